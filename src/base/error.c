@@ -1,0 +1,24 @@
+#include "base/error.h"
+
+#include "base/text.h"
+
+bool fail(GError **error, ErrorCode code, const char *format, ...) {
+    va_list arguments;
+    va_start(arguments, format);
+    g_propagate_error(error, g_error_new_valist(ERROR_DOMAIN, (int)code, format, arguments));
+    va_end(arguments);
+    return false;
+}
+
+bool fail_unknown(GError **error, const char *what, const char *name, const char *const *valid) {
+    g_autofree char *shown = text_excerpt(name, 60);
+    if (!valid[0])
+        return fail(error, ERROR_USAGE, "unknown %s '%s'; none is taken here", what, shown);
+    g_autofree char *all = g_strjoinv(", ", (char **)valid);
+    return fail(error, ERROR_USAGE, "unknown %s '%s'; did you mean '%s'? (valid: %s)", what, shown,
+                text_nearest(shown, valid), all);
+}
+
+bool error_is(const GError *error, ErrorCode code) {
+    return g_error_matches(error, ERROR_DOMAIN, (int)code);
+}

@@ -1,0 +1,24 @@
+// The one GError domain. A code says how far a failure reaches.
+#pragma once
+
+#include <glib.h>
+#include <stdbool.h>
+
+#define ERROR_DOMAIN g_quark_from_static_string("reckon")
+
+typedef enum {
+    ERROR_USAGE,     // wrong option, task file or input
+    ERROR_MODEL,     // the model cannot serve any call: ends the run
+    ERROR_CHECK,     // the check command is broken: ends the run
+    ERROR_CALL,      // one call failed: fails its thought
+    ERROR_OVERFLOW,  // one prompt does not fit the context: fails its thought
+    ERROR_CANCELLED, // nobody wants the result any more
+} ErrorCode;
+
+// Sets `error` and returns false.
+bool fail(GError **error, ErrorCode code, const char *format, ...) G_GNUC_PRINTF(3, 4);
+
+// Fails with "unknown WHAT 'NAME'" and the nearest of `valid`, a NULL-terminated list.
+bool fail_unknown(GError **error, const char *what, const char *name, const char *const *valid);
+
+bool error_is(const GError *error, ErrorCode code);

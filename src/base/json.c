@@ -1,0 +1,41 @@
+#include "base/json.h"
+
+#include <math.h>
+
+static int append(const char *bytes, size_t size, void *text) {
+    g_string_append_len(text, bytes, (gssize)size);
+    return 0;
+}
+
+char *json_to_text(const json_t *json, size_t flags) {
+    GString *text = g_string_new(NULL);
+    json_dump_callback(json, append, text, JSON_COMPACT | JSON_ENCODE_ANY | flags);
+    return g_string_free(text, FALSE);
+}
+
+const char *json_text_at(const json_t *object, const char *key) {
+    return json_string_value(json_object_get(object, key));
+}
+
+gint64 json_count_at(const json_t *object, const char *key) {
+    double number = json_number_value(json_object_get(object, key));
+    return number > 0 && number < 1e15 ? (gint64)number : 0;
+}
+
+json_t *json_text_or_null(const char *text) {
+    if (!text)
+        return json_null();
+    g_autofree char *valid = g_utf8_make_valid(text, -1); // paths and errors may be any bytes
+    return json_string(valid);
+}
+
+json_t *json_number_or_null(double number) {
+    return isfinite(number) ? json_real(number) : json_null();
+}
+
+json_t *json_from_strv(char *const *strings) {
+    json_t *array = json_array();
+    for (; strings && *strings; strings++)
+        json_array_append_new(array, json_string(*strings));
+    return array;
+}

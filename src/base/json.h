@@ -1,0 +1,22 @@
+// Conveniences over Jansson.
+#pragma once
+
+#include <glib.h>
+#include <jansson.h>
+
+G_DEFINE_AUTOPTR_CLEANUP_FUNC(json_t, json_decref)
+
+// Compact text, to be freed with g_free. `flags` adds Jansson's encoding flags.
+char *json_to_text(const json_t *json, size_t flags);
+
+// The string at `key`, or NULL when there is none.
+const char *json_text_at(const json_t *object, const char *key);
+
+// The number at `key` as a count, or 0 when there is no usable one.
+gint64 json_count_at(const json_t *object, const char *key);
+
+// JSON null for NULL and for NAN, which stand for "unknown".
+json_t *json_text_or_null(const char *text);
+json_t *json_number_or_null(double number);
+
+json_t *json_from_strv(char *const *strings);

@@ -1,0 +1,13 @@
+// Sizes past which input is refused. docs/limits.md lists them for users.
+#pragma once
+
+enum {
+    LIMIT_INPUT_BYTES = 16 << 20,
+    LIMIT_TASK_FILE_BYTES = 1 << 20,
+    LIMIT_YAML_DEPTH = 32,
+    LIMIT_YAML_NODES = 100000,  // with aliases expanded
+    LIMIT_YAML_BYTES = 8 << 20, // of text, with aliases expanded
+    LIMIT_REPLY_BYTES = 16 << 20,
+    LIMIT_CHECK_OUTPUT_BYTES = 64 << 10,
+    LIMIT_EXPRESSION_BYTES = 1000,
+};

@@ -1,0 +1,45 @@
+#include "base/pattern.h"
+
+#include <stdatomic.h>
+
+GRegex *pattern_regex(Pattern *pattern) {
+    GRegex *regex = atomic_load(&pattern->compiled);
+    if (regex)
+        return regex;
+    g_autoptr(GError) error = NULL;
+    GRegex *compiled = g_regex_new(pattern->source, G_REGEX_NEWLINE_ANYCRLF, 0, &error);
+    g_assert_no_error(error);
+    if (atomic_compare_exchange_strong(&pattern->compiled, &regex, compiled))
+        return compiled;
+    g_regex_unref(compiled);
+    return regex;
+}
+
+bool pattern_matches(Pattern *pattern, const char *text) {
+    return g_regex_match(pattern_regex(pattern), text, 0, NULL);
+}
+
+char *pattern_first(Pattern *pattern, const char *text, int group) {
+    g_autoptr(GMatchInfo) match = NULL;
+    if (!g_regex_match(pattern_regex(pattern), text, 0, &match))
+        return NULL;
+    return g_match_info_fetch(match, group);
+}
+
+char *pattern_last(Pattern *pattern, const char *text, int group) {
+    g_autoptr(GMatchInfo) match = NULL;
+    int start = -1;
+    int end = -1;
+    g_regex_match(pattern_regex(pattern), text, 0, &match);
+    for (; g_match_info_matches(match); g_match_info_next(match, NULL))
+        g_match_info_fetch_pos(match, group, &start, &end);
+    return start < 0 ? NULL : g_strndup(text + start, (size_t)(end - start));
+}
+
+void pattern_replace(Pattern *pattern, char **text, const char *replacement) {
+    char *replaced = g_regex_replace(pattern_regex(pattern), *text, -1, 0, replacement, 0, NULL);
+    if (replaced) { // NULL when the text exhausts the matcher's limits: it then stays as it is
+        g_free(*text);
+        *text = replaced;
+    }
+}

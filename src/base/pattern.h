@@ -1,0 +1,22 @@
+// Constant regular expressions, compiled on first use so that start-up pays for none.
+#pragma once
+
+#include <glib.h>
+#include <stdbool.h>
+
+typedef struct {
+    const char *source;
+    _Atomic(GRegex *) compiled;
+} Pattern;
+
+#define PATTERN(name, text) static Pattern name = {.source = (text)}
+
+GRegex *pattern_regex(Pattern *pattern);
+bool pattern_matches(Pattern *pattern, const char *text);
+
+// Group `group` of the first or last match as a new string, or NULL without a match.
+char *pattern_first(Pattern *pattern, const char *text, int group);
+char *pattern_last(Pattern *pattern, const char *text, int group);
+
+// Replaces every match in `*text`, which the caller owns. `replacement` may hold \1 and so on.
+void pattern_replace(Pattern *pattern, char **text, const char *replacement);

@@ -1,0 +1,111 @@
+#include "base/text.h"
+
+#include <math.h>
+#include <string.h>
+
+// Levenshtein distance, in which swapping two neighbours counts as one edit.
+static int edit_distance(const char *a, const char *b) {
+    size_t rows = strlen(a) + 1;
+    size_t columns = strlen(b) + 1;
+    g_autofree int *table = g_new0(int, rows *columns);
+    for (size_t i = 0; i < rows; i++) {
+        for (size_t j = 0; j < columns; j++) {
+            int *cell = &table[i * columns + j];
+            if (i == 0 || j == 0) {
+                *cell = (int)(i + j);
+                continue;
+            }
+            const int *above = cell - columns;
+            int change = g_ascii_tolower(a[i - 1]) != g_ascii_tolower(b[j - 1]);
+            *cell = MIN(MIN(*above, cell[-1]) + 1, above[-1] + change);
+            if (i > 1 && j > 1 && a[i - 1] == b[j - 2] && a[i - 2] == b[j - 1])
+                *cell = MIN(*cell, (above - columns)[-2] + 1);
+        }
+    }
+    return table[rows * columns - 1];
+}
+
+const char *text_nearest(const char *name, const char *const *names) {
+    const char *nearest = NULL;
+    int least = G_MAXINT;
+    for (; *names; names++) {
+        int distance = 2 * edit_distance(name, *names);
+        // A name that was cut short or run on is nearer than its edits suggest.
+        if (strlen(name) > 2 && strlen(*names) > 2 &&
+            (strstr(name, *names) || strstr(*names, name)))
+            distance = MIN(distance, 3);
+        if (distance < least) {
+            least = distance;
+            nearest = *names;
+        }
+    }
+    return nearest;
+}
+
+int text_index(const char *name, const char *const *names) {
+    for (int i = 0; names[i]; i++)
+        if (g_ascii_strcasecmp(name, names[i]) == 0)
+            return i;
+    return -1;
+}
+
+char *text_trimmed(const char *text) {
+    return g_strstrip(g_strdup(text));
+}
+
+char *text_squeezed(const char *text) {
+    GString *squeezed = g_string_new(NULL);
+    bool gap = false;
+    for (; *text; text++) {
+        if (g_ascii_isspace(*text)) {
+            gap = squeezed->len > 0;
+            continue;
+        }
+        if (gap)
+            g_string_append_c(squeezed, ' ');
+        g_string_append_c(squeezed, *text);
+        gap = false;
+    }
+    return g_string_free(squeezed, FALSE);
+}
+
+char *text_excerpt(const char *text, size_t characters) {
+    g_autofree char *valid = g_utf8_make_valid(text, -1);
+    g_autofree char *line = text_squeezed(valid);
+    if ((size_t)g_utf8_strlen(line, -1) <= characters)
+        return g_steal_pointer(&line);
+    *g_utf8_offset_to_pointer(line, (glong)characters - 1) = '\0';
+    return g_strconcat(line, "…", NULL);
+}
+
+char *text_folded(const char *text) {
+    g_autofree char *composed = g_utf8_normalize(text, -1, G_NORMALIZE_DEFAULT_COMPOSE);
+    g_autofree char *folded = g_utf8_casefold(composed, -1);
+    return text_squeezed(folded);
+}
+
+bool text_is_blank(const char *text) {
+    while (text && g_ascii_isspace(*text))
+        text++;
+    return !text || !*text;
+}
+
+bool text_to_number(const char *text, double *number) {
+    char *end = NULL;
+    *number = g_ascii_strtod(text, &end);
+    return end != text && text_is_blank(end) && isfinite(*number) && !strpbrk(text, "xX");
+}
+
+char *text_from_number(double number) {
+    char digits[G_ASCII_DTOSTR_BUF_SIZE];
+    return g_strdup(g_ascii_formatd(digits, sizeof digits, "%.15g", number));
+}
+
+const char *text_plural(gint64 count) {
+    return count == 1 ? "" : "s";
+}
+
+char *text_from_environment(const char *name) {
+    const char *value = name ? g_getenv(name) : NULL;
+    return text_is_blank(value) ? NULL : text_trimmed(value);
+}

@@ -1,0 +1,36 @@
+// Small operations on UTF-8 text. Functions that return `char *` return a new string.
+#pragma once
+
+#include <glib.h>
+#include <stdbool.h>
+
+// The name in `names` (NULL-terminated, not empty) fewest edits away from `name`.
+const char *text_nearest(const char *name, const char *const *names);
+
+// The position of `name` in `names`, ignoring ASCII case, or -1.
+int text_index(const char *name, const char *const *names);
+
+char *text_trimmed(const char *text);
+
+// Every run of white space becomes one space, and none is left at the ends.
+char *text_squeezed(const char *text);
+
+// One squeezed line of at most `characters`, with an ellipsis where it was cut.
+char *text_excerpt(const char *text, size_t characters);
+
+// What two spellings of the same text have in common: folded case and squeezed space.
+char *text_folded(const char *text);
+
+bool text_is_blank(const char *text);
+
+// A finite decimal number that fills the whole of `text`.
+bool text_to_number(const char *text, double *number);
+
+// The shortest usual spelling of `number`, whatever the locale.
+char *text_from_number(double number);
+
+// "s" unless `count` is one.
+const char *text_plural(gint64 count);
+
+// The variable's value without surrounding space, or NULL when it is unset or blank.
+char *text_from_environment(const char *name);

@@ -1,0 +1,84 @@
+// The graph of thoughts that every strategy grows. It does no I/O.
+#pragma once
+
+#include <glib.h>
+#include <stdbool.h>
+
+typedef enum {
+    KIND_INPUT,  // the root
+    KIND_STEP,   // part of the way
+    KIND_ANSWER, // ends its path
+} ThoughtKind;
+
+typedef enum {
+    THOUGHT_KEPT,
+    THOUGHT_MERGED,     // equal to an earlier thought, which stands for it
+    THOUGHT_PRUNED,     // lost to better ones, or led nowhere
+    THOUGHT_INVALID,    // rejected by the rules or the check
+    THOUGHT_TRUNCATED,  // the reply hit its token limit
+    THOUGHT_UNREADABLE, // the reply held nothing of the kind asked for
+    THOUGHT_REFUSED,    // the model or its service declined
+    THOUGHT_FAILED,     // the call brought no reply
+    THOUGHT_STATUS_COUNT,
+} ThoughtStatus;
+
+// One call as the graph remembers it.
+typedef struct {
+    guint id;
+    char *name;   // of the prompt
+    char *prompt; // the last user message
+    GStrv replies;
+    gint64 prompt_tokens, completion_tokens;
+} Exchange;
+
+typedef struct Thought Thought;
+struct Thought {
+    guint id;
+    ThoughtKind kind;
+    ThoughtStatus status;
+    GPtrArray *parents; // Thought, all with smaller ids
+    guint hops;         // the longest path from the input: the latency of Besta et al.
+    char *text;
+    char *state;         // what the rules know after this thought; NULL without rules
+    char *answer;        // of a KIND_ANSWER thought
+    double score;        // NAN while unscored
+    bool score_is_exact; // it came from a check, not from the model
+    char *reason;        // for the status or the score
+    const Thought *merged_into;
+    const Exchange *made_by; // with `sample`, the reply that this thought was read from
+    guint sample;
+    const Exchange *scored_by;
+};
+
+typedef struct {
+    GPtrArray *thoughts;  // Thought by id; the first is the input
+    GPtrArray *exchanges; // Exchange by id
+} Graph;
+
+Graph *graph_new(const char *input);
+void graph_free(Graph *graph);
+Thought *graph_root(const Graph *graph);
+
+// A thought gets its id when it joins a graph, so it can be prepared first and then left out.
+Thought *thought_new(ThoughtKind kind, const char *text, Thought *parent);
+void thought_add_parent(Thought *thought, Thought *parent);
+void thought_free(Thought *thought);
+Thought *graph_add(Graph *graph, Thought *thought);
+Exchange *graph_add_exchange(Graph *graph, const char *name, const char *prompt);
+
+// Sets the status, and the reason unless that is NULL.
+void thought_mark(Thought *thought, ThoughtStatus status, const char *reason);
+
+// The first parent, or NULL for the input.
+Thought *thought_parent(const Thought *thought);
+
+// The thoughts from the input (left out) to `thought`, by first parents.
+GPtrArray *thought_path(const Thought *thought);
+
+// How many thoughts have a path to `thought`, the input among them.
+guint thought_volume(const Thought *thought);
+
+const char *thought_kind_name(ThoughtKind kind);
+const char *thought_status_name(ThoughtStatus status);
+
+G_DEFINE_AUTOPTR_CLEANUP_FUNC(Graph, graph_free)
