@@ -1,0 +1,53 @@
+// The one interface in front of every way to run a model. A back end works on its own thread.
+#pragma once
+
+#include "model/request.h"
+
+#include <stdatomic.h>
+
+// One request on its way through a back end. The owner keeps it alive until `finished`.
+typedef struct Call Call;
+struct Call {
+    const Request *request;
+    Reply *reply;  // the back end fills in the missing samples and adds to the usage
+    GError *error; // set when some stay missing
+    atomic_bool cancelled;
+
+    // Both run on the back end's thread; `finished` runs exactly once, and last.
+    void (*notice)(Call *call, const char *text);
+    void (*finished)(Call *call);
+    void *owner;
+};
+
+typedef struct Backend Backend;
+struct Backend {
+    // Takes calls together so that they can share a batch. Any thread may call it.
+    void (*submit)(Backend *backend, Call *const *calls, guint count);
+    // Asks the back end to look for cancelled calls. Any thread may call it.
+    void (*wake)(Backend *backend);
+    // Every call must have finished.
+    void (*close)(Backend *backend);
+};
+
+// Reports slow set-up work, on the thread that asked for it.
+typedef struct {
+    // `total` is 0 when unknown. Returning false cancels the work.
+    bool (*advance)(void *payload, const char *what, gint64 done, gint64 total);
+    void (*notice)(void *payload, const char *text);
+    void *payload;
+} Observer;
+
+typedef struct {
+    guint concurrency; // 0 picks
+    bool stream;
+    double timeout;    // seconds of silence before an HTTP request is given up
+    guint retries;     // per request
+    guint threads;     // in-process; 0 picks
+    guint context;     // in-process, in tokens; 0 picks
+    int gpu_layers;    // in-process; negative offloads all
+    bool prefix_cache; // in-process
+} BackendOptions;
+
+// The one function that the libllama module exports.
+typedef Backend *OpenLocalBackend(const char *path, const BackendOptions *options,
+                                  const Observer *observer, GError **error);

@@ -1,0 +1,105 @@
+// Anthropic's Messages API, with prompt caching.
+#include "base/text.h"
+#include "model/http/dialect.h"
+
+#include <string.h>
+
+enum { LEAST_CACHED_BYTES = 2048 }; // no model caches fewer than 512 tokens
+
+// How many messages other requests will repeat: all, for further samples; else all but the last.
+// A write to the cache costs extra, so 0 when they are too short to be kept.
+static guint cached_messages(const Request *request, bool with_last) {
+    gsize bytes = request_bytes(request) - (with_last ? 0 : strlen(request_prompt(request)));
+    return bytes < LEAST_CACHED_BYTES ? 0 : request->messages->len - !with_last;
+}
+
+static char *cache_key(const Request *request) {
+    guint count = cached_messages(request, request->samples > 1);
+    g_autoptr(GChecksum) checksum = g_checksum_new(G_CHECKSUM_MD5);
+    for (guint i = 0; i < count; i++)
+        g_checksum_update(checksum, (const guchar *)request_message(request, i)->text, -1);
+    return count ? g_strdup(g_checksum_get_string(checksum)) : NULL;
+}
+
+static json_t *write_request(const Shipment *shipment) {
+    const Request *request = shipment->request;
+    json_t *messages = json_array();
+    json_t *body = json_pack("{sssosI}", "model", shipment->endpoint->model, "messages", messages,
+                             "max_tokens", (json_int_t)shipment->max_tokens);
+    for (guint i = 0; i < request->messages->len; i++) {
+        const Message *message = request_message(request, i);
+        json_t *content = json_string(message->text);
+        if (i + 1 == cached_messages(request, false) ||
+            i + 1 == cached_messages(request, request->samples > 1))
+            content = json_pack("[{sssos{ss}}]", "type", "text", "text", content, "cache_control",
+                                "type", "ephemeral");
+        if (message->role == ROLE_SYSTEM)
+            json_object_set_new(body, "system", content);
+        else
+            json_array_append_new(messages, json_pack("{ssso}", "role", role_name(message->role),
+                                                      "content", content));
+    }
+    if (!shipment->quirks.no_temperature)
+        json_object_set_new(body, "temperature", json_real(MIN(request->temperature, 1)));
+    json_t *stops = json_array();
+    for (char **stop = request->stop; stop && *stop && !shipment->quirks.no_stop; stop++)
+        if (!text_is_blank(*stop))
+            json_array_append_new(stops, json_string(*stop));
+    if (json_array_size(stops))
+        json_object_set(body, "stop_sequences", stops);
+    json_decref(stops);
+    if (shipment->stream)
+        json_object_set_new(body, "stream", json_true());
+    return body;
+}
+
+// A stream gives the input's counts at its start, and the output's at its end.
+static void read_usage(Received *received, const json_t *usage, bool complete) {
+    Usage *total = &received->usage;
+    gint64 reused = json_count_at(usage, "cache_read_input_tokens");
+    gint64 written = json_count_at(usage, "cache_creation_input_tokens");
+    gint64 prompt = json_count_at(usage, "input_tokens") + reused + written;
+    if (prompt > total->prompt_tokens)
+        *total = (Usage){
+            .prompt_tokens = prompt, .reused_tokens = reused, .cache_write_tokens = written};
+    total->completion_tokens = json_count_at(usage, "output_tokens");
+    received->has_usage = complete && total->prompt_tokens > 0;
+}
+
+static void read_stop(Choice *choice, const char *reason) {
+    if (!reason)
+        return;
+    bool cut =
+        strcmp(reason, "max_tokens") == 0 || strcmp(reason, "model_context_window_exceeded") == 0;
+    choice->finish = cut ? FINISH_LENGTH : FINISH_STOP;
+    choice->refused = strcmp(reason, "refusal") == 0;
+}
+
+// Thinking blocks and their deltas have no `text`, so they drop out.
+static void read_reply(Received *received, json_t *document, bool event) {
+    const char *type = json_text_at(document, "type");
+    if (g_strcmp0(type, "error") == 0 && !received->error) {
+        received->error = json_incref(document);
+    } else if (g_strcmp0(type, "message_start") == 0) {
+        read_usage(received, json_object_get(json_object_get(document, "message"), "usage"), false);
+    } else if (g_strcmp0(type, "content_block_delta") == 0) {
+        choice_append(received_choice(received, 0),
+                      json_object_get(json_object_get(document, "delta"), "text"));
+    } else if (g_strcmp0(type, "message_delta") == 0) {
+        read_stop(received_choice(received, 0),
+                  json_text_at(json_object_get(document, "delta"), "stop_reason"));
+        read_usage(received, json_object_get(document, "usage"), true);
+    } else if (!event && json_is_array(json_object_get(document, "content"))) {
+        Choice *choice = received_choice(received, 0);
+        const json_t *blocks = json_object_get(document, "content");
+        for (size_t i = 0; i < json_array_size(blocks); i++)
+            choice_append(choice, json_object_get(json_array_get(blocks, i), "text"));
+        read_stop(choice, json_text_at(document, "stop_reason"));
+        read_usage(received, json_object_get(document, "usage"), true);
+    }
+}
+
+const Dialect anthropic_dialect = {.write = write_request,
+                                   .read = read_reply,
+                                   .header = "anthropic-version: 2023-06-01",
+                                   .cache_key = cache_key};

@@ -1,0 +1,148 @@
+#include "model/http/attempt.h"
+
+#include "base/limits.h"
+#include "base/text.h"
+
+#include <string.h>
+#include <time.h>
+
+enum { STREAM_OVERHEAD = 16 }; // each token of a stream comes in an envelope of its own
+
+struct curl_slist *attempt_headers(const Endpoint *endpoint, const Dialect *dialect) {
+    struct curl_slist *headers = curl_slist_append(NULL, "Content-Type: application/json");
+    headers = curl_slist_append(headers, "Expect:");
+    if (dialect->header)
+        headers = curl_slist_append(headers, dialect->header);
+    if (!endpoint->key)
+        return headers;
+    const char *name = endpoint->service->key_header;
+    g_autofree char *line = name ? g_strdup_printf("%s: %s", name, endpoint->key)
+                                 : g_strconcat("Authorization: Bearer ", endpoint->key, NULL);
+    return curl_slist_append(headers, line);
+}
+
+static const char *header(const Attempt *attempt, const char *name) {
+    struct curl_header *found = NULL;
+    return curl_easy_header(attempt->easy, name, 0, CURLH_HEADER, -1, &found) ? "" : found->value;
+}
+
+static long status_of(const Attempt *attempt) {
+    long status = 0;
+    curl_easy_getinfo(attempt->easy, CURLINFO_RESPONSE_CODE, &status);
+    return status;
+}
+
+static json_t *parse(const char *text, size_t length) {
+    return json_loadb(text, length, JSON_ALLOW_NUL | JSON_DECODE_INT_AS_REAL, NULL);
+}
+
+static void read_event(void *payload, const char *data, size_t length) {
+    Attempt *attempt = payload;
+    if (text_is_blank(data) || strcmp(data, "[DONE]") == 0)
+        return;
+    g_autoptr(json_t) event = parse(data, length);
+    attempt->is_garbled |= !event;
+    if (!event || g_strcmp0(json_text_at(event, "type"), "ping") == 0)
+        return;
+    attempt->last_heard = g_get_monotonic_time();
+    attempt->dialect->read(&attempt->received, event, true);
+    attempt->has_begun = !attempt->received.error;
+}
+
+bool attempt_is_oversized(const Attempt *attempt) {
+    gsize held = attempt->body->len + attempt->events.line->len + attempt->events.data->len;
+    for (guint i = 0; i < attempt->received.seen; i++)
+        held += attempt->received.choices[i].text->len;
+    return held > LIMIT_REPLY_BYTES || attempt->size > (gsize)LIMIT_REPLY_BYTES * STREAM_OVERHEAD;
+}
+
+static size_t take_bytes(char *bytes, size_t one, size_t size, void *payload) {
+    Attempt *attempt = payload;
+    if (attempt->size == 0)
+        attempt->is_stream = status_of(attempt) == 200 &&
+                             g_str_has_prefix(header(attempt, "content-type"), "text/event-stream");
+    attempt->size += size;
+    if (attempt->is_stream) {
+        event_stream_feed(&attempt->events, bytes, size);
+    } else {
+        g_string_append_len(attempt->body, bytes, (gssize)size);
+        if (!text_is_blank(attempt->body->str + attempt->body->len - size))
+            attempt->last_heard = g_get_monotonic_time();
+    }
+    return attempt_is_oversized(attempt) ? 0 : size;
+}
+
+// libcurl quietly sends a request again when a reused connection dies, behind the budget's back.
+static int send_only_once(void *payload, char *remote, char *local, int remote_port,
+                          int local_port) {
+    Attempt *attempt = payload;
+    bool again = attempt->was_sent;
+    attempt->was_sent = true;
+    return again ? CURL_PREREQFUNC_ABORT : CURL_PREREQFUNC_OK;
+}
+
+Attempt *attempt_new(const Shipment *shipment, const Dialect *dialect, struct curl_slist *headers,
+                     void *owner) {
+    Attempt *attempt = g_new0(Attempt, 1);
+    attempt->shipment = *shipment;
+    attempt->dialect = dialect;
+    attempt->body = g_string_new(NULL);
+    attempt->last_heard = g_get_monotonic_time();
+    event_stream_init(&attempt->events, read_event, attempt);
+    received_init(&attempt->received, &attempt->shipment);
+    g_autoptr(json_t) body = dialect->write(shipment);
+    attempt->request_body = json_to_text(body, JSON_REAL_PRECISION(15));
+
+    CURL *easy = attempt->easy = curl_handle_new(shipment->endpoint->url);
+    curl_easy_setopt(easy, CURLOPT_POSTFIELDS, attempt->request_body);
+    curl_easy_setopt(easy, CURLOPT_HTTPHEADER, headers);
+    curl_easy_setopt(easy, CURLOPT_TCP_KEEPALIVE, 1L);
+    curl_easy_setopt(easy, CURLOPT_WRITEFUNCTION, take_bytes);
+    curl_easy_setopt(easy, CURLOPT_WRITEDATA, attempt);
+    curl_easy_setopt(easy, CURLOPT_PREREQFUNCTION, send_only_once);
+    curl_easy_setopt(easy, CURLOPT_PREREQDATA, attempt);
+    curl_easy_setopt(easy, CURLOPT_PRIVATE, owner);
+    return attempt;
+}
+
+void attempt_free(Attempt *attempt) {
+    if (!attempt)
+        return;
+    curl_easy_cleanup(attempt->easy);
+    received_clear(&attempt->received);
+    event_stream_clear(&attempt->events);
+    json_decref(attempt->document);
+    g_string_free(attempt->body, TRUE);
+    g_free(attempt->request_body);
+    g_free(attempt);
+}
+
+static double asked_wait(const Attempt *attempt) {
+    double number = 0;
+    if (text_to_number(header(attempt, "retry-after-ms"), &number))
+        return MAX(number / 1000, 0);
+    if (text_to_number(header(attempt, "retry-after"), &number))
+        return MAX(number, 0);
+    time_t date = curl_getdate(header(attempt, "retry-after"), NULL);
+    return MAX(difftime(date, time(NULL)), 0);
+}
+
+bool attempt_was_refused(Attempt *attempt, Refusal *refusal) {
+    long status = status_of(attempt);
+    if (attempt->is_stream) {
+        event_stream_feed(&attempt->events, "\n\n", 2);
+    } else if (!attempt_is_oversized(attempt)) {
+        attempt->document = parse(attempt->body->str, attempt->body->len);
+        attempt->is_garbled = !attempt->document;
+        if (attempt->document && status == 200)
+            attempt->dialect->read(&attempt->received, attempt->document, false);
+    }
+    if (status <= 200 && !attempt->received.error)
+        return false;
+    *refusal = (Refusal){.status = status,
+                         .document = status == 200 ? attempt->received.error : attempt->document,
+                         .body = attempt->body->str,
+                         .retry_after = asked_wait(attempt),
+                         .forbids_retry = strcmp(header(attempt, "x-should-retry"), "false") == 0};
+    return true;
+}

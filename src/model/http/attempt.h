@@ -1,0 +1,38 @@
+// One HTTP request in flight, and the reading of its reply as it comes.
+#pragma once
+
+#include "model/http/curl_setup.h"
+#include "model/http/events.h"
+#include "model/http/remedy.h"
+
+typedef struct {
+    Shipment shipment;
+    const Dialect *dialect;
+    CURL *easy;
+    char *request_body;
+    GString *body; // unless it is a stream
+    EventStream events;
+    Received received;
+    json_t *document;
+    gsize size;
+    bool is_stream;
+    bool was_sent;
+    bool has_begun; // the model has started to reply
+    bool is_garbled;
+    gint64 last_heard; // padding and keep-alives do not count
+} Attempt;
+
+struct curl_slist *attempt_headers(const Endpoint *endpoint, const Dialect *dialect);
+
+// `owner` becomes the handle's CURLOPT_PRIVATE.
+Attempt *attempt_new(const Shipment *shipment, const Dialect *dialect, struct curl_slist *headers,
+                     void *owner);
+void attempt_free(Attempt *attempt);
+
+// Reads the rest once the transfer is over. Returns whether the service turned the request down,
+// and then fills `refusal` with pointers into the attempt.
+bool attempt_was_refused(Attempt *attempt, Refusal *refusal);
+
+bool attempt_is_oversized(const Attempt *attempt);
+
+G_DEFINE_AUTOPTR_CLEANUP_FUNC(Attempt, attempt_free)

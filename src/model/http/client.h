@@ -1,0 +1,55 @@
+// The state that the HTTP back end's thread shares between sending (http.c) and settling
+// (settle.c).
+#pragma once
+
+#include "base/monitor.h"
+#include "model/backend.h"
+#include "model/http/attempt.h"
+#include "model/http/pace.h"
+
+typedef struct {
+    Call *call;
+    guint open_parts;
+} Job;
+
+// Consecutive samples of a call that are still to be fetched.
+typedef struct {
+    Job *job;
+    guint first, count;
+    guint retries, garbled;
+    gint64 not_before, sent;
+    char *cache_key;  // see Dialect
+    Attempt *attempt; // while in flight
+} Part;
+
+typedef struct {
+    Backend backend;
+    const Endpoint *endpoint;
+    const Dialect *dialect;
+    BackendOptions options;
+    struct curl_slist *headers;
+    CURLM *multi;
+    pthread_t thread;
+
+    Quirks quirks;
+    Pace pace;
+    GQueue waiting;    // Part, in the order asked
+    GPtrArray *flying; // Part
+    GHashTable *warm;  // cache key to when the service last held that prefix
+    GHashTable *said;  // notices that are given only once
+    bool has_connected;
+    guint given_up_in_a_row;
+
+    Monitor monitor; // guards the rest
+    GQueue inbox;    // Call
+    bool look_for_cancelled, closing;
+} Client;
+
+// Queues a part for each run of missing samples in [first, first + count), ahead of `before`.
+void client_queue_missing(Client *client, Job *job, guint first, guint count, GList *before);
+
+// Frees the part, and finishes its call if it was the last. Takes `error`, which may be NULL.
+void part_close(Part *part, GError *error);
+
+// Deals with a part whose transfer has ended: keeps what it brought, retries, adapts or gives up.
+void client_settle(Client *client, Part *part, CURLcode result);

@@ -1,0 +1,15 @@
+// What every use of libcurl here has in common.
+#pragma once
+
+#include <curl/curl.h>
+#include <glib.h>
+
+void curl_start(void);
+
+// A handle for HTTP and HTTPS only.
+CURL *curl_handle_new(const char *url);
+
+// The URL without its user, password and query, any of which may be a secret.
+char *url_for_display(const char *url);
+
+G_DEFINE_AUTOPTR_CLEANUP_FUNC(CURL, curl_easy_cleanup)

@@ -1,0 +1,268 @@
+// One thread drives libcurl multi, and decides which waiting request goes out next.
+#include "model/http/http.h"
+
+#include "base/error.h"
+#include "model/http/client.h"
+
+enum {
+    IDLE_MS = 1000,
+    CACHE_LIFE_SECONDS = 240,          // Anthropic keeps a prefix for five minutes
+    LONGEST_UNSTREAMED_TOKENS = 20000, // Anthropic demands a stream for longer replies
+};
+
+void client_queue_missing(Client *client, Job *job, guint first, guint count, GList *before) {
+    const Request *request = job->call->request;
+    Part *part = NULL;
+    for (guint i = first; i < first + count; i++) {
+        if (job->call->reply->samples[i].finish != FINISH_MISSING) {
+            part = NULL;
+            continue;
+        }
+        if (!part) {
+            part = g_new0(Part, 1);
+            part->job = job;
+            part->first = i;
+            part->cache_key =
+                client->dialect->cache_key ? client->dialect->cache_key(request) : NULL;
+            job->open_parts++;
+            g_queue_insert_before(&client->waiting, before, part);
+        }
+        part->count++;
+    }
+}
+
+static void job_release(Job *job) {
+    if (--job->open_parts == 0) {
+        job->call->finished(job->call);
+        g_free(job);
+    }
+}
+
+void part_close(Part *part, GError *error) {
+    Call *call = part->job->call;
+    if (error && (!call->error || error_is(error, ERROR_MODEL))) {
+        g_clear_error(&call->error);
+        call->error = g_steal_pointer(&error);
+    }
+    g_clear_error(&error);
+    job_release(part->job);
+    g_free(part->cache_key);
+    g_free(part);
+}
+
+static void accept_call(Client *client, Call *call) {
+    const Service *service = client->endpoint->service;
+    Want want = call->request->want;
+    Job *job = g_new(Job, 1);
+    *job = (Job){.call = call, .open_parts = 1};
+    if ((want == WANT_WEIGHTS && service->lacks_logprobs) ||
+        (want == WANT_LINES && !service->grammar_fields))
+        fail(&call->error, ERROR_MODEL, "%s: %s", service->name,
+             remedy_missing_feature(call->request));
+    else
+        client_queue_missing(client, job, 0, call->reply->count, NULL);
+    job_release(job);
+}
+
+static bool is_unwanted(const Part *part) {
+    const Call *call = part->job->call;
+    return call->cancelled || error_is(call->error, ERROR_MODEL);
+}
+
+static void close_cancelled(Part *part) {
+    part_close(part, g_error_new_literal(ERROR_DOMAIN, ERROR_CANCELLED, "cancelled"));
+}
+
+static void land(Client *client, Part *part, CURLcode result) {
+    curl_multi_remove_handle(client->multi, part->attempt->easy);
+    g_ptr_array_remove_fast(client->flying, part);
+    client_settle(client, part, result);
+}
+
+static void drop_cancelled(Client *client) {
+    for (guint i = client->flying->len; i-- > 0;)
+        if (is_unwanted(client->flying->pdata[i]))
+            land(client, client->flying->pdata[i], CURLE_ABORTED_BY_CALLBACK);
+    for (GList *link = client->waiting.head, *next; link; link = next) {
+        next = link->next;
+        Part *part = link->data;
+        if (is_unwanted(part)) {
+            g_queue_delete_link(&client->waiting, link);
+            close_cancelled(part);
+        }
+    }
+}
+
+// Returns whether the back end is still open.
+static bool read_inbox(Client *client) {
+    monitor_enter(&client->monitor);
+    GQueue calls = client->inbox;
+    bool look_for_cancelled = client->look_for_cancelled;
+    bool closing = client->closing;
+    g_queue_init(&client->inbox);
+    client->look_for_cancelled = false;
+    monitor_leave(&client->monitor);
+    for (Call *call; (call = g_queue_pop_head(&calls));)
+        accept_call(client, call);
+    if (look_for_cancelled)
+        drop_cancelled(client);
+    return !closing;
+}
+
+static bool cache_is_warm(const Client *client, const Part *part, gint64 now) {
+    const gint64 *since =
+        part->cache_key ? g_hash_table_lookup(client->warm, part->cache_key) : NULL;
+    return !part->cache_key || (since && now - *since < CACHE_LIFE_SECONDS * G_USEC_PER_SEC);
+}
+
+// Requests with a common prefix all miss the cache unless one has begun before the others go.
+static bool waits_for_cache(const Client *client, const Part *part, gint64 now) {
+    if (cache_is_warm(client, part, now))
+        return false;
+    for (guint i = 0; i < client->flying->len; i++) {
+        const Part *other = client->flying->pdata[i];
+        if (g_strcmp0(other->cache_key, part->cache_key) == 0)
+            return !other->attempt->has_begun;
+    }
+    return false;
+}
+
+static Shipment plan_shipment(const Client *client, const Part *part, gint64 now) {
+    const Request *request = part->job->call->request;
+    const Quirks *quirks = &client->quirks;
+    Shipment shipment = {
+        .endpoint = client->endpoint,
+        .request = request,
+        .first = part->first,
+        .count = MIN(part->count, quirks->most_samples ? quirks->most_samples : G_MAXUINT),
+        .max_tokens =
+            MIN(request->max_tokens, quirks->most_tokens ? quirks->most_tokens : G_MAXUINT),
+        .quirks = *quirks};
+    shipment.stream =
+        client->options.stream || !cache_is_warm(client, part, now) ||
+        (client->dialect == &anthropic_dialect && shipment.max_tokens > LONGEST_UNSTREAMED_TOKENS);
+    return shipment;
+}
+
+static void launch(Client *client, Part *part, const Shipment *shipment, gint64 now) {
+    part->count = shipment->count;
+    part->sent = now;
+    part->attempt = attempt_new(shipment, client->dialect, client->headers, part);
+    g_ptr_array_add(client->flying, part);
+    curl_multi_add_handle(client->multi, part->attempt->easy);
+}
+
+// Returns when the next waiting part is due.
+static gint64 launch_ready(Client *client, gint64 now) {
+    gint64 due = client->pace.paused_until > now ? client->pace.paused_until : G_MAXINT64;
+    for (GList *link = client->waiting.head, *next;
+         link && pace_allows(&client->pace, client->flying->len, now); link = next) {
+        Part *part = link->data;
+        next = link->next;
+        if (is_unwanted(part)) {
+            g_queue_delete_link(&client->waiting, link);
+            close_cancelled(part);
+        } else if (part->not_before > now) {
+            due = MIN(due, part->not_before);
+        } else if (!waits_for_cache(client, part, now)) {
+            Shipment shipment = plan_shipment(client, part, now);
+            client_queue_missing(client, part->job, part->first + shipment.count,
+                                 part->count - shipment.count, next);
+            next = link->next;
+            g_queue_delete_link(&client->waiting, link);
+            launch(client, part, &shipment, now);
+        }
+    }
+    return due;
+}
+
+// Returns when the next request in flight will have stalled.
+static gint64 give_up_on_stalled(Client *client, gint64 now) {
+    gint64 due = G_MAXINT64;
+    for (guint i = client->flying->len; i-- > 0;) {
+        Part *part = client->flying->pdata[i];
+        gint64 deadline =
+            part->attempt->last_heard + (gint64)(client->options.timeout * G_USEC_PER_SEC);
+        due = MIN(due, deadline);
+        if (deadline <= now)
+            land(client, part, CURLE_OPERATION_TIMEDOUT);
+    }
+    return due;
+}
+
+static void transfer(Client *client) {
+    int count = 0;
+    curl_multi_perform(client->multi, &count);
+    for (CURLMsg *message; (message = curl_multi_info_read(client->multi, &count));) {
+        void *part = NULL;
+        curl_easy_getinfo(message->easy_handle, CURLINFO_PRIVATE, &part);
+        land(client, part, message->data.result);
+    }
+}
+
+static void *serve(void *payload) {
+    Client *client = payload;
+    while (read_inbox(client)) {
+        transfer(client);
+        gint64 now = g_get_monotonic_time();
+        gint64 stall = give_up_on_stalled(client, now);
+        gint64 launch = launch_ready(client, now);
+        gint64 wait_ms = (MIN(stall, launch) - now) / 1000 + 1;
+        curl_multi_poll(client->multi, NULL, 0, (int)CLAMP(wait_ms, 0, IDLE_MS), NULL);
+    }
+    return NULL;
+}
+
+static void http_submit(Backend *backend, Call *const *calls, guint count) {
+    Client *client = (Client *)backend;
+    HOLDING(&client->monitor);
+    for (guint i = 0; i < count; i++)
+        g_queue_push_tail(&client->inbox, calls[i]);
+    curl_multi_wakeup(client->multi);
+}
+
+static void http_wake(Backend *backend) {
+    Client *client = (Client *)backend;
+    HOLDING(&client->monitor);
+    client->look_for_cancelled = true;
+    curl_multi_wakeup(client->multi);
+}
+
+static void http_close(Backend *backend) {
+    Client *client = (Client *)backend;
+    monitor_enter(&client->monitor);
+    client->closing = true;
+    curl_multi_wakeup(client->multi);
+    monitor_leave(&client->monitor);
+    pthread_join(client->thread, NULL);
+    curl_multi_cleanup(client->multi);
+    curl_slist_free_all(client->headers);
+    g_ptr_array_unref(client->flying);
+    g_hash_table_unref(client->warm);
+    g_hash_table_unref(client->said);
+    monitor_clear(&client->monitor);
+    g_free(client);
+}
+
+Backend *http_open(const Endpoint *endpoint, const BackendOptions *options, GError **error) {
+    if (!endpoint_check_key(endpoint, error))
+        return NULL;
+    curl_start();
+    Client *client = g_new0(Client, 1);
+    client->backend = (Backend){http_submit, http_wake, http_close};
+    client->endpoint = endpoint;
+    client->dialect =
+        endpoint->service->dialect == DIALECT_ANTHROPIC ? &anthropic_dialect : &openai_dialect;
+    client->options = *options;
+    client->headers = attempt_headers(endpoint, client->dialect);
+    client->multi = curl_multi_init();
+    curl_multi_setopt(client->multi, CURLMOPT_MAXCONNECTS, (long)options->concurrency);
+    client->quirks = endpoint->service->quirks;
+    client->pace = pace_new(options->concurrency);
+    client->flying = g_ptr_array_new();
+    client->warm = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, g_free);
+    client->said = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, NULL);
+    monitor_init(&client->monitor);
+    pthread_create(&client->thread, NULL, serve, client);
+    return &client->backend;
+}

@@ -1,0 +1,226 @@
+#include "model/http/remedy.h"
+
+#include "base/pattern.h"
+#include "base/text.h"
+
+#include <string.h>
+
+enum { LONGEST_WAIT_SECONDS = 120, LEAST_USEFUL_TOKENS = 64 };
+
+// An error body in one shape, whichever way the service nests it.
+typedef struct {
+    long status;
+    char *message;
+    char *everything; // the whole error object as text: codes and types turn up anywhere in it
+    char *subject;    // the refused parameter, or the message when none is named
+} Complaint;
+
+static void complaint_clear(Complaint *complaint) {
+    g_free(complaint->message);
+    g_free(complaint->everything);
+    g_free(complaint->subject);
+}
+
+G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC(Complaint, complaint_clear)
+
+// An error inside a 200 stands for the status that it would have had.
+static long status_inside(const json_t *error, const char *everything) {
+    PATTERN(too_many, "rate_limit|RESOURCE_EXHAUSTED|insufficient_quota");
+    PATTERN(unauthorised, "authentication_error|permission_error|invalid_api_key");
+    PATTERN(bad_request, "invalid_request_error|context_length_exceeded|content_filter");
+    gint64 code = json_count_at(error, "code");
+    if (code >= 400 && code < 600)
+        return (long)code;
+    if (pattern_matches(&too_many, everything))
+        return 429;
+    if (pattern_matches(&unauthorised, everything))
+        return 401;
+    if (pattern_matches(&bad_request, everything))
+        return 400;
+    return strstr(everything, "overloaded_error") ? 529 : 500;
+}
+
+static Complaint read_complaint(const Refusal *refusal, const Endpoint *endpoint) {
+    json_t *outer = refusal->document;
+    if (json_is_array(outer))
+        outer = json_array_get(outer, 0);
+    json_t *error = json_object_get(outer, "error");
+    const char *message = json_is_string(error) ? json_string_value(error) : NULL;
+    if (!json_is_object(error))
+        error = outer;
+    Complaint complaint = {.status = refusal->status};
+    complaint.everything = error ? json_to_text(error, 0) : g_utf8_make_valid(refusal->body, -1);
+    if (!message)
+        message = json_text_at(error, "message");
+    g_autofree char *whole = g_strdup(message ? message : complaint.everything);
+    endpoint_redact(endpoint, &whole);
+    complaint.message = text_excerpt(whole, 300);
+    const char *parameter = json_text_at(error, "param");
+    complaint.subject = g_strdup_printf("'%s' %s", parameter ? parameter : "", complaint.message);
+    if (complaint.status == 200)
+        complaint.status = status_inside(error, complaint.everything);
+    return complaint;
+}
+
+static gint64 number_in(Pattern *pattern, const char *text) {
+    g_autofree char *digits = pattern_first(pattern, text, 1);
+    return digits ? g_ascii_strtoll(digits, NULL, 10) : 0;
+}
+
+static void lower(guint *limit, gint64 value) {
+    *limit = (guint)(*limit ? MIN(*limit, value) : value);
+}
+
+static const char *fewer_samples(const Complaint *complaint, const Shipment *shipment,
+                                 Quirks *quirks) {
+    PATTERN(ceiling, "(?:<= ?|at most |maximum (?:of|is) )(\\d{1,6})");
+    gint64 most = number_in(&ceiling, complaint->message);
+    lower(&quirks->most_samples, most > 0 && most < shipment->count ? most : 1);
+    return "asking for fewer samples at a time";
+}
+
+// A request that alone passes a limit per minute can never be sent as it is.
+static const char *shrink(const Complaint *complaint, const Shipment *shipment, Quirks *quirks) {
+    PATTERN(limit, "Limit:? (\\d{1,12})");
+    PATTERN(requested, "Requested:? (\\d{1,12})");
+    if (shipment->count > 1) {
+        lower(&quirks->most_samples, shipment->count / 2);
+        return "asking for fewer samples at a time";
+    }
+    gint64 excess =
+        number_in(&requested, complaint->message) - number_in(&limit, complaint->message);
+    gint64 fitting =
+        excess > 0 ? (shipment->max_tokens - excess) * 9 / 10 : shipment->max_tokens / 2;
+    if (fitting < LEAST_USEFUL_TOKENS)
+        return NULL;
+    lower(&quirks->most_tokens, fitting);
+    return "lowering the reply limit to fit";
+}
+
+static bool drop(const Complaint *complaint, Pattern *name, bool sent, bool *quirk) {
+    bool refused = sent && pattern_matches(name, complaint->subject);
+    *quirk |= refused;
+    return refused;
+}
+
+// Returns what it changed, or NULL. Each change is to something that this shipment had.
+static const char *adapt(const Complaint *complaint, const Shipment *shipment, Quirks *quirks) {
+    PATTERN(limit_name,
+            "(?i)(?:unsupported|unrecognized|unknown|not supported|extra inputs|instead)"
+            ".*max_(?:completion_)?tokens|max_(?:completion_)?tokens.*(?:unsupported|"
+            "not supported|not permitted|instead|required)|max_completion_tokens.?$");
+    PATTERN(temperature, "(?i)\\btemperature\\b");
+    PATTERN(seed, "\\bseed\\b");
+    PATTERN(stop, "\\bstop(?:_sequences)?\\b");
+    PATTERN(stream_options, "stream_options");
+    PATTERN(top_logprobs, "top_logprobs.*(?:less than|at most|<=|maximum)");
+    PATTERN(samples, "(?i)(?<![\\w\\\\])n\\b|candidate|n_cmpl");
+    const Quirks *sent = &shipment->quirks;
+    if (!sent->tried_both_limit_names && pattern_matches(&limit_name, complaint->subject)) {
+        quirks->new_limit_name = !sent->new_limit_name;
+        quirks->tried_both_limit_names = true;
+        return quirks->new_limit_name ? "using max_completion_tokens" : "using max_tokens";
+    }
+    if (shipment->count > 1 && pattern_matches(&samples, complaint->subject))
+        return fewer_samples(complaint, shipment, quirks);
+    if (drop(complaint, &temperature, !sent->no_temperature, &quirks->no_temperature))
+        return "leaving the temperature out";
+    if (drop(complaint, &seed, !sent->no_seed, &quirks->no_seed))
+        return "leaving the seed out";
+    if (drop(complaint, &stop, shipment->request->stop && !sent->no_stop, &quirks->no_stop))
+        return "cutting at the stop text here";
+    if (drop(complaint, &stream_options, !sent->no_stream_options, &quirks->no_stream_options))
+        return "leaving stream_options out";
+    if (drop(complaint, &top_logprobs, !sent->few_logprobs, &quirks->few_logprobs))
+        return "asking for fewer log-probabilities";
+    return NULL;
+}
+
+const char *remedy_missing_feature(const Request *request) {
+    if (request->want == WANT_WEIGHTS)
+        return "it gives no log-probabilities; use evaluate=value, which reads verdicts as text";
+    return request->want == WANT_LINES ? "it takes no grammar; use grammar=off" : NULL;
+}
+
+// `advice` is set to what was changed, or to what the user can do.
+static RemedyKind judge_request(const Complaint *complaint, const Shipment *shipment,
+                                Quirks *quirks, const char **advice) {
+    PATTERN(overflow, "(?i)context_length_exceeded|exceed_context_size|prompt is too long|maximum "
+                      "context length|exceeds the maximum number of tokens|model's context length|"
+                      "exceeds the (?:available )?context|context window");
+    PATTERN(filtered, "content_filter|content_policy");
+    PATTERN(feature, "(?i)logprobs|grammar|structured_outputs|ebnf");
+    PATTERN(bad_key, "(?i)API[_ ]key[_ ](?:not valid|invalid)|valid API key");
+    if (pattern_matches(&overflow, complaint->everything))
+        return REMEDY_OVERFLOW;
+    if (pattern_matches(&filtered, complaint->everything))
+        return REMEDY_FAIL_CALL;
+    bool forbidden = complaint->status == 403 || pattern_matches(&bad_key, complaint->everything);
+    if (!forbidden && (*advice = adapt(complaint, shipment, quirks)))
+        return REMEDY_ADAPT;
+    if (pattern_matches(&feature, complaint->subject) &&
+        (*advice = remedy_missing_feature(shipment->request)))
+        return REMEDY_STOP;
+    if (forbidden)
+        return REMEDY_STOP;
+    if (shipment->count == 1)
+        return complaint->status == 413 ? REMEDY_OVERFLOW : REMEDY_FAIL_CALL;
+    *advice = fewer_samples(complaint, shipment, quirks); // the likeliest cause, though unnamed
+    return REMEDY_ADAPT;
+}
+
+static RemedyKind judge(const Complaint *complaint, const Shipment *shipment, Quirks *quirks,
+                        const char **advice) {
+    PATTERN(exhausted, "insufficient_quota|enforced_spend_limit_reached|\"quotaId\":\"[^\"]*PerDay|"
+                       "credit balance is too low|specified (?:workspace )?API usage limits");
+    long status = complaint->status;
+    if (status == 402 || pattern_matches(&exhausted, complaint->everything)) {
+        *advice = "the quota or credit is used up";
+        return REMEDY_STOP;
+    }
+    if (strstr(complaint->message, "Request too large") && (status == 413 || status == 429))
+        return (*advice = shrink(complaint, shipment, quirks)) ? REMEDY_ADAPT : REMEDY_OVERFLOW;
+    if (status == 429)
+        return REMEDY_SLOW_DOWN;
+    if (status == 408 || status == 409 || (status >= 500 && status != 501))
+        return REMEDY_RETRY;
+    if (status == 400 || status == 403 || status == 413 || status == 422)
+        return judge_request(complaint, shipment, quirks, advice);
+    if (status != 401)
+        *advice = "check the model's name and the URL, which usually ends in /v1";
+    return REMEDY_STOP;
+}
+
+Remedy remedy_for(const Refusal *refusal, const Shipment *shipment, Quirks *quirks) {
+    PATTERN(retry_delay, "\"retryDelay\":\"([\\d.]+)s\"");
+    const Endpoint *endpoint = shipment->endpoint;
+    g_auto(Complaint) complaint = read_complaint(refusal, endpoint);
+    g_autofree char *delay = pattern_first(&retry_delay, complaint.everything, 1);
+    const char *advice = NULL;
+    Remedy remedy = {.kind = judge(&complaint, shipment, quirks, &advice),
+                     .wait = delay ? g_ascii_strtod(delay, NULL) : refusal->retry_after};
+    GString *message = g_string_new(NULL);
+    g_string_printf(message, "HTTP %ld%s%s", complaint.status, *complaint.message ? ": " : "",
+                    complaint.message);
+    if (advice)
+        g_string_append_printf(message, " (%s)", advice);
+    if (complaint.status == 401 && endpoint->key_env)
+        g_string_append_printf(message, " (check %s)", endpoint->key_env);
+    else if (complaint.status == 401)
+        g_string_append(message, " (no key was sent; name its variable with --key-env)");
+
+    bool retries = remedy.kind == REMEDY_RETRY || remedy.kind == REMEDY_SLOW_DOWN;
+    if (retries && remedy.wait > LONGEST_WAIT_SECONDS) {
+        g_string_append_printf(message, " (it asks for a wait of %.0f s; run again later)",
+                               remedy.wait);
+        remedy.kind = REMEDY_STOP;
+    } else if (retries && refusal->forbids_retry) {
+        remedy.kind = REMEDY_FAIL_CALL;
+    }
+    remedy.message = g_string_free(message, FALSE);
+    return remedy;
+}
+
+void remedy_clear(Remedy *remedy) {
+    g_free(remedy->message);
+}

@@ -1,0 +1,158 @@
+// What becomes of an attempt: its samples are kept, or it is retried, adapted or given up.
+#include "base/error.h"
+#include "base/limits.h"
+#include "base/text.h"
+#include "model/http/client.h"
+
+#include <string.h>
+
+enum {
+    MOST_GARBLED = 3, // a server that speaks another protocol will not learn this one
+    OUTAGE_AFTER = 3, // calls given up in a row
+    MOST_WARM_KEYS = 4096,
+};
+
+static void say_once(Client *client, Call *call, const char *topic, const char *text) {
+    if (g_hash_table_add(client->said, g_strdup(topic)))
+        call->notice(call, text);
+}
+
+// Ollama and some routers drop text that does not fit, and say nothing.
+static void warn_if_prompt_was_cut(Client *client, Call *call, const Received *received) {
+    enum { SMALLEST_WINDOW = 1024, BYTES_PER_LONG_TOKEN = 8 };
+    gint64 bytes = (gint64)request_bytes(call->request);
+    gint64 counted = received->usage.prompt_tokens;
+    if (!received->has_usage || counted < SMALLEST_WINDOW || counted * BYTES_PER_LONG_TOKEN > bytes)
+        return;
+    g_autofree char *text = g_strdup_printf(
+        "the server counted only %" G_GINT64_FORMAT " tokens in a prompt of %" G_GINT64_FORMAT
+        " bytes, so it has probably cut the prompt; raise its context (Ollama: OLLAMA_CONTEXT_LENGTH)",
+        counted, bytes);
+    say_once(client, call, "cut prompt", text);
+}
+
+static bool lacks_logprobs(const Attempt *attempt) {
+    const Choice *choice = attempt->received.choices;
+    return attempt->shipment.request->want == WANT_WEIGHTS && choice->finish != FINISH_MISSING &&
+           !choice->logprobs && !choice->refused;
+}
+
+static guint keep_samples(Client *client, const Part *part, const Attempt *attempt) {
+    Call *call = part->job->call;
+    const Received *received = &attempt->received;
+    guint kept = 0;
+    for (guint i = 0; i < part->count; i++)
+        kept += received_sample(received, i, &call->reply->samples[part->first + i]);
+    if (!kept)
+        return 0;
+    if (kept == received->seen && kept < part->count && !attempt->is_stream) {
+        client->quirks.most_samples = kept;
+        say_once(client, call, "ignores n",
+                 "the server returns fewer samples than asked; fetching the rest separately");
+    }
+    if (g_hash_table_size(client->warm) > MOST_WARM_KEYS)
+        g_hash_table_remove_all(client->warm);
+    if (part->cache_key)
+        g_hash_table_insert(client->warm, g_strdup(part->cache_key),
+                            g_memdup2(&part->sent, sizeof part->sent));
+    client->given_up_in_a_row = 0;
+    pace_succeeded(&client->pace);
+    warn_if_prompt_was_cut(client, call, received);
+    return kept;
+}
+
+static Remedy remedy_for_transfer(Client *client, Part *part, const Attempt *attempt,
+                                  CURLcode result) {
+    if (attempt_is_oversized(attempt))
+        return (Remedy){REMEDY_FAIL_CALL, 0,
+                        g_strdup_printf("the reply is larger than the limit of %d MiB",
+                                        LIMIT_REPLY_BYTES >> 20)};
+    if (!attempt->was_sent)
+        return (Remedy){client->has_connected ? REMEDY_RETRY : REMEDY_STOP, 0,
+                        g_strdup_printf("cannot reach the server: %s", curl_easy_strerror(result))};
+    if (result == CURLE_OPERATION_TIMEDOUT)
+        return (Remedy){REMEDY_RETRY, 0,
+                        g_strdup_printf("timed out: no reply for %g s", client->options.timeout)};
+    if (result != CURLE_OK)
+        return (Remedy){REMEDY_RETRY, 0, g_strdup("the connection was dropped")};
+    if (!attempt->is_garbled && (attempt->is_stream || attempt->received.seen))
+        return (Remedy){REMEDY_RETRY, 0, g_strdup("the reply broke off before its end")};
+    g_autofree char *body = g_strdup(attempt->body->str);
+    endpoint_redact(client->endpoint, &body);
+    g_autofree char *start = text_excerpt(body, 80);
+    return (Remedy){++part->garbled < MOST_GARBLED ? REMEDY_RETRY : REMEDY_FAIL_CALL, 0,
+                    g_strdup_printf("the reply is malformed, not a chat completion: %s", start)};
+}
+
+static void give_up(Client *client, Part *part, ErrorCode code, const char *why) {
+    part_close(part,
+               g_error_new(ERROR_DOMAIN, (int)code, "%s: %s", client->endpoint->shown_url, why));
+}
+
+static void retry(Client *client, Part *part, const Remedy *remedy) {
+    if (remedy->kind == REMEDY_SLOW_DOWN)
+        pace_slow_down(&client->pace, client->flying->len + 1, part->sent, remedy->wait);
+    if (part->retries == client->options.retries) {
+        g_autofree char *why = g_strdup_printf("%s; gave up after %u attempt%s", remedy->message,
+                                               part->retries + 1, text_plural(part->retries + 1));
+        give_up(client, part,
+                ++client->given_up_in_a_row >= OUTAGE_AFTER ? ERROR_MODEL : ERROR_CALL, why);
+        return;
+    }
+    double delay = pace_retry_delay(++part->retries, remedy->wait);
+    g_autofree char *text = g_strdup_printf("%s; retry %u of %u in %.1f s", remedy->message,
+                                            part->retries, client->options.retries, delay);
+    part->job->call->notice(part->job->call, text);
+    part->not_before = g_get_monotonic_time() + (gint64)(delay * G_USEC_PER_SEC);
+    g_queue_push_head(&client->waiting, part);
+}
+
+static void apply(Client *client, Part *part, const Remedy *remedy) {
+    switch (remedy->kind) {
+    case REMEDY_RETRY:
+    case REMEDY_SLOW_DOWN:
+        retry(client, part, remedy);
+        break;
+    case REMEDY_ADAPT:
+        say_once(client, part->job->call, strrchr(remedy->message, '('), remedy->message);
+        g_queue_push_head(&client->waiting, part);
+        break;
+    case REMEDY_OVERFLOW:
+        give_up(client, part, ERROR_OVERFLOW, remedy->message);
+        break;
+    case REMEDY_FAIL_CALL:
+        give_up(client, part, ERROR_CALL, remedy->message);
+        break;
+    case REMEDY_STOP:
+        give_up(client, part, ERROR_MODEL, remedy->message);
+        break;
+    }
+}
+
+void client_settle(Client *client, Part *part, CURLcode result) {
+    Call *call = part->job->call;
+    g_autoptr(Attempt) attempt = g_steal_pointer(&part->attempt);
+    const Received *received = &attempt->received;
+    Refusal refusal;
+    bool refused = attempt_was_refused(attempt, &refusal);
+    bool usable = !refused && !attempt->is_garbled && !attempt_is_oversized(attempt);
+    bool useless = usable && lacks_logprobs(attempt);
+    guint kept = usable && !useless ? keep_samples(client, part, attempt) : 0;
+    Usage usage = received->seen || received->has_usage ? received_usage(received) : (Usage){0};
+    usage.calls = attempt->was_sent;
+    usage_add(&call->reply->usage, &usage);
+
+    if (kept) {
+        client_queue_missing(client, part->job, part->first, part->count, client->waiting.head);
+        part_close(part, NULL);
+    } else if (call->cancelled || error_is(call->error, ERROR_MODEL)) {
+        give_up(client, part, ERROR_CANCELLED, "cancelled");
+    } else if (useless) {
+        give_up(client, part, ERROR_MODEL, remedy_missing_feature(call->request));
+    } else {
+        g_auto(Remedy) remedy = refused ? remedy_for(&refusal, &attempt->shipment, &client->quirks)
+                                        : remedy_for_transfer(client, part, attempt, result);
+        apply(client, part, &remedy);
+    }
+    client->has_connected |= attempt->was_sent;
+}

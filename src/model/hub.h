@@ -1,0 +1,17 @@
+// hf/OWNER/REPO[:QUANT]: a GGUF file on Hugging Face, kept in the user's cache.
+#pragma once
+
+#include "model/backend.h"
+
+#define HUB_PREFIX "hf/"
+
+typedef struct {
+    char *repository; // OWNER/REPO
+    char *quant;      // NULL when not given
+} HubName;
+
+HubName *hub_name_parse(const char *name, GError **error);
+void hub_name_free(HubName *name);
+
+// The path of the file. Only a model that is not in the cache needs the network.
+char *hub_fetch(const HubName *name, const Observer *observer, GError **error);

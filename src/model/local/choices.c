@@ -1,0 +1,190 @@
+#include "model/local/choices.h"
+
+#include <math.h>
+#include <string.h>
+
+typedef struct {
+    guint choice;   // in the request
+    GArray *tokens; // with an end token, so that none is a prefix of another
+    double logprob;
+} Spelling;
+
+typedef struct {
+    guint spelling; // the first that passes through
+    guint depth;
+} Fork;
+
+struct Choices {
+    const Request *request;
+    GArray *spellings;
+    GArray *forks;
+};
+
+static Spelling *spelling_at(const Choices *choices, guint index) {
+    return &g_array_index(choices->spellings, Spelling, index);
+}
+
+static llama_token token_at(const Spelling *spelling, guint depth) {
+    return g_array_index(spelling->tokens, llama_token, depth);
+}
+
+static guint common_length(const Spelling *a, const Spelling *b) {
+    guint length = 0;
+    while (length < MIN(a->tokens->len, b->tokens->len) &&
+           token_at(a, length) == token_at(b, length))
+        length++;
+    return length;
+}
+
+static void add_fork(Choices *choices, guint spelling, guint depth) {
+    for (guint i = 0; i < choices->forks->len; i++) {
+        const Fork *fork = &g_array_index(choices->forks, Fork, i);
+        if (fork->spelling == spelling && fork->depth == depth)
+            return;
+    }
+    Fork fork = {spelling, depth};
+    g_array_append_val(choices->forks, fork);
+}
+
+static void add_spelling(Choices *choices, const Weights *weights, guint choice, const char *text) {
+    Spelling added = {choice, weights_tokenize_text(weights, text), 0};
+    llama_token end = llama_vocab_eos(weights->vocab);
+    g_array_append_val(added.tokens, end);
+    // It branches off where it leaves the earlier spelling that it follows longest.
+    guint nearest = 0;
+    guint depth = 0;
+    for (guint i = 0; i < choices->spellings->len; i++) {
+        guint common = common_length(&added, spelling_at(choices, i));
+        if (common > depth) {
+            nearest = i;
+            depth = common;
+        }
+    }
+    if (choices->spellings->len && depth < added.tokens->len)
+        add_fork(choices, nearest, depth);
+    g_array_append_val(choices->spellings, added);
+}
+
+static int deepest_first(const void *a, const void *b) {
+    return (int)((const Fork *)b)->depth - (int)((const Fork *)a)->depth;
+}
+
+static void spelling_clear(Spelling *spelling) {
+    g_array_unref(spelling->tokens);
+}
+
+Choices *choices_new(const Weights *weights, const Request *request) {
+    Choices *choices = g_new(Choices, 1);
+    choices->request = request;
+    choices->spellings = g_array_new(FALSE, FALSE, sizeof(Spelling));
+    choices->forks = g_array_new(FALSE, FALSE, sizeof(Fork));
+    g_array_set_clear_func(choices->spellings, (GDestroyNotify)spelling_clear);
+    for (guint i = 0; request->choices[i]; i++) {
+        add_spelling(choices, weights, i, request->choices[i]);
+        if (request->want == WANT_WEIGHTS && g_ascii_islower(request->choices[i][0])) {
+            g_autofree char *capitalised = g_strdup(request->choices[i]);
+            capitalised[0] = g_ascii_toupper(capitalised[0]);
+            add_spelling(choices, weights, i, capitalised);
+        }
+    }
+    g_array_sort(choices->forks, deepest_first);
+    return choices;
+}
+
+void choices_free(Choices *choices) {
+    if (!choices)
+        return;
+    g_array_unref(choices->spellings);
+    g_array_unref(choices->forks);
+    g_free(choices);
+}
+
+guint choices_fork_count(const Choices *choices) {
+    return choices->forks->len;
+}
+
+void choices_append_fork_tokens(const Choices *choices, guint index, GArray *tokens) {
+    const Fork *fork = &g_array_index(choices->forks, Fork, index);
+    g_array_append_vals(tokens, spelling_at(choices, fork->spelling)->tokens->data, fork->depth);
+}
+
+void choices_read_fork(Choices *choices, guint index, const float *logits) {
+    const Fork *fork = &g_array_index(choices->forks, Fork, index);
+    const Spelling *first = spelling_at(choices, fork->spelling);
+    g_autoptr(GPtrArray) passing = g_ptr_array_new();
+    double highest = -INFINITY;
+    for (guint i = 0; i < choices->spellings->len; i++) {
+        Spelling *spelling = spelling_at(choices, i);
+        if (common_length(first, spelling) >= fork->depth) {
+            g_ptr_array_add(passing, spelling);
+            highest = fmax(highest, logits[token_at(spelling, fork->depth)]);
+        }
+    }
+    g_autoptr(GHashTable) counted = g_hash_table_new(NULL, NULL);
+    double sum = 0;
+    for (guint i = 0; i < passing->len; i++) {
+        const float *logit = &logits[token_at(passing->pdata[i], fork->depth)];
+        if (g_hash_table_add(counted, (float *)logit))
+            sum += exp(*logit - highest);
+    }
+    for (guint i = 0; i < passing->len; i++) {
+        Spelling *spelling = passing->pdata[i];
+        spelling->logprob += logits[token_at(spelling, fork->depth)] - highest - log(sum);
+    }
+}
+
+static guint fill_weights(const Choices *choices, Sample *sample) {
+    guint likeliest = 0;
+    sample->weights = g_new0(double, g_strv_length(choices->request->choices));
+    for (guint i = 0; i < choices->spellings->len; i++) {
+        const Spelling *spelling = spelling_at(choices, i);
+        sample->weights[spelling->choice] += exp(spelling->logprob);
+        if (sample->weights[spelling->choice] > sample->weights[likeliest])
+            likeliest = spelling->choice;
+    }
+    sample->text = g_strdup(choices->request->choices[likeliest]);
+    return 1;
+}
+
+typedef struct {
+    const Spelling *spelling;
+    double rank;
+} Draw;
+
+static int best_first(const void *a, const void *b) {
+    double difference = ((const Draw *)b)->rank - ((const Draw *)a)->rank;
+    return (difference > 0) - (difference < 0);
+}
+
+// Sorting by log-probability plus Gumbel noise draws without replacement.
+static guint fill_lines(const Choices *choices, guint index, Sample *sample) {
+    const Request *request = choices->request;
+    g_autoptr(GRand) random = g_rand_new_with_seed(request->seed + index);
+    g_autoptr(GArray) draws = g_array_new(FALSE, FALSE, sizeof(Draw));
+    for (guint i = 0; i < choices->spellings->len; i++) {
+        double noise = -log(-log(g_rand_double_range(random, 1e-12, 1)));
+        const Spelling *spelling = spelling_at(choices, i);
+        Draw draw = {spelling, spelling->logprob + request->temperature * noise};
+        g_array_append_val(draws, draw);
+    }
+    g_array_sort(draws, best_first);
+    GString *text = g_string_new(NULL);
+    guint tokens = 0;
+    for (guint i = 0; i < MIN(request->lines, draws->len); i++) {
+        const Spelling *spelling = g_array_index(draws, Draw, i).spelling;
+        if (tokens + spelling->tokens->len > request->max_tokens) {
+            sample->finish = FINISH_LENGTH;
+            break;
+        }
+        tokens += spelling->tokens->len;
+        g_string_append_printf(text, "%s\n", request->choices[spelling->choice]);
+    }
+    sample->text = g_string_free(text, FALSE);
+    return tokens;
+}
+
+guint choices_fill_sample(const Choices *choices, guint index, Sample *sample) {
+    sample->finish = FINISH_STOP;
+    return choices->request->want == WANT_WEIGHTS ? fill_weights(choices, sample)
+                                                  : fill_lines(choices, index, sample);
+}

@@ -1,0 +1,21 @@
+// The model's probabilities over a fixed set of replies.
+//
+// The replies form a tree of tokens, and the model has a say only where that tree forks. So the
+// logits at the forks, which one forward pass can give, settle every reply's probability, and
+// drawing from those is sampling under the grammar "one of these".
+#pragma once
+
+#include "model/local/weights.h"
+
+typedef struct Choices Choices;
+
+Choices *choices_new(const Weights *weights, const Request *request);
+void choices_free(Choices *choices);
+
+// Forks are numbered from the deepest, whose tokens the shallower ones can then share.
+guint choices_fork_count(const Choices *choices);
+void choices_append_fork_tokens(const Choices *choices, guint fork, GArray *tokens);
+void choices_read_fork(Choices *choices, guint fork, const float *logits);
+
+// Once every fork is read: fills sample `index` as the request wants. Returns its token count.
+guint choices_fill_sample(const Choices *choices, guint index, Sample *sample);

@@ -1,0 +1,31 @@
+// One call inside the in-process back end: the sequences that it needs evaluated.
+#pragma once
+
+#include "model/local/choices.h"
+#include "model/local/prefix_cache.h"
+
+typedef struct {
+    Cursor cursor;
+    guint index;                   // of the sample being written, or of the fork being read
+    struct llama_sampler *sampler; // NULL for a fork
+    GString *text;
+} Sequence;
+
+typedef struct {
+    Call *call;
+    GPtrArray *sequences; // those not finished
+    Choices *choices;     // unless the request wants free text
+    guint prompt_length;
+    Usage usage;
+} Job;
+
+// Sets the call's error, and makes no sequences, when the prompt does not fit the context.
+Job *job_new(Call *call, const Weights *weights);
+
+void job_place(Job *job, PrefixCache *cache);
+
+// Hands the logits of the batch just decoded to the sequences that wanted them.
+void job_advance(Job *job, const Weights *weights, PrefixCache *cache);
+
+// Completes the call, with its error if it has one, and frees the job.
+void job_finish(Job *job, PrefixCache *cache);

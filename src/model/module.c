@@ -1,0 +1,40 @@
+#include "model/module.h"
+
+#include "base/error.h"
+
+#include <dlfcn.h>
+#include <link.h>
+#include <string.h>
+
+#define MODULE_FILE "reckon-llama.so"
+
+// The folder of the program or shared library that this code is part of.
+static char *own_folder(void) {
+    static const char anchor = 0;
+    Dl_info info;
+    struct link_map *object = NULL;
+    dladdr1(&anchor, &info, (void **)&object, RTLD_DL_LINKMAP);
+    g_autofree char *file = object && *object->l_name ? g_strdup(object->l_name)
+                                                      : g_file_read_link("/proc/self/exe", NULL);
+    return g_path_get_dirname(file ? file : "/");
+}
+
+OpenLocalBackend *module_load(GError **error) {
+    g_autofree char *folder = own_folder();
+    g_autofree char *path = g_build_filename(folder, MODULE_FILE, NULL);
+    if (!g_file_test(path, G_FILE_TEST_EXISTS)) {
+        fail(error, ERROR_MODEL,
+             "this build cannot run a model in-process, as %s is missing; run scripts/setup, or "
+             "use a server with --base-url",
+             path);
+        return NULL;
+    }
+    // Never unloaded: libllama's worker threads outlive its models.
+    void *module = dlopen(path, RTLD_NOW | RTLD_LOCAL);
+    void *symbol = module ? dlsym(module, "reckon_open_local_backend") : NULL;
+    if (!symbol)
+        fail(error, ERROR_MODEL, "cannot load libllama: %s", dlerror());
+    OpenLocalBackend *open_local = NULL;
+    memcpy(&open_local, &symbol, sizeof symbol);
+    return open_local;
+}

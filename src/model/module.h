@@ -1,0 +1,6 @@
+// Finds the libllama module. It is separate so that the core starts fast and builds without it.
+#pragma once
+
+#include "model/backend.h"
+
+OpenLocalBackend *module_load(GError **error);

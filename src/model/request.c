@@ -1,0 +1,114 @@
+#include "model/request.h"
+
+#include <string.h>
+
+static void message_clear(Message *message) {
+    g_free(message->text);
+}
+
+Request *request_new(void) {
+    Request *request = g_new0(Request, 1);
+    request->messages = g_array_new(FALSE, FALSE, sizeof(Message));
+    g_array_set_clear_func(request->messages, (GDestroyNotify)message_clear);
+    request->samples = 1;
+    return request;
+}
+
+void request_free(Request *request) {
+    if (!request)
+        return;
+    g_array_unref(request->messages);
+    g_strfreev(request->choices);
+    g_strfreev(request->stop);
+    g_free(request);
+}
+
+void request_add_message(Request *request, Role role, const char *text) {
+    Message message = {role, g_strdup(text)};
+    g_array_append_val(request->messages, message);
+}
+
+const Message *request_message(const Request *request, guint index) {
+    return &g_array_index(request->messages, Message, index);
+}
+
+const char *request_prompt(const Request *request) {
+    return request_message(request, request->messages->len - 1)->text;
+}
+
+gsize request_bytes(const Request *request) {
+    gsize bytes = 0;
+    for (guint i = 0; i < request->messages->len; i++)
+        bytes += strlen(request_message(request, i)->text);
+    return bytes;
+}
+
+// The closing NUL keeps neighbouring fields from running together.
+static void digest_field(GChecksum *checksum, const char *text) {
+    g_checksum_update(checksum, (const guchar *)text, (gssize)strlen(text) + 1);
+}
+
+char *request_digest(const Request *request, const char *context) {
+    g_autoptr(GChecksum) checksum = g_checksum_new(G_CHECKSUM_SHA256);
+    char temperature[G_ASCII_DTOSTR_BUF_SIZE];
+    g_autofree char *settings = g_strdup_printf(
+        "%u %d %u %u %u %s %u", request->messages->len, request->want, request->lines,
+        request->samples, request->max_tokens,
+        g_ascii_dtostr(temperature, sizeof temperature, request->temperature), request->seed);
+    digest_field(checksum, context);
+    digest_field(checksum, settings);
+    for (guint i = 0; i < request->messages->len; i++) {
+        digest_field(checksum, role_name(request_message(request, i)->role));
+        digest_field(checksum, request_message(request, i)->text);
+    }
+    for (char **choice = request->choices; choice && *choice; choice++)
+        digest_field(checksum, *choice);
+    digest_field(checksum, "");
+    for (char **stop = request->stop; stop && *stop; stop++)
+        digest_field(checksum, *stop);
+    return g_strdup(g_checksum_get_string(checksum));
+}
+
+bool request_cut_at_stop(const Request *request, char *text) {
+    char *first = NULL;
+    for (char **stop = request->stop; stop && *stop; stop++) {
+        char *found = strstr(text, *stop);
+        if (found && (!first || found < first))
+            first = found;
+    }
+    if (first)
+        *first = '\0';
+    return first != NULL;
+}
+
+Reply *reply_new(guint count) {
+    Reply *reply = g_new0(Reply, 1);
+    reply->samples = g_new0(Sample, count);
+    reply->count = count;
+    return reply;
+}
+
+void reply_free(Reply *reply) {
+    if (!reply)
+        return;
+    for (guint i = 0; i < reply->count; i++) {
+        g_free(reply->samples[i].text);
+        g_free(reply->samples[i].weights);
+    }
+    g_free(reply->samples);
+    g_free(reply);
+}
+
+void usage_add(Usage *total, const Usage *part) {
+    total->calls += part->calls;
+    total->prompt_tokens += part->prompt_tokens;
+    total->completion_tokens += part->completion_tokens;
+    total->reused_tokens += part->reused_tokens;
+    total->cache_write_tokens += part->cache_write_tokens;
+    total->estimated_calls += part->estimated_calls;
+}
+
+const char *role_name(Role role) {
+    static const char *const names[] = {"system", "user", "assistant"};
+    return names[role];
+}

@@ -1,0 +1,84 @@
+// What is asked of a model and what comes back, in no service's terms.
+#pragma once
+
+#include <glib.h>
+#include <stdbool.h>
+
+typedef enum { ROLE_SYSTEM, ROLE_USER, ROLE_ASSISTANT } Role;
+
+typedef struct {
+    Role role;
+    char *text;
+} Message;
+
+typedef enum {
+    WANT_TEXT,    // free text
+    WANT_LINES,   // each sample is up to `lines` of the `choices`, one a line: a grammar
+    WANT_WEIGHTS, // no text: how likely each of the `choices` is as the reply
+} Want;
+
+typedef struct {
+    GArray *messages; // Message
+    Want want;
+    GStrv choices;
+    guint lines;
+    GStrv stop; // optional: a sample ends before the first of these
+    guint samples;
+    guint max_tokens; // per sample
+    double temperature;
+    guint32 seed; // sample i is drawn with seed + i
+} Request;
+
+typedef enum {
+    FINISH_MISSING, // not received
+    FINISH_STOP,
+    FINISH_LENGTH,
+    FINISH_REFUSED,
+} Finish;
+
+typedef struct {
+    Finish finish;
+    char *text;      // valid UTF-8; NULL only while missing
+    double *weights; // for WANT_WEIGHTS, one per choice; they sum to 1, or are all 0
+} Sample;
+
+typedef struct {
+    gint64 calls; // requests sent
+    gint64 prompt_tokens, completion_tokens;
+    gint64 reused_tokens;      // of the prompt tokens, those that came from a prefix cache
+    gint64 cache_write_tokens; // of the prompt tokens, those billed extra for entering one
+    gint64 estimated_calls;    // those whose tokens the service did not report in full
+} Usage;
+
+typedef struct {
+    Sample *samples;
+    guint count;
+    Usage usage;
+} Reply;
+
+Request *request_new(void);
+void request_free(Request *request);
+void request_add_message(Request *request, Role role, const char *text);
+const Message *request_message(const Request *request, guint index);
+
+// The last message, which is the rendered prompt.
+const char *request_prompt(const Request *request);
+
+// The size of all messages.
+gsize request_bytes(const Request *request);
+
+// A SHA-256 in hex of everything in the request, with `context` mixed in.
+char *request_digest(const Request *request, const char *context);
+
+// Cuts `text` at the request's first stop text. Returns whether there was one.
+bool request_cut_at_stop(const Request *request, char *text);
+
+// `count` missing samples.
+Reply *reply_new(guint count);
+void reply_free(Reply *reply);
+
+void usage_add(Usage *total, const Usage *part);
+const char *role_name(Role role);
+
+G_DEFINE_AUTOPTR_CLEANUP_FUNC(Request, request_free)
+G_DEFINE_AUTOPTR_CLEANUP_FUNC(Reply, reply_free)
