@@ -1,0 +1,200 @@
+// The Game of 24 on exact fractions. A state is the numbers left, in rising order.
+#include "base/error.h"
+#include "base/limits.h"
+#include "base/pattern.h"
+#include "base/text.h"
+#include "rules/expression.h"
+#include "rules/game24_step.h"
+
+#include <stdlib.h>
+#include <string.h>
+
+enum { TARGET = 24, LARGEST = 9999 };
+
+static int rising(const void *a, const void *b) {
+    return fraction_compare(*(const Fraction *)a, *(const Fraction *)b);
+}
+
+static Hand hand_from_state(const char *state) {
+    Hand hand = {0};
+    g_auto(GStrv) numbers = g_strsplit(state, " ", GAME24_NUMBERS);
+    while (numbers[hand.count] && fraction_parse(numbers[hand.count], &hand.values[hand.count]))
+        hand.count++;
+    return hand;
+}
+
+static char *state_from_numbers(Fraction *numbers, size_t count) {
+    qsort(numbers, count, sizeof *numbers, rising);
+    GString *state = g_string_new(NULL);
+    for (size_t i = 0; i < count; i++) {
+        if (i)
+            g_string_append_c(state, ' ');
+        fraction_append(state, numbers[i]);
+    }
+    return g_string_free(state, FALSE);
+}
+
+static char *start(const char *input, GError **error) {
+    PATTERN(separators, "[\\s,;\\[\\]()\"']+");
+    g_autofree char *spaced = g_strdup(input);
+    pattern_replace(&separators, &spaced, " ");
+    g_auto(GStrv) words = g_strsplit(g_strstrip(spaced), " ", GAME24_NUMBERS + 1);
+    Fraction numbers[GAME24_NUMBERS];
+    bool valid = g_strv_length(words) == GAME24_NUMBERS;
+    for (int i = 0; valid && i < GAME24_NUMBERS; i++)
+        valid = fraction_parse(words[i], &numbers[i]) && numbers[i].bottom == 1 &&
+                numbers[i].top >= 0 && numbers[i].top <= LARGEST;
+    if (valid)
+        return state_from_numbers(numbers, GAME24_NUMBERS);
+    g_autofree char *shown = text_excerpt(input, 60);
+    fail(
+        error, ERROR_USAGE,
+        "a Game of 24 puzzle is four whole numbers from 0 to %d, such as \"4 9 10 13\", not \"%s\"",
+        LARGEST, shown);
+    return NULL;
+}
+
+// Brackets keep "8 / (3/2)" from reading as two divisions.
+static void append_operand(GString *text, Fraction number) {
+    bool bracket = number.top < 0 || number.bottom != 1;
+    g_string_append(text, bracket ? "(" : "");
+    fraction_append(text, number);
+    g_string_append(text, bracket ? ")" : "");
+}
+
+static Move move_for(const Hand *hand, const Operation *operation) {
+    Fraction left[GAME24_NUMBERS] = {operation->result};
+    size_t count = 1;
+    for (int i = 0; i < hand->count; i++)
+        if (i != operation->left && i != operation->right)
+            left[count++] = hand->values[i];
+    Move move = {.kind = MOVE_LEGAL, .state = state_from_numbers(left, count), .last = count == 1};
+    GString *text = g_string_new(NULL);
+    append_operand(text, hand->values[operation->left]);
+    g_string_append_printf(text, " %c ", operation->sign);
+    append_operand(text, hand->values[operation->right]);
+    g_string_append(text, " = ");
+    fraction_append(text, operation->result);
+    g_string_append_printf(text, " (left: %s)", move.state);
+    move.text = g_string_free(text, FALSE);
+    return move;
+}
+
+static Move move(const char *state, const char *line) {
+    Hand hand = hand_from_state(state);
+    Operation operation;
+    char *reason = NULL;
+    MoveKind kind = game24_read_step(&hand, line, &operation, &reason);
+    return kind == MOVE_LEGAL ? move_for(&hand, &operation)
+                              : (Move){.kind = kind, .reason = reason};
+}
+
+static GStrv legal_steps(const char *state) {
+    Hand hand = hand_from_state(state);
+    g_autoptr(GStrvBuilder) steps = g_strv_builder_new();
+    g_autoptr(GHashTable) reached = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, NULL);
+    for (int left = 0; left < hand.count; left++) {
+        for (int right = 0; right < hand.count; right++) {
+            for (const char *sign = "+-*/"; left != right && *sign; sign++) {
+                Operation operation = {.left = left, .right = right, .sign = *sign};
+                if (!fraction_apply(hand.values[left], *sign, hand.values[right],
+                                    &operation.result))
+                    continue;
+                g_auto(Move) legal = move_for(&hand, &operation);
+                if (g_hash_table_add(reached, g_steal_pointer(&legal.state)))
+                    g_strv_builder_add(steps, legal.text);
+            }
+        }
+    }
+    return g_strv_builder_end(steps);
+}
+
+static char *compose(const char *start_state, const char *const *steps) {
+    Hand hand = hand_from_state(start_state);
+    Expression parts[GAME24_NUMBERS] = {0};
+    for (int i = 0; i < hand.count; i++)
+        parts[i] = expression_of_number(hand.values[i]);
+    for (; *steps; steps++) {
+        Operation step;
+        g_autofree char *reason = NULL;
+        if (game24_read_step(&hand, *steps, &step, &reason) != MOVE_LEGAL)
+            break;
+        parts[step.left] = expression_join(&parts[step.left], step.sign, &parts[step.right]);
+        hand.values[step.left] = step.result;
+        hand.count--;
+        hand.values[step.right] = hand.values[hand.count];
+        parts[step.right] = parts[hand.count];
+    }
+    for (int i = 1; i < hand.count; i++)
+        expression_clear(&parts[i]);
+    return parts[0].text;
+}
+
+static int count_of(const char *text, char character) {
+    int count = 0;
+    for (; *text; text++)
+        count += *text == character;
+    return count;
+}
+
+// Drops what a run of arithmetic characters took from the prose around it.
+static void trim_prose(char **run) {
+    PATTERN(ends, "^(?:[ .!)\\]]|- )+|[ .!(\\[]+$");
+    pattern_replace(&ends, run, "");
+    int unclosed = count_of(*run, '(') - count_of(*run, ')');
+    if (unclosed > 0 && **run == '(')
+        **run = ' ';
+    else if (unclosed < 0 && g_str_has_suffix(*run, ")"))
+        (*run)[strlen(*run) - 1] = '\0';
+}
+
+// The expression with the most numbers. What the model says it equals does not matter.
+static char *read_answer(const char *line) {
+    // Powers and the like stay in a run, so that it fails as a whole instead of passing in part.
+    PATTERN(arithmetic, "[-+*/()\\[\\]\\d. ^%!√²³]{3,}");
+    if (strlen(line) > LIMIT_EXPRESSION_BYTES)
+        return NULL;
+    g_autofree char *plain = arithmetic_plain(line);
+    g_autoptr(GMatchInfo) match = NULL;
+    char *longest = NULL;
+    guint most = 1;
+    g_regex_match(pattern_regex(&arithmetic), plain, 0, &match);
+    for (; g_match_info_matches(match); g_match_info_next(match, NULL)) {
+        g_autofree char *run = g_match_info_fetch(match, 0);
+        trim_prose(&run);
+        g_autoptr(GArray) numbers = g_array_new(FALSE, FALSE, sizeof(Fraction));
+        g_auto(Expression) expression = {0};
+        if (expression_parse(run, &expression, numbers) && numbers->len > most) {
+            most = numbers->len;
+            g_free(longest);
+            longest = g_steal_pointer(&expression.text);
+        }
+    }
+    return longest;
+}
+
+static char *find_fault(const char *start_state, const char *answer) {
+    g_autoptr(GArray) numbers = g_array_new(FALSE, FALSE, sizeof(Fraction));
+    g_auto(Expression) expression = {0};
+    if (!expression_parse(answer, &expression, numbers))
+        return g_strdup("it is not an expression of + - * / and brackets");
+    g_autofree char *used = state_from_numbers((Fraction *)numbers->data, numbers->len);
+    if (strcmp(used, start_state) != 0)
+        return g_strdup_printf("it uses the numbers %s, not %s", used, start_state);
+    if (expression.undefined)
+        return g_strdup("it divides by zero");
+    if (fraction_compare(expression.value, (Fraction){TARGET, 1}) == 0)
+        return NULL;
+    g_auto(Expression) value = expression_of_number(expression.value);
+    return g_strdup_printf("it makes %s, not %d", value.text, TARGET);
+}
+
+const Rules game24_rules = {
+    .name = "game24",
+    .start = start,
+    .move = move,
+    .legal_steps = legal_steps,
+    .compose = compose,
+    .read_answer = read_answer,
+    .find_fault = find_fault,
+};

@@ -1,0 +1,26 @@
+// Runs a program by its argv, with a time-out and a cap on what is kept of its output.
+#pragma once
+
+#include <glib.h>
+#include <stdatomic.h>
+#include <stdbool.h>
+
+typedef struct {
+    GStrv argv;
+    char *folder;
+    char *input; // its standard input
+    double timeout;
+} Command;
+
+typedef struct {
+    int status; // the exit code, or minus the signal that ended it
+    bool timed_out;
+    char *output, *errors; // valid UTF-8
+} CommandResult;
+
+Command *command_new(char *const *argv, const char *folder, const char *input, double timeout);
+void command_free(Command *command);
+
+// Blocks. When it returns, the program and every process in its group are gone.
+CommandResult *command_run(const Command *command, const atomic_bool *cancelled, GError **error);
+void command_result_free(CommandResult *result);

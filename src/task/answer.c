@@ -1,0 +1,294 @@
+#include "task/answer.h"
+
+#include "base/json.h"
+#include "base/pattern.h"
+#include "base/text.h"
+#include "task/number.h"
+#include "task/prose.h"
+
+#include <string.h>
+
+const char *const answer_type_names[] = {"text", "number", "choice", "code",
+                                         "json", "list",   "regex",  NULL};
+
+static char *unless_blank(char *text) {
+    if (text_is_blank(text))
+        g_clear_pointer(&text, g_free);
+    return text;
+}
+
+// The marked answer, or else the rest of the line after "the answer is".
+static char *stated_answer(const char *text) {
+    PATTERN(sentence, "(?i)\\banswer is:?\\s*(.+)");
+    char *marked = prose_marked_answer(text);
+    return marked ? g_strstrip(marked) : pattern_last(&sentence, text, 1);
+}
+
+static char *read_text(const char *text) {
+    PATTERN(explanation,
+            "(?is)\\n\\s*[*#]*(?:explanation|reason(?:ing)?|justification|note)\\**:.*");
+    PATTERN(short_then_more, "^(\\S+(?: +\\S+){0,7})(?<![:,]) *\\n *\\n");
+    PATTERN(greeting, "(?i)^(?:sure|certainly|of course|okay)[,!][^\\n]{0,80}(?::|!)\\s*\\n");
+    PATTERN(wrapped, "^(?|\\\\text\\{([^{}]*)\\}|\"([^\"]*)\"\\.?)$");
+    PATTERN(sentence, "(?i)\\b(?:the|my) (?:final |correct )?answer is:?\\s*(.+?)\\.?\\z");
+    char *answer = prose_marked_answer(text);
+    if (answer) {
+        pattern_replace(&explanation, &answer, "");
+        char *first_line = pattern_first(&short_then_more, answer, 1);
+        if (!first_line && *answer == ' ')
+            first_line = pattern_first(&short_then_more, answer + 1, 1);
+        if (first_line) {
+            g_free(answer);
+            answer = first_line;
+        }
+    } else if (!(answer = pattern_last(&sentence, text, 1))) {
+        answer = g_strdup(text);
+        pattern_replace(&greeting, &answer, "");
+    }
+    if (!strchr(g_strstrip(answer), '\n')) {
+        g_autofree char *line = answer;
+        answer = prose_without_emphasis(line);
+        pattern_replace(&wrapped, &answer, "\\1");
+    }
+    return answer;
+}
+
+static char *read_number(const char *text) {
+    g_autofree char *stated = stated_answer(text);
+    if (!stated)
+        return number_last(text);
+    // In "Answer: 3 * 6 = 18 apples in 2 bags" the result follows the equals sign.
+    PATTERN(result, "^[^\\n=a-z]*(?:[a-z] *)?=(?:[^\\n=a-z]*=)*([^\\n]*)");
+    g_autofree char *after_sum = pattern_first(&result, stated, 1);
+    return number_first(after_sum ? after_sum : stated);
+}
+
+static char *read_choice(const char *text) {
+    PATTERN(
+        leading,
+        "^(?i:option |choice |letter )?(?|[(\\[{]([A-Za-z])[)\\]}]|([A-Za-z])(?:[.):,] |[.):]?$|\\n)"
+        "|([B-HJ-Z])\\b|(A) (?:[-–(]|is\\b|because\\b))");
+    PATTERN(
+        named,
+        "(?|(?i:option|choice|choose|pick|select) \\(?([A-Z])\\b(?!')|\\(([A-Z])\\)|\\b([A-Z]) is (?:the )?(?:correct|right|best))");
+    PATTERN(endorsed, "\\b([A-Z])\\)? is (?:the )?(?:correct|right|best)");
+    PATTERN(alone, "(?m)^\\(?([A-Za-z])[.)]?$");
+    g_autofree char *plain = prose_without_emphasis(text);
+    g_autofree char *stated = stated_answer(plain);
+    const char *where = stated ? stated : plain;
+    g_autofree char *letter = stated ? pattern_first(&leading, stated, 1) : NULL;
+    if (!letter)
+        letter = pattern_last(&alone, where, 1);
+    if (!letter)
+        letter = pattern_last(&endorsed, where, 1);
+    if (!letter && !strchr(where, '\n'))
+        letter = pattern_first(&leading, where, 1);
+    if (!letter)
+        letter = pattern_last(&named, where, 1);
+    return letter ? g_ascii_strup(letter, -1) : NULL;
+}
+
+// The block after "Answer:". Unmarked, the longest block: shorter ones show its use or output.
+static char *read_code(const char *reply) {
+    PATTERN(block, "(?ms)^([\\w* ]+:\\** *)?[ \\t]*```[\\w+#-]*[ \\t]*\\n(.*?)(?:^[ \\t]*```|\\z)");
+    PATTERN(marker, "(?im)^[*# ]*(?:final )?answer\\**:\\** ?");
+    PATTERN(before_marker, "(?ims)\\A.*?^[*# ]*(?:final )?answer\\**:\\** ?");
+    PATTERN(blank_ends, "\\A(?:[ \\t]*\\n)+|\\s+\\z");
+    g_autofree char *text = prose_without_thinking(reply);
+    g_autoptr(GMatchInfo) blocks = NULL;
+    char *code = NULL;
+    bool settled = false;
+    int prose_start = 0;
+    g_regex_match(pattern_regex(&block), text, 0, &blocks);
+    for (; g_match_info_matches(blocks); g_match_info_next(blocks, NULL)) {
+        int code_start = 0;
+        g_match_info_fetch_pos(blocks, 2, &code_start, NULL);
+        g_autofree char *prose = g_strndup(text + prose_start, (gsize)(code_start - prose_start));
+        g_autofree char *found = g_match_info_fetch(blocks, 2);
+        bool marked = pattern_matches(&marker, prose);
+        if (marked || !code || (!settled && strlen(found) >= strlen(code))) {
+            g_free(code);
+            code = g_steal_pointer(&found);
+        }
+        settled |= marked;
+        g_match_info_fetch_pos(blocks, 0, NULL, &prose_start);
+    }
+    if (!code) {
+        code = g_steal_pointer(&text);
+        pattern_replace(&before_marker, &code, "");
+    }
+    pattern_replace(&blank_ends, &code, "");
+    return code;
+}
+
+// The first or last complete object or array amid other text.
+static json_t *find_json(const char *text, const char *openers, bool last) {
+    json_t *found = NULL;
+    const char *end = text + strlen(text);
+    for (const char *at = strpbrk(text, openers); at; at = strpbrk(at, openers)) {
+        json_error_t outcome;
+        json_t *value = json_loadb(at, (size_t)(end - at), JSON_DISABLE_EOF_CHECK, &outcome);
+        // Skipping all that was read keeps a part of a broken value from passing for the whole.
+        at += CLAMP(outcome.position - (value ? 0 : 1), 1, end - at);
+        if (!value)
+            continue;
+        json_decref(found);
+        found = value;
+        if (!last)
+            break;
+    }
+    return found;
+}
+
+// Fifteen digits give back a decimal as it was written.
+static char *spell_json(const json_t *value, size_t flags) {
+    return json_to_text(value, flags | JSON_REAL_PRECISION(15));
+}
+
+static char *read_json(const char *text) {
+    g_autoptr(json_t) value = json_loads(text, JSON_DECODE_ANY, NULL);
+    g_autofree char *marked = value ? NULL : prose_marked_answer(text);
+    if (marked && !(value = json_loads(marked, JSON_DECODE_ANY, NULL)))
+        value = find_json(marked, "{[", false);
+    if (!value)
+        value = find_json(text, "{[", true);
+    return value ? spell_json(value, 0) : NULL;
+}
+
+static void append_item(json_t *list, const char *item) {
+    PATTERN(padding, "^(?:\\s|and |['\"])+|(?:\\s|['\"])+$");
+    g_autofree char *bare = g_strdup(item);
+    pattern_replace(&padding, &bare, "");
+    json_t *value = json_loads(bare, JSON_DECODE_ANY, NULL);
+    if (!json_is_number(value)) {
+        json_decref(value);
+        value = *bare ? json_string(bare) : NULL;
+    }
+    if (value)
+        json_array_append_new(list, value);
+}
+
+static json_t *split_list(const char *text) {
+    PATTERN(numbers_only, "^[-\\d. ]+$");
+    PATTERN(full_stop, "\\.$");
+    g_autofree char *line = text_trimmed(text);
+    pattern_replace(&full_stop, &line, "");
+    const char *separators = pattern_matches(&numbers_only, line) ? " " : ",;\n";
+    g_auto(GStrv) parts = g_strsplit_set(line, separators, -1);
+    json_t *list = json_array();
+    for (char **part = parts; *part; part++)
+        append_item(list, *part);
+    return list;
+}
+
+static json_t *list_from_lines(const char *text, bool marked) {
+    g_auto(Items) items = prose_items(text, false);
+    guint count = g_strv_length(items.lines);
+    if (count == 0)
+        return NULL;
+    const char *likeliest = items.lines[marked ? 0 : count - 1];
+    PATTERN(bullet, "(?m)^ *(?:[-*•]|\\d+[.)]) ");
+    if (count == 1 || (strpbrk(likeliest, ",;") && !pattern_matches(&bullet, text)))
+        return split_list(likeliest);
+    json_t *list = json_array();
+    for (char **line = items.lines; *line; line++)
+        append_item(list, *line);
+    return list;
+}
+
+static char *read_list(const char *text) {
+    PATTERN(bracketed, "\\[([^\\[\\]]*)\\]");
+    g_autofree char *stated = stated_answer(text);
+    const char *where = stated ? stated : text;
+    g_autoptr(json_t) list = find_json(where, "[", !stated);
+    g_autofree char *inside = (stated ? pattern_first : pattern_last)(&bracketed, where, 1);
+    bool nested = json_is_array(json_array_get(list, 0)) || json_is_object(json_array_get(list, 0));
+    if (inside && !nested) { // the nearest brackets count even when they hold no JSON
+        g_autofree char *again = g_strdup_printf("[%s]", inside);
+        json_decref(list);
+        list = json_loads(again, 0, NULL);
+    }
+    if (!list)
+        list = inside ? split_list(inside) : list_from_lines(where, stated != NULL);
+    return list ? spell_json(list, 0) : NULL;
+}
+
+// The first group of the last match, or the whole match when there is no group.
+static char *match_last(const GRegex *regex, const char *text) {
+    g_autoptr(GMatchInfo) match = NULL;
+    char *found = NULL;
+    g_regex_match(regex, text, G_REGEX_MATCH_NOTEMPTY, &match);
+    for (; g_match_info_matches(match); g_match_info_next(match, NULL)) {
+        g_free(found);
+        found = g_match_info_fetch(match, g_regex_get_capture_count(regex) > 0);
+    }
+    return found;
+}
+
+static char *read_regex(const GRegex *regex, const char *text) {
+    g_autofree char *plain = prose_without_emphasis(text);
+    g_autofree char *marked = prose_marked_answer(plain);
+    char *found = NULL;
+    if (marked) {
+        g_strstrip(marked)[strcspn(marked, "\n")] = '\0';
+        found = match_last(regex, marked);
+    }
+    if (!found)
+        found = match_last(regex, plain);
+    return found ? found : match_last(regex, text);
+}
+
+// A marked answer is on its first line with content; an unmarked one on the last that has any.
+static char *read_by_rules(const Rules *rules, const char *text) {
+    g_autofree char *marked = prose_marked_answer(text);
+    g_auto(GStrv) lines = g_strsplit(marked ? marked : text, "\n", -1);
+    guint count = g_strv_length(lines);
+    for (guint i = 0; i < count; i++) {
+        g_autofree char *line = prose_plain_line(lines[marked ? i : count - 1 - i]);
+        char *answer = rules->read_answer(line);
+        if (answer)
+            return answer;
+    }
+    return NULL;
+}
+
+char *answer_read(const AnswerReader *reader, const char *reply) {
+    if (reader->type == ANSWER_CODE)
+        return unless_blank(read_code(reply));
+    g_autofree char *text = prose_bare(reply);
+    if (reader->rules)
+        return read_by_rules(reader->rules, text);
+    switch (reader->type) {
+    case ANSWER_NUMBER:
+        return read_number(text);
+    case ANSWER_CHOICE:
+        return read_choice(text);
+    case ANSWER_JSON:
+        return read_json(text);
+    case ANSWER_LIST:
+        return read_list(text);
+    case ANSWER_REGEX:
+        return unless_blank(read_regex(reader->regex, text));
+    default:
+        return unless_blank(read_text(text));
+    }
+}
+
+char *answer_key(const AnswerReader *reader, const char *answer) {
+    PATTERN(full_stop, "[.!]+$");
+    if (reader->rules)
+        return g_strdup(answer);
+    if (reader->type == ANSWER_JSON) {
+        g_autoptr(json_t) value = json_loads(answer, JSON_DECODE_ANY, NULL);
+        return spell_json(value, JSON_SORT_KEYS);
+    }
+    if (reader->type == ANSWER_CODE || reader->type == ANSWER_REGEX)
+        return g_strdup(answer);
+    char *key = text_folded(answer);
+    pattern_replace(&full_stop, &key, "");
+    char *number = number_whole(key);
+    if (!number)
+        return key;
+    g_free(key);
+    return number;
+}

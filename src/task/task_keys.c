@@ -1,0 +1,246 @@
+#include "task/task_keys.h"
+
+#include "base/error.h"
+#include "base/text.h"
+
+#include <string.h>
+
+enum { MOST_TOKENS = 1000000 };
+
+const char *const prompt_names[] = {"answer",   "reason", "refine",     "propose", "sample",
+                                    "conclude", "value",  "label_only", "vote",    "solve",
+                                    "merge",    "aot",    NULL};
+
+typedef struct {
+    Task *task;
+    const char *key;
+    const Yaml *value;
+    const char *folder;
+} Entry;
+
+static bool read_text(const Entry *entry, const char **text, GError **error) {
+    if (!yaml_expect(entry->value, YAML_TEXT, entry->key, error))
+        return false;
+    *text = g_strstrip(entry->value->text);
+    return true;
+}
+
+static bool read_word(const Entry *entry, const char *what, const char *const *words, int *index,
+                      GError **error) {
+    const char *word = NULL;
+    if (!read_text(entry, &word, error))
+        return false;
+    *index = text_index(word, words);
+    return *index >= 0 || fail_unknown(error, what, word, words) ||
+           yaml_locate(entry->value, error);
+}
+
+static bool read_token_limit(const Yaml *node, guint *limit, GError **error) {
+    double number = 0;
+    if (!yaml_to_number(node, "max_tokens", 1, MOST_TOKENS, &number, error))
+        return false;
+    *limit = (guint)number;
+    return true;
+}
+
+static bool set_description(const Entry *entry, GError **error) {
+    return read_text(entry, &entry->task->description, error);
+}
+
+static bool set_format(const Entry *entry, GError **error) {
+    return read_text(entry, &entry->task->format, error);
+}
+
+static bool set_label(const Entry *entry, GError **error) {
+    return read_text(entry, &entry->task->label, error);
+}
+
+static bool set_input(const Entry *entry, GError **error) {
+    GStrv fields = yaml_to_strv(entry->value, "a field of input", error);
+    if (!fields)
+        return false;
+    g_strfreev(entry->task->fields);
+    entry->task->fields = fields;
+    return fields[0] || yaml_fail(entry->value, error, "input needs at least one field");
+}
+
+static bool set_regex(AnswerReader *reader, const Yaml *map, GError **error) {
+    static const char *const keys[] = {"regex", NULL};
+    if (!yaml_check_keys(map, "key", keys, error))
+        return false;
+    const Yaml *source = yaml_get(map, "regex");
+    if (!source || source->kind != YAML_TEXT)
+        return yaml_fail(map, error, "regex needs a pattern, in quotes");
+    g_autoptr(GError) fault = NULL;
+    reader->type = ANSWER_REGEX;
+    reader->regex = g_regex_new(source->text, G_REGEX_MULTILINE, 0, &fault);
+    return reader->regex || yaml_fail(source, error, "%s", fault->message);
+}
+
+static bool set_answer(const Entry *entry, GError **error) {
+    AnswerReader *reader = &entry->task->reader;
+    g_clear_pointer(&reader->regex, g_regex_unref);
+    entry->task->format = NULL; // it described the type that this replaces
+    if (entry->value->kind == YAML_MAP)
+        return set_regex(reader, entry->value, error);
+    int type = 0;
+    if (!read_word(entry, "answer type", answer_type_names, &type, error))
+        return false;
+    reader->type = type;
+    return type != ANSWER_REGEX ||
+           yaml_fail(entry->value, error, "give the pattern too: answer: {regex: 'PATTERN'}");
+}
+
+static bool set_rules(const Entry *entry, GError **error) {
+    const char *name = NULL;
+    if (!read_text(entry, &name, error))
+        return false;
+    entry->task->reader.rules = entry->task->rules = rules_find(name, error);
+    return entry->task->rules || yaml_locate(entry->value, error);
+}
+
+// One line is split into words as a shell would split it, but no shell runs.
+static bool set_command(const Entry *entry, TaskCommand *command, GError **error) {
+    g_clear_pointer(&command->argv, g_strfreev);
+    g_free(command->folder);
+    command->folder = g_strdup(entry->folder);
+    if (entry->value->kind == YAML_TEXT)
+        g_shell_parse_argv(entry->value->text, NULL, &command->argv, NULL);
+    else if (!(command->argv = yaml_to_strv(entry->value, "an argument", error)))
+        return false;
+    if (!command->argv || !command->argv[0])
+        return yaml_fail(entry->value, error, "%s must be a command, such as [python3, %s.py]",
+                         entry->key, entry->key);
+    return true;
+}
+
+static bool set_check(const Entry *entry, GError **error) {
+    return set_command(entry, &entry->task->check, error);
+}
+
+static bool set_grade(const Entry *entry, GError **error) {
+    return set_command(entry, &entry->task->grade, error);
+}
+
+static bool set_check_timeout(const Entry *entry, GError **error) {
+    return yaml_to_number(entry->value, entry->key, 0.01, 86400, &entry->task->check_timeout,
+                          error);
+}
+
+static bool set_goal(const Entry *entry, GError **error) {
+    static const char *const goals[] = {"pass", "best", NULL};
+    int goal = 0;
+    if (!read_word(entry, "goal", goals, &goal, error))
+        return false;
+    entry->task->goal = goal;
+    return true;
+}
+
+static bool set_max_tokens(const Entry *entry, GError **error) {
+    return read_token_limit(entry->value, &entry->task->max_tokens, error);
+}
+
+static bool set_temperature(const Entry *entry, GError **error) {
+    return yaml_to_number(entry->value, entry->key, 0, 2, &entry->task->temperature, error);
+}
+
+static bool set_strategy(const Entry *entry, GError **error) {
+    entry->task->strategy = entry->value;
+    return yaml_expect(entry->value, YAML_TEXT, entry->key, error);
+}
+
+static bool set_defaults(const Entry *entry, GError **error) {
+    g_ptr_array_add(entry->task->defaults, (Yaml *)entry->value);
+    return yaml_expect(entry->value, YAML_MAP, entry->key, error);
+}
+
+static bool set_examples(const Entry *entry, GError **error) {
+    entry->task->examples = entry->value;
+    return yaml_expect(entry->value, YAML_LIST, entry->key, error);
+}
+
+static bool set_graphs(const Entry *entry, GError **error) {
+    return yaml_expect(entry->value, YAML_MAP, entry->key, error);
+}
+
+static bool check_stop(const Yaml *node, GError **error) {
+    enum { MOST_STOPS = 4 }; // what every service takes
+    g_auto(GStrv) texts = yaml_to_strv(node, "a stop text", error);
+    if (!texts)
+        return false;
+    return (texts[0] && g_strv_length(texts) <= MOST_STOPS &&
+            !g_strv_contains((const char *const *)texts, "")) ||
+           yaml_fail(node, error, "stop takes 1 to %d texts, none of them empty", MOST_STOPS);
+}
+
+static bool read_prompt(const Yaml *node, Prompt *prompt, GError **error) {
+    static const char *const keys[] = {"text", "system", "shots", "stop", "max_tokens", NULL};
+    *prompt = (Prompt){.text = node};
+    if (node->kind == YAML_MAP) {
+        if (!yaml_check_keys(node, "key", keys, error))
+            return false;
+        *prompt = (Prompt){.text = yaml_get(node, "text"),
+                           .system = yaml_get(node, "system"),
+                           .shots = yaml_get(node, "shots"),
+                           .stop = yaml_get(node, "stop")};
+    }
+    if (!prompt->text || (prompt->text->kind == YAML_TEXT && text_is_blank(prompt->text->text)))
+        return yaml_fail(node, error, "this prompt has no text");
+    const Yaml *limit = yaml_get(node, "max_tokens");
+    return yaml_expect(prompt->text, YAML_TEXT, "a prompt", error) &&
+           (!prompt->system || yaml_expect(prompt->system, YAML_TEXT, "system", error)) &&
+           (!prompt->shots || yaml_expect(prompt->shots, YAML_LIST, "shots", error)) &&
+           (!prompt->stop || check_stop(prompt->stop, error)) &&
+           (!limit || read_token_limit(limit, &prompt->max_tokens, error));
+}
+
+static bool set_prompts(const Entry *entry, GError **error) {
+    if (!yaml_expect(entry->value, YAML_MAP, entry->key, error) ||
+        !yaml_check_keys(entry->value, "prompt", prompt_names, error))
+        return false;
+    for (int id = 0; id < PROMPT_COUNT; id++) {
+        const Yaml *node = yaml_get(entry->value, prompt_names[id]);
+        if (node && !read_prompt(node, &entry->task->prompts[id], error))
+            return false;
+    }
+    return true;
+}
+
+// Applied in this order, whatever the file's.
+static const struct {
+    const char *name;
+    bool (*set)(const Entry *entry, GError **error);
+} keys[] = {
+    {"description", set_description},
+    {"extends", NULL},
+    {"input", set_input},
+    {"label", set_label},
+    {"answer", set_answer},
+    {"format", set_format},
+    {"rules", set_rules},
+    {"check", set_check},
+    {"check_timeout", set_check_timeout},
+    {"goal", set_goal},
+    {"grade", set_grade},
+    {"strategy", set_strategy},
+    {"defaults", set_defaults},
+    {"max_tokens", set_max_tokens},
+    {"temperature", set_temperature},
+    {"examples", set_examples},
+    {"prompts", set_prompts},
+    {"graphs", set_graphs},
+};
+
+bool task_apply_keys(Task *task, const Yaml *root, const char *folder, GError **error) {
+    const char *names[G_N_ELEMENTS(keys) + 1] = {0};
+    for (size_t i = 0; i < G_N_ELEMENTS(keys); i++)
+        names[i] = keys[i].name;
+    if (!yaml_check_keys(root, "key", names, error))
+        return false;
+    for (size_t i = 0; i < G_N_ELEMENTS(keys); i++) {
+        Entry entry = {task, keys[i].name, yaml_get(root, keys[i].name), folder};
+        if (entry.value && keys[i].set && !keys[i].set(&entry, error))
+            return false;
+    }
+    return true;
+}

@@ -1,0 +1,5 @@
+description: Answer the question.
+input: question
+label: answer
+answer: text
+strategy: cot
