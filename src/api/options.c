@@ -1,0 +1,132 @@
+// One table of options drives the C API, the command line and its help.
+#include "api/internal.h"
+
+#include "base/error.h"
+#include "base/text.h"
+
+#include <math.h>
+#include <string.h>
+
+typedef enum { TAKES_TEXT, TAKES_NOTHING, TAKES_COUNT, TAKES_NUMBER } Takes;
+
+static const struct {
+    reckon_option_info info;
+    Takes takes;
+    double least, most;
+} table[OPTION_COUNT] = {
+    [OPTION_MODEL] = {{"model", 'm', "MODEL", "FILE.gguf, hf/OWNER/REPO[:QUANT] or PROVIDER/NAME"}},
+    [OPTION_BASE_URL] = {{"base-url", 0, "URL",
+                          "any OpenAI-compatible server; MODEL is sent as it is"}},
+    [OPTION_KEY_ENV] = {{"key-env", 0, "NAME", "the environment variable that holds the key"}},
+    [OPTION_CONCURRENCY] = {{"concurrency", 'j', "N",
+                             "most requests in flight (16; in-process 64)"},
+                            TAKES_COUNT,
+                            1,
+                            10000},
+    [OPTION_MAX_TOKENS] = {{"max-tokens", 0, "N", "most tokens in a reply (the task's)"},
+                           TAKES_COUNT,
+                           1,
+                           1e6},
+    [OPTION_TEMPERATURE] = {{"temperature", 0, "X", "sampling temperature (the task's)"},
+                            TAKES_NUMBER,
+                            0,
+                            2},
+    [OPTION_SEED] = {{"seed", 0, "N", "seed of the samples (0)"}, TAKES_COUNT, 0, 1e15},
+    [OPTION_FRESH] = {{"fresh", 0, NULL, "pick a new seed and print it"}, TAKES_NOTHING},
+    [OPTION_TIMEOUT] = {{"timeout", 0, "SECONDS", "give a silent request up after this long (300)"},
+                        TAKES_NUMBER,
+                        0.01,
+                        86400},
+    [OPTION_RETRIES] = {{"retries", 0, "N", "most retries of a request (9)"},
+                        TAKES_COUNT,
+                        0,
+                        100000},
+    [OPTION_STREAM] = {{"stream", 0, NULL, "ask the server to stream its replies"}, TAKES_NOTHING},
+    [OPTION_THREADS] = {{"threads", 0, "N", "in-process: threads (one a core, up to 8)"},
+                        TAKES_COUNT,
+                        1,
+                        512},
+    [OPTION_CONTEXT] = {{"context", 0, "N", "in-process: context in tokens (up to 8192)"},
+                        TAKES_COUNT,
+                        256,
+                        1e7},
+    [OPTION_GPU_LAYERS] = {{"gpu-layers", 0, "N", "in-process: layers on the GPU (all)"},
+                           TAKES_COUNT,
+                           0,
+                           10000},
+    [OPTION_NO_PREFIX_CACHE] = {{"no-prefix-cache", 0, NULL,
+                                 "in-process: evaluate every prompt from its start"},
+                                TAKES_NOTHING},
+};
+
+static const char *const switch_words[] = {"off", "on", "false", "true", "no", "yes", NULL};
+
+const reckon_option_info *reckon_option_at(size_t index) {
+    return index < OPTION_COUNT ? &table[index].info : NULL;
+}
+
+reckon_options *reckon_options_new(void) {
+    return g_new0(reckon_options, 1);
+}
+
+void reckon_options_free(reckon_options *options) {
+    for (int id = 0; options && id < OPTION_COUNT; id++)
+        g_free(options->values[id]);
+    g_free(options);
+}
+
+static bool check_value(OptionId id, const char *value, GError **error) {
+    const char *name = table[id].info.name;
+    Takes takes = table[id].takes;
+    double number = 0;
+    if (takes == TAKES_NOTHING)
+        return text_index(value, switch_words) >= 0 ||
+               fail(error, ERROR_USAGE, "--%s is on or off, not '%s'", name, value);
+    if (text_is_blank(value))
+        return fail(error, ERROR_USAGE, "--%s needs a value: %s", name, table[id].info.argument);
+    if (takes == TAKES_TEXT ||
+        (text_to_number(value, &number) && number >= table[id].least && number <= table[id].most &&
+         (takes == TAKES_NUMBER || number == floor(number))))
+        return true;
+    return fail(error, ERROR_USAGE, "--%s must be a %s from %.16g to %.16g, not '%s'", name,
+                takes == TAKES_COUNT ? "whole number" : "number", table[id].least, table[id].most,
+                value);
+}
+
+static bool options_set(reckon_options *options, const char *name, const char *value,
+                        GError **error) {
+    const char *names[OPTION_COUNT + 1] = {0};
+    for (int id = 0; id < OPTION_COUNT; id++)
+        names[id] = table[id].info.name;
+    int id = text_index(name, names);
+    if (id < 0)
+        return fail_unknown(error, "option", name, names);
+    if (!value && table[id].takes == TAKES_NOTHING)
+        value = "on";
+    if (!check_value(id, value, error))
+        return false;
+    g_free(options->values[id]);
+    options->values[id] = g_strdup(value);
+    return true;
+}
+
+reckon_code reckon_options_set(reckon_options *options, const char *name, const char *value,
+                               reckon_error **error) {
+    GError *fault = NULL;
+    options_set(options, name, value, &fault);
+    return report_error(fault, error);
+}
+
+const char *options_text(const reckon_options *options, OptionId id) {
+    return options ? options->values[id] : NULL;
+}
+
+double options_number(const reckon_options *options, OptionId id, double standard) {
+    const char *text = options_text(options, id);
+    return text ? g_ascii_strtod(text, NULL) : standard;
+}
+
+bool options_switch(const reckon_options *options, OptionId id) {
+    const char *text = options_text(options, id);
+    return text && text_index(text, switch_words) % 2 == 1;
+}

@@ -1,0 +1,7 @@
+// The subcommands, one file each. Each gets the words after its name and returns the exit code.
+#pragma once
+
+enum { EXIT_UNSOLVED = 1, EXIT_USAGE = 2, EXIT_BROKEN = 3, EXIT_INTERRUPTED = 130 };
+
+int command_solve(char **words);
+int command_tasks(char **words);

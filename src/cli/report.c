@@ -1,0 +1,115 @@
+#include "cli/report.h"
+
+#include "base/text.h"
+#include "cli/terminal.h"
+
+#include <inttypes.h>
+#include <math.h>
+#include <string.h>
+#include <unistd.h>
+
+static const double REDRAW_SECONDS = 0.1;
+
+static char *describe_usage(const reckon_usage *usage, double seconds) {
+    GString *text = g_string_new(NULL);
+    g_string_printf(text, "%" PRId64 " call%s", usage->calls, text_plural(usage->calls));
+    if (usage->cached_calls)
+        g_string_append_printf(text, " and %" PRId64 " from the store", usage->cached_calls);
+    g_string_append_printf(text, ", %s%" PRId64 " + %" PRId64 " tokens",
+                           usage->estimated ? "about " : "", usage->prompt_tokens,
+                           usage->completion_tokens);
+    if (!isnan(usage->cost_usd))
+        g_string_append_printf(text, ", $%.*f", usage->cost_usd < 0.01 ? 6 : 4, usage->cost_usd);
+    g_string_append_printf(text, ", %.1f s", seconds);
+    return g_string_free(text, FALSE);
+}
+
+static char *describe_setup(const reckon_event *event) {
+    enum { BAR = 20, MEGABYTE = 1000000 };
+    if (event->total <= 0)
+        return g_strdup(event->text);
+    char bar[BAR + 1] = {0};
+    for (int i = 0; i < BAR; i++)
+        bar[i] = i < event->done * BAR / event->total ? '#' : '-';
+    return g_strdup_printf("[%s] %" PRId64 " of %" PRId64 " MB, %s", bar, event->done / MEGABYTE,
+                           event->total / MEGABYTE, event->text);
+}
+
+static char *describe_search(const reckon_event *event) {
+    g_autofree char *usage = describe_usage(event->usage, event->seconds);
+    return g_strdup_printf("%" PRId64 " thought%s, %s | %.200s", event->thoughts,
+                           text_plural(event->thoughts), usage, event->text);
+}
+
+void report_event(const reckon_event *event, void *payload) {
+    Progress *progress = payload;
+    if (event->kind == RECKON_EVENT_NOTICE) {
+        complain(0, "%s", event->text);
+    } else if (terminal_is_live() && event->seconds >= progress->last_drawn + REDRAW_SECONDS) {
+        g_autofree char *line =
+            event->kind == RECKON_EVENT_SETUP ? describe_setup(event) : describe_search(event);
+        terminal_status(line);
+        progress->last_drawn = event->seconds;
+    } else if (!terminal_is_live() && event->total > 0 &&
+               g_strcmp0(progress->last_setup, event->text) != 0) {
+        complain(0, "%s (%.0f MB)", event->text, (double)event->total / 1e6);
+        g_free(progress->last_setup);
+        progress->last_setup = g_strdup(event->text);
+    }
+}
+
+void progress_clear(Progress *progress) {
+    terminal_clear_status();
+    g_free(progress->last_setup);
+}
+
+static void print_status(const reckon_result *result) {
+    static const char *const stops[] = {"", " (stopped by the budget)", " (interrupted)", ""};
+    if (result->status == RECKON_SOLVED)
+        terminal_print(stderr, STYLE_GOOD, "solved: the answer passed an exact check");
+    else if (result->status == RECKON_UNVERIFIED)
+        terminal_print(stderr, STYLE_PLAIN, "unverified: this task has no exact check");
+    else if (result->status == RECKON_ERROR)
+        terminal_print(stderr, STYLE_BAD, "error: the search could not finish");
+    else
+        terminal_print(stderr, STYLE_BAD, "unsolved: %s",
+                       result->answer ? "the best answer did not pass its check"
+                                      : "no answer was found");
+    terminal_print(stderr, STYLE_PLAIN, "%s\n", stops[result->stop]);
+    if (result->feedback)
+        terminal_print(stderr, STYLE_PLAIN, "  check: %s\n", result->feedback);
+}
+
+static void print_path(const reckon_result *result) {
+    bool only_the_answer = result->path[0] && !result->path[1] && !strchr(result->path[0], '\n');
+    for (int i = 0; result->path[i] && !only_the_answer; i++) {
+        g_auto(GStrv) lines = g_strsplit(result->path[i], "\n", -1);
+        g_autofree char *indented = g_strjoinv("\n     ", lines);
+        terminal_print(stderr, STYLE_PLAIN, "%3d. %s\n", i + 1, indented);
+    }
+}
+
+void report_warnings(const reckon_result *result) {
+    for (const char *const *warning = result->warnings; *warning; warning++)
+        complain(0, "%s", *warning);
+}
+
+void report_result(const reckon_result *result) {
+    if (result->status == RECKON_ERROR && !result->answer && !result->usage->prompt_tokens)
+        return; // nothing happened that the error itself does not say
+    // A program that reads the answer gets it byte for byte.
+    if (result->answer && isatty(STDOUT_FILENO))
+        terminal_print(stdout, STYLE_PLAIN, "%s\n", result->answer);
+    else if (result->answer)
+        printf("%s\n", result->answer);
+    fflush(stdout);
+    print_status(result);
+    print_path(result);
+    g_autofree char *usage = describe_usage(result->usage, result->seconds);
+    terminal_print(stderr, STYLE_DIM, "%s on %s\n", result->strategy, result->model);
+    if (result->expanded)
+        terminal_print(stderr, STYLE_DIM, "visited %" PRId64 " states and expanded %" PRId64 "; ",
+                       result->visited, result->expanded);
+    terminal_print(stderr, STYLE_DIM, "%s\n", usage);
+    report_warnings(result);
+}

@@ -1,0 +1,146 @@
+// `reckon solve`. It drives the library through reckon.h alone.
+#include "cli/arguments.h"
+#include "cli/commands.h"
+#include "cli/report.h"
+#include "cli/terminal.h"
+
+#include <errno.h>
+#include <signal.h>
+#include <string.h>
+#include <unistd.h>
+
+G_DEFINE_AUTOPTR_CLEANUP_FUNC(reckon_engine, reckon_engine_free)
+G_DEFINE_AUTOPTR_CLEANUP_FUNC(reckon_task, reckon_task_free)
+G_DEFINE_AUTOPTR_CLEANUP_FUNC(reckon_run, reckon_run_free)
+
+enum { FLAG_STRATEGY, FLAG_FIELD, FLAG_JSON, FLAG_GRAPH };
+
+static reckon_run *running;
+
+static void interrupt(int signal_number) {
+    reckon_run_cancel(running);
+}
+
+// Stops a little past the library's limit, which then refuses the text.
+static char *read_all(FILE *file, const char *name) {
+    g_autoptr(GString) text = g_string_new(NULL);
+    char block[8192];
+    for (size_t size; file && text->len <= RECKON_MOST_INPUT_BYTES &&
+                      (size = fread(block, 1, sizeof block, file));)
+        g_string_append_len(text, block, (gssize)size);
+    if (!file || ferror(file))
+        complain(0, "cannot read %s: %s", name, g_strerror(errno));
+    else if (strlen(text->str) < text->len)
+        complain(0, "%s is not UTF-8 text: byte %zu is a NUL", name, strlen(text->str) + 1);
+    else
+        return g_string_free(g_steal_pointer(&text), FALSE);
+    return NULL;
+}
+
+static int set_input(reckon_run *run, const char *field, const char *text) {
+    reckon_error *error = NULL;
+    reckon_code code = text ? reckon_run_set_input(run, field, text, &error) : RECKON_BAD_INPUT;
+    return complain_of(code, error);
+}
+
+static int set_field(reckon_run *run, const char *assignment) {
+    const char *equals = strchr(assignment, '=');
+    if (!equals)
+        return complain(EXIT_USAGE, "--field takes NAME=TEXT or NAME=@FILE, not '%s'", assignment);
+    g_autofree char *name = g_strndup(assignment, (gsize)(equals - assignment));
+    if (equals[1] != '@')
+        return set_input(run, name, equals + 1);
+    FILE *file = strcmp(equals + 2, "-") == 0 ? stdin : fopen(equals + 2, "rbe");
+    g_autofree char *text = read_all(file, equals + 2);
+    if (file && file != stdin)
+        fclose(file);
+    return set_input(run, name, text);
+}
+
+static int gather_input(reckon_run *run, const char *word, const GPtrArray *fields) {
+    int code = 0;
+    if (word ? strcmp(word, "-") == 0 : !fields) {
+        if (isatty(STDIN_FILENO))
+            complain(0, "type the input, then Ctrl-D");
+        g_autofree char *text = read_all(stdin, "standard input");
+        code = set_input(run, NULL, text);
+    } else if (word) {
+        code = set_input(run, NULL, word);
+    }
+    for (guint i = 0; fields && i < fields->len && !code; i++)
+        code = set_field(run, fields->pdata[i]);
+    return code;
+}
+
+// A second Ctrl-C ends the program at once.
+static reckon_code solve_until_interrupted(reckon_run *run, reckon_error **error) {
+    Progress progress = {0};
+    reckon_run_watch(run, report_event, &progress);
+    running = run;
+    struct sigaction action = {.sa_handler = interrupt, .sa_flags = SA_RESETHAND | SA_RESTART};
+    sigaction(SIGINT, &action, NULL);
+    sigaction(SIGTERM, &action, NULL);
+    reckon_code code = reckon_run_solve(run, error);
+    signal(SIGINT, SIG_DFL);
+    signal(SIGTERM, SIG_DFL);
+    progress_clear(&progress);
+    return code;
+}
+
+static int solve(reckon_run *run, const Flag *flags) {
+    reckon_error *error = NULL;
+    reckon_code code = solve_until_interrupted(run, &error);
+    const reckon_result *result = reckon_run_result(run);
+    if (!result || code == RECKON_BAD_INPUT)
+        return complain_of(code, error);
+    if (flags[FLAG_JSON].given || flags[FLAG_GRAPH].given) {
+        puts(reckon_run_json(run, flags[FLAG_GRAPH].given != NULL));
+        report_warnings(result);
+    } else {
+        report_result(result);
+    }
+    if (code != RECKON_OK)
+        return complain_of(code, error);
+    if (result->stop == RECKON_STOP_INTERRUPTED)
+        return EXIT_INTERRUPTED;
+    return result->status == RECKON_UNSOLVED ? EXIT_UNSOLVED : 0;
+}
+
+int command_solve(char **words) {
+    Flag flags[] = {
+        [FLAG_STRATEGY] = {{"strategy", 's', "SPEC", "NAME[:key=value,...] (the task's)"}},
+        [FLAG_FIELD] = {{"field", 0, "NAME=TEXT",
+                         "one field of the input; NAME=@FILE reads a file"}},
+        [FLAG_JSON] = {{"json", 0, NULL, "print the result as one JSON object"}},
+        [FLAG_GRAPH] = {{"graph", 0, NULL, "the same, with every thought and call"}},
+    };
+    g_auto(Arguments) arguments = {
+        .usage = "solve TASK [INPUT] [OPTIONS]",
+        .about =
+            "Solves one problem. TASK is a built-in task (see `reckon tasks`) or a YAML file.\n"
+            "Without INPUT, or with -, the input is read from standard input.\n"
+            "Strategies: io, cot, cot-sc, tot-bfs, tot-dfs.",
+        .example = "reckon solve game24 \"4 9 10 13\" -s tot-bfs:beam=5 -m ollama/qwen3:4b",
+        .flags = flags,
+        .flag_count = G_N_ELEMENTS(flags),
+        .options = reckon_options_new(),
+        .least = 1,
+        .most = 2};
+    int exit_code = 0;
+    if (!arguments_parse(&arguments, words, &exit_code))
+        return exit_code;
+
+    g_autoptr(reckon_task) task = NULL;
+    g_autoptr(reckon_engine) engine = NULL;
+    g_autoptr(reckon_run) run = NULL;
+    reckon_error *error = NULL;
+    reckon_code code = reckon_task_load(&task, arguments_word(&arguments, 0), &error);
+    if (!code)
+        code = reckon_engine_open(&engine, arguments.options, &error);
+    if (!code)
+        code = reckon_run_new(&run, engine, task, flag_value(&flags[FLAG_STRATEGY]), &error);
+    if (code)
+        return complain_of(code, error);
+    exit_code = gather_input(run, arguments_word(&arguments, 1), flags[FLAG_FIELD].given);
+    return exit_code ? exit_code : solve(run, flags);
+}

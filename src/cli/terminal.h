@@ -1,0 +1,23 @@
+// Writing for people. Text from users and models can never steer the terminal.
+#pragma once
+
+#include "reckon.h"
+
+#include <glib.h>
+#include <stdio.h>
+
+typedef enum { STYLE_PLAIN, STYLE_DIM, STYLE_GOOD, STYLE_BAD } Style;
+
+// Control characters other than line feed and tab are spelt out.
+void terminal_print(FILE *stream, Style style, const char *format, ...) G_GNUC_PRINTF(3, 4);
+
+// Print "reckon: MESSAGE" to standard error, and return `code`. The second frees the error.
+int complain(int code, const char *format, ...) G_GNUC_PRINTF(2, 3);
+int complain_of(reckon_code code, reckon_error *error);
+
+// Whether standard error can show a line that is rewritten in place.
+bool terminal_is_live(void);
+
+// Rewrites that line, cut to the terminal's width. Any other output clears it.
+void terminal_status(const char *text);
+void terminal_clear_status(void);

@@ -1,0 +1,204 @@
+// Replies are read, and thoughts join the graph, in logical order only. Checks and evaluations
+// start as soon as their thought is read, so they run beside the replies still to come.
+#include "strategy/tree.h"
+
+#include "base/text.h"
+#include "strategy/evaluate.h"
+#include "strategy/generate.h"
+
+#include <math.h>
+#include <string.h>
+
+typedef struct {
+    Child child;
+    Ask *source;
+    guint dropped_lines; // of its reply, counted with the reply's first child
+    Check *check;
+    Ask *evaluation;
+    bool in_graph;
+} Candidate;
+
+typedef struct {
+    Tree *tree;
+    Search *search;
+    GPtrArray *candidates;
+    guint committed; // candidates before this one are in the graph
+} Expansion;
+
+static void candidate_free(Candidate *candidate) {
+    if (!candidate->in_graph)
+        thought_free(candidate->child.thought);
+    check_free(candidate->check);
+    ask_free(candidate->evaluation);
+    g_free(candidate);
+}
+
+static bool votes(const Search *search) {
+    return search->spec.values[KEY_EVALUATE] == EVALUATE_VOTE;
+}
+
+// Two states are equal when nothing that follows could tell them apart: the rules' state, or
+// the last step when the model is never shown more, or else the whole path.
+static char *state_key(const Tree *tree, const Thought *thought) {
+    if (thought->answer) {
+        g_autofree char *key = answer_key(&tree->search->task->reader, thought->answer);
+        return g_strconcat("answer ", key, NULL);
+    }
+    if (thought->state)
+        return g_strconcat("state ", thought->state, NULL);
+    const Thought *parent = tree->path_matters ? thought_parent(thought) : NULL;
+    g_autofree char *step = text_folded(thought->text);
+    if (g_str_has_suffix(step, "."))
+        step[strlen(step) - 1] = '\0';
+    return g_strdup_printf("%d %s", parent ? (int)parent->id : -1, step);
+}
+
+Tree *tree_new(Search *search) {
+    bool samples = search->spec.values[KEY_GENERATE] == GENERATE_SAMPLE;
+    Tree *tree = g_new0(Tree, 1);
+    tree->search = search;
+    tree->seen = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, NULL);
+    tree->path_matters =
+        prompt_uses(search->task, samples ? PROMPT_SAMPLE : PROMPT_PROPOSE, "steps");
+    Thought *root = graph_root(search->graph);
+    g_hash_table_insert(tree->seen, state_key(tree, root), root);
+    return tree;
+}
+
+void tree_free(Tree *tree) {
+    g_hash_table_unref(tree->seen);
+    g_free(tree);
+}
+
+bool tree_can_expand(const Tree *tree, const Thought *thought) {
+    // Without rules a state at the limit is still asked for its answer.
+    guint depth = spec_count(&tree->search->spec, KEY_DEPTH);
+    return thought->kind != KIND_ANSWER && (thought->hops < depth || !tree->search->task->rules);
+}
+
+static void merge_if_seen(Tree *tree, Thought *thought) {
+    char *key = state_key(tree, thought);
+    const Thought *first = g_hash_table_lookup(tree->seen, key);
+    // A state met again nearer the root has more depth left, so it is worth another visit.
+    if (first && (thought->answer || first->hops <= thought->hops)) {
+        thought->merged_into = first;
+        thought_mark(thought, THOUGHT_MERGED, NULL);
+        g_free(key);
+    } else {
+        g_hash_table_insert(tree->seen, key, thought);
+    }
+}
+
+static void read_reply(Expansion *expansion, Ask *source, Thought *parent) {
+    Search *search = expansion->search;
+    guint dropped = 0;
+    g_autoptr(GArray) children = generate_read(search, source, parent, &dropped);
+    for (guint i = 0; i < children->len; i++) {
+        Candidate *candidate = g_new0(Candidate, 1);
+        candidate->child = g_array_index(children, Child, i);
+        candidate->source = source;
+        candidate->dropped_lines = i == 0 ? dropped : 0;
+        g_ptr_array_add(expansion->candidates, candidate);
+        Thought *thought = candidate->child.thought;
+        if (thought->status == THOUGHT_KEPT)
+            merge_if_seen(expansion->tree, thought);
+        if (thought->status != THOUGHT_KEPT)
+            continue;
+        if (thought->answer)
+            candidate->check = check_start(search->run, search->problem, thought->answer);
+        else if (!votes(search))
+            candidate->evaluation = evaluate_start(search, thought);
+    }
+}
+
+// Commits candidates until one has to wait for its check, and returns that check's future.
+static Future *commit_ready(Expansion *expansion) {
+    Search *search = expansion->search;
+    for (; expansion->committed < expansion->candidates->len && !search->solved;
+         expansion->committed++) {
+        Candidate *candidate = expansion->candidates->pdata[expansion->committed];
+        Future *running = candidate->check ? candidate->check->running : NULL;
+        if (running && !run_is_ready(search->run, running))
+            return running;
+        Thought *thought = candidate->child.thought;
+        search->expanded += !candidate->source->exchange;
+        search->dropped_lines += candidate->dropped_lines;
+        search_add(search, thought, candidate->source, candidate->child.sample);
+        candidate->in_graph = true;
+        if (candidate->check)
+            search_put_forward(search, thought, g_steal_pointer(&candidate->check));
+    }
+    return NULL;
+}
+
+static void grow(Expansion *expansion, GPtrArray *parents, GPtrArray *sources) {
+    Search *search = expansion->search;
+    for (guint next = 0;;) {
+        Future *check = commit_ready(expansion);
+        Ask *source = next < sources->len ? sources->pdata[next] : NULL;
+        if (search->solved || (!check && !source))
+            return;
+        Future *ready = run_wait_for_either(search->run, check, source ? source->future : NULL);
+        if (source && ready == source->future)
+            read_reply(expansion, source, parents->pdata[next++]);
+    }
+}
+
+// A score from the check is better than the model's opinion.
+static bool needs_score(const Thought *thought) {
+    return thought->status == THOUGHT_KEPT && isnan(thought->score);
+}
+
+static void score(Expansion *expansion, GPtrArray *rivals) {
+    Search *search = expansion->search;
+    g_autoptr(GPtrArray) ballot = g_ptr_array_new();
+    for (guint i = 0; i < expansion->candidates->len; i++) {
+        Candidate *candidate = expansion->candidates->pdata[i];
+        Thought *thought = candidate->child.thought;
+        if (needs_score(thought) && votes(search))
+            g_ptr_array_add(ballot, thought);
+        else if (needs_score(thought) && !candidate->evaluation)
+            candidate->evaluation = evaluate_start(search, thought);
+    }
+    for (guint i = 0; i < expansion->candidates->len; i++) {
+        Candidate *candidate = expansion->candidates->pdata[i];
+        if (candidate->evaluation)
+            evaluate_finish(search, candidate->evaluation, candidate->child.thought);
+    }
+    for (guint i = rivals && ballot->len ? rivals->len : 0; i-- > 0;)
+        if (!((Thought *)rivals->pdata[i])->score_is_exact)
+            g_ptr_array_insert(ballot, 0, rivals->pdata[i]);
+    evaluate_by_vote(search, ballot);
+}
+
+static int best_first(const void *a, const void *b) {
+    const Thought *first = *(Thought *const *)a;
+    const Thought *second = *(Thought *const *)b;
+    int order = thought_compare_scores(first, second);
+    return order ? order : (int)first->id - (int)second->id;
+}
+
+GPtrArray *tree_expand(Tree *tree, GPtrArray *parents, GPtrArray *rivals) {
+    Search *search = tree->search;
+    g_autoptr(GPtrArray) sources = g_ptr_array_new_with_free_func((GDestroyNotify)ask_free);
+    g_autoptr(GPtrArray) candidates =
+        g_ptr_array_new_with_free_func((GDestroyNotify)candidate_free);
+    Expansion expansion = {tree, search, candidates, 0};
+    for (guint i = 0; i < parents->len; i++)
+        g_ptr_array_add(sources, generate_start(search, parents->pdata[i]));
+    grow(&expansion, parents, sources);
+
+    GPtrArray *ranked = g_ptr_array_new();
+    if (search->solved)
+        return ranked;
+    score(&expansion, rivals);
+    if (rivals)
+        g_ptr_array_extend(ranked, rivals, NULL, NULL);
+    for (guint i = 0; i < candidates->len; i++) {
+        Thought *thought = ((Candidate *)candidates->pdata[i])->child.thought;
+        if (thought->status == THOUGHT_KEPT)
+            g_ptr_array_add(ranked, thought);
+    }
+    g_ptr_array_sort(ranked, best_first);
+    return ranked;
+}
