@@ -1,0 +1,50 @@
+import json
+import os
+from pathlib import Path
+
+import pytest
+from support import game24
+from support.program import ROOT, Reckon
+from support.server import Server
+
+
+@pytest.fixture
+def reckon(tmp_path):
+    return Reckon(tmp_path)
+
+
+@pytest.fixture
+def serve():
+    servers = []
+
+    def start(script):
+        servers.append(Server(script if callable(script) else lambda request: script))
+        return servers[-1]
+
+    yield start
+    for server in servers:
+        server.close()
+
+
+@pytest.fixture
+def game(reckon):
+    return reckon.write("game.yaml", game24.TASK)
+
+
+@pytest.fixture(scope="session")
+def data():
+    if "RECKON_TEST_DATA" not in os.environ:
+        pytest.skip("RECKON_TEST_DATA is not set")
+    return Path(os.environ["RECKON_TEST_DATA"])
+
+
+@pytest.fixture(scope="session")
+def rows(data):
+    return lambda name: [json.loads(line) for line in (data / name).read_text().splitlines()]
+
+
+@pytest.fixture(scope="session")
+def small_model():
+    path = ROOT / ".deps/models/SmolLM2-135M-Instruct.gguf"
+    assert path.exists(), "run scripts/setup --small-model"
+    return path

@@ -1,0 +1,51 @@
+"""The shared library, and the rules of the source tree."""
+
+import re
+import subprocess
+
+from support.program import BUILD, ROOT
+
+ROOMS = [
+    "base",
+    "graph",
+    "store",
+    "model",
+    "run",
+    "rules",
+    "task",
+    "strategy",
+    "view",
+    "api",
+    "cli",
+]
+
+
+def test_a_c_program_solves_through_the_shared_library(reckon, serve):
+    steps = {"2 3 4 6": "4 * 6 = 24", "2 3 24": "3 - 2 = 1", "1 24": "24 * 1 = 24"}
+    server = serve(lambda request: "sure" if request.n > 1 else steps[request.prompt])
+
+    def embed(*words):
+        command = [BUILD / "embed", "2 3 4 6", *words]
+        return subprocess.run(command, capture_output=True, text=True, env=reckon.environment)
+
+    solved = embed("base-url", server.url)
+    assert (solved.returncode, solved.stdout) == (0, "4 * 6 * (3 - 2)\n")
+    assert "did you mean 'base-url'" in embed("base_url", server.url).stderr
+
+
+def test_the_library_exports_the_header_and_nothing_else():
+    declared = re.findall(
+        r"RECKON_API [^(;]*?(reckon_\w+)\(", (ROOT / "include/reckon.h").read_text()
+    )
+    symbols = subprocess.check_output(
+        ["nm", "-D", "--defined-only", BUILD / "libreckon.so"], text=True
+    )
+    assert set(re.findall(r" T ([a-z]\w*)", symbols)) == set(declared)
+
+
+def test_a_folder_includes_only_from_those_below_it():
+    for path in (ROOT / "src").rglob("*.[ch]"):
+        room = path.relative_to(ROOT / "src").parts[0]
+        for included in re.findall(r'#include "(\w+)/', path.read_text()):
+            assert ROOMS.index(included) <= ROOMS.index(room), f"{path} includes from {included}"
+    assert set(re.findall(r'#include "(\w+)/', (ROOT / "src/cli/solve.c").read_text())) == {"cli"}

@@ -1,0 +1,44 @@
+"""Real servers on loopback, with a real model behind them."""
+
+import contextlib
+import subprocess
+
+import pytest
+from support.program import ROOT
+from support.server import free_port
+
+pytestmark = [pytest.mark.model, pytest.mark.slow]
+
+
+@contextlib.contextmanager
+def started(kind, model):
+    port = free_port()
+    command = [ROOT / "scripts/local-server", kind, str(port), model]
+    with subprocess.Popen(command, stdout=subprocess.PIPE, text=True) as server:
+        try:
+            assert server.stdout.readline() == "ready\n"
+            yield f"http://127.0.0.1:{port}"
+        finally:
+            server.terminate()
+
+
+@pytest.fixture(scope="module")
+def llama_server(small_model):
+    with started("llama-server", small_model) as origin:
+        yield ["--base-url", origin + "/v1", "-m", "local"]
+
+
+def test_llama_server_searches_the_papers_puzzle(reckon, llama_server):
+    strategy = "tot-bfs:beam=2,k=3,generate=sample,grammar=on,evaluate=logprob"
+    result = reckon("solve", "game24", "4 9 10 13", "-s", strategy, "--graph", *llama_server)
+    assert (result["stop"], result["hops"], result["warnings"]) == ("done", 3, [])
+    assert all(t["state"] for t in result.thoughts()), "the grammar allows only legal steps"
+    assert all(0 < t["score"] < 1 for t in result.thoughts("kept") if t["kind"] == "step")
+
+
+def test_llama_server_gives_more_samples_than_it_has_slots(reckon, llama_server):
+    words = ["-s", "cot-sc:n=8", "--max-tokens", 8, "--temperature", 1.5, "--graph"]
+    result = reckon("solve", "ask", "Name a colour.", *words, *llama_server)
+    replies = result["exchanges"][0]["replies"]
+    assert len(replies) == 8 and len(set(replies)) > 1
+    assert result["statuses"]["failed"] == 0
