@@ -10,7 +10,7 @@ typedef struct {
     char *quant;      // NULL when not given
 } HubName;
 
-HubName *hub_name_parse(const char *name, GError **error);
+HubName *hub_name_parse(const char *text, GError **error);
 void hub_name_free(HubName *name);
 
 // The path of the file. Only a model that is not in the cache needs the network.

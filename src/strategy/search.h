@@ -59,7 +59,7 @@ void ask_free(Ask *ask);
 
 // A thought, outside the graph as yet, that records why a sample cannot be used at all: its
 // call failed, or it was refused or cut off. NULL when it can, or was never sent.
-Thought *search_unusable(const Ask *ask, guint sample, ThoughtKind kind, Thought *parent);
+Thought *search_unusable(const Ask *ask, guint index, ThoughtKind kind, Thought *parent);
 
 // A thought, outside the graph as yet, for the answer in `text`; unreadable if there is none.
 Thought *search_read_answer(const Search *search, const char *text, Thought *parent);

@@ -14,8 +14,8 @@ void choices_free(Choices *choices);
 
 // Forks are numbered from the deepest, whose tokens the shallower ones can then share.
 guint choices_fork_count(const Choices *choices);
-void choices_append_fork_tokens(const Choices *choices, guint fork, GArray *tokens);
-void choices_read_fork(Choices *choices, guint fork, const float *logits);
+void choices_append_fork_tokens(const Choices *choices, guint index, GArray *tokens);
+void choices_read_fork(Choices *choices, guint index, const float *logits);
 
 // Once every fork is read: fills sample `index` as the request wants. Returns its token count.
 guint choices_fill_sample(const Choices *choices, guint index, Sample *sample);
