@@ -28,7 +28,7 @@ endif()
 find_package(Threads REQUIRED)
 find_package(PkgConfig REQUIRED)
 pkg_check_modules(GLIB REQUIRED IMPORTED_TARGET glib-2.0>=2.68)
-pkg_check_modules(LIBRARIES REQUIRED IMPORTED_TARGET libcurl>=7.85 jansson yaml-0.1)
+pkg_check_modules(LIBRARIES REQUIRED IMPORTED_TARGET libcurl>=7.85 jansson yaml-0.1 sqlite3>=3.35)
 
 file(GLOB_RECURSE task_files CONFIGURE_DEPENDS tasks/*.yaml)
 add_custom_command(

@@ -10,6 +10,8 @@ typedef enum {
     ERROR_USAGE,     // wrong option, task file or input
     ERROR_MODEL,     // the model cannot serve any call: ends the run
     ERROR_CHECK,     // the check command is broken: ends the run
+    ERROR_STORE,     // the store failed, or lacks what a replay needs: ends the run
+    ERROR_BUDGET,    // a cap is reached: ends the run
     ERROR_CALL,      // one call failed: fails its thought
     ERROR_OVERFLOW,  // one prompt does not fit the context: fails its thought
     ERROR_CANCELLED, // nobody wants the result any more

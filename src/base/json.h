@@ -6,6 +6,9 @@
 
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(json_t, json_decref)
 
+// Enough digits for a score or a cost, without the noise of binary fractions.
+#define JSON_RESULT_PRECISION JSON_REAL_PRECISION(12)
+
 // Compact text, to be freed with g_free. `flags` adds Jansson's encoding flags.
 char *json_to_text(const json_t *json, size_t flags);
 

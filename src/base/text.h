@@ -34,3 +34,6 @@ const char *text_plural(gint64 count);
 
 // The variable's value without surrounding space, or NULL when it is unset or blank.
 char *text_from_environment(const char *name);
+
+// Control characters other than line feed and tab are spelt out, so that no terminal obeys them.
+char *text_harmless(const char *text);

@@ -1,0 +1,58 @@
+#include "store/database.h"
+
+static bool read_entry(const char *const *columns, void *entries) {
+    json_t *body = json_loads(columns[1], 0, NULL);
+    return body && json_object_set_new(entries, columns[0], body) == 0;
+}
+
+json_t *store_get(Store *store, const char *key, GError **error) {
+    HOLDING(&store->monitor);
+    g_autoptr(json_t) entries = json_object();
+    if (!database_query(store, "SELECT position, body FROM entries WHERE key = ?", VALUES(key),
+                        read_entry, entries, error))
+        return NULL;
+    return g_steal_pointer(&entries);
+}
+
+bool store_put(Store *store, const char *run, const char *key, json_t *entries, OnClash on_clash,
+               bool *clashed, GError **error) {
+    const char *insert = on_clash == KEEP_STORED
+                             ? "INSERT OR IGNORE INTO entries VALUES (?, ?, ?)"
+                             : "INSERT OR REPLACE INTO entries VALUES (?, ?, ?)";
+    HOLDING(&store->monitor);
+    if (!database_begin(store, error))
+        return false;
+    bool succeeded = database_note_use(store, run, key, error);
+    const char *position;
+    json_t *entry;
+    json_object_foreach(entries, position, entry) {
+        g_autofree char *body = json_to_text(entry, 0);
+        succeeded =
+            succeeded && database_execute(store, insert, VALUES(key, position, body), error);
+        if (clashed && sqlite3_changes(store->connection) == 0)
+            *clashed = true;
+    }
+    return database_end(store, succeeded, error);
+}
+
+static bool read_model(const char *const *columns, void *payload) {
+    json_t **known = payload;
+    *known = json_pack("{ssss}", "stamp", columns[0], "digest", columns[1]);
+    return *known != NULL;
+}
+
+json_t *store_get_model(Store *store, const char *name, GError **error) {
+    HOLDING(&store->monitor);
+    g_autoptr(json_t) known = json_null();
+    if (!database_query(store, "SELECT stamp, digest FROM models WHERE name = ?", VALUES(name),
+                        read_model, &known, error))
+        return NULL;
+    return g_steal_pointer(&known);
+}
+
+bool store_put_model(Store *store, const char *name, const char *stamp, const char *digest,
+                     GError **error) {
+    HOLDING(&store->monitor);
+    return database_execute(store, "INSERT OR REPLACE INTO models VALUES (?, ?, ?)",
+                            VALUES(name, stamp, digest), error);
+}

@@ -1,0 +1,58 @@
+// The SQLite store: replies and check results as they arrive, and the runs that used them.
+// Every function is thread-safe, and several processes may share the file.
+#pragma once
+
+#include "base/json.h"
+
+#include <stdbool.h>
+
+enum { STORE_FORMAT = 1 };
+
+typedef struct Store Store;
+
+// $XDG_DATA_HOME/reckon/store.db
+char *store_default_path(void);
+
+// Leaves a file that is not a store, or is of a newer format, as it is.
+Store *store_open(const char *path, bool create, GError **error);
+void store_close(Store *store);
+bool store_is_read_only(const Store *store);
+
+// An entry is a JSON document under a key and a position, such as one sample of a reply.
+// A set of entries is an object from position to document.
+
+json_t *store_get(Store *store, const char *key, GError **error);
+
+typedef enum { KEEP_STORED, REPLACE_STORED } OnClash;
+
+// Commits the entries together, on behalf of a run. `*clashed` tells if one was kept out.
+bool store_put(Store *store, const char *run, const char *key, json_t *entries, OnClash on_clash,
+               bool *clashed, GError **error);
+
+// What is known of a model's files, so that they are hashed once: {stamp, digest}, or JSON null.
+json_t *store_get_model(Store *store, const char *name, GError **error);
+bool store_put_model(Store *store, const char *name, const char *stamp, const char *digest,
+                     GError **error);
+
+typedef struct {
+    const char *id;
+    const json_t *result; // says what was asked, at least
+    const json_t *graph;  // NULL until the run has ended
+    GPtrArray *keys;      // of the entries that it has used; may be NULL
+} StoredRun;
+
+bool store_put_run(Store *store, const StoredRun *run, GError **error);
+
+// The results, newest first, each with "started" in seconds since 1970.
+json_t *store_list_runs(Store *store, GError **error);
+
+// The id that starts with `prefix`, or with NULL that of the run that ended last.
+char *store_find_run(Store *store, const char *prefix, GError **error);
+
+// The result with the members of its graph.
+json_t *store_get_run(Store *store, const char *id, GError **error);
+
+// Deletes these runs, or all with NULL, and the entries that no other run uses; shrinks the file.
+bool store_delete_runs(Store *store, char *const *ids, GError **error);
+
+G_DEFINE_AUTOPTR_CLEANUP_FUNC(Store, store_close)
