@@ -35,7 +35,7 @@ RECKON_API const char *reckon_version(void);
 typedef enum {
     RECKON_OK = 0,
     RECKON_BAD_INPUT = 2, /* an option, task file, strategy or input; no model was called */
-    RECKON_FAILED = 3     /* the model's service or the check command */
+    RECKON_FAILED = 3     /* the model's service, the store or the check command */
 } reckon_code;
 
 typedef struct reckon_error reckon_error;
@@ -63,11 +63,12 @@ RECKON_API reckon_code reckon_options_set(reckon_options *options, const char *n
                                           const char *value, reckon_error **error);
 RECKON_API void reckon_options_free(reckon_options *options);
 
-/* The engine: a model and its settings */
+/* The engine: a model, a store, and a budget that its runs share */
 
 typedef struct reckon_engine reckon_engine;
 
-/* `options` may be NULL, and is not kept. A model is downloaded and loaded on its first call. */
+/* `options` may be NULL, and is not kept. The user's config file fills in the rest, unless the
+ * option "config" is "none". A model is downloaded and loaded on its first call. */
 RECKON_API reckon_code reckon_engine_open(reckon_engine **engine, const reckon_options *options,
                                           reckon_error **error);
 /* Free its runs first. */
@@ -102,9 +103,9 @@ typedef enum {
 } reckon_stop;
 
 typedef struct {
-    int64_t calls;        /* requests sent */
-    int64_t cached_calls; /* requests that the store answered */
-    int64_t prompt_tokens;
+    int64_t calls;         /* requests sent */
+    int64_t cached_calls;  /* requests that the store answered */
+    int64_t prompt_tokens; /* this and the next two count stored replies too */
     int64_t completion_tokens;
     double cost_usd; /* NAN when unknown */
     bool estimated;  /* the service did not report all of its tokens */
@@ -117,9 +118,9 @@ typedef struct {
     const char *model;
     reckon_status status;
     reckon_stop stop;
-    const char *answer;          /* the best one, or NULL */
-    const char *feedback;        /* what its check said, or NULL */
-    const char *const *path;     /* the thoughts that led to it; NULL-terminated */
+    const char *answer;      /* the best one, or NULL */
+    const char *feedback;    /* what its check said, or NULL */
+    const char *const *path; /* the thoughts that led to it, or else furthest; NULL-terminated */
     const char *const *warnings; /* what went wrong on the way; NULL-terminated */
     const reckon_usage *usage;
     int64_t thoughts;

@@ -1,61 +1,87 @@
 #include "api/internal.h"
 
+#include "api/sources.h"
 #include "base/error.h"
-#include "base/text.h"
 
 #include <math.h>
 
-enum { TIMEOUT_SECONDS = 300, RETRIES = 9, LEAST_CHECKERS = 4 };
+enum { CALLS_PER_PROBLEM = 1000, LEAST_CHECKERS = 4 };
 
-static BackendOptions backend_options(const reckon_options *options) {
-    return (BackendOptions){.concurrency = (guint)options_number(options, OPTION_CONCURRENCY, 0),
-                            .stream = options_switch(options, OPTION_STREAM),
-                            .timeout = options_number(options, OPTION_TIMEOUT, TIMEOUT_SECONDS),
-                            .retries = (guint)options_number(options, OPTION_RETRIES, RETRIES),
-                            .threads = (guint)options_number(options, OPTION_THREADS, 0),
-                            .context = (guint)options_number(options, OPTION_CONTEXT, 0),
-                            .gpu_layers = (int)options_number(options, OPTION_GPU_LAYERS, -1),
-                            .prefix_cache = !options_switch(options, OPTION_NO_PREFIX_CACHE)};
+G_DEFINE_AUTOPTR_CLEANUP_FUNC(reckon_engine, reckon_engine_free)
+
+static bool is_set(const reckon_options *options, OptionId id) {
+    return reckon_option_at(id)->argument ? options_text(options, id) != NULL
+                                          : options_switch(options, id);
 }
 
-static Model *open_model(const reckon_options *options, GError **error) {
-    g_autofree char *from_environment = text_from_environment("RECKON_MODEL");
-    ModelAddress address = {.name = options_text(options, OPTION_MODEL),
-                            .base_url = options_text(options, OPTION_BASE_URL),
-                            .key_env = options_text(options, OPTION_KEY_ENV)};
-    if (!address.name)
-        address.name = from_environment;
-    if (!address.name) // a server with one model takes any name
-        address.name = address.base_url ? "default" : DEFAULT_MODEL;
-    BackendOptions backend = backend_options(options);
-    return model_new(&address, &backend, error);
+static bool check_conflicts(const reckon_options *options, GError **error) {
+    static const OptionId conflicts[][2] = {{OPTION_FRESH, OPTION_SEED},
+                                            {OPTION_FRESH, OPTION_REPLAY},
+                                            {OPTION_NO_STORE, OPTION_REPLAY}};
+    for (size_t i = 0; i < G_N_ELEMENTS(conflicts); i++)
+        if (is_set(options, conflicts[i][0]) && is_set(options, conflicts[i][1]))
+            return fail(error, ERROR_USAGE, "--%s cannot go with --%s",
+                        reckon_option_at(conflicts[i][0])->name,
+                        reckon_option_at(conflicts[i][1])->name);
+    return true;
+}
+
+static Amounts caps_in(const reckon_options *options, OptionId id, double calls) {
+    Amounts caps = caps_none();
+    caps.of[CAP_CALLS] = calls;
+    if (options_text(options, id))
+        caps_parse(options_text(options, id), &caps, NULL);
+    return caps;
+}
+
+static bool check_prices(const Shared *shared, GError **error) {
+    if (isinf(shared->budget.caps.of[CAP_USD]) && isinf(shared->problem_caps.of[CAP_USD]))
+        return true;
+    for (Duty duty = 0; duty < DUTY_COUNT; duty++)
+        if (!shared->sources[duty]->price.known)
+            return fail(error, ERROR_USAGE,
+                        "a cap in dollars needs a price for %s: give --%sprice IN,OUT in dollars a "
+                        "million tokens, or list it under `prices` in the config file",
+                        model_name(shared->sources[duty]->model), duty == AS_JUDGE ? "judge-" : "");
+    return true;
+}
+
+static reckon_engine *open_engine(const reckon_options *given, GError **error) {
+    g_auto(Config) config = {0};
+    if (!config_load(&config, given, error) || !check_conflicts(config.options, error))
+        return NULL;
+    const reckon_options *options = config.options;
+    g_autoptr(reckon_engine) engine = g_new0(reckon_engine, 1);
+    engine->sampling = (Sampling){(guint)options_number(options, OPTION_MAX_TOKENS, 0),
+                                  options_number(options, OPTION_TEMPERATURE, NAN)};
+    engine->seed_is_fresh = options_switch(options, OPTION_FRESH);
+
+    Shared *shared = &engine->shared;
+    Amounts command_caps = caps_in(options, OPTION_BUDGET, INFINITY);
+    shared_init(shared, &command_caps);
+    shared->problem_caps = caps_in(options, OPTION_PROBLEM_BUDGET, CALLS_PER_PROBLEM);
+    shared->replay = options_switch(options, OPTION_REPLAY);
+    shared->seed =
+        engine->seed_is_fresh ? g_random_int() : (guint64)options_number(options, OPTION_SEED, 0);
+    shared->workers = workers_new(MAX(g_get_num_processors(), LEAST_CHECKERS));
+    if (!sources_open(shared->sources, &config, given, error) || !check_prices(shared, error))
+        return NULL;
+    g_autofree char *path = config_store_path(&config);
+    if (!options_switch(options, OPTION_NO_STORE) &&
+        !(shared->store = store_open(path, !shared->replay, error)))
+        return NULL;
+    return g_steal_pointer(&engine);
 }
 
 reckon_code reckon_engine_open(reckon_engine **engine, const reckon_options *options,
                                reckon_error **error) {
     GError *fault = NULL;
-    *engine = NULL;
-    bool fresh = options_switch(options, OPTION_FRESH);
-    if (fresh && options_text(options, OPTION_SEED))
-        fail(&fault, ERROR_USAGE, "--fresh picks a seed, so it cannot go with --seed");
-    Model *model = fault ? NULL : open_model(options, &fault);
-    if (!model)
-        return report_error(fault, error);
-    *engine = g_new(reckon_engine, 1);
-    **engine = (reckon_engine){.model = model,
-                               .workers = workers_new(MAX(g_get_num_processors(), LEAST_CHECKERS)),
-                               .sampling = {(guint)options_number(options, OPTION_MAX_TOKENS, 0),
-                                            options_number(options, OPTION_TEMPERATURE, NAN)},
-                               .seed = fresh ? g_random_int()
-                                             : (guint64)options_number(options, OPTION_SEED, 0),
-                               .seed_is_fresh = fresh};
-    return RECKON_OK;
+    *engine = open_engine(options, &fault);
+    return report_error(fault, error);
 }
 
 void reckon_engine_free(reckon_engine *engine) {
-    if (!engine)
-        return;
-    workers_free(engine->workers);
-    model_free(engine->model);
+    if (engine)
+        shared_clear(&engine->shared);
     g_free(engine);
 }

@@ -1,13 +1,21 @@
 // One table of options drives the C API, the command line and its help.
-#include "api/internal.h"
+#include "api/options.h"
 
+#include "api/internal.h"
 #include "base/error.h"
 #include "base/text.h"
 
 #include <math.h>
 #include <string.h>
 
-typedef enum { TAKES_TEXT, TAKES_NOTHING, TAKES_COUNT, TAKES_NUMBER } Takes;
+typedef enum {
+    TAKES_TEXT,
+    TAKES_NOTHING,
+    TAKES_COUNT,
+    TAKES_NUMBER,
+    TAKES_CAPS,
+    TAKES_PRICE
+} Takes;
 
 static const struct {
     reckon_option_info info;
@@ -18,6 +26,24 @@ static const struct {
     [OPTION_BASE_URL] = {{"base-url", 0, "URL",
                           "any OpenAI-compatible server; MODEL is sent as it is"}},
     [OPTION_KEY_ENV] = {{"key-env", 0, "NAME", "the environment variable that holds the key"}},
+    [OPTION_PRICE] = {{"price", 0, "IN,OUT", "dollars a million tokens"}, TAKES_PRICE},
+    [OPTION_STORE_AS] = {{"store-as", 0, "NAME",
+                          "keep replies under NAME, wherever the model runs"}},
+    [OPTION_JUDGE_MODEL] = {{"judge-model", 0, "MODEL", "another model to value and vote"}},
+    [OPTION_JUDGE_BASE_URL] = {{"judge-base-url", 0, "URL", "its server (that of --base-url)"}},
+    [OPTION_JUDGE_KEY_ENV] = {{"judge-key-env", 0, "NAME", "the variable that holds its key"}},
+    [OPTION_JUDGE_PRICE] = {{"judge-price", 0, "IN,OUT", "its price"}, TAKES_PRICE},
+    [OPTION_BUDGET] = {{"budget", 0, "CAPS", "on new spend: calls=N,tokens=N,usd=X,seconds=X"},
+                       TAKES_CAPS},
+    [OPTION_PROBLEM_BUDGET] = {{"problem-budget", 0, "CAPS",
+                                "a problem's, stored replies included (calls=1000)"},
+                               TAKES_CAPS},
+    [OPTION_STORE] = {{"store", 0, "FILE", "the SQLite store (~/.local/share/reckon/store.db)"}},
+    [OPTION_NO_STORE] = {{"no-store", 0, NULL, "keep and reuse nothing"}, TAKES_NOTHING},
+    [OPTION_REPLAY] = {{"replay", 0, NULL, "use stored replies only, and fail on a miss"},
+                       TAKES_NOTHING},
+    [OPTION_CONFIG] = {{"config", 0, "FILE",
+                        "the config file, or none (~/.config/reckon/config.yaml)"}},
     [OPTION_CONCURRENCY] = {{"concurrency", 'j', "N",
                              "most requests in flight (16; in-process 64)"},
                             TAKES_COUNT,
@@ -84,6 +110,12 @@ static bool check_value(OptionId id, const char *value, GError **error) {
                fail(error, ERROR_USAGE, "--%s is on or off, not '%s'", name, value);
     if (text_is_blank(value))
         return fail(error, ERROR_USAGE, "--%s needs a value: %s", name, table[id].info.argument);
+    if (takes == TAKES_CAPS || takes == TAKES_PRICE) {
+        bool valid = takes == TAKES_CAPS ? caps_parse(value, &(Amounts){0}, error)
+                                         : price_parse(value, &(Price){0}, error);
+        g_prefix_error(error, "--%s: ", name);
+        return valid;
+    }
     if (takes == TAKES_TEXT ||
         (text_to_number(value, &number) && number >= table[id].least && number <= table[id].most &&
          (takes == TAKES_NUMBER || number == floor(number))))
@@ -93,27 +125,35 @@ static bool check_value(OptionId id, const char *value, GError **error) {
                 value);
 }
 
-static bool options_set(reckon_options *options, const char *name, const char *value,
-                        GError **error) {
+int options_find(const char *name, GError **error) {
     const char *names[OPTION_COUNT + 1] = {0};
     for (int id = 0; id < OPTION_COUNT; id++)
         names[id] = table[id].info.name;
-    int id = text_index(name, names);
+    g_autofree char *dashed = g_strdelimit(g_strdup(name), "_", '-');
+    int id = text_index(dashed, names);
     if (id < 0)
-        return fail_unknown(error, "option", name, names);
+        fail_unknown(error, "option", name, names);
+    return id;
+}
+
+bool options_set(reckon_options *options, OptionId id, const char *value, GError **error) {
     if (!value && table[id].takes == TAKES_NOTHING)
         value = "on";
     if (!check_value(id, value, error))
         return false;
-    g_free(options->values[id]);
-    options->values[id] = g_strdup(value);
+    g_autofree char *before = options->values[id];
+    options->values[id] = before && table[id].takes == TAKES_CAPS
+                              ? g_strjoin(",", before, value, NULL)
+                              : g_strdup(value);
     return true;
 }
 
 reckon_code reckon_options_set(reckon_options *options, const char *name, const char *value,
                                reckon_error **error) {
     GError *fault = NULL;
-    options_set(options, name, value, &fault);
+    int id = options_find(name, &fault);
+    if (id >= 0)
+        options_set(options, id, value, &fault);
     return report_error(fault, error);
 }
 

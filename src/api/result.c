@@ -12,17 +12,20 @@ static const char **lend_texts(const json_t *array) {
     return texts;
 }
 
-Result *result_new(json_t *document) {
-    const json_t *usage = json_object_get(document, "usage");
+reckon_usage usage_from_json(const json_t *usage) {
     const json_t *cost = json_object_get(usage, "cost_usd");
+    return (reckon_usage){.calls = json_count_at(usage, "calls"),
+                          .cached_calls = json_count_at(usage, "cached_calls"),
+                          .prompt_tokens = json_count_at(usage, "prompt_tokens"),
+                          .completion_tokens = json_count_at(usage, "completion_tokens"),
+                          .cost_usd = json_is_number(cost) ? json_number_value(cost) : NAN,
+                          .estimated = json_is_true(json_object_get(usage, "estimated"))};
+}
+
+Result *result_new(json_t *document) {
     Result *result = g_new(Result, 1);
     result->document = document;
-    result->usage = (reckon_usage){.calls = json_count_at(usage, "calls"),
-                                   .cached_calls = json_count_at(usage, "cached_calls"),
-                                   .prompt_tokens = json_count_at(usage, "prompt_tokens"),
-                                   .completion_tokens = json_count_at(usage, "completion_tokens"),
-                                   .cost_usd = json_is_number(cost) ? json_number_value(cost) : NAN,
-                                   .estimated = json_is_true(json_object_get(usage, "estimated"))};
+    result->usage = usage_from_json(json_object_get(document, "usage"));
     result->result =
         (reckon_result){.id = json_text_at(document, "run"),
                         .task = json_text_at(document, "task"),

@@ -16,6 +16,7 @@ struct reckon_run {
     reckon_watcher *watcher;
     void *payload;
     atomic_bool interrupted;
+    char *id;
     gint64 started;
     Run *calls; // while solving
     Search *search;
@@ -28,7 +29,10 @@ reckon_code reckon_run_new(reckon_run **run, reckon_engine *engine, const reckon
     GError *fault = NULL;
     Spec spec;
     *run = NULL;
-    if (!spec_resolve(&spec, strategy, task->task, model_is_in_process(engine->model), &fault))
+    Source *const *sources = engine->shared.sources;
+    InProcess in_process = {model_is_in_process(sources[AS_GENERATOR]->model),
+                            model_is_in_process(sources[AS_JUDGE]->model)};
+    if (!spec_resolve(&spec, strategy, task->task, in_process, &fault))
         return report_error(fault, error);
     *run = g_new0(reckon_run, 1);
     (*run)->engine = engine;
@@ -53,21 +57,28 @@ void reckon_run_cancel(reckon_run *run) {
     run->interrupted = true;
 }
 
-static double seconds_so_far(const reckon_run *run) {
-    return (double)(g_get_monotonic_time() - run->started) / G_USEC_PER_SEC;
+static RunFacts facts_so_far(const reckon_run *run) {
+    const Shared *shared = &run->engine->shared;
+    const Source *generator = shared->sources[AS_GENERATOR];
+    const Source *judge = shared->sources[AS_JUDGE];
+    return (RunFacts){.id = run->id,
+                      .model = model_name(generator->model),
+                      .judge = judge == generator ? NULL : model_name(judge->model),
+                      .seed = shared->seed,
+                      .has_prices = generator->price.known && judge->price.known,
+                      .spending = run_spending(run->calls),
+                      .seconds = (double)(g_get_monotonic_time() - run->started) / G_USEC_PER_SEC};
 }
 
 static void emit(reckon_run *run, reckon_event event) {
     if (!run->watcher)
         return;
-    Usage usage = run_usage(run->calls);
-    event.usage = &(reckon_usage){.calls = usage.calls,
-                                  .prompt_tokens = usage.prompt_tokens,
-                                  .completion_tokens = usage.completion_tokens,
-                                  .cost_usd = NAN,
-                                  .estimated = usage.estimated_calls > 0};
+    RunFacts facts = facts_so_far(run);
+    g_autoptr(json_t) spending = spending_to_json(&facts);
+    reckon_usage usage = usage_from_json(spending);
+    event.usage = &usage;
     event.thoughts = run->search->graph->thoughts->len;
-    event.seconds = seconds_so_far(run);
+    event.seconds = facts.seconds;
     run->watcher(&event, run->payload);
 }
 
@@ -89,41 +100,77 @@ static void on_tick(void *payload) {
     emit(run, (reckon_event){.kind = RECKON_EVENT_SEARCH, .text = newest->text});
 }
 
-static void search_and_conclude(reckon_run *run) {
+static bool record(reckon_run *run, const json_t *result, bool has_ended, GError **error) {
+    const Shared *shared = &run->engine->shared;
+    if (!shared->store || (shared->replay && store_is_read_only(shared->store)))
+        return true;
+    g_autoptr(json_t) graph = has_ended ? graph_to_json(run->search->graph) : NULL;
+    return store_put_run(shared->store,
+                         &(StoredRun){run->id, result, graph, run_keys_read(run->calls)}, error);
+}
+
+// The run is listed before its first call, so that a store that cannot be written costs nothing.
+static bool begin(reckon_run *run) {
     reckon_engine *engine = run->engine;
-    const Observer observer = {on_advance, on_notice, run};
+    run->id = g_strdup_printf("%08x%04x", g_random_int(), g_random_int() >> 16);
     run->started = g_get_monotonic_time();
-    run->calls = run_new(&(RunSetup){.model = engine->model,
-                                     .workers = engine->workers,
-                                     .seed = engine->seed,
-                                     .interrupted = &run->interrupted,
-                                     .observer = &observer,
-                                     .tick = on_tick});
+    run->calls = run_new(&engine->shared, &(RunSetup){.id = run->id,
+                                                      .interrupted = &run->interrupted,
+                                                      .observer = {on_advance, on_notice, run},
+                                                      .tick = on_tick});
     run->search = search_new(run->calls, run->problem, &run->spec, &engine->sampling);
     if (engine->seed_is_fresh) {
-        g_autofree char *text = g_strdup_printf("using --seed %" G_GUINT64_FORMAT, engine->seed);
+        g_autofree char *text =
+            g_strdup_printf("using --seed %" G_GUINT64_FORMAT, engine->shared.seed);
         on_notice(run, text);
     }
-    run->spec.strategy->search(run->search);
-    run_settle(run->calls);
+    RunFacts facts = facts_so_far(run);
+    g_autoptr(json_t) question = question_to_json(run->search, &facts);
+    return record(run, question, false, &run->search->stop);
+}
 
-    g_autofree char *id = g_strdup_printf("%08x%04x", g_random_int(), g_random_int() >> 16);
-    RunFacts facts = {id, model_name(engine->model), run_usage(run->calls), seconds_so_far(run)};
-    run->result = result_new(outcome_to_json(run->search, &facts));
-    json_object_set_new(run->result->document, "seed", json_integer((json_int_t)engine->seed));
+// Returns why the run failed, or NULL.
+static GError *conclude(reckon_run *run, bool is_listed) {
+    run_settle(run->calls);
+    RunFacts facts = facts_so_far(run);
+    gint64 reused = facts.spending.reused.calls;
+    if (reused && !run->engine->shared.replay) {
+        g_autofree char *text =
+            g_strdup_printf("reused %" G_GINT64_FORMAT " stored repl%s; --fresh draws new ones",
+                            reused, reused == 1 ? "y" : "ies");
+        on_notice(run, text);
+    }
+    json_t *document = outcome_to_json(run->search, &facts);
+    const GError *cause = outcome_error(run->search);
+    cause = cause ? cause : run_store_error(run->calls);
+    GError *failure = cause ? g_error_copy(cause) : NULL;
+    if (is_listed)
+        record(run, document, true, failure ? NULL : &failure);
+    json_object_set_new(document, "error", json_text_or_null(failure ? failure->message : NULL));
+    run->result = result_new(document);
     g_clear_pointer(&run->calls, run_free);
+    return failure;
+}
+
+// Finds what can be found before anything is paid for. A replay needs neither model nor checker.
+static bool can_start(const reckon_run *run, GError **error) {
+    const Shared *shared = &run->engine->shared;
+    for (Duty duty = 0; duty < DUTY_COUNT && !shared->replay; duty++)
+        if (!model_check(shared->sources[duty]->model, spec_wants(&run->spec, duty), error))
+            return false;
+    return shared->replay || check_can_run(run->problem->task, error);
 }
 
 reckon_code reckon_run_solve(reckon_run *run, reckon_error **error) {
     GError *fault = NULL;
     if (run->search)
         fail(&fault, ERROR_USAGE, "a run can be solved only once");
-    if (fault || !problem_finish(run->problem, &fault) ||
-        !check_can_run(run->problem->task, &fault))
+    if (fault || !problem_finish(run->problem, &fault) || !can_start(run, &fault))
         return report_error(fault, error);
-    search_and_conclude(run);
-    const GError *failure = outcome_error(run->search);
-    return report_error(failure ? g_error_copy(failure) : NULL, error);
+    bool is_listed = begin(run);
+    if (is_listed)
+        run->spec.strategy->search(run->search);
+    return report_error(conclude(run, is_listed), error);
 }
 
 const reckon_result *reckon_run_result(const reckon_run *run) {
@@ -135,15 +182,16 @@ const char *reckon_run_json(reckon_run *run, bool with_graph) {
         return NULL;
     g_autoptr(json_t) document = json_copy(run->result->document);
     if (with_graph)
-        graph_add_to_json(run->search->graph, document);
+        json_object_update_new(document, graph_to_json(run->search->graph));
     g_free(run->json);
-    run->json = json_to_text(document, JSON_REAL_PRECISION(12));
+    run->json = json_to_text(document, JSON_RESULT_PRECISION);
     return run->json;
 }
 
 void reckon_run_free(reckon_run *run) {
     if (!run)
         return;
+    g_free(run->id);
     g_free(run->json);
     result_free(run->result);
     search_free(run->search);

@@ -5,6 +5,7 @@
 #include "reckon.h"
 
 #include <errno.h>
+#include <signal.h>
 #include <stdio.h>
 #include <string.h>
 
@@ -14,6 +15,8 @@ static const struct {
     const char *summary;
 } commands[] = {
     {"solve", command_solve, "solve one problem"},
+    {"show", command_show, "print a stored run"},
+    {"runs", command_runs, "list and delete stored runs"},
     {"tasks", command_tasks, "list the built-in tasks, or print one to copy and edit"},
 };
 
@@ -53,6 +56,7 @@ static int dispatch(char **words) {
 }
 
 int main(int argc, char **argv) {
+    signal(SIGXFSZ, SIG_IGN); // a file size limit is then an error like a full disk
     int code = dispatch(argv + MIN(argc, 1));
     if (fflush(stdout) != 0 || ferror(stdout))
         return complain(EXIT_BROKEN, "cannot write the output: %s", g_strerror(errno));

@@ -81,7 +81,8 @@ static void print_status(const reckon_result *result) {
 }
 
 static void print_path(const reckon_result *result) {
-    bool only_the_answer = result->path[0] && !result->path[1] && !strchr(result->path[0], '\n');
+    bool only_the_answer =
+        result->answer && result->path[0] && !result->path[1] && !strchr(result->path[0], '\n');
     for (int i = 0; result->path[i] && !only_the_answer; i++) {
         g_auto(GStrv) lines = g_strsplit(result->path[i], "\n", -1);
         g_autofree char *indented = g_strjoinv("\n     ", lines);
@@ -106,7 +107,8 @@ void report_result(const reckon_result *result) {
     print_status(result);
     print_path(result);
     g_autofree char *usage = describe_usage(result->usage, result->seconds);
-    terminal_print(stderr, STYLE_DIM, "%s on %s\n", result->strategy, result->model);
+    terminal_print(stderr, STYLE_DIM, "run %s: %s on %s\n", result->id, result->strategy,
+                   result->model);
     if (result->expanded)
         terminal_print(stderr, STYLE_DIM, "visited %" PRId64 " states and expanded %" PRId64 "; ",
                        result->visited, result->expanded);

@@ -15,19 +15,6 @@ bool terminal_is_live(void) {
     return understands_escapes(stderr);
 }
 
-static char *harmless(const char *text) {
-    g_autofree char *valid = g_utf8_make_valid(text, -1);
-    GString *safe = g_string_new(NULL);
-    for (const char *at = valid; *at; at = g_utf8_next_char(at)) {
-        gunichar character = g_utf8_get_char(at);
-        if (g_unichar_iscntrl(character) && character != '\n' && character != '\t')
-            g_string_append_printf(safe, "\\x%02x", character);
-        else
-            g_string_append_unichar(safe, character);
-    }
-    return g_string_free(safe, FALSE);
-}
-
 void terminal_clear_status(void) {
     if (status_is_shown)
         fputs("\r\033[K", stderr);
@@ -40,7 +27,7 @@ void terminal_print(FILE *stream, Style style, const char *format, ...) {
     va_start(arguments, format);
     g_autofree char *text = g_strdup_vprintf(format, arguments);
     va_end(arguments);
-    g_autofree char *safe = harmless(text);
+    g_autofree char *safe = text_harmless(text);
     bool styled = style != STYLE_PLAIN && understands_escapes(stream) && !g_getenv("NO_COLOR");
     terminal_clear_status();
     fprintf(stream, "%s%s%s", styled ? codes[style] : "", safe, styled ? "\033[0m" : "");
@@ -67,7 +54,7 @@ void terminal_status(const char *text) {
     ioctl(STDERR_FILENO, TIOCGWINSZ, &size);
     int room = (size.ws_col ? size.ws_col : 80) - 1;
     g_autofree char *excerpt = text_excerpt(text, (size_t)room + 2);
-    g_autofree char *line = harmless(excerpt);
+    g_autofree char *line = text_harmless(excerpt);
     char *end = line;
     while (*end && (room -= g_unichar_iswide(g_utf8_get_char(end)) ? 2 : 1) >= 0)
         end = g_utf8_next_char(end);

@@ -5,19 +5,30 @@
 
 #include <stdatomic.h>
 
+typedef enum { ADMIT_NOW, ADMIT_LATER, ADMIT_NEVER } Admission;
+
 // One request on its way through a back end. The owner keeps it alive until `finished`.
 typedef struct Call Call;
 struct Call {
     const Request *request;
-    Reply *reply;  // the back end fills in the missing samples and adds to the usage
+    Reply *reply;  // the back end fills in the missing samples
     GError *error; // set when some stay missing
     atomic_bool cancelled;
 
-    // Both run on the back end's thread; `finished` runs exactly once, and last.
+    // These run on the back end's thread.
+    // Before each attempt. It may lower `*samples`; with ADMIT_NEVER it sets the call's error.
+    Admission (*reserve)(Call *call, guint *samples);
+    // After each admitted attempt, with its samples in the reply. An attempt that broke off may
+    // have cost more than `usage` says.
+    void (*settle)(Call *call, guint samples, const Usage *usage, bool may_have_cost_more);
     void (*notice)(Call *call, const char *text);
+    // Exactly once, and last.
     void (*finished)(Call *call);
     void *owner;
 };
+
+// How often a back end asks again after ADMIT_LATER: the refund may come from another back end.
+enum { ADMIT_AGAIN_USEC = 5000 };
 
 typedef struct Backend Backend;
 struct Backend {

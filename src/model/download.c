@@ -2,6 +2,7 @@
 
 #include "base/error.h"
 #include "base/limits.h"
+#include "model/files.h"
 #include "model/http/curl_setup.h"
 
 #include <errno.h>
@@ -114,17 +115,11 @@ static bool fetch_rest(Transfer *transfer, const char *part, GError **error) {
     return true;
 }
 
-static bool verify(Transfer *transfer, const char *sha256, GError **error) {
-    enum { BLOCK = 1 << 20 };
+static bool verify(Transfer *transfer, const char *part, const char *sha256, GError **error) {
     g_autoptr(GChecksum) checksum = g_checksum_new(G_CHECKSUM_SHA256);
-    g_autofree guchar *block = g_malloc(BLOCK);
-    rewind(transfer->file);
-    gint64 done = 0;
-    for (size_t size; (size = fread(block, 1, BLOCK, transfer->file)); done += (gint64)size) {
-        g_checksum_update(checksum, block, (gssize)size);
-        if (!advance(transfer, "verifying the download", done))
-            return fail(error, ERROR_CANCELLED, "interrupted");
-    }
+    if (!model_file_hash(part, checksum, "verifying the download", transfer->download->observer,
+                         error))
+        return false;
     if (strcmp(g_checksum_get_string(checksum), sha256) == 0)
         return true;
     start_over(transfer);
@@ -153,7 +148,7 @@ bool download_file(const Download *download, const char *path, gint64 size, cons
     transfer.have = lseek(fileno(file), 0, SEEK_END);
     if (transfer.have > size)
         start_over(&transfer);
-    if (!fetch_rest(&transfer, part, error) || (sha256 && !verify(&transfer, sha256, error)))
+    if (!fetch_rest(&transfer, part, error) || (sha256 && !verify(&transfer, part, sha256, error)))
         return false;
     return (fsync(fileno(file)) == 0 && g_rename(part, path) == 0) ||
            fail(error, ERROR_MODEL, "cannot write %s: %s", path, g_strerror(errno));

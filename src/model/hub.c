@@ -5,11 +5,9 @@
 #include "base/pattern.h"
 #include "base/text.h"
 #include "model/download.h"
+#include "model/files.h"
 
 #include <string.h>
-
-// A large model comes in several files, and libllama finds the others from the first.
-PATTERN(shard, "-\\d{5}-of-\\d{5}(?=\\.gguf$)");
 
 HubName *hub_name_parse(const char *text, GError **error) {
     PATTERN(shape, "^" HUB_PREFIX "(\\w[\\w.-]*/\\w[\\w.-]*)(?::(\\w[\\w.-]*))?\\z");
@@ -31,12 +29,6 @@ void hub_name_free(HubName *name) {
     g_free(name);
 }
 
-static char *without_shard(const char *file) {
-    char *whole = g_strdup(file);
-    pattern_replace(&shard, &whole, "");
-    return whole;
-}
-
 static bool is_weights(const char *file) {
     PATTERN(safe_gguf, "^(?:\\w[\\w.+-]*/)*(?!mmproj)\\w[\\w.+-]*\\.gguf\\z");
     return file && pattern_matches(&safe_gguf, file);
@@ -45,7 +37,7 @@ static bool is_weights(const char *file) {
 static bool has_quant(const char *file, const char *quant) {
     g_autofree char *escaped = g_regex_escape_string(quant, -1);
     g_autofree char *pattern = g_strdup_printf("(?:^|[-_./])%s(?:\\.gguf)?$", escaped);
-    g_autofree char *whole = without_shard(file);
+    g_autofree char *whole = model_file_without_shard(file);
     return g_regex_match_simple(pattern, whole, G_REGEX_CASELESS, 0);
 }
 
@@ -131,31 +123,41 @@ static char *fetch_shards(const HubName *name, const char *folder, const Observe
     const char *first = listing ? choose_file(name, listing, error) : NULL;
     if (!first)
         return NULL;
-    g_autofree char *wanted = without_shard(first);
+    g_auto(GStrv) shards = model_file_shards(first);
     g_autofree char *base_url = g_strdup_printf("%s/%s/resolve/main", hub, name->repository);
     for (size_t i = 0; i < json_array_size(listing); i++) {
         const json_t *entry = json_array_get(listing, i);
         const char *file = json_text_at(entry, "path");
-        g_autofree char *whole = is_weights(file) ? without_shard(file) : NULL;
-        bool sibling = whole && strcmp(whole, wanted) == 0 && strlen(file) == strlen(first);
-        if (sibling && !fetch_entry(entry, base_url, folder, download, error))
+        if (file && g_strv_contains((const char *const *)shards, file) &&
+            !fetch_entry(entry, base_url, folder, download, error))
             return NULL;
     }
     return g_strdup(first);
 }
 
-char *hub_fetch(const HubName *name, const Observer *observer, GError **error) {
-    g_autofree char *folder =
-        g_build_filename(g_get_user_cache_dir(), "reckon", "models", name->repository, NULL);
-    // A note records which file the name stands for, once all of that file is here.
+static char *folder_of(const HubName *name) {
+    return g_build_filename(g_get_user_cache_dir(), "reckon", "models", name->repository, NULL);
+}
+
+// A note records which file the name stands for, once all of that file is here.
+static char *note_of(const HubName *name, const char *folder) {
     g_autofree char *quant = g_ascii_strup(name->quant ? name->quant : "default", -1);
-    g_autofree char *note = g_strdup_printf("%s/.%s", folder, quant);
+    return g_strdup_printf("%s/.%s", folder, quant);
+}
+
+char *hub_find_cached(const HubName *name) {
+    g_autofree char *folder = folder_of(name);
+    g_autofree char *note = note_of(name, folder);
     g_autofree char *noted = NULL;
-    if (g_file_get_contents(note, &noted, NULL, NULL)) {
-        g_autofree char *path = g_build_filename(folder, noted, NULL);
-        if (g_file_test(path, G_FILE_TEST_IS_REGULAR))
-            return g_steal_pointer(&path);
-    }
+    if (!g_file_get_contents(note, &noted, NULL, NULL))
+        return NULL;
+    g_autofree char *path = g_build_filename(folder, noted, NULL);
+    return g_file_test(path, G_FILE_TEST_IS_REGULAR) ? g_steal_pointer(&path) : NULL;
+}
+
+char *hub_fetch(const HubName *name, const Observer *observer, GError **error) {
+    g_autofree char *folder = folder_of(name);
+    g_autofree char *note = note_of(name, folder);
     g_autofree char *file = fetch_shards(name, folder, observer, error);
     if (!file)
         return NULL;

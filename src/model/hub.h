@@ -13,5 +13,6 @@ typedef struct {
 HubName *hub_name_parse(const char *text, GError **error);
 void hub_name_free(HubName *name);
 
-// The path of the file. Only a model that is not in the cache needs the network.
+// Both return the path of the model's first file; the first NULL when it is not in the cache.
+char *hub_find_cached(const HubName *name);
 char *hub_fetch(const HubName *name, const Observer *observer, GError **error);

@@ -2,6 +2,7 @@
 
 #include "base/error.h"
 #include "base/monitor.h"
+#include "model/files.h"
 #include "model/http/http.h"
 #include "model/hub.h"
 #include "model/module.h"
@@ -14,8 +15,8 @@ struct Model {
     Endpoint *endpoint; // NULL in-process
     HubName *hub_name;  // set for hf/OWNER/REPO
 
-    Monitor monitor; // guards the rest
-    Backend *backend;
+    Monitor monitor; // held while the back end starts
+    _Atomic(Backend *) backend;
 };
 
 static bool is_model_file(const char *name) {
@@ -44,8 +45,9 @@ Model *model_new(const ModelAddress *address, const BackendOptions *options, GEr
 void model_free(Model *model) {
     if (!model)
         return;
-    if (model->backend)
-        model->backend->close(model->backend);
+    Backend *backend = model->backend;
+    if (backend)
+        backend->close(backend);
     endpoint_free(model->endpoint);
     hub_name_free(model->hub_name);
     monitor_clear(&model->monitor);
@@ -61,23 +63,53 @@ bool model_is_in_process(const Model *model) {
     return !model->endpoint;
 }
 
+bool model_check(const Model *model, Want want, GError **error) {
+    return !model->endpoint || endpoint_check(model->endpoint, want, error);
+}
+
+bool model_writes_cache(const Model *model) {
+    return model->endpoint && model->endpoint->service->writes_cache;
+}
+
+const BackendOptions *model_options(const Model *model) {
+    return &model->options;
+}
+
+char *model_location(const Model *model) {
+    if (model->endpoint)
+        return g_strjoin(" ", model->endpoint->shown_url, model->endpoint->model, NULL);
+    return model->hub_name ? g_strdup(model->name) : g_canonicalize_filename(model->name, NULL);
+}
+
+GStrv model_files(const Model *model, bool may_download, const Observer *observer, GError **error) {
+    g_autofree char *first =
+        model->hub_name ? hub_find_cached(model->hub_name) : g_strdup(model->name);
+    // A download would be of no use to a build that cannot run the model.
+    if (!first && may_download &&
+        (!module_load(error) || !(first = hub_fetch(model->hub_name, observer, error))))
+        return NULL;
+    if (first && g_file_test(first, G_FILE_TEST_IS_REGULAR))
+        return model_file_shards(first);
+    fail(error, ERROR_MODEL, "the model file %s does not exist", model->name);
+    return NULL;
+}
+
 static Backend *open_in_process(const Model *model, const Observer *observer, GError **error) {
-    if (!model->hub_name && !g_file_test(model->name, G_FILE_TEST_IS_REGULAR)) {
-        fail(error, ERROR_MODEL, "the model file %s does not exist", model->name);
-        return NULL;
-    }
-    OpenLocalBackend *open_local = module_load(error); // before a download that would be of no use
-    if (!open_local)
-        return NULL;
-    g_autofree char *path =
-        model->hub_name ? hub_fetch(model->hub_name, observer, error) : g_strdup(model->name);
-    return path ? open_local(path, &model->options, observer, error) : NULL;
+    g_auto(GStrv) files = model_files(model, true, observer, error);
+    OpenLocalBackend *open_local = files ? module_load(error) : NULL;
+    return open_local ? open_local(files[0], &model->options, observer, error) : NULL;
+}
+
+void model_wake(Model *model) {
+    Backend *backend = model->backend;
+    if (backend)
+        backend->wake(backend);
 }
 
 Backend *model_open(Model *model, const Observer *observer, GError **error) {
     HOLDING(&model->monitor);
     if (!model->backend)
-        model->backend = model->endpoint ? http_open(model->endpoint, &model->options, error)
+        model->backend = model->endpoint ? http_open(model->endpoint, &model->options)
                                          : open_in_process(model, observer, error);
     return model->backend;
 }

@@ -18,6 +18,20 @@ void model_free(Model *model);
 
 const char *model_name(const Model *model);
 bool model_is_in_process(const Model *model);
+bool model_writes_cache(const Model *model);
+const BackendOptions *model_options(const Model *model);
+
+// Fails when it is known, without a call, that the model cannot give what is wanted.
+bool model_check(const Model *model, Want want, GError **error);
+
+// What tells it from other models, short of its files' content: the server and name, or the path.
+char *model_location(const Model *model);
+
+// An in-process model's files. Without `may_download`, only those that are here already.
+GStrv model_files(const Model *model, bool may_download, const Observer *observer, GError **error);
+
+// Wakes the back end, if there is one yet. Thread-safe, and never waits for a download.
+void model_wake(Model *model);
 
 // The running back end. Thread-safe.
 Backend *model_open(Model *model, const Observer *observer, GError **error);

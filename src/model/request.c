@@ -91,16 +91,34 @@ Reply *reply_new(guint count) {
 void reply_free(Reply *reply) {
     if (!reply)
         return;
-    for (guint i = 0; i < reply->count; i++) {
-        g_free(reply->samples[i].text);
-        g_free(reply->samples[i].weights);
-    }
+    for (guint i = 0; i < reply->count; i++)
+        sample_clear(&reply->samples[i]);
     g_free(reply->samples);
     g_free(reply);
 }
 
+guint reply_missing(const Reply *reply) {
+    guint missing = 0;
+    for (guint i = 0; i < reply->count; i++)
+        missing += reply->samples[i].finish == FINISH_MISSING;
+    return missing;
+}
+
+void sample_clear(Sample *sample) {
+    g_free(sample->text);
+    g_free(sample->weights);
+    *sample = (Sample){0};
+}
+
+void sample_copy(Sample *to, const Sample *from, const Request *request) {
+    *to = (Sample){.finish = from->finish, .text = g_strdup(from->text)};
+    if (from->weights)
+        to->weights = g_memdup2(from->weights, g_strv_length(request->choices) * sizeof(double));
+}
+
 void usage_add(Usage *total, const Usage *part) {
     total->calls += part->calls;
+    total->cost += part->cost;
     total->prompt_tokens += part->prompt_tokens;
     total->completion_tokens += part->completion_tokens;
     total->reused_tokens += part->reused_tokens;

@@ -48,12 +48,13 @@ typedef struct {
     gint64 reused_tokens;      // of the prompt tokens, those that came from a prefix cache
     gint64 cache_write_tokens; // of the prompt tokens, those billed extra for entering one
     gint64 estimated_calls;    // those whose tokens the service did not report in full
+    double cost; // in dollars. From a back end, 0 unless the service said; else NAN when unknown
 } Usage;
 
 typedef struct {
     Sample *samples;
     guint count;
-    Usage usage;
+    Usage usage; // of the requests that brought these samples
 } Reply;
 
 Request *request_new(void);
@@ -76,6 +77,10 @@ bool request_cut_at_stop(const Request *request, char *text);
 // `count` missing samples.
 Reply *reply_new(guint count);
 void reply_free(Reply *reply);
+guint reply_missing(const Reply *reply);
+
+void sample_clear(Sample *sample);
+void sample_copy(Sample *to, const Sample *from, const Request *request);
 
 void usage_add(Usage *total, const Usage *part);
 const char *role_name(Role role);

@@ -1,153 +1,146 @@
-#include "run/run.h"
-
 #include "base/error.h"
-#include "base/monitor.h"
+#include "run/future.h"
 
 enum { TICK_USEC = 50000 };
 
-struct Future {
-    Run *run;
-    bool ready;
-    Call call; // its `error` and `cancelled` serve commands too
-    Request *request;
-    Command *command;
-    CommandResult *result;
-};
+void shared_init(Shared *shared, const Amounts *command_caps) {
+    *shared = (Shared){.flights = g_hash_table_new(g_str_hash, g_str_equal)};
+    monitor_init(&shared->monitor);
+    budget_init(&shared->budget, "--budget", command_caps, NULL);
+}
 
-struct Run {
-    RunSetup setup;
-    Backend *backend;
-    GPtrArray *futures;
-    guint started; // futures before this one have been handed on
-    gint64 next_tick;
-
-    Monitor monitor; // guards the rest, and each future's `ready`
-    guint under_way;
-    GError *stop; // why nothing more can be done
-    Usage usage;
-    GQueue notices;
-};
+void shared_clear(Shared *shared) {
+    workers_free(shared->workers);
+    if (shared->sources[AS_JUDGE] != shared->sources[AS_GENERATOR])
+        source_free(shared->sources[AS_JUDGE]);
+    source_free(shared->sources[AS_GENERATOR]);
+    store_close(shared->store);
+    budget_clear(&shared->budget);
+    g_hash_table_unref(shared->flights);
+    monitor_clear(&shared->monitor);
+}
 
 static void future_free(Future *future) {
     request_free(future->request);
     reply_free(future->call.reply);
     g_clear_error(&future->call.error);
+    g_clear_error(&future->shortfall);
     command_free(future->command);
     command_result_free(future->result);
+    g_free(future->key);
+    g_free(future->digest);
+    g_free(future->accounted);
     g_free(future);
 }
 
-Run *run_new(const RunSetup *setup) {
-    Run *run = g_new0(Run, 1);
-    run->setup = *setup;
-    run->futures = g_ptr_array_new_with_free_func((GDestroyNotify)future_free);
-    monitor_init(&run->monitor);
-    return run;
-}
-
-static Future *add_future(Run *run) {
-    Future *future = g_new0(Future, 1);
-    future->run = run;
-    g_ptr_array_add(run->futures, future);
-    return future;
-}
-
-static void complete(Future *future) {
-    Run *run = future->run;
-    const GError *error = future->call.error;
+void run_stop(Run *run, GError *why) {
     HOLDING(&run->monitor);
-    if (future->call.reply)
-        usage_add(&run->usage, &future->call.reply->usage);
-    if (!run->stop && error_is(error, ERROR_MODEL))
-        run->stop = g_error_copy(error);
-    future->ready = true;
-    run->under_way--;
-    monitor_notify(&run->monitor);
-}
-
-static void call_finished(Call *call) {
-    complete(call->owner);
-}
-
-static void call_notice(Call *call, const char *text) {
-    Run *run = ((Future *)call->owner)->run;
-    HOLDING(&run->monitor);
-    g_queue_push_tail(&run->notices, g_strdup(text));
-}
-
-static void execute_command(void *payload) {
-    Future *future = payload;
-    if (future->call.cancelled)
-        fail(&future->call.error, ERROR_CANCELLED, "cancelled");
-    else
-        future->result = command_run(future->command, &future->call.cancelled, &future->call.error);
-    complete(future);
-}
-
-Future *run_ask(Run *run, Request *request, const char *draw) {
-    g_autofree char *context = g_strdup_printf("%" G_GUINT64_FORMAT " %s", run->setup.seed, draw);
-    g_autofree char *digest = request_digest(request, context);
-    digest[7] = '\0'; // 28 bits, which every service takes as a seed
-    request->seed = (guint32)g_ascii_strtoull(digest, NULL, 16);
-
-    Future *future = add_future(run);
-    future->request = request;
-    future->call = (Call){.request = request,
-                          .reply = reply_new(request->samples),
-                          .notice = call_notice,
-                          .finished = call_finished,
-                          .owner = future};
-    return future;
-}
-
-Future *run_command(Run *run, Command *command) {
-    Future *future = add_future(run);
-    future->command = command;
-    return future;
-}
-
-static void stop(Run *run, GError *why) {
-    HOLDING(&run->monitor);
+    if (error_is(why, ERROR_STORE) && !run->store_error)
+        run->store_error = g_error_copy(why);
     if (run->stop)
         g_error_free(why);
     else
         run->stop = why;
 }
 
-static bool has_stopped(Run *run) {
+GError *run_stop_reason(Run *run) {
     HOLDING(&run->monitor);
-    return run->stop != NULL;
+    return run->stop ? g_error_copy(run->stop) : NULL;
 }
 
-static void start_new_work(Run *run) {
-    g_autoptr(GPtrArray) calls = g_ptr_array_new();
-    for (; run->started < run->futures->len; run->started++) {
-        Future *future = run->futures->pdata[run->started];
-        GError *error = NULL;
-        if (future->request && !run->backend && !has_stopped(run) &&
-            !(run->backend = model_open(run->setup.model, run->setup.observer, &error)))
-            stop(run, error);
-        HOLDING(&run->monitor);
-        if (run->stop) {
-            future->call.error = g_error_copy(run->stop);
-            future->ready = true;
-            continue;
-        }
-        run->under_way++;
-        if (future->request)
-            g_ptr_array_add(calls, &future->call);
-        else
-            workers_push(run->setup.workers, execute_command, future);
+// Ctrl-C and a deadline end what is under way. After any other stop, what is paid for finishes.
+static bool must_cancel(Run *run) {
+    GError *why = NULL;
+    if (*run->setup.interrupted)
+        fail(&why, ERROR_CANCELLED, "interrupted");
+    else if (budget_has_time(&run->guard, &why))
+        return false;
+    run_stop(run, why);
+    return true;
+}
+
+static bool advance_setup(void *payload, const char *what, gint64 done, gint64 total) {
+    Run *run = payload;
+    run->setup.observer.advance(run->setup.observer.payload, what, done, total);
+    return !must_cancel(run);
+}
+
+static void pass_notice(void *payload, const char *text) {
+    const Observer *observer = &((Run *)payload)->setup.observer;
+    observer->notice(observer->payload, text);
+}
+
+Run *run_new(Shared *shared, const RunSetup *setup) {
+    Run *run = g_new0(Run, 1);
+    run->shared = shared;
+    run->setup = *setup;
+    run->observer = (Observer){advance_setup, pass_notice, run};
+    run->journal = (Journal){shared->store, setup->id};
+    budget_init(&run->ledger, "--problem-budget", &shared->problem_caps, NULL);
+    budget_init(&run->guard, "--problem-budget", &shared->problem_caps, &shared->budget);
+    run->futures = g_ptr_array_new_with_free_func((GDestroyNotify)future_free);
+    run->asked = g_hash_table_new(g_str_hash, g_str_equal);
+    run->keys_read = g_ptr_array_new();
+    monitor_init(&run->monitor);
+    return run;
+}
+
+static Future *add_future(Run *run, GQueue *queue) {
+    Future *future = g_new0(Future, 1);
+    future->run = run;
+    g_ptr_array_add(run->futures, future);
+    g_queue_push_tail(queue, future);
+    return future;
+}
+
+Future *run_ask(Run *run, Duty duty, Request *request, const char *draw) {
+    g_autofree char *context =
+        g_strdup_printf("%" G_GUINT64_FORMAT " %d %s", run->shared->seed, duty, draw);
+    char *digest = request_digest(request, context);
+    Future *future = g_hash_table_lookup(run->asked, digest);
+    if (future) {
+        request_free(request);
+        g_free(digest);
+        return future;
     }
-    if (calls->len)
-        run->backend->submit(run->backend, (Call **)calls->pdata, calls->len);
+    enum { SEED_DIGITS = 7 }; // 28 bits, which every service takes
+    g_autofree char *seed = g_strndup(digest, SEED_DIGITS);
+    request->seed = (guint32)g_ascii_strtoull(seed, NULL, 16);
+    future = add_future(run, &run->unadmitted);
+    future->request = request;
+    future->digest = digest;
+    future->source = run->shared->sources[duty];
+    g_hash_table_insert(run->asked, digest, future);
+    return future;
+}
+
+Future *run_command(Run *run, Command *command) {
+    Future *future = add_future(run, &run->new_commands);
+    future->command = command;
+    return future;
+}
+
+void future_set_under_way(Future *future) {
+    HOLDING(&future->run->monitor);
+    future->run->under_way++;
+}
+
+void future_complete(Future *future, bool was_under_way) {
+    Run *run = future->run;
+    HOLDING(&run->monitor);
+    future->ready = true;
+    run->under_way -= was_under_way;
+    run->changes++;
+    monitor_notify(&run->monitor);
 }
 
 static void cancel_all(Run *run) {
+    if (run->is_cancelled)
+        return;
+    run->is_cancelled = true;
     for (guint i = 0; i < run->futures->len; i++)
         ((Future *)run->futures->pdata[i])->call.cancelled = true;
-    if (run->backend)
-        run->backend->wake(run->backend);
+    calls_cancel(run);
 }
 
 static char *next_notice(Run *run) {
@@ -156,44 +149,56 @@ static char *next_notice(Run *run) {
 }
 
 static void report(Run *run) {
-    const Observer *observer = run->setup.observer;
     for (char *text; (text = next_notice(run)); g_free(text))
-        observer->notice(observer->payload, text);
+        pass_notice(run, text);
     if (g_get_monotonic_time() >= run->next_tick) {
         run->next_tick = g_get_monotonic_time() + TICK_USEC;
-        run->setup.tick(observer->payload);
+        run->setup.tick(run->setup.observer.payload);
     }
 }
 
 bool run_is_ready(Run *run, const Future *future) {
     HOLDING(&run->monitor);
-    return future->ready;
+    return future && future->ready;
+}
+
+static guint64 changes_so_far(Run *run) {
+    HOLDING(&run->monitor);
+    return run->changes;
 }
 
 Future *run_wait_for_either(Run *run, Future *first, Future *second) {
+    bool awaits_command = (first && first->command) || (second && second->command);
     for (;;) {
-        if (*run->setup.interrupted && !has_stopped(run))
-            stop(run, g_error_new_literal(ERROR_DOMAIN, ERROR_CANCELLED, "interrupted"));
-        start_new_work(run);
-        if (has_stopped(run))
-            run_settle(run);
+        guint64 seen = changes_so_far(run);
+        if (must_cancel(run))
+            cancel_all(run);
+        commands_start(run);
+        calls_admit(run);
         report(run);
-        HOLDING(&run->monitor);
-        if (first && first->ready)
+        if (run_is_ready(run, first))
             return first;
-        if (second && second->ready)
+        if (run_is_ready(run, second))
             return second;
-        monitor_wait_until(&run->monitor, run->next_tick);
+        // While it only retraces a stored run, a miss is likely a call that run never needed.
+        run->is_live |= !awaits_command;
+        if (run->is_live)
+            calls_send(run);
+        HOLDING(&run->monitor);
+        if (run->changes == seen)
+            monitor_wait_until(&run->monitor,
+                               run->is_cancelled
+                                   ? run->next_tick
+                                   : MIN(run->next_tick, budget_deadline(&run->guard)));
     }
 }
 
 static void wait_for(Run *run, Future *future, GError **error) {
     run_wait_for_either(run, future, NULL);
-    HOLDING(&run->monitor);
-    const GError *why = future->call.error;
+    const GError *why = future->call.error ? future->call.error : future->shortfall;
+    g_autoptr(GError) stop = error_is(why, ERROR_CANCELLED) ? run_stop_reason(run) : NULL;
     if (why)
-        g_propagate_error(
-            error, g_error_copy(run->stop && error_is(why, ERROR_CANCELLED) ? run->stop : why));
+        g_propagate_error(error, g_error_copy(stop ? stop : why));
 }
 
 const Reply *run_wait_for_reply(Run *run, Future *future, GError **error) {
@@ -210,23 +215,27 @@ const Request *future_request(const Future *future) {
     return future->request;
 }
 
-Usage run_usage(Run *run) {
+Spending run_spending(Run *run) {
     HOLDING(&run->monitor);
-    return run->usage;
+    return run->spending;
 }
 
-static bool is_busy(Run *run) {
-    HOLDING(&run->monitor);
-    return run->under_way > 0;
+GPtrArray *run_keys_read(const Run *run) {
+    return run->keys_read;
+}
+
+const GError *run_store_error(const Run *run) {
+    return run->store_error;
 }
 
 void run_settle(Run *run) {
-    if (!is_busy(run))
-        return;
     cancel_all(run);
-    HOLDING(&run->monitor);
+    monitor_enter(&run->monitor);
     while (run->under_way)
         monitor_wait(&run->monitor);
+    monitor_leave(&run->monitor);
+    for (char *text; (text = next_notice(run)); g_free(text))
+        pass_notice(run, text);
 }
 
 void run_free(Run *run) {
@@ -234,8 +243,17 @@ void run_free(Run *run) {
         return;
     run_settle(run);
     g_ptr_array_unref(run->futures);
-    g_queue_clear_full(&run->notices, g_free);
+    g_ptr_array_unref(run->keys_read);
+    g_hash_table_unref(run->asked);
+    g_queue_clear(&run->unadmitted);
+    g_queue_clear(&run->new_commands);
+    g_queue_clear(&run->unsent);
+    g_clear_error(&run->ledger_closed);
+    g_clear_error(&run->guard_closed);
     g_clear_error(&run->stop);
+    g_clear_error(&run->store_error);
+    budget_clear(&run->ledger);
+    budget_clear(&run->guard);
     monitor_clear(&run->monitor);
     g_free(run);
 }

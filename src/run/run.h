@@ -1,33 +1,58 @@
 // One problem's call path. A strategy starts work, gets futures, and waits in logical order.
 //
-// Nothing is sent until the strategy waits: calls started together then share a batch, and
-// those of a search that settles first are never sent. One thread uses a run.
+// Nothing is sent until the strategy has to block: calls started together then share a batch,
+// and those of a search that settles first are never sent. One thread uses a run.
 #pragma once
 
-#include "model/model.h"
+#include "run/budget.h"
 #include "run/command.h"
+#include "run/source.h"
 #include "run/workers.h"
 
 typedef struct Run Run;
 typedef struct Future Future; // lives as long as its run
 
+typedef enum { AS_GENERATOR, AS_JUDGE, DUTY_COUNT } Duty;
+
+// What the runs of one command have in common.
 typedef struct {
-    Model *model;
+    Source *sources[DUTY_COUNT]; // may be the same
+    Store *store;                // may be NULL
+    bool replay;
+    Budget budget; // for new spend
+    Amounts problem_caps;
     Workers *workers;
     guint64 seed;
+
+    Monitor monitor;     // guards the flights, and every future's followers
+    GHashTable *flights; // key to the Future whose request is under way
+} Shared;
+
+typedef struct {
+    const char *id;
     const atomic_bool *interrupted; // set from any thread or a signal handler
-    const Observer *observer;
+    Observer observer;
     void (*tick)(void *payload); // called while waiting, with the observer's payload
 } RunSetup;
 
-Run *run_new(const RunSetup *setup);
+typedef struct {
+    Usage sent;   // new spend, failed attempts included
+    Usage reused; // what the replies from the store or another run once cost
+} Spending;
+
+// Zeroed, but for what it needs to be cleared. It owns what is then put in it.
+void shared_init(Shared *shared, const Amounts *command_caps);
+void shared_clear(Shared *shared);
+
+Run *run_new(Shared *shared, const RunSetup *setup);
 
 // Cancels what is still under way and waits for it to end.
 void run_settle(Run *run);
 void run_free(Run *run);
 
-// Takes the request. The same request under another draw label gives fresh samples.
-Future *run_ask(Run *run, Request *request, const char *draw);
+// Takes the request. The same request and draw label give the same reply, and in one run the same
+// future; another label gives fresh samples.
+Future *run_ask(Run *run, Duty duty, Request *request, const char *draw);
 
 // Takes the command.
 Future *run_command(Run *run, Command *command);
@@ -36,11 +61,15 @@ Future *run_command(Run *run, Command *command);
 Future *run_wait_for_either(Run *run, Future *first, Future *second);
 bool run_is_ready(Run *run, const Future *future);
 
-// When `error` is set, the samples that did not arrive are FINISH_MISSING.
+// When `error` is set, the samples that did not arrive are FINISH_MISSING or left off the end.
 const Reply *run_wait_for_reply(Run *run, Future *future, GError **error);
 const CommandResult *run_wait_for_command(Run *run, Future *future, GError **error);
 
 const Request *future_request(const Future *future);
-Usage run_usage(Run *run);
+Spending run_spending(Run *run);
+
+// Once settled: the store's keys that the run has read, borrowed; and why it could not write.
+GPtrArray *run_keys_read(const Run *run);
+const GError *run_store_error(const Run *run);
 
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(Run, run_free)

@@ -51,8 +51,9 @@ Request *search_request(const Search *search, PromptId prompt, const Bindings *b
 
 Ask *search_ask(Search *search, PromptId prompt, Request *request, const char *draw) {
     Ask *ask = g_new0(Ask, 1);
+    bool judges = prompt == PROMPT_VALUE || prompt == PROMPT_VOTE;
     ask->prompt = prompt;
-    ask->future = run_ask(search->run, request, draw);
+    ask->future = run_ask(search->run, judges ? AS_JUDGE : AS_GENERATOR, request, draw);
     return ask;
 }
 

@@ -128,10 +128,10 @@ static bool has_grammar(const Task *task) {
     return task->rules && task->rules->legal_steps;
 }
 
-static void fill_dependent(Spec *spec, const Task *task, bool in_process) {
+static void fill_dependent(Spec *spec, const Task *task, InProcess in_process) {
     // Small models do not keep to a format, and in-process neither of these costs anything.
-    fill(spec, KEY_EVALUATE, in_process ? EVALUATE_LOGPROB : EVALUATE_VALUE);
-    fill(spec, KEY_GRAMMAR, in_process && has_grammar(task));
+    fill(spec, KEY_EVALUATE, in_process.judge ? EVALUATE_LOGPROB : EVALUATE_VALUE);
+    fill(spec, KEY_GRAMMAR, in_process.generator && has_grammar(task));
     // A free proposal ends when the model likes, so k is only a ceiling there.
     if (spec->values[KEY_GENERATE] == GENERATE_SAMPLE)
         fill(spec, KEY_K, 5);
@@ -140,7 +140,8 @@ static void fill_dependent(Spec *spec, const Task *task, bool in_process) {
     fill(spec, KEY_THRESHOLD, spec->values[KEY_EVALUATE] == EVALUATE_VOTE ? 0 : 0.1);
 }
 
-bool spec_resolve(Spec *spec, const char *text, const Task *task, bool in_process, GError **error) {
+bool spec_resolve(Spec *spec, const char *text, const Task *task, InProcess in_process,
+                  GError **error) {
     for (Key key = 0; key < KEY_COUNT; key++)
         spec->values[key] = keys[key].standard;
     for (guint i = 0; i < task->defaults->len; i++)
@@ -158,7 +159,11 @@ bool spec_resolve(Spec *spec, const char *text, const Task *task, bool in_proces
 
 bool spec_check_task(const Task *task, GError **error) {
     Spec spec;
-    return spec_resolve(&spec, NULL, task, false, error);
+    return spec_resolve(&spec, NULL, task, (InProcess){0}, error);
+}
+
+bool spec_takes(const Spec *spec, Key key) {
+    return spec->strategy->keys & TAKES(key);
 }
 
 guint spec_count(const Spec *spec, Key key) {
@@ -169,7 +174,7 @@ char *spec_to_text(const Spec *spec) {
     GString *text = g_string_new(spec->strategy->name);
     char separator = ':';
     for (Key key = 0; key < KEY_COUNT; key++) {
-        if (!(spec->strategy->keys & TAKES(key)))
+        if (!spec_takes(spec, key))
             continue;
         g_autofree char *value = keys[key].words ? g_strdup(keys[key].words[spec_count(spec, key)])
                                                  : text_from_number(spec->values[key]);
@@ -177,4 +182,11 @@ char *spec_to_text(const Spec *spec) {
         separator = ',';
     }
     return g_string_free(text, FALSE);
+}
+
+Want spec_wants(const Spec *spec, Duty duty) {
+    if (duty == AS_GENERATOR)
+        return spec_takes(spec, KEY_GRAMMAR) && spec->values[KEY_GRAMMAR] ? WANT_LINES : WANT_TEXT;
+    bool weighs = spec_takes(spec, KEY_EVALUATE) && spec->values[KEY_EVALUATE] == EVALUATE_LOGPROB;
+    return weighs ? WANT_WEIGHTS : WANT_TEXT;
 }

@@ -1,6 +1,7 @@
 // A strategy with its parameters: NAME[:key=value,...].
 #pragma once
 
+#include "run/run.h"
 #include "task/task.h"
 
 typedef enum {
@@ -36,11 +37,20 @@ typedef struct {
     double values[KEY_COUNT];
 } Spec;
 
+typedef struct {
+    bool generator, judge;
+} InProcess;
+
 // Reads `text`, or the task's own strategy when that is NULL, and fills in every default.
-bool spec_resolve(Spec *spec, const char *text, const Task *task, bool in_process, GError **error);
+bool spec_resolve(Spec *spec, const char *text, const Task *task, InProcess in_process,
+                  GError **error);
 
 // Checks the task's `strategy` and `defaults`, which tasks cannot judge themselves.
 bool spec_check_task(const Task *task, GError **error);
 
+bool spec_takes(const Spec *spec, Key key);
 guint spec_count(const Spec *spec, Key key);
 char *spec_to_text(const Spec *spec);
+
+// What the strategy needs of the model with that duty, beyond text.
+Want spec_wants(const Spec *spec, Duty duty);

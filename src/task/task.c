@@ -24,7 +24,10 @@ static const Yaml *add_file(Task *task, const char *name, const char *text, gsiz
     if (!tree)
         return NULL;
     g_ptr_array_add(task->files, tree);
-    return yaml_expect(tree->root, YAML_MAP, "a task file", error) ? tree->root : NULL;
+    if (!tree->root)
+        fail(error, ERROR_USAGE, "%s:1: the file is empty", name);
+    return tree->root && yaml_expect(tree->root, YAML_MAP, "a task file", error) ? tree->root
+                                                                                 : NULL;
 }
 
 static const Yaml *add_builtin(Task *task, const char *name, GError **error) {

@@ -148,10 +148,8 @@ YamlTree *yaml_tree_parse(const char *file, const char *text, gsize length, GErr
             return NULL;
         ended = event.type == YAML_STREAM_END_EVENT;
     }
-    if (!tree->root || tree->root->is_null) {
-        fail(error, ERROR_USAGE, "%s:1: the file is empty", file);
-        return NULL;
-    }
+    if (tree->root && tree->root->is_null)
+        tree->root = NULL;
     return g_steal_pointer(&tree);
 }
 

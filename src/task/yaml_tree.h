@@ -24,7 +24,7 @@ struct Yaml {
 typedef struct {
     char *file;
     GPtrArray *nodes;
-    Yaml *root;
+    Yaml *root; // NULL when the file holds nothing
 } YamlTree;
 
 YamlTree *yaml_tree_parse(const char *file, const char *text, gsize length, GError **error);

@@ -27,13 +27,12 @@ static json_t *exchange_to_json(const Exchange *exchange) {
                      (json_int_t)exchange->completion_tokens);
 }
 
-void graph_add_to_json(const Graph *graph, json_t *document) {
+json_t *graph_to_json(const Graph *graph) {
     json_t *thoughts = json_array();
     json_t *exchanges = json_array();
     for (guint i = 0; i < graph->thoughts->len; i++)
         json_array_append_new(thoughts, thought_to_json(graph->thoughts->pdata[i]));
     for (guint i = 0; i < graph->exchanges->len; i++)
         json_array_append_new(exchanges, exchange_to_json(graph->exchanges->pdata[i]));
-    json_object_set_new(document, "graph", thoughts);
-    json_object_set_new(document, "exchanges", exchanges);
+    return json_pack("{soso}", "graph", thoughts, "exchanges", exchanges);
 }

@@ -7,7 +7,8 @@ const char *const status_names[] = {"solved", "unverified", "unsolved", "error",
 const char *const stop_names[] = {"done", "budget", "interrupted", "error", NULL};
 
 const GError *outcome_error(const Search *search) {
-    if (search->solved || error_is(search->stop, ERROR_CANCELLED))
+    if (search->solved || error_is(search->stop, ERROR_CANCELLED) ||
+        error_is(search->stop, ERROR_BUDGET))
         return NULL;
     // A failed call costs only its thought, unless the search then came to nothing.
     bool got_nowhere = search->visited == 0;
@@ -25,7 +26,9 @@ static const char *status_of(const Search *search, const Finding *best) {
 static const char *stop_of(const Search *search) {
     if (outcome_error(search))
         return "error";
-    return search->solved || !search->stop ? "done" : "interrupted";
+    if (search->solved || !search->stop)
+        return "done";
+    return error_is(search->stop, ERROR_BUDGET) ? "budget" : "interrupted";
 }
 
 static void warn(json_t *warnings, const char *format, ...) G_GNUC_PRINTF(2, 3);
@@ -67,6 +70,8 @@ static void add_counts(const Search *search, json_t *document) {
             warn(warnings, "%u thought%s %s: %s", counts[status], text_plural(counts[status]),
                  thought_status_name(status), reasons[status]);
     }
+    if (!search->solved && error_is(search->stop, ERROR_BUDGET))
+        warn(warnings, "%s", search->stop->message);
     if (search->unscored)
         warn(warnings, "%u state%s unscored: %s", search->unscored, text_plural(search->unscored),
              search->failure ? search->failure->message : "the model gave no readable verdict");
@@ -80,39 +85,67 @@ static void add_counts(const Search *search, json_t *document) {
 
 static json_t *path_to_json(const Thought *thought) {
     json_t *texts = json_array();
-    g_autoptr(GPtrArray) path = thought ? thought_path(thought) : g_ptr_array_new();
+    g_autoptr(GPtrArray) path = thought_path(thought);
     for (guint i = 0; i < path->len; i++)
         json_array_append_new(texts, json_string(((Thought *)path->pdata[i])->text));
     return texts;
 }
 
-static json_t *usage_to_json(const Usage *usage) {
-    return json_pack("{sI sI sI sI sn sI sb}", "calls", (json_int_t)usage->calls, "cached_calls",
-                     (json_int_t)0, "prompt_tokens", (json_int_t)usage->prompt_tokens,
-                     "completion_tokens", (json_int_t)usage->completion_tokens, "cost_usd",
-                     "reused_prompt_tokens", (json_int_t)usage->reused_tokens, "estimated",
-                     usage->estimated_calls > 0);
+// Without an answer, the best so far is the deepest state still in the running.
+static const Thought *furthest_state(const Graph *graph) {
+    const Thought *furthest = graph_root(graph);
+    for (guint i = 1; i < graph->thoughts->len; i++) {
+        const Thought *thought = graph->thoughts->pdata[i];
+        if (thought->status == THOUGHT_KEPT &&
+            (thought->hops > furthest->hops ||
+             (thought->hops == furthest->hops && thought_compare_scores(thought, furthest) < 0)))
+            furthest = thought;
+    }
+    return furthest;
+}
+
+static json_t *cost_to_json(const Usage *usage, bool has_prices) {
+    return has_prices || usage->cost > 0 ? json_number_or_null(usage->cost) : json_null();
+}
+
+json_t *spending_to_json(const RunFacts *facts) {
+    const Usage *sent = &facts->spending.sent;
+    Usage all = facts->spending.reused;
+    usage_add(&all, sent);
+    return json_pack("{sI sI sI sI so sI sb sI so}", "calls", (json_int_t)sent->calls,
+                     "cached_calls", (json_int_t)facts->spending.reused.calls, "prompt_tokens",
+                     (json_int_t)all.prompt_tokens, "completion_tokens",
+                     (json_int_t)all.completion_tokens, "cost_usd",
+                     cost_to_json(&all, facts->has_prices), "reused_prompt_tokens",
+                     (json_int_t)all.reused_tokens, "estimated", all.estimated_calls > 0,
+                     "new_tokens", (json_int_t)sent->prompt_tokens + sent->completion_tokens,
+                     "new_cost_usd", cost_to_json(sent, facts->has_prices));
+}
+
+json_t *question_to_json(const Search *search, const RunFacts *facts) {
+    enum { INPUT_CHARACTERS = 200 }; // the graph's first thought has all of it
+    g_autofree char *strategy = spec_to_text(&search->spec);
+    g_autofree char *input = text_excerpt(search->problem->text, INPUT_CHARACTERS);
+    return json_pack("{ss ss ss ss so so sI}", "run", facts->id, "task", search->task->name,
+                     "input", input, "strategy", strategy, "model", json_text_or_null(facts->model),
+                     "judge_model", json_text_or_null(facts->judge), "seed",
+                     (json_int_t)facts->seed);
 }
 
 json_t *outcome_to_json(const Search *search, const RunFacts *facts) {
     const Finding *best = search_best(search);
     const Thought *thought = best ? best->thought : NULL;
     const GError *error = outcome_error(search);
-    g_autofree char *strategy = spec_to_text(&search->spec);
     const struct {
         const char *key;
         json_t *value;
     } members[] = {
-        {"run", json_string(facts->id)},
-        {"task", json_string(search->task->name)},
-        {"strategy", json_string(strategy)},
-        {"model", json_text_or_null(facts->model)},
         {"status", json_string(status_of(search, best))},
         {"stop", json_string(stop_of(search))},
         {"answer", json_text_or_null(thought ? thought->answer : NULL)},
         {"feedback", json_text_or_null(best ? best->check->feedback : NULL)},
         {"error", json_text_or_null(error ? error->message : NULL)},
-        {"usage", usage_to_json(&facts->usage)},
+        {"usage", spending_to_json(facts)},
         {"thoughts", json_integer(search->graph->thoughts->len)},
         {"visited", json_integer(search->visited)},
         {"expanded", json_integer(search->expanded)},
@@ -120,9 +153,9 @@ json_t *outcome_to_json(const Search *search, const RunFacts *facts) {
         {"volume", json_integer(thought ? thought_volume(thought) : 0)},
         {"seconds", json_real((double)(gint64)(facts->seconds * 1000) / 1000)},
         {"answer_thought", thought ? json_integer(thought->id) : json_null()},
-        {"path", path_to_json(thought)},
+        {"path", path_to_json(thought ? thought : furthest_state(search->graph))},
     };
-    json_t *document = json_object();
+    json_t *document = question_to_json(search, facts);
     for (size_t i = 0; i < G_N_ELEMENTS(members); i++)
         json_object_set_new(document, members[i].key, members[i].value);
     add_counts(search, document);

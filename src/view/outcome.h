@@ -7,17 +7,24 @@
 typedef struct {
     const char *id;
     const char *model;
-    Usage usage;
+    const char *judge; // NULL when the model judges itself
+    guint64 seed;
+    bool has_prices;
+    Spending spending;
     double seconds;
 } RunFacts;
 
 extern const char *const status_names[]; // by reckon_status, then NULL
 extern const char *const stop_names[];   // by reckon_stop, then NULL
 
+// What is known before the search: the members that say what was asked.
+json_t *question_to_json(const Search *search, const RunFacts *facts);
+
+json_t *spending_to_json(const RunFacts *facts);
 json_t *outcome_to_json(const Search *search, const RunFacts *facts);
 
 // Why the search counts as failed, or NULL.
 const GError *outcome_error(const Search *search);
 
-// Adds "graph" and "exchanges" to `document`.
-void graph_add_to_json(const Graph *graph, json_t *document);
+// An object with "graph" and "exchanges".
+json_t *graph_to_json(const Graph *graph);

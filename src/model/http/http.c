@@ -51,16 +51,9 @@ void part_close(Part *part, GError *error) {
 }
 
 static void accept_call(Client *client, Call *call) {
-    const Service *service = client->endpoint->service;
-    Want want = call->request->want;
     Job *job = g_new(Job, 1);
     *job = (Job){.call = call, .open_parts = 1};
-    if ((want == WANT_WEIGHTS && service->lacks_logprobs) ||
-        (want == WANT_LINES && !service->grammar_fields))
-        fail(&call->error, ERROR_MODEL, "%s: %s", service->name,
-             remedy_missing_feature(call->request));
-    else
-        client_queue_missing(client, job, 0, call->reply->count, NULL);
+    client_queue_missing(client, job, 0, call->reply->count, NULL);
     job_release(job);
 }
 
@@ -166,6 +159,14 @@ static gint64 launch_ready(Client *client, gint64 now) {
             due = MIN(due, part->not_before);
         } else if (!waits_for_cache(client, part, now)) {
             Shipment shipment = plan_shipment(client, part, now);
+            Admission admission = part->job->call->reserve(part->job->call, &shipment.count);
+            if (admission == ADMIT_LATER)
+                return MIN(due, now + ADMIT_AGAIN_USEC);
+            if (admission == ADMIT_NEVER) {
+                g_queue_delete_link(&client->waiting, link);
+                part_close(part, NULL);
+                continue;
+            }
             client_queue_missing(client, part->job, part->first + shipment.count,
                                  part->count - shipment.count, next);
             next = link->next;
@@ -244,9 +245,7 @@ static void http_close(Backend *backend) {
     g_free(client);
 }
 
-Backend *http_open(const Endpoint *endpoint, const BackendOptions *options, GError **error) {
-    if (!endpoint_check_key(endpoint, error))
-        return NULL;
+Backend *http_open(const Endpoint *endpoint, const BackendOptions *options) {
     curl_start();
     Client *client = g_new0(Client, 1);
     client->backend = (Backend){http_submit, http_wake, http_close};

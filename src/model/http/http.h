@@ -5,4 +5,4 @@
 #include "model/http/service.h"
 
 // Borrows the endpoint. Sends nothing until it is given a call.
-Backend *http_open(const Endpoint *endpoint, const BackendOptions *options, GError **error);
+Backend *http_open(const Endpoint *endpoint, const BackendOptions *options);

@@ -119,6 +119,7 @@ static void read_usage(Received *received, const json_t *document, bool event) {
     received->usage = (Usage){.prompt_tokens = prompt,
                               .completion_tokens = completion,
                               .reused_tokens = MIN(reused, prompt),
+                              .cost = MAX(json_number_value(json_object_get(usage, "cost")), 0),
                               .cache_write_tokens = json_count_at(details, "cache_write_tokens")};
 }
 

@@ -136,12 +136,6 @@ static const char *adapt(const Complaint *complaint, const Shipment *shipment, Q
     return NULL;
 }
 
-const char *remedy_missing_feature(const Request *request) {
-    if (request->want == WANT_WEIGHTS)
-        return "it gives no log-probabilities; use evaluate=value, which reads verdicts as text";
-    return request->want == WANT_LINES ? "it takes no grammar; use grammar=off" : NULL;
-}
-
 // `advice` is set to what was changed, or to what the user can do.
 static RemedyKind judge_request(const Complaint *complaint, const Shipment *shipment,
                                 Quirks *quirks, const char **advice) {
@@ -159,7 +153,7 @@ static RemedyKind judge_request(const Complaint *complaint, const Shipment *ship
     if (!forbidden && (*advice = adapt(complaint, shipment, quirks)))
         return REMEDY_ADAPT;
     if (pattern_matches(&feature, complaint->subject) &&
-        (*advice = remedy_missing_feature(shipment->request)))
+        (*advice = want_missing_advice(shipment->request->want)))
         return REMEDY_STOP;
     if (forbidden)
         return REMEDY_STOP;

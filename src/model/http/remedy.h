@@ -29,9 +29,6 @@ typedef struct {
 // May add to `quirks`, which are those of the service now; the shipment has those it went with.
 Remedy remedy_for(const Refusal *refusal, const Shipment *shipment, Quirks *quirks);
 
-// What to tell a user whose request needs something that the service lacks, or NULL.
-const char *remedy_missing_feature(const Request *request);
-
 void remedy_clear(Remedy *remedy);
 
 G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC(Remedy, remedy_clear)

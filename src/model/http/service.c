@@ -8,12 +8,12 @@
 
 static const Service services[] = {
     {"openai", "https://api.openai.com/v1", "OPENAI_BASE_URL", "OPENAI_API_KEY", .needs_key = true,
-     .quirks = {.most_samples = 128, .new_limit_name = true}},
+     .writes_cache = true, .quirks = {.most_samples = 128, .new_limit_name = true}},
     {"azure", NULL, "AZURE_OPENAI_ENDPOINT", "AZURE_OPENAI_API_KEY", "api-key", .needs_key = true,
      .quirks = {.most_samples = 128, .new_limit_name = true}},
     {"anthropic", "https://api.anthropic.com", "ANTHROPIC_BASE_URL", "ANTHROPIC_API_KEY",
-     "x-api-key", .needs_key = true, .dialect = DIALECT_ANTHROPIC, .lacks_logprobs = true,
-     .quirks = {.most_samples = 1, .no_seed = true}},
+     "x-api-key", .needs_key = true, .dialect = DIALECT_ANTHROPIC, .writes_cache = true,
+     .lacks_logprobs = true, .quirks = {.most_samples = 1, .no_seed = true}},
     {"gemini", "https://generativelanguage.googleapis.com/v1beta/openai", "GEMINI_BASE_URL",
      "GEMINI_API_KEY", .needs_key = true, .quirks = {.no_seed = true}},
     {"openrouter", "https://openrouter.ai/api/v1", "OPENROUTER_BASE_URL", "OPENROUTER_API_KEY",
@@ -63,17 +63,22 @@ static GUri *parse_url(const char *url) {
     return usable ? g_steal_pointer(&uri) : NULL;
 }
 
+static bool is_at(GUri *base, const char *url) {
+    g_autoptr(GUri) other = parse_url(url);
+    return other && strcmp(g_uri_get_scheme(other), g_uri_get_scheme(base)) == 0 &&
+           g_ascii_strcasecmp(g_uri_get_host(other), g_uri_get_host(base)) == 0 &&
+           g_uri_get_port(other) == g_uri_get_port(base);
+}
+
 // A key goes only to the address of its own service, so a base URL must be that address.
 static const Service *service_at(GUri *base) {
     for (const Service *service = services; service < services + G_N_ELEMENTS(services);
          service++) {
         g_autofree char *url = configured_base(service);
-        g_autoptr(GUri) own = parse_url(url);
+
         // Any server may sit on a local default port, so only the environment can claim one.
         bool claimed = service->needs_key || g_getenv(service->base_env);
-        if (own && claimed && strcmp(g_uri_get_scheme(own), g_uri_get_scheme(base)) == 0 &&
-            g_ascii_strcasecmp(g_uri_get_host(own), g_uri_get_host(base)) == 0 &&
-            g_uri_get_port(own) == g_uri_get_port(base) && !is(service, "azure") &&
+        if (claimed && is_at(base, url) && !is(service, "azure") &&
             service->dialect == DIALECT_OPENAI)
             return service;
     }
@@ -159,6 +164,10 @@ Endpoint *endpoint_new(const char *name, const char *base_url, const char *key_e
     endpoint->model = g_strdup(service ? strchr(name, '/') + 1 : name);
     endpoint->url = request_url(endpoint->service, base, endpoint->model);
     endpoint->shown_url = url_for_display(endpoint->url);
+    // A stand-in at another address, such as a gateway, may need no key.
+    endpoint->needs_key =
+        endpoint->service->needs_key &&
+        (!endpoint->service->base_url || is_at(base, endpoint->service->base_url));
     return read_key(endpoint, key_env, error) ? g_steal_pointer(&endpoint) : NULL;
 }
 
@@ -173,12 +182,20 @@ void endpoint_free(Endpoint *endpoint) {
     g_free(endpoint);
 }
 
-bool endpoint_check_key(const Endpoint *endpoint, GError **error) {
+const char *want_missing_advice(Want want) {
+    if (want == WANT_WEIGHTS)
+        return "it gives no log-probabilities; use evaluate=value, which reads verdicts as text";
+    return want == WANT_LINES ? "it takes no grammar; use grammar=off" : NULL;
+}
+
+bool endpoint_check(const Endpoint *endpoint, Want want, GError **error) {
     const Service *service = endpoint->service;
-    // A stand-in at another address, such as a gateway, may need no key.
-    bool official = !service->base_url || g_str_has_prefix(endpoint->url, service->base_url);
-    return endpoint->key || !service->needs_key || !official ||
-           fail(error, ERROR_USAGE, "%s needs a key: set %s", service->name, service->key_env);
+    if (endpoint->needs_key && !endpoint->key)
+        return fail(error, ERROR_USAGE, "%s needs a key: set %s", service->name, service->key_env);
+    if ((want == WANT_WEIGHTS && service->lacks_logprobs) ||
+        (want == WANT_LINES && !service->grammar_fields))
+        return fail(error, ERROR_USAGE, "%s: %s", service->name, want_missing_advice(want));
+    return true;
 }
 
 void endpoint_redact(const Endpoint *endpoint, char **text) {

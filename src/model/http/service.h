@@ -1,8 +1,7 @@
 // The services known by name, and where a model's requests go.
 #pragma once
 
-#include <glib.h>
-#include <stdbool.h>
+#include "model/request.h"
 
 // What a server does not take. A service's row gives the start; refusals add to it.
 typedef struct {
@@ -29,6 +28,7 @@ typedef struct {
     DialectId dialect;
     guint grammar_fields;
     bool lacks_logprobs;
+    bool writes_cache;      // and may bill that above the price of input
     bool counts_one_choice; // in its usage, whatever n was
     Quirks quirks;
 } Service;
@@ -40,14 +40,18 @@ typedef struct {
     char *model;
     char *key; // NULL when there is none
     char *key_env;
+    bool needs_key;
 } Endpoint;
 
 // `name` is PROVIDER/NAME, or any name when there is a base URL. `key_env` is optional.
 Endpoint *endpoint_new(const char *name, const char *base_url, const char *key_env, GError **error);
 void endpoint_free(Endpoint *endpoint);
 
-// Fails when the service needs a key and has none.
-bool endpoint_check_key(const Endpoint *endpoint, GError **error);
+// Fails when the service needs a key and has none, or is known to lack what is wanted.
+bool endpoint_check(const Endpoint *endpoint, Want want, GError **error);
+
+// What to tell a user who wants something that the service lacks, or NULL for plain text.
+const char *want_missing_advice(Want want);
 
 // A server may echo the key. Replaces it in `*text`, which the caller owns.
 void endpoint_redact(const Endpoint *endpoint, char **text);

@@ -140,7 +140,9 @@ void client_settle(Client *client, Part *part, CURLcode result) {
     guint kept = usable && !useless ? keep_samples(client, part, attempt) : 0;
     Usage usage = received->seen || received->has_usage ? received_usage(received) : (Usage){0};
     usage.calls = attempt->was_sent;
-    usage_add(&call->reply->usage, &usage);
+    bool turned_down = refused && refusal.status != 200;
+    call->settle(call, part->count, &usage,
+                 attempt->was_sent && !turned_down && !received->has_usage);
 
     if (kept) {
         client_queue_missing(client, part->job, part->first, part->count, client->waiting.head);
@@ -148,7 +150,7 @@ void client_settle(Client *client, Part *part, CURLcode result) {
     } else if (call->cancelled || error_is(call->error, ERROR_MODEL)) {
         give_up(client, part, ERROR_CANCELLED, "cancelled");
     } else if (useless) {
-        give_up(client, part, ERROR_MODEL, remedy_missing_feature(call->request));
+        give_up(client, part, ERROR_MODEL, want_missing_advice(call->request->want));
     } else {
         g_auto(Remedy) remedy = refused ? remedy_for(&refusal, &attempt->shipment, &client->quirks)
                                         : remedy_for_transfer(client, part, attempt, result);

@@ -36,7 +36,7 @@ static void sequence_free(Sequence *sequence) {
 }
 
 static void add_samples(Job *job, GArray *prompt) {
-    for (guint i = 0; i < job->call->reply->count; i++) {
+    for (guint i = 0; job->sequences->len < job->samples; i++) {
         if (job->call->reply->samples[i].finish != FINISH_MISSING)
             continue;
         Sequence *sequence = add_sequence(job, prompt, i);
@@ -51,9 +51,10 @@ static void add_forks(Job *job, GArray *prompt) {
         choices_append_fork_tokens(job->choices, i, add_sequence(job, prompt, i)->cursor.tokens);
 }
 
-Job *job_new(Call *call, const Weights *weights) {
+Job *job_new(Call *call, guint samples, const Weights *weights) {
     Job *job = g_new0(Job, 1);
     job->call = call;
+    job->samples = samples;
     job->sequences = g_ptr_array_new_with_free_func((GDestroyNotify)sequence_free);
     g_autoptr(GArray) prompt = weights_tokenize_chat(weights, call->request);
     guint context = llama_n_ctx(weights->context);
@@ -125,17 +126,19 @@ void job_advance(Job *job, const Weights *weights, PrefixCache *cache) {
     }
 }
 
-void job_finish(Job *job, PrefixCache *cache) {
+void job_settle(Job *job, PrefixCache *cache) {
     Call *call = job->call;
     for (guint i = 0; i < job->sequences->len; i++)
         prefix_cache_release(cache, &((Sequence *)job->sequences->pdata[i])->cursor, false);
-    for (guint i = 0; job->choices && !call->error && i < call->reply->count; i++)
-        if (call->reply->samples[i].finish == FINISH_MISSING)
-            job->usage.completion_tokens +=
-                choices_fill_sample(job->choices, i, &call->reply->samples[i]);
-    usage_add(&call->reply->usage, &job->usage);
+    for (guint i = 0, left = job->samples; job->choices && !call->error && left; i++) {
+        Sample *sample = &call->reply->samples[i];
+        if (sample->finish == FINISH_MISSING) {
+            job->usage.completion_tokens += choices_fill_sample(job->choices, i, sample);
+            left--;
+        }
+    }
+    call->settle(call, job->samples, &job->usage, false);
     g_ptr_array_unref(job->sequences);
     choices_free(job->choices);
     g_free(job);
-    call->finished(call);
 }

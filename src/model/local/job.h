@@ -15,17 +15,18 @@ typedef struct {
     Call *call;
     GPtrArray *sequences; // those not finished
     Choices *choices;     // unless the request wants free text
+    guint samples;        // reserved for: that many of the first missing ones
     guint prompt_length;
     Usage usage;
 } Job;
 
 // Sets the call's error, and makes no sequences, when the prompt does not fit the context.
-Job *job_new(Call *call, const Weights *weights);
+Job *job_new(Call *call, guint samples, const Weights *weights);
 
 void job_place(Job *job, PrefixCache *cache);
 
 // Hands the logits of the batch just decoded to the sequences that wanted them.
 void job_advance(Job *job, const Weights *weights, PrefixCache *cache);
 
-// Completes the call, with its error if it has one, and frees the job.
-void job_finish(Job *job, PrefixCache *cache);
+// Hands the samples and usage to the call, and frees the job.
+void job_settle(Job *job, PrefixCache *cache);

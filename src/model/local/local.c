@@ -13,33 +13,60 @@ typedef struct {
 
     Monitor monitor; // guards the rest
     GQueue waiting;  // Call
-    bool closing;
+    bool look_for_cancelled, closing;
 } Local;
 
-// Takes the next call to start, or a cancelled one to finish. Sleeps while there is no work.
+static void put_back(Local *local, Call *call) {
+    HOLDING(&local->monitor);
+    g_queue_push_head(&local->waiting, call);
+}
+
+// Takes a cancelled call, or else the next one if there is room. Sleeps while there is no work.
 static Call *next_call(Local *local) {
     HOLDING(&local->monitor);
     while (!local->jobs->len && !local->waiting.length && !local->closing)
         monitor_wait(&local->monitor);
-    for (GList *link = local->waiting.head; link; link = link->next) {
+    for (GList *link = local->waiting.head; link && local->look_for_cancelled; link = link->next) {
         Call *call = link->data;
-        if (local->jobs->len < local->concurrency || call->cancelled) {
+        if (call->cancelled) {
             g_queue_delete_link(&local->waiting, link);
             return call;
         }
     }
-    return NULL;
+    local->look_for_cancelled = false;
+    return local->jobs->len < local->concurrency ? g_queue_pop_head(&local->waiting) : NULL;
+}
+
+// Returns false when the call has to wait for its budget.
+static bool start(Local *local, Call *call) {
+    guint samples = reply_missing(call->reply);
+    if (call->cancelled)
+        fail(&call->error, ERROR_CANCELLED, "cancelled");
+    Admission admission = call->error ? ADMIT_NEVER : call->reserve(call, &samples);
+    if (admission == ADMIT_NOW)
+        g_ptr_array_add(local->jobs, job_new(call, samples, local->weights));
+    else if (admission == ADMIT_NEVER)
+        call->finished(call);
+    else
+        put_back(local, call);
+    return admission != ADMIT_LATER;
 }
 
 static void finish_jobs(Local *local) {
     for (guint i = 0; i < local->jobs->len;) {
         Job *job = local->jobs->pdata[i];
-        if (job->sequences->len && job->call->cancelled && !job->call->error)
-            fail(&job->call->error, ERROR_CANCELLED, "cancelled");
-        if (job->sequences->len && !job->call->error)
+        Call *call = job->call;
+        if (job->sequences->len && call->cancelled && !call->error)
+            fail(&call->error, ERROR_CANCELLED, "cancelled");
+        if (job->sequences->len && !call->error) {
             i++;
+            continue;
+        }
+        job_settle(g_ptr_array_steal_index(local->jobs, i), local->cache);
+        if (!call->error && reply_missing(call->reply))
+            put_back(local, call); // the budget allowed only some of its samples
         else
-            job_finish(g_ptr_array_steal_index(local->jobs, i), local->cache);
+            call->finished(call);
     }
 }
 
@@ -78,16 +105,13 @@ static void *serve(void *payload) {
     Local *local = payload;
     for (;;) {
         Call *call = next_call(local);
-        if (call && call->cancelled) {
-            fail(&call->error, ERROR_CANCELLED, "cancelled");
-            call->finished(call);
-        } else if (call) {
-            g_ptr_array_add(local->jobs, job_new(call, local->weights));
-        } else if (local->jobs->len) {
-            run_batch(local);
-        } else {
+        if (!call && !local->jobs->len)
             return NULL;
-        }
+        bool started = call && start(local, call);
+        if (!started && local->jobs->len)
+            run_batch(local);
+        else if (!started)
+            g_usleep(ADMIT_AGAIN_USEC);
         finish_jobs(local);
     }
 }
@@ -112,7 +136,7 @@ static void local_submit(Backend *backend, Call *const *calls, guint count) {
 static void local_wake(Backend *backend) {
     Local *local = (Local *)backend;
     HOLDING(&local->monitor);
-    monitor_notify(&local->monitor);
+    local->look_for_cancelled = true;
 }
 
 static void local_close(Backend *backend) {

@@ -1,0 +1,25 @@
+// The user's config file: defaults for options, named models and prices.
+#pragma once
+
+#include "api/options.h"
+#include "task/yaml_tree.h"
+
+typedef struct {
+    YamlTree *tree;          // NULL without a file
+    reckon_options *options; // its defaults, then the environment, then the caller's options
+} Config;
+
+// Checks the whole file, whichever parts are used.
+bool config_load(Config *config, const reckon_options *given, GError **error);
+void config_clear(Config *config);
+
+// The options of the model with that name, or NULL when there is none.
+reckon_options *config_named_model(const Config *config, const char *name);
+
+// The price listed for that model, or NULL.
+char *config_price(const Config *config, const char *model);
+
+// The store's path, which the caller frees.
+char *config_store_path(const Config *config);
+
+G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC(Config, config_clear)

@@ -1,0 +1,98 @@
+#include "api/sources.h"
+
+enum { TIMEOUT_SECONDS = 300, RETRIES = 9 };
+
+// Where a setting comes from: the first of these that has it.
+typedef struct {
+    const reckon_options *given, *named, *defaults;
+} Layers;
+
+static const reckon_options *having(const Layers *layers, OptionId id) {
+    if (options_text(layers->given, id))
+        return layers->given;
+    return options_text(layers->named, id) ? layers->named : layers->defaults;
+}
+
+static guint count_in(const Layers *layers, OptionId id, guint standard) {
+    return (guint)options_number(having(layers, id), id, standard);
+}
+
+static BackendOptions backend_options(const Layers *layers) {
+    return (BackendOptions){
+        .concurrency = count_in(layers, OPTION_CONCURRENCY, 0),
+        .stream = options_switch(having(layers, OPTION_STREAM), OPTION_STREAM),
+        .timeout = options_number(having(layers, OPTION_TIMEOUT), OPTION_TIMEOUT, TIMEOUT_SECONDS),
+        .retries = count_in(layers, OPTION_RETRIES, RETRIES),
+        .threads = count_in(layers, OPTION_THREADS, 0),
+        .context = count_in(layers, OPTION_CONTEXT, 0),
+        .gpu_layers = (int)options_number(having(layers, OPTION_GPU_LAYERS), OPTION_GPU_LAYERS, -1),
+        .prefix_cache =
+            !options_switch(having(layers, OPTION_NO_PREFIX_CACHE), OPTION_NO_PREFIX_CACHE)};
+}
+
+typedef struct {
+    ModelAddress address;
+    const char *price, *alias;
+} Wanted;
+
+static void fill_in(const char **value, const reckon_options *named, OptionId id) {
+    if (!*value)
+        *value = options_text(named, id);
+}
+
+static Source *open_source(Wanted wanted, const Config *config, const reckon_options *given,
+                           GError **error) {
+    // With a base URL the name is the server's own, so it is looked up nowhere.
+    g_autoptr(reckon_options) named =
+        wanted.address.base_url ? NULL : config_named_model(config, wanted.address.name);
+    g_autofree char *listed_price = config_price(config, wanted.address.name);
+    if (named) {
+        wanted.address.name = options_text(named, OPTION_MODEL);
+        listed_price = listed_price ? listed_price : config_price(config, wanted.address.name);
+    }
+    fill_in(&wanted.address.base_url, named, OPTION_BASE_URL);
+    fill_in(&wanted.address.key_env, named, OPTION_KEY_ENV);
+    fill_in(&wanted.price, named, OPTION_PRICE);
+    fill_in(&wanted.alias, named, OPTION_STORE_AS);
+    Price price = {0};
+    if (wanted.price || listed_price)
+        price_parse(wanted.price ? wanted.price : listed_price, &price, NULL);
+    BackendOptions backend = backend_options(&(Layers){given, named, config->options});
+    Model *model = model_new(&wanted.address, &backend, error);
+    return model ? source_new(model, &price, wanted.alias) : NULL;
+}
+
+// A judge is on the generator's server, unless it is plainly somewhere else.
+static bool shares_server(const Wanted *judge, const Config *config) {
+    const char *name = judge->address.name;
+    g_autoptr(reckon_options) named = config_named_model(config, name);
+    return !judge->address.base_url && !named && !g_str_has_prefix(name, "hf/") &&
+           !g_file_test(name, G_FILE_TEST_IS_REGULAR);
+}
+
+bool sources_open(Source *sources[DUTY_COUNT], const Config *config, const reckon_options *given,
+                  GError **error) {
+    const reckon_options *options = config->options;
+    Wanted generator = {{options_text(options, OPTION_MODEL),
+                         options_text(options, OPTION_BASE_URL),
+                         options_text(options, OPTION_KEY_ENV)},
+                        options_text(options, OPTION_PRICE),
+                        options_text(options, OPTION_STORE_AS)};
+    Wanted judge = {{options_text(options, OPTION_JUDGE_MODEL),
+                     options_text(options, OPTION_JUDGE_BASE_URL),
+                     options_text(options, OPTION_JUDGE_KEY_ENV)},
+                    options_text(options, OPTION_JUDGE_PRICE)};
+    // A server with one model takes any name.
+    if (!generator.address.name)
+        generator.address.name = generator.address.base_url ? "default" : DEFAULT_MODEL;
+    if (!judge.address.name && judge.address.base_url)
+        judge.address.name = "default";
+    if (judge.address.name && generator.address.base_url && shares_server(&judge, config)) {
+        judge.address.base_url = generator.address.base_url;
+        fill_in(&judge.address.key_env, options, OPTION_KEY_ENV);
+    }
+    sources[AS_JUDGE] = sources[AS_GENERATOR] = open_source(generator, config, given, error);
+    if (sources[AS_GENERATOR] && judge.address.name)
+        sources[AS_JUDGE] = open_source(judge, config, given, error);
+    return sources[AS_JUDGE] != NULL;
+}

@@ -1,0 +1,9 @@
+// Works out, from options and the config file, which model generates and which judges.
+#pragma once
+
+#include "api/config.h"
+#include "run/run.h"
+
+// `given` are the caller's own options, which come before those of a named model.
+bool sources_open(Source *sources[DUTY_COUNT], const Config *config, const reckon_options *given,
+                  GError **error);

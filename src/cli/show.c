@@ -1,0 +1,84 @@
+// `reckon show`
+#include "base/error.h"
+#include "base/text.h"
+#include "cli/commands.h"
+#include "cli/stored.h"
+#include "cli/terminal.h"
+#include "view/tree_text.h"
+
+#include <errno.h>
+#include <unistd.h>
+
+enum { FLAG_FORMAT, FLAG_OUTPUT, FLAG_STORE, FLAG_CONFIG };
+
+static char *as_json(const json_t *run, GError **error) {
+    g_autofree char *text = json_to_text(run, JSON_RESULT_PRECISION);
+    return g_strconcat(text, "\n", NULL);
+}
+
+static const struct {
+    const char *name;
+    char *(*render)(const json_t *run, GError **error);
+} formats[] = {{"text", tree_text}, {"json", as_json}};
+
+static int find_format(const char *name, GError **error) {
+    const char *names[G_N_ELEMENTS(formats) + 1] = {0};
+    for (size_t i = 0; i < G_N_ELEMENTS(formats); i++)
+        names[i] = formats[i].name;
+    int index = name ? text_index(name, names) : 0;
+    if (index < 0)
+        fail_unknown(error, "format", name, names);
+    return index;
+}
+
+static json_t *load_run(const Flag *flags, const char *prefix, GError **error) {
+    g_autofree char *path = stored_path(&flags[FLAG_STORE], &flags[FLAG_CONFIG], error);
+    g_autoptr(Store) store = path ? store_open(path, false, error) : NULL;
+    g_autofree char *id = store ? store_find_run(store, prefix, error) : NULL;
+    g_autoptr(json_t) run = id ? store_get_run(store, id, error) : NULL;
+    if (!run || json_object_get(run, "graph"))
+        return g_steal_pointer(&run);
+    fail(error, ERROR_USAGE,
+         "run %s has not finished; its replies are kept, and its command resumes it", id);
+    return NULL;
+}
+
+static int write_out(const char *text, const char *path) {
+    if (!path) {
+        if (isatty(STDOUT_FILENO))
+            terminal_print(stdout, STYLE_PLAIN, "%s", text);
+        else
+            fputs(text, stdout);
+        return 0;
+    }
+    FILE *file = fopen(path, "we");
+    bool written = file && fputs(text, file) >= 0;
+    if ((file && fclose(file) != 0) || !written)
+        return complain(EXIT_BROKEN, "cannot write %s: %s", path, g_strerror(errno));
+    return 0;
+}
+
+int command_show(char **words) {
+    Flag flags[] = {
+        [FLAG_FORMAT] = {{"format", 0, "FORMAT", "text or json (text)"}},
+        [FLAG_OUTPUT] = {{"output", 'o', "FILE", "write to FILE"}},
+        [FLAG_STORE] = STORE_FLAG,
+        [FLAG_CONFIG] = CONFIG_FLAG,
+    };
+    g_auto(Arguments) arguments = {
+        .usage = "show [RUN] [OPTIONS]",
+        .about = "Prints a stored run, by default the latest. The start of its id is enough.",
+        .example = "reckon show --format json -o run.json",
+        .flags = flags,
+        .flag_count = G_N_ELEMENTS(flags),
+        .most = 1};
+    int exit_code = 0;
+    if (!arguments_parse(&arguments, words, &exit_code))
+        return exit_code;
+    g_autoptr(GError) error = NULL;
+    int format = find_format(flag_value(&flags[FLAG_FORMAT]), &error);
+    g_autoptr(json_t) run =
+        format < 0 ? NULL : load_run(flags, arguments_word(&arguments, 0), &error);
+    g_autofree char *text = run ? formats[format].render(run, &error) : NULL;
+    return text ? write_out(text, flag_value(&flags[FLAG_OUTPUT])) : complain_of_error(error);
+}

@@ -1,0 +1,287 @@
+// A model call's path: the problem's ledger, the store, an identical request in flight, and then
+// the back end, which reserves before each attempt and whose samples are committed as they come.
+#include "base/error.h"
+#include "base/text.h"
+#include "run/future.h"
+
+#include <string.h>
+
+// Ends the call's reservation and makes it ready.
+static void finish(Future *future, bool was_under_way) {
+    if (future->admitted) {
+        const Reply *reply = future->call.reply;
+        Amounts reserved = worst_for(&future->worst, reply->count);
+        Amounts used = amounts_of(&reply->usage, &reserved);
+        // Counting more than was reserved would make later admissions depend on timing.
+        for (Cap cap = 0; cap < CAP_COUNT; cap++)
+            used.of[cap] = cap == CAP_CALLS ? 1 : MIN(used.of[cap], reserved.of[cap]);
+        budget_settle(&future->run->ledger, &reserved, &used);
+    }
+    future_complete(future, was_under_way);
+}
+
+static void fail_unsent(Future *future, GError *why) {
+    future->call.error = why;
+    finish(future, false);
+}
+
+// Counts samples that this run did not have to ask for.
+static void count_reused(Future *future, const Usage *usage) {
+    Run *run = future->run;
+    Reply *reply = future->call.reply;
+    guint samples = 0;
+    for (guint i = 0; i < reply->count; i++) {
+        samples += !future->accounted[i] && reply->samples[i].finish != FINISH_MISSING;
+        future->accounted[i] = reply->samples[i].finish != FINISH_MISSING;
+    }
+    if (!samples)
+        return;
+    usage_add(&reply->usage, usage);
+    Amounts worst = worst_for(&future->worst, samples);
+    Amounts used = amounts_of(usage, &worst);
+    budget_count(&run->guard, &used);
+    HOLDING(&run->monitor);
+    usage_add(&run->spending.reused, usage);
+}
+
+// Returns whether that has settled the call.
+static bool answer_from_store(Future *future) {
+    Run *run = future->run;
+    Call *call = &future->call;
+    bool replay = run->shared->replay;
+    Usage usage = {0};
+    GError *fault = NULL;
+    if (!journal_load_reply(&run->journal, future->key, future->request, call->reply, &usage,
+                            replay ? &call->error : NULL, &fault)) {
+        run_stop(run, fault);
+        return false;
+    }
+    usage.cost = price_cost(&future->source->price, &usage);
+    count_reused(future, &usage);
+    if (reply_missing(call->reply) < call->reply->count || call->error)
+        g_ptr_array_add(run->keys_read, future->key);
+    if (replay && reply_missing(call->reply) && !call->error) {
+        g_autofree char *prompt = text_excerpt(request_prompt(future->request), 60);
+        fail(&call->error, ERROR_STORE,
+             "--replay: the store has no reply to \"%s\" for this model, seed and settings",
+             prompt);
+    }
+    return replay || !reply_missing(call->reply);
+}
+
+static Admission reserve_attempt(Call *call, guint *samples) {
+    Future *future = call->owner;
+    Run *run = future->run;
+    g_autoptr(GError) why = NULL;
+    HOLDING(&run->monitor);
+    const GError *closed = run->stop ? run->stop : run->guard_closed;
+    Admission admission =
+        closed ? ADMIT_NEVER : budget_reserve(&run->guard, &future->worst, samples, &why);
+    // Once one call is refused, no later and smaller one may slip past it.
+    if (admission == ADMIT_NEVER && !closed)
+        closed = run->guard_closed = g_steal_pointer(&why);
+    if (admission == ADMIT_NEVER && !call->error)
+        call->error = g_error_copy(closed);
+    return admission;
+}
+
+static void commit_new_samples(Future *future, const Usage *reported, const Usage *priced) {
+    Reply *reply = future->call.reply;
+    g_autoptr(GArray) positions = g_array_new(FALSE, FALSE, sizeof(guint));
+    for (guint i = 0; i < reply->count; i++) {
+        if (!future->accounted[i] && reply->samples[i].finish != FINISH_MISSING)
+            g_array_append_val(positions, i);
+        future->accounted[i] = reply->samples[i].finish != FINISH_MISSING;
+    }
+    if (!positions->len)
+        return;
+    usage_add(&reply->usage, priced);
+    GError *fault = NULL;
+    if (!journal_save_samples(&future->run->journal, future->key, future->request, reply, positions,
+                              reported, &fault))
+        run_stop(future->run, fault);
+}
+
+static void settle_attempt(Call *call, guint samples, const Usage *usage, bool may_have_cost_more) {
+    Future *future = call->owner;
+    Run *run = future->run;
+    Usage priced = *usage;
+    priced.cost = price_cost(&future->source->price, usage);
+    commit_new_samples(future, usage, &priced);
+    Amounts reserved = worst_for(&future->worst, samples);
+    Amounts used = may_have_cost_more ? reserved : amounts_of(&priced, &reserved);
+    budget_settle(&run->guard, &reserved, &used);
+    HOLDING(&run->monitor);
+    usage_add(&run->spending.sent, &priced);
+}
+
+static void queue_notice(Call *call, const char *text) {
+    Run *run = ((Future *)call->owner)->run;
+    HOLDING(&run->monitor);
+    g_queue_push_tail(&run->notices, g_strdup(text));
+}
+
+static void queue_for_sending(Future *future, bool was_under_way) {
+    Run *run = future->run;
+    HOLDING(&run->monitor);
+    g_queue_push_tail(&run->unsent, future);
+    run->under_way -= was_under_way;
+    run->changes++;
+    monitor_notify(&run->monitor);
+}
+
+// What the leader could not get for reasons of its own, such as its budget, the follower asks for.
+static void pass_on(const Future *leader, Future *follower) {
+    const Reply *from = leader->call.reply;
+    Reply *to = follower->call.reply;
+    const GError *error = leader->call.error;
+    follower->leader = NULL;
+    for (guint i = 0; i < MIN(from->count, to->count); i++)
+        if (to->samples[i].finish == FINISH_MISSING)
+            sample_copy(&to->samples[i], &from->samples[i], leader->request);
+    count_reused(follower, &from->usage);
+    if (reply_missing(to) && (error_is(error, ERROR_CALL) || error_is(error, ERROR_OVERFLOW)))
+        follower->call.error = g_error_copy(error);
+    if (reply_missing(to) && !follower->call.error)
+        queue_for_sending(follower, true);
+    else
+        finish(follower, true);
+}
+
+static void call_finished(Call *call) {
+    Future *future = call->owner;
+    Run *run = future->run;
+    GError *fault = NULL;
+    if (error_is(call->error, ERROR_MODEL))
+        run_stop(run, g_error_copy(call->error));
+    if ((error_is(call->error, ERROR_CALL) || error_is(call->error, ERROR_OVERFLOW)) &&
+        !journal_save_failure(&run->journal, future->key, call->error, &fault))
+        run_stop(run, fault);
+    monitor_enter(&run->shared->monitor);
+    g_hash_table_remove(run->shared->flights, future->key);
+    for (GSList *link = future->followers; link; link = link->next)
+        pass_on(future, link->data);
+    g_slist_free(g_steal_pointer(&future->followers));
+    monitor_leave(&run->shared->monitor);
+    finish(future, true);
+}
+
+static bool identify(Future *future) {
+    Run *run = future->run;
+    GError *fault = NULL;
+    const char *identity = source_identity(future->source, run->shared->store, run->shared->replay,
+                                           &run->observer, &fault);
+    if (!identity) {
+        run_stop(run, fault);
+        return false;
+    }
+    g_autofree char *both = g_strconcat(future->digest, identity, NULL);
+    future->key = g_compute_checksum_for_string(G_CHECKSUM_SHA256, both, -1);
+    return true;
+}
+
+// Returns false when the call must wait for a refund.
+static bool admit(Future *future) {
+    Run *run = future->run;
+    const Source *source = future->source;
+    guint samples = future->request->samples;
+    g_autoptr(GError) stop = run_stop_reason(run);
+    bool refused = stop || run->ledger_closed;
+    future->worst = worst_of(future->request, &source->price, model_writes_cache(source->model));
+    Admission admission =
+        refused ? ADMIT_NEVER
+                : budget_reserve(&run->ledger, &future->worst, &samples, &run->ledger_closed);
+    if (admission == ADMIT_LATER)
+        return false;
+    future->admitted = admission == ADMIT_NOW;
+    future->accounted = g_new0(bool, samples);
+    future->call = (Call){.request = future->request,
+                          .reply = reply_new(samples),
+                          .reserve = reserve_attempt,
+                          .settle = settle_attempt,
+                          .notice = queue_notice,
+                          .finished = call_finished,
+                          .owner = future};
+    if (!future->admitted) {
+        fail_unsent(future, g_error_copy(stop ? stop : run->ledger_closed));
+        return true;
+    }
+    future->shortfall = run->ledger_closed ? g_error_copy(run->ledger_closed) : NULL;
+    if (!identify(future))
+        fail_unsent(future, run_stop_reason(run));
+    else if (answer_from_store(future))
+        finish(future, false);
+    else
+        queue_for_sending(future, false);
+    return true;
+}
+
+void calls_admit(Run *run) {
+    while (run->unadmitted.length && admit(g_queue_peek_head(&run->unadmitted)))
+        g_queue_pop_head(&run->unadmitted);
+}
+
+static Future *next_unsent(Run *run) {
+    HOLDING(&run->monitor);
+    return g_queue_pop_head(&run->unsent);
+}
+
+// Returns whether the future's own request must go out.
+static bool lead_or_follow(Future *future) {
+    Shared *shared = future->run->shared;
+    HOLDING(&shared->monitor);
+    Future *leader = g_hash_table_lookup(shared->flights, future->key);
+    // A leader commits before it leaves, so one that has just landed is found in the store.
+    if (!leader && answer_from_store(future)) {
+        finish(future, false);
+        return false;
+    }
+    future_set_under_way(future);
+    if (leader) {
+        future->leader = leader;
+        leader->followers = g_slist_prepend(leader->followers, future);
+        g_ptr_array_add(future->run->keys_read, future->key);
+    } else {
+        g_hash_table_insert(shared->flights, future->key, future);
+    }
+    return !leader;
+}
+
+void calls_send(Run *run) {
+    g_autoptr(GPtrArray) calls = g_ptr_array_new();
+    Backend *backend = NULL;
+    for (Future *future; (future = next_unsent(run));) {
+        GError *why = run_stop_reason(run);
+        Backend *wanted = why ? NULL : model_open(future->source->model, &run->observer, &why);
+        if (!wanted) {
+            run_stop(run, why);
+            fail_unsent(future, run_stop_reason(run));
+            continue;
+        }
+        if (backend && wanted != backend) {
+            backend->submit(backend, (Call **)calls->pdata, calls->len);
+            g_ptr_array_set_size(calls, 0);
+        }
+        backend = wanted;
+        if (lead_or_follow(future))
+            g_ptr_array_add(calls, &future->call);
+    }
+    if (backend)
+        backend->submit(backend, (Call **)calls->pdata, calls->len);
+}
+
+void calls_cancel(Run *run) {
+    monitor_enter(&run->shared->monitor);
+    for (guint i = 0; i < run->futures->len; i++) {
+        Future *future = run->futures->pdata[i];
+        if (!future->leader)
+            continue;
+        future->leader->followers = g_slist_remove(future->leader->followers, future);
+        future->leader = NULL;
+        fail(&future->call.error, ERROR_CANCELLED, "cancelled");
+        finish(future, true);
+    }
+    monitor_leave(&run->shared->monitor);
+    for (Duty duty = 0; duty < DUTY_COUNT; duty++)
+        model_wake(run->shared->sources[duty]->model);
+}

@@ -1,0 +1,74 @@
+// The insides of a run, shared by run.c (waiting), calls.c (model calls) and commands.c.
+#pragma once
+
+#include "run/journal.h"
+#include "run/run.h"
+
+struct Future {
+    Run *run;
+    bool ready;
+    Call call; // its `error` and `cancelled` serve commands too
+    char *key; // in the store
+
+    Request *request;
+    char *digest; // of the request, the seed and the draw label
+    Source *source;
+    Worst worst;
+    bool admitted;     // it holds a reservation in the run's ledger
+    GError *shortfall; // set when the ledger admitted only some of its samples
+    bool *accounted;   // for each sample, whether it is stored and its usage counted
+    Future *leader;    // whose identical request it waits for
+    GSList *followers;
+
+    Command *command;
+    CommandResult *result;
+};
+
+struct Run {
+    Shared *shared;
+    RunSetup setup;
+    Observer observer; // the caller's, made to respect the deadline
+    Journal journal;
+
+    // The problem's caps are kept twice. The ledger admits whole calls in logical order, whatever
+    // becomes of them, so that a warm store or a retry changes no result. The guard is asked before
+    // each attempt, and so binds only when retries or split requests would pass a cap.
+    Budget ledger, guard;
+    GError *ledger_closed;
+
+    GPtrArray *futures;
+    GHashTable *asked;   // digest to Future
+    GQueue unadmitted;   // Future
+    GQueue new_commands; // Future
+    bool is_live;        // it has needed a reply that the store lacks
+    bool is_cancelled;
+    GPtrArray *keys_read;
+    gint64 next_tick;
+
+    Monitor monitor; // guards the rest, and each future's `ready`
+    GQueue unsent;   // Future: admitted, and not in the store
+    guint under_way; // with a back end, a worker or a leader
+    guint64 changes;
+    GError *stop; // why nothing new can be started
+    GError *guard_closed;
+    GError *store_error;
+    Spending spending;
+    GQueue notices;
+};
+
+// Takes `why`. The first reason stands.
+void run_stop(Run *run, GError *why);
+
+// A copy of the reason, or NULL.
+GError *run_stop_reason(Run *run);
+
+// Makes the future ready. With `was_under_way`, the run may be freed as soon as this returns.
+void future_complete(Future *future, bool was_under_way);
+void future_set_under_way(Future *future);
+
+// Admits waiting calls in order, as far as the ledger allows, and answers them from the store.
+void calls_admit(Run *run);
+void calls_send(Run *run);
+void calls_cancel(Run *run);
+
+void commands_start(Run *run);
