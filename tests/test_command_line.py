@@ -34,7 +34,7 @@ def test_the_json_result_has_the_documented_fields(reckon, serve):
 
 def test_options_reach_the_request_and_nothing_is_sent_first(reckon, serve):
     server = serve("ok")
-    words = ["solve", "ask", "q", "--base-url", server.url + "/", "--max-tokens=9"]
+    words = ["solve", "ask", "q", "--base-url", server.url + "/", "--max-tokens=9", "--no-store"]
     keys = {"RECKON_MODEL": "tiny-chat:1b-q4", "OPENAI_API_KEY": "sk-not-for-this-server"}
     for seed in (0, 0, 1):
         reckon(*words, "--temperature", "0.2", "--seed", seed, env=keys)
@@ -122,6 +122,6 @@ def test_an_unreachable_server_is_one_line(reckon):
 
 def test_every_help_has_an_example(reckon):
     listed = reckon("--help").out
-    for command in ("solve", "tasks"):
+    for command in ("solve", "show", "runs", "tasks"):
         assert command in listed
         assert f"Example:\n  reckon {command}" in reckon(command, "--help").out

@@ -55,7 +55,7 @@ def test_a_real_model_is_downloaded_once_and_run(reckon, serve, small_model):
     first = fetch(reckon, server)
     assert "downloading small-q8_0.gguf" in first.err and "1 call" in first.err
     server.requests.clear()
-    assert "1 call" in fetch(reckon, server).err
+    assert "1 from the store" in fetch(reckon, server).err
     assert server.requests == []
 
 

@@ -13,7 +13,9 @@ pytestmark = pytest.mark.model
 @pytest.fixture
 def local(reckon, small_model):
     def solve(task, text, strategy, *words):
-        return reckon("solve", task, text, "-s", strategy, "-m", small_model, "--graph", *words)
+        return reckon(
+            "solve", task, text, "-s", strategy, "-m", small_model, "--graph", "--no-store", *words
+        )
 
     return solve
 

@@ -25,12 +25,11 @@ def test_a_c_program_solves_through_the_shared_library(reckon, serve):
     server = serve(lambda request: "sure" if request.n > 1 else steps[request.prompt])
 
     def embed(*words):
-        command = [BUILD / "embed", "2 3 4 6", *words]
-        return subprocess.run(command, capture_output=True, text=True, env=reckon.environment)
+        return reckon.client("embed", "2 3 4 6", *words)
 
     solved = embed("base-url", server.url)
     assert (solved.returncode, solved.stdout) == (0, "4 * 6 * (3 - 2)\n")
-    assert "did you mean 'base-url'" in embed("base_url", server.url).stderr
+    assert "did you mean 'base-url'" in embed("base-ulr", server.url).stderr
 
 
 def test_the_library_exports_the_header_and_nothing_else():

@@ -91,9 +91,10 @@ def test_several_fields_come_from_json_flags_or_files(reckon, serve):
     task = reckon.write("t.yaml", {"description": "d", "input": ["a", "b"], "prompts": prompts})
     reckon.write("b.txt", "\ufefftwo\r\n")
     server = serve("ok")
-    reckon("solve", task, '{"A": 1, "b": "two", "label": "secret"}', *server.flags)
-    reckon("solve", task, "--field", "a=1", "--field", "b=@b.txt", *server.flags)
-    reckon("solve", task, *server.flags, stdin='{"a": "1", "b": "two"}')
+    flags = [*server.flags, "--no-store"]
+    reckon("solve", task, '{"A": 1, "b": "two", "label": "secret"}', *flags)
+    reckon("solve", task, "--field", "a=1", "--field", "b=@b.txt", *flags)
+    reckon("solve", task, *flags, stdin='{"a": "1", "b": "two"}')
     assert server.prompts == ["two|1|a: 1\nb: two"] * 3
     missing = reckon("solve", task, "--field", "a=1", *server.flags)
     assert missing.code == 2 and "lacks the field 'b'" in missing.err
@@ -105,7 +106,7 @@ def test_a_file_as_windows_saves_it_gives_the_same_request(reckon, serve):
     server = serve("1")
     for text in (clean, messy.replace("\n", "\r\n")):
         assert reckon.solve(server, reckon.write("t.yaml", text), "q")["answer"] == "1"
-    assert server.requests[0].body == server.requests[1].body
+    assert len(server.requests) == 1, "the store knows the second request for the first"
 
 
 LAUGHS = "a0: &a0 [x, x]\n" + "".join(f"a{i + 1}: &a{i + 1} [*a{i}, *a{i}]\n" for i in range(40))

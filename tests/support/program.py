@@ -35,9 +35,11 @@ class Outcome:
 class Reckon:
     def __init__(self, home):
         self.home = home
+        self.store = home / ".local/share/reckon/store.db"
         self.environment = {
             "PATH": os.environ["PATH"],
             "HOME": str(home),
+            "https_proxy": "http://127.0.0.1:1",  # so that no test can reach a hosted service
             "G_SLICE": "always-malloc",
             "G_DEBUG": "fatal-criticals",
             "ASAN_OPTIONS": f"exitcode={SANITIZER_EXIT}",
@@ -51,6 +53,13 @@ class Reckon:
             env=self.environment | (env or {}),
             cwd=self.home,
             **pipes | options,
+        )
+
+    def client(self, name, *words):
+        """Runs a C program that was built against the shared library."""
+        command = [BUILD / name, *map(str, words)]
+        return subprocess.run(
+            command, capture_output=True, text=True, env=self.environment, cwd=self.home
         )
 
     def finish(self, process, stdin=""):

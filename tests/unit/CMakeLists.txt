@@ -10,6 +10,10 @@ foreach(source IN LISTS sources)
 endforeach()
 
 # Built against the public header and the shared library alone.
-add_executable(embed ${PROJECT_SOURCE_DIR}/examples/embed.c)
-target_link_libraries(embed PRIVATE libreckon)
-set_target_properties(embed PROPERTIES RUNTIME_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR})
+file(GLOB clients CONFIGURE_DEPENDS ${PROJECT_SOURCE_DIR}/examples/*.c ../clients/*.c)
+foreach(source IN LISTS clients)
+  get_filename_component(name ${source} NAME_WE)
+  add_executable(${name} ${source})
+  target_link_libraries(${name} PRIVATE libreckon Threads::Threads)
+  set_target_properties(${name} PROPERTIES RUNTIME_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR})
+endforeach()
