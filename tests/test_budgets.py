@@ -149,3 +149,18 @@ def test_no_cap_is_ever_passed(reckon, serve, game, seed):
     assert (output.returncode, len(results)) == (0, len(puzzles)), output.stderr
     assert all(meter.spent()[name] <= cap for name, cap in caps.items())
     assert sum(result["usage"]["calls"] for result in results) == meter.spent()["calls"]
+
+
+@pytest.mark.parametrize("flag", ["--problem-budget", "--budget"])
+def test_a_run_stopped_in_the_middle_of_a_call_replays_as_it_ran(reckon, serve, flag):
+    server = serve(["7"])
+    first = reckon.solve(server, "math", "q", "cot-sc:n=8", flag, "calls=3")
+    replayed = reckon.solve(server, "math", "q", "cot-sc:n=8", flag, "calls=3", "--replay")
+    assert (replayed["graph"], replayed["stop"]) == (first["graph"], "budget")
+
+
+def test_stored_samples_count_as_the_requests_that_brought_them(reckon, serve):
+    server = serve(["7"])
+    reckon.solve(server, "math", "q", "cot-sc:n=8")
+    warm = reckon.solve(server, "math", "q", "cot-sc:n=8", "--problem-budget", "calls=3")
+    assert (warm.texts(), warm["stop"]) == (["7"] * 3, "budget")

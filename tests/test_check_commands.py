@@ -112,3 +112,16 @@ def test_checks_run_beside_model_calls_and_each_other(reckon, serve, checked):
     result = reckon.solve(serve(script), task, "q", "tot-bfs")
     assert (result["answer"], result["status"]) == ("b", "solved")
     assert result.thoughts()[0]["reason"] is None, "the first check did not time out"
+
+
+def test_a_key_named_by_key_env_is_kept_from_it(reckon, serve, checked):
+    task = checked("print(os.environ.get('WORK_KEY'))")
+    words = ["--key-env", "WORK_KEY"]
+    result = reckon.solve(serve("x"), task, "q", "io", *words, env={"WORK_KEY": "sk-secret"})
+    assert result["feedback"] == "None"
+
+
+def test_answers_that_differ_only_in_spelling_are_each_checked(reckon, serve, checked):
+    server = serve("1. Answer: paris\n2. It is the capital. Answer: Paris")
+    result = reckon.solve(server, checked("sys.exit(answer != 'Paris')"), "q", "tot-bfs")
+    assert (result["status"], result["answer"]) == ("solved", "Paris")

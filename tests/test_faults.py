@@ -7,7 +7,7 @@ from concurrent.futures import ThreadPoolExecutor
 
 import pytest
 from support import game24
-from support.server import DROP, STALL, Response, error, in_turn
+from support.server import DROP, STALL, Response, choice, error, in_turn
 
 
 def test_a_server_that_ignores_n_is_asked_singly_from_then_on(reckon, serve, game):
@@ -133,3 +133,31 @@ def test_with_30_percent_of_requests_failing_200_problems_end_as_in_a_clean_run(
     assert answers(faulty_server) == clean
     assert sum(status == "solved" for status, _, _ in clean) > 50
     assert len(faulty_server.requests) > 1.3 * len(clean_server.requests)
+
+
+def test_a_failed_call_that_went_out_in_parts_counts_once(reckon, serve):
+    server = serve(in_turn("a step", ["sure"], *[error(500, "Oops")] * 4, ["Answer: 7"]))
+    result = reckon.solve(server, "ask", "q", "tot-bfs:depth=1,votes=5", "--retries", 0)
+    assert (result["stop"], result["answer"]) == ("done", "7")
+
+
+@pytest.mark.parametrize(("cause", "sizes"), [("n", [4, 1, 1, 1, 1]), ("prompt", [4, 1])])
+def test_a_refusal_without_a_cause_is_tried_with_one_sample(reckon, serve, cause, sizes):
+    server = serve(lambda r: error(400, "Invalid") if r.n > 1 or cause == "prompt" else "7")
+    result = reckon.solve(server, "math", "q", "cot-sc:n=4")
+    assert [request.n for request in server.requests] == sizes
+    assert result["statuses"]["failed"] == (4 if cause == "prompt" else 0)
+
+
+def test_a_judge_that_only_ever_refuses_stops_the_run(reckon, serve):
+    judge = serve(error(400, "Not a valid model"))
+    words = ["--judge-base-url", judge.url, "-j", 1]
+    result = reckon.solve(serve("a\nb\nc\nd"), "ask", "q", "tot-bfs:votes=1", *words)
+    assert (result.code, len(judge.requests)) == (3, 8)
+
+
+def test_finished_samples_beside_a_failed_one_are_kept(reckon, serve):
+    broken = choice("", "error", error={"message": "Upstream failed"})
+    server = serve(in_turn(["1", broken, "3"], "2"))
+    assert reckon.solve(server, "math", "q", "cot-sc:n=3").texts() == ["1", "2", "3"]
+    assert [request.n for request in server.requests] == [3, 1]

@@ -144,8 +144,12 @@ static GError *conclude(reckon_run *run, bool is_listed) {
     const GError *cause = outcome_error(run->search);
     cause = cause ? cause : run_store_error(run->calls);
     GError *failure = cause ? g_error_copy(cause) : NULL;
-    if (is_listed)
+    if (is_listed && !run_store_error(run->calls))
         record(run, document, true, failure ? NULL : &failure);
+    if (failure && !run->search->solved) {
+        json_object_set_new(document, "status", json_string("error"));
+        json_object_set_new(document, "stop", json_string("error"));
+    }
     json_object_set_new(document, "error", json_text_or_null(failure ? failure->message : NULL));
     run->result = result_new(document);
     g_clear_pointer(&run->calls, run_free);

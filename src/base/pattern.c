@@ -2,12 +2,20 @@
 
 #include <stdatomic.h>
 
+GRegex *pattern_compile(const char *source, GRegexCompileFlags flags, GError **error) {
+    // Unoptimised, each match checks the rest of the text for UTF-8 again, which is quadratic.
+    GRegex *regex = g_regex_new(source, flags | G_REGEX_OPTIMIZE, 0, error);
+    if (regex) // GLib may finish compiling on the first match, and does so without a lock
+        g_regex_match(regex, "", 0, NULL);
+    return regex;
+}
+
 GRegex *pattern_regex(Pattern *pattern) {
     GRegex *regex = atomic_load(&pattern->compiled);
     if (regex)
         return regex;
     g_autoptr(GError) error = NULL;
-    GRegex *compiled = g_regex_new(pattern->source, G_REGEX_NEWLINE_ANYCRLF, 0, &error);
+    GRegex *compiled = pattern_compile(pattern->source, G_REGEX_NEWLINE_ANYCRLF, &error);
     g_assert_no_error(error);
     if (atomic_compare_exchange_strong(&pattern->compiled, &regex, compiled))
         return compiled;

@@ -11,6 +11,9 @@ typedef struct {
 
 #define PATTERN(name, text) static Pattern name = {.source = (text)}
 
+// A regular expression that threads may share. It must be given valid UTF-8 only.
+GRegex *pattern_compile(const char *source, GRegexCompileFlags flags, GError **error);
+
 GRegex *pattern_regex(Pattern *pattern);
 bool pattern_matches(Pattern *pattern, const char *text);
 

@@ -71,6 +71,10 @@ bool model_writes_cache(const Model *model) {
     return model->endpoint && model->endpoint->service->writes_cache;
 }
 
+const char *model_key_variable(const Model *model) {
+    return model->endpoint ? model->endpoint->key_env : NULL;
+}
+
 const BackendOptions *model_options(const Model *model) {
     return &model->options;
 }

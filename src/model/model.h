@@ -19,6 +19,7 @@ void model_free(Model *model);
 const char *model_name(const Model *model);
 bool model_is_in_process(const Model *model);
 bool model_writes_cache(const Model *model);
+const char *model_key_variable(const Model *model); // may be NULL
 const BackendOptions *model_options(const Model *model);
 
 // Fails when it is known, without a call, that the model cannot give what is wanted.

@@ -141,6 +141,16 @@ void budget_count(Budget *budget, const Amounts *used) {
     add(&budget->spent, used, 1);
 }
 
+double budget_calls_left(Budget *budget) {
+    HOLDING(lock_of(budget));
+    return budget->caps.of[CAP_CALLS] - budget->spent.of[CAP_CALLS] -
+           budget->reserved.of[CAP_CALLS];
+}
+
+bool budget_has_calls(Budget *budget, GError **error) {
+    return budget_calls_left(budget) >= 1 || fail_at(budget, CAP_CALLS, 1, error);
+}
+
 bool budget_has_time(const Budget *budget, GError **error) {
     for (; budget; budget = budget->parent)
         if (g_get_monotonic_time() >= budget->deadline)

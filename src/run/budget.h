@@ -51,6 +51,10 @@ void budget_settle(Budget *budget, const Amounts *reserved, const Amounts *used)
 // Counts what needed no reservation, against this budget and not its parent.
 void budget_count(Budget *budget, const Amounts *used);
 
+// Of this budget, whatever its parent has.
+double budget_calls_left(Budget *budget);
+bool budget_has_calls(Budget *budget, GError **error);
+
 // Fails once the deadline of this budget or its parent has passed.
 bool budget_has_time(const Budget *budget, GError **error);
 gint64 budget_deadline(const Budget *budget);

@@ -51,8 +51,9 @@ static bool answer_from_store(Future *future) {
     bool replay = run->shared->replay;
     Usage usage = {0};
     GError *fault = NULL;
-    if (!journal_load_reply(&run->journal, future->key, future->request, call->reply, &usage,
-                            replay ? &call->error : NULL, &fault)) {
+    if (!journal_load_reply(&run->journal, future->key, future->request, call->reply,
+                            budget_calls_left(&run->guard), &usage, replay ? &call->error : NULL,
+                            &fault)) {
         run_stop(run, fault);
         return false;
     }
@@ -60,7 +61,8 @@ static bool answer_from_store(Future *future) {
     count_reused(future, &usage);
     if (reply_missing(call->reply) < call->reply->count || call->error)
         g_ptr_array_add(run->keys_read, future->key);
-    if (replay && reply_missing(call->reply) && !call->error) {
+    if (replay && reply_missing(call->reply) && !call->error &&
+        budget_has_calls(&run->guard, &call->error)) {
         g_autofree char *prompt = text_excerpt(request_prompt(future->request), 60);
         fail(&call->error, ERROR_STORE,
              "--replay: the store has no reply to \"%s\" for this model, seed and settings",
@@ -154,8 +156,7 @@ static void call_finished(Call *call) {
     GError *fault = NULL;
     if (error_is(call->error, ERROR_MODEL))
         run_stop(run, g_error_copy(call->error));
-    if ((error_is(call->error, ERROR_CALL) || error_is(call->error, ERROR_OVERFLOW)) &&
-        !journal_save_failure(&run->journal, future->key, call->error, &fault))
+    if (!journal_save_failure(&run->journal, future->key, call->error, &fault))
         run_stop(run, fault);
     monitor_enter(&run->shared->monitor);
     g_hash_table_remove(run->shared->flights, future->key);

@@ -25,6 +25,7 @@ void command_free(Command *command) {
         return;
     g_strfreev(command->argv);
     g_free(command->folder);
+    g_free(command->purpose);
     g_free(command->input);
     g_free(command);
 }
@@ -38,12 +39,15 @@ void command_result_free(CommandResult *result) {
 }
 
 // A check may run what a model wrote, and what it prints is stored and sent on as feedback.
-static GStrv environment_without_keys(void) {
+static GStrv environment_without_keys(const Command *command) {
     GStrv environment = g_environ_unsetenv(g_get_environ(), "HF_TOKEN");
     g_auto(GStrv) names = g_listenv();
     for (char **name = names; *name; name++)
         if (g_str_has_suffix(*name, "_API_KEY"))
             environment = g_environ_unsetenv(environment, *name);
+    for (size_t i = 0; i < G_N_ELEMENTS(command->hidden); i++)
+        if (command->hidden[i])
+            environment = g_environ_unsetenv(environment, command->hidden[i]);
     return environment;
 }
 
@@ -57,7 +61,7 @@ static bool spawn(const Command *command, GPid *pid, struct pollfd *streams, GEr
     if (!input || fprintf(input, "%s\n", command->input) < 0 || fseek(input, 0, SEEK_SET) != 0)
         return fail(error, ERROR_CHECK, "cannot write the check's input to a temporary file: %s",
                     g_strerror(errno));
-    g_auto(GStrv) environment = environment_without_keys();
+    g_auto(GStrv) environment = environment_without_keys(command);
     g_autoptr(GError) fault = NULL;
     return g_spawn_async_with_pipes_and_fds(
                command->folder, (const char *const *)command->argv,

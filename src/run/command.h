@@ -10,6 +10,8 @@ typedef struct {
     char *folder;
     char *input; // its standard input
     double timeout;
+    char *purpose; // tells it from the same argv in another task, wherever the task's folder is
+    const char *hidden[2]; // variables to leave out of its environment, borrowed; or NULL
 } Command;
 
 typedef struct {

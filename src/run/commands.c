@@ -28,6 +28,8 @@ static void replay(Future *future) {
 
 void commands_start(Run *run) {
     for (Future *future; (future = g_queue_pop_head(&run->new_commands));) {
+        for (Duty duty = 0; duty < DUTY_COUNT; duty++)
+            future->command->hidden[duty] = model_key_variable(run->shared->sources[duty]->model);
         future->key = journal_command_key(future->command);
         future->call.cancelled = run->is_cancelled;
         if (run->shared->replay) {

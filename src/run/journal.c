@@ -21,6 +21,11 @@ static const struct {
     {"estimated_calls", offsetof(Usage, estimated_calls)},
 };
 
+static const struct {
+    const char *name;
+    ErrorCode code;
+} failures[] = {{"error", ERROR_CALL}, {"overflow", ERROR_OVERFLOW}, {"budget", ERROR_BUDGET}};
+
 static json_t *usage_to_entry(const Usage *usage) {
     json_t *entry = json_object();
     for (size_t i = 0; i < G_N_ELEMENTS(counts); i++) {
@@ -74,24 +79,26 @@ static json_t *entry_at(const json_t *entries, guint position) {
 }
 
 bool journal_load_reply(const Journal *journal, const char *key, const Request *request,
-                        Reply *reply, Usage *usage, GError **failure, GError **error) {
+                        Reply *reply, double most_calls, Usage *usage, GError **failure,
+                        GError **error) {
     g_autoptr(json_t) entries =
         journal->store ? store_get(journal->store, key, error) : json_object();
     if (!entries)
         return false;
     for (guint i = 0; i < reply->count; i++) {
         const json_t *entry = entry_at(entries, i);
-        if (reply->samples[i].finish != FINISH_MISSING ||
-            !sample_from_entry(entry, request, &reply->samples[i]))
+        if (reply->samples[i].finish != FINISH_MISSING)
             continue;
         Usage part = usage_from_entry(json_object_get(entry, "usage"));
-        usage_add(usage, &part);
+        if ((double)(usage->calls + part.calls) > most_calls)
+            break;
+        if (sample_from_entry(entry, request, &reply->samples[i]))
+            usage_add(usage, &part);
     }
     const json_t *outcome = json_object_get(entries, OUTCOME_POSITION);
-    if (json_text_at(outcome, "error") && reply_missing(reply))
-        fail(failure,
-             json_is_true(json_object_get(outcome, "overflow")) ? ERROR_OVERFLOW : ERROR_CALL, "%s",
-             json_text_at(outcome, "error"));
+    for (size_t i = 0; i < G_N_ELEMENTS(failures) && reply_missing(reply); i++)
+        if (json_text_at(outcome, failures[i].name))
+            return !fail(failure, failures[i].code, "%s", json_text_at(outcome, failures[i].name));
     return true;
 }
 
@@ -128,15 +135,17 @@ static bool save_outcome(const Journal *journal, const char *key, json_t *outcom
 
 bool journal_save_failure(const Journal *journal, const char *key, const GError *failure,
                           GError **error) {
-    return save_outcome(journal, key,
-                        json_pack("{sosb}", "error", json_text_or_null(failure->message),
-                                  "overflow", error_is(failure, ERROR_OVERFLOW)),
-                        error);
+    for (size_t i = 0; i < G_N_ELEMENTS(failures); i++)
+        if (error_is(failure, failures[i].code))
+            return save_outcome(
+                journal, key,
+                json_pack("{so}", failures[i].name, json_text_or_null(failure->message)), error);
+    return true;
 }
 
 char *journal_command_key(const Command *command) {
     g_autoptr(json_t) parts =
-        json_pack("[ooo]", json_from_strv(command->argv), json_text_or_null(command->folder),
+        json_pack("[ooo]", json_from_strv(command->argv), json_text_or_null(command->purpose),
                   json_string(command->input));
     g_autofree char *text = json_to_text(parts, 0);
     return g_compute_checksum_for_string(G_CHECKSUM_SHA256, text, -1);

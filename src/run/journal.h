@@ -12,9 +12,11 @@ typedef struct {
 } Journal;
 
 // Fills the reply's missing samples from the store, and adds what they once cost to `usage`.
+// It takes no more than `most_calls` requests brought.
 // `failure`, if given, is set when the call is known to have failed.
 bool journal_load_reply(const Journal *journal, const char *key, const Request *request,
-                        Reply *reply, Usage *usage, GError **failure, GError **error);
+                        Reply *reply, double most_calls, Usage *usage, GError **failure,
+                        GError **error);
 
 // Commits the samples at `positions`, which came in one request with this usage. Where another
 // process has stored one first, that one replaces the reply's, so that all agree with the store.
@@ -22,7 +24,7 @@ bool journal_save_samples(const Journal *journal, const char *key, const Request
                           Reply *reply, const GArray *positions, const Usage *usage,
                           GError **error);
 
-// A failure is kept for replays only: any other run tries the call again.
+// A failure is kept for replays only: any other run tries the call again. `failure` may be NULL.
 bool journal_save_failure(const Journal *journal, const char *key, const GError *failure,
                           GError **error);
 

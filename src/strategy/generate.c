@@ -57,7 +57,8 @@ static char *compose_answer(const Search *search, const Thought *last) {
 // NULL when the rules see no step in the line.
 static Thought *read_line(const Reading *reading, const char *line) {
     const Rules *rules = reading->search->task->rules;
-    if (prose_is_answer_line(line))
+    g_autofree char *marked = rules ? NULL : prose_marked_answer(line);
+    if (prose_is_answer_line(line) || !text_is_blank(marked))
         return search_read_answer(reading->search, line, reading->parent);
     if (!rules)
         return thought_new(KIND_STEP, line, reading->parent);

@@ -41,8 +41,10 @@ static bool votes(const Search *search) {
 // the last step when the model is never shown more, or else the whole path.
 static char *state_key(const Tree *tree, const Thought *thought) {
     if (thought->answer) {
-        g_autofree char *key = answer_key(&tree->search->task->reader, thought->answer);
-        return g_strconcat("answer ", key, NULL);
+        // A check may well tell two spellings apart.
+        const Task *task = tree->search->task;
+        g_autofree char *key = task->check.argv ? NULL : answer_key(&task->reader, thought->answer);
+        return g_strconcat("answer ", key ? key : thought->answer, NULL);
     }
     if (thought->state)
         return g_strconcat("state ", thought->state, NULL);
@@ -79,8 +81,12 @@ bool tree_can_expand(const Tree *tree, const Thought *thought) {
 static void merge_if_seen(Tree *tree, Thought *thought) {
     char *key = state_key(tree, thought);
     const Thought *first = g_hash_table_lookup(tree->seen, key);
-    // A state met again nearer the root has more depth left, so it is worth another visit.
-    if (first && (thought->answer || first->hops <= thought->hops)) {
+    // A state is worth another visit when it is nearer the root, and so has more depth left, or
+    // when the judge turned it down for the path that led there.
+    bool lost_by_its_path = first && first->status == THOUGHT_PRUNED && !first->state &&
+                            !tree->path_matters &&
+                            prompt_uses(tree->search->task, PROMPT_VALUE, "steps");
+    if (first && (thought->answer || (first->hops <= thought->hops && !lost_by_its_path))) {
         thought->merged_into = first;
         thought_mark(thought, THOUGHT_MERGED, NULL);
         g_free(key);

@@ -27,10 +27,10 @@ static char *stated_answer(const char *text) {
 static char *read_text(const char *text) {
     PATTERN(explanation,
             "(?is)\\n\\s*[*#]*(?:explanation|reason(?:ing)?|justification|note)\\**:.*");
-    PATTERN(short_then_more, "^(\\S+(?: +\\S+){0,7})(?<![:,]) *\\n *\\n");
+    PATTERN(short_then_more, "^(\\S+(?: +\\S+){0,7})(?<![:,]) *\\n *\\n(?=[^\\n]*[.!?:])");
     PATTERN(greeting, "(?i)^(?:sure|certainly|of course|okay)[,!][^\\n]{0,80}(?::|!)\\s*\\n");
     PATTERN(wrapped, "^(?|\\\\text\\{([^{}]*)\\}|\"([^\"]*)\"\\.?)$");
-    PATTERN(sentence, "(?i)\\b(?:the|my) (?:final |correct )?answer is:?\\s*(.+?)\\.?\\z");
+    PATTERN(sentence, "(?i)\\b(?:the|my) (?:final |correct )?answer is:?\\s*(.{1,2000}?)\\.?\\z");
     char *answer = prose_marked_answer(text);
     if (answer) {
         pattern_replace(&explanation, &answer, "");
@@ -54,13 +54,25 @@ static char *read_text(const char *text) {
 }
 
 static char *read_number(const char *text) {
-    g_autofree char *stated = stated_answer(text);
-    if (!stated)
-        return number_last(text);
+    PATTERN(bold, "\\*\\*([^*\\n\\d]{0,3}\\d[^*\\n=]{0,30}(?<!:))\\*\\*(?!:)");
+    PATTERN(bold_at_end,
+            "\\*\\*([^*\\n\\d]{0,3}\\d[^*\\n=]{0,30}(?<!:))\\*\\*(?!:)[^\\n=]{0,200}\\z");
+    PATTERN(member, "(?i)\"(?:final_)?answer\" ?:([^\\n}]{1,60})");
     // In "Answer: 3 * 6 = 18 apples in 2 bags" the result follows the equals sign.
-    PATTERN(result, "^[^\\n=a-z]*(?:[a-z] *)?=(?:[^\\n=a-z]*=)*([^\\n]*)");
-    g_autofree char *after_sum = pattern_first(&result, stated, 1);
-    return number_first(after_sum ? after_sum : stated);
+    PATTERN(
+        result,
+        "^(?:[^\\n=a-z]*(?:[a-z] *)?|\\W{0,4}\\d[^\\n=(),;]{0,200})=(?:[^\\n=a-z]*=)*([^\\n]*)");
+    PATTERN(aside, "^([^\\n=]*?\\d[a-z ]*) \\((?=[^\\n)]*=).*");
+    g_autofree char *stated = stated_answer(text);
+    if (!stated && !(stated = pattern_last(&member, text, 1)) &&
+        !(stated = pattern_last(&bold_at_end, text, 1)))
+        return number_last(text);
+    g_autofree char *line = g_strndup(stated, strcspn(stated, "\n"));
+    pattern_replace(&aside, &line, "\\1");
+    g_autofree char *singled_out = pattern_first(&result, line, 1);
+    if (!singled_out)
+        singled_out = pattern_first(&bold, line, 1);
+    return number_first(singled_out ? singled_out : stated);
 }
 
 static char *read_choice(const char *text) {
@@ -73,7 +85,10 @@ static char *read_choice(const char *text) {
         "(?|(?i:option|choice|choose|pick|select) \\(?([A-Z])\\b(?!')|\\(([A-Z])\\)|\\b([A-Z]) is (?:the )?(?:correct|right|best))");
     PATTERN(endorsed, "\\b([A-Z])\\)? is (?:the )?(?:correct|right|best)");
     PATTERN(alone, "(?m)^\\(?([A-Za-z])[.)]?$");
+    PATTERN(wrapped, "(?|\\\\(?:text|mathrm|textbf)\\{(\\(?[A-Z]\\)?)\\}|[$\"']([A-Z])[$\"'])");
+    PATTERN(opening, "^\\(?([A-Z])[.)] [^\\n]*\\n\\n(?!\\(?[A-Z][.)] )");
     g_autofree char *plain = prose_without_emphasis(text);
+    pattern_replace(&wrapped, &plain, "\\1");
     g_autofree char *stated = stated_answer(plain);
     const char *where = stated ? stated : plain;
     g_autofree char *letter = stated ? pattern_first(&leading, stated, 1) : NULL;
@@ -84,13 +99,28 @@ static char *read_choice(const char *text) {
     if (!letter && !strchr(where, '\n'))
         letter = pattern_first(&leading, where, 1);
     if (!letter)
+        letter = pattern_first(&opening, where, 1);
+    if (!letter)
         letter = pattern_last(&named, where, 1);
     return letter ? g_ascii_strup(letter, -1) : NULL;
 }
 
+// A block inside a list is indented as far as its fence.
+static char *fetch_block(const GMatchInfo *block) {
+    g_autofree char *indent = g_match_info_fetch(block, 1);
+    g_autofree char *code = g_match_info_fetch(block, 2);
+    g_auto(GStrv) lines = g_strsplit(code, "\n", -1);
+    for (char **line = lines; *line; line++)
+        if (g_str_has_prefix(*line, indent))
+            memmove(*line, *line + strlen(indent), strlen(*line) - strlen(indent) + 1);
+    return g_strjoinv("\n", lines);
+}
+
 // The block after "Answer:". Unmarked, the longest block: shorter ones show its use or output.
 static char *read_code(const char *reply) {
-    PATTERN(block, "(?ms)^([\\w* ]+:\\** *)?[ \\t]*```[\\w+#-]*[ \\t]*\\n(.*?)(?:^[ \\t]*```|\\z)");
+    PATTERN(
+        block,
+        "(?ms)^(?:[^`\\n]{0,200}[:.]\\** *|([ \\t]{0,40}))```[\\w+#-]*[ \\t]*\\n(.*?)(?:^[ \\t]{0,40}```|\\z)");
     PATTERN(marker, "(?im)^[*# ]*(?:final )?answer\\**:\\** ?");
     PATTERN(before_marker, "(?ims)\\A.*?^[*# ]*(?:final )?answer\\**:\\** ?");
     PATTERN(blank_ends, "\\A(?:[ \\t]*\\n)+|\\s+\\z");
@@ -104,7 +134,7 @@ static char *read_code(const char *reply) {
         int code_start = 0;
         g_match_info_fetch_pos(blocks, 2, &code_start, NULL);
         g_autofree char *prose = g_strndup(text + prose_start, (gsize)(code_start - prose_start));
-        g_autofree char *found = g_match_info_fetch(blocks, 2);
+        g_autofree char *found = fetch_block(blocks);
         bool marked = pattern_matches(&marker, prose);
         if (marked || !code || (!settled && strlen(found) >= strlen(code))) {
             g_free(code);
@@ -140,9 +170,14 @@ static json_t *find_json(const char *text, const char *openers, bool last) {
     return found;
 }
 
-// Fifteen digits give back a decimal as it was written.
+// Fifteen digits give back most decimals as they were written; the rest need more.
 static char *spell_json(const json_t *value, size_t flags) {
-    return json_to_text(value, flags | JSON_REAL_PRECISION(15));
+    for (int digits = 15;; digits++) {
+        g_autofree char *text = json_to_text(value, flags | JSON_REAL_PRECISION(digits));
+        g_autoptr(json_t) again = json_loads(text, JSON_DECODE_ANY, NULL);
+        if (digits == 17 || json_equal(value, again))
+            return g_steal_pointer(&text);
+    }
 }
 
 static char *read_json(const char *text) {

@@ -20,8 +20,10 @@ Check *check_start(Run *run, const Problem *problem, const char *answer) {
             json_pack("{sOss}", "input", problem_as_json(problem), "answer", answer);
         g_autofree char *line = json_to_text(input, JSON_ENSURE_ASCII);
         check->outcome = CHECK_UNFINISHED;
-        check->running = run_command(
-            run, command_new(task->check.argv, task->check.folder, line, task->check_timeout));
+        Command *command =
+            command_new(task->check.argv, task->check.folder, line, task->check_timeout);
+        command->purpose = g_strjoin(" ", task->name, task->description, NULL);
+        check->running = run_command(run, command);
     }
     return check;
 }

@@ -12,9 +12,9 @@
 PATTERN(number, NUMBER);
 
 static char *without_notation(const char *text) {
-    PATTERN(fraction, "\\\\[dt]?frac\\{(-?\\d+)\\}\\{(\\d+)\\}");
+    PATTERN(fraction, "\\\\[dt]?frac(?|\\{(-?\\d+)\\}\\{(\\d+)\\}|(\\d)(\\d))");
     PATTERN(thousands, "(?<=\\d)(?:\\{,\\}|,?\\\\[,!]|[\\x{2009}\\x{202f}])(?=\\d{3})");
-    PATTERN(minus, "−");
+    PATTERN(minus, "−|(?<![\\w)] )(?<![\\w)])–(?=\\d)|-\\\\(?=\\$)");
     char *plain = g_strdup(text);
     pattern_replace(&fraction, &plain, "\\1/\\2");
     pattern_replace(&thousands, &plain, ",");
@@ -69,8 +69,17 @@ static char *spell(const char *written) {
 }
 
 char *number_first(const char *text) {
+    PATTERN(mixed, "^\\D{0,20}?(?<!-)(\\d{1,6} \\d{1,6}/\\d{1,6})\\b");
+    PATTERN(unevaluated, "^\\D{0,20}?(?:\\d+ *(?:\\^|\\\\sqrt|√|\\\\pi|π)|\\\\sqrt|√)");
     g_autofree char *plain = without_notation(text);
-    g_autofree char *written = pattern_first(&number, plain, 0);
+    g_autofree char *both = pattern_first(&mixed, plain, 1);
+    char *rest = NULL;
+    Fraction whole = {both ? g_ascii_strtoll(both, &rest, 10) : 0, 1};
+    Fraction part;
+    if (both && fraction_parse(rest + 1, &part) && fraction_apply(whole, '+', part, &part))
+        return spell_fraction(part);
+    g_autofree char *written =
+        pattern_matches(&unevaluated, plain) ? NULL : pattern_first(&number, plain, 0);
     return spell(written);
 }
 

@@ -13,7 +13,7 @@ PATTERN(fence, "^\\s*(?:```|~~~)[\\w+#-]*\\s*$");
 
 char *prose_without_thinking(const char *reply) {
     PATTERN(carriage_return, "\\r\\n?");
-    PATTERN(tag, "(?i)<(/?)" THINK_TAG ">");
+    PATTERN(tag, "(?i)(?<![\"'`])<(/?)" THINK_TAG ">|<(/?)" THINK_TAG ">(?![\"'`])"); // not quoted
     g_autofree char *text = g_strdup(reply ? reply : "");
     if (strchr(text, '\r'))
         pattern_replace(&carriage_return, &text, "\n");
@@ -47,18 +47,23 @@ static void drop_pleasantries(char **text) {
         "(?:would|do) you (?:like|want|need)|if you (?:have any|need|want|'d like|would like)|"
         "if you'd like|good luck|happy (?:to help|\\w+ing!)|glad (?:to|i)|have (?:fun|a \\w+ day)|"
         "(?:cheers|enjoy|thanks|thank you)!).{0,300}$");
-    for (;;) {
+    enum { MOST_LINES = 8 };
+    for (int dropped = 0; dropped < MOST_LINES; dropped++) {
         char *last_line = strrchr(g_strchomp(*text), '\n');
         last_line = last_line ? last_line + 1 : *text;
         g_autofree char *found = pattern_first(&closing, last_line, 0);
-        if (!found || strlen(found) == strlen(*text))
+        char *start = found ? last_line + strlen(last_line) - strlen(found) : *text;
+        char *before = start;
+        while (before > *text && g_ascii_isspace(before[-1]))
+            before--;
+        if (before == *text || before[-1] == ':') // it is the answer itself
             return;
-        last_line[strlen(last_line) - strlen(found)] = '\0';
+        *start = '\0';
     }
 }
 
 char *prose_bare(const char *reply) {
-    PATTERN(fence_line, "(?m)^[ \\t]*(?:```|~~~)[\\w+#-]*[ \\t]*$\\n?|```");
+    PATTERN(fence_line, "(?m)^[ \\t]*(?:```|~~~)[\\w+#-]*[ \\t]*$\\n?|^```|```$|(?<=: )```\\w*");
     char *text = prose_without_thinking(reply);
     pattern_replace(&fence_line, &text, "");
     drop_pleasantries(&text);
@@ -108,11 +113,19 @@ static const char *after_last_marker(const char *text, bool *inside_bold) {
                     "|^#{1,6} +(?:final )?answer *$|^ *\\*\\*(?:final )?answer\\*\\* *$"
                     "|####(?= *[^\\s#][^\\n]*\\s*\\z| *[-$]?[\\d.,/]+ *$)");
     g_autoptr(GMatchInfo) match = NULL;
+    PATTERN(aside, "(?i)\\b(?:verify|check|confirm|explain|justify)(?:ing)? (?:the|this|our|my) $");
+    enum { ASIDE_BYTES = 24 };
     int start = 0;
     int end = -1;
     g_regex_match(pattern_regex(&marker), text, 0, &match);
-    for (; g_match_info_matches(match); g_match_info_next(match, NULL))
-        g_match_info_fetch_pos(match, 0, &start, &end);
+    for (; g_match_info_matches(match); g_match_info_next(match, NULL)) {
+        int at = 0;
+        g_match_info_fetch_pos(match, 0, &at, NULL);
+        g_autofree char *before =
+            g_utf8_make_valid(text + MAX(at - ASIDE_BYTES, 0), MIN(at, ASIDE_BYTES));
+        if (end < 0 || !pattern_matches(&aside, before))
+            g_match_info_fetch_pos(match, 0, &start, &end);
+    }
     if (end < 0)
         return NULL;
     while (start > 0 && text[start - 1] != '\n')
@@ -177,6 +190,18 @@ static bool is_list_item(const char *line) {
     return pattern_matches(&item, line);
 }
 
+// Lines indented under a list item are part of it.
+static char *take_item(char ***line, const char *plain) {
+    GString *item = g_string_new(plain);
+    size_t indent = strspn(**line, " \t");
+    for (char **next = *line + 1; *next && strspn(*next, " \t") > indent + 1; next++) {
+        g_autofree char *more = prose_plain_line(*next);
+        g_string_append_printf(item, "%s%s", *more ? " " : "", more);
+        *line = next;
+    }
+    return g_string_free(item, FALSE);
+}
+
 static guint count_lines(const char *text) {
     g_auto(GStrv) lines = g_strsplit(text, "\n", -1);
     guint count = 0;
@@ -202,8 +227,10 @@ Items prose_items(const char *reply, bool everything) {
         if (prose_is_answer_line(plain)) {
             g_autofree char *answer = take_answer(&line, plain);
             g_strv_builder_add(kept, answer);
-        } else if (*plain &&
-                   (everything || (has_list ? is_list_item(*line) : !is_greeting(plain)))) {
+        } else if (*plain && !everything && is_list_item(*line)) {
+            g_autofree char *item = take_item(&line, plain);
+            g_strv_builder_add(kept, item);
+        } else if (*plain && (everything || (!has_list && !is_greeting(plain)))) {
             g_strv_builder_add(kept, plain);
         } else {
             items.dropped++;

@@ -1,6 +1,7 @@
 #include "task/task_keys.h"
 
 #include "base/error.h"
+#include "base/pattern.h"
 #include "base/text.h"
 
 #include <string.h>
@@ -73,7 +74,7 @@ static bool set_regex(AnswerReader *reader, const Yaml *map, GError **error) {
         return yaml_fail(map, error, "regex needs a pattern, in quotes");
     g_autoptr(GError) fault = NULL;
     reader->type = ANSWER_REGEX;
-    reader->regex = g_regex_new(source->text, G_REGEX_MULTILINE, 0, &fault);
+    reader->regex = pattern_compile(source->text, G_REGEX_MULTILINE, &fault);
     return reader->regex || yaml_fail(source, error, "%s", fault->message);
 }
 

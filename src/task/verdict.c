@@ -81,6 +81,14 @@ Verdict verdict_read(const char *reply) {
                                  {&number_alone}};
     g_autofree char *text = plain_text(reply);
     g_autofree char *opening = pattern_first(&label_leading, text, 1);
+    PATTERN(
+        negation,
+        "(?:\\bnot|\\bcannot|n't)(?: be| so| very| quite| too| at all| \\w+ly){1,3} (?=sure|likely|possible)");
+    PATTERN(hedge, "\\b(?:likely|maybe|sure it(?: is|'s)) (?=impossible)");
+    PATTERN(assurance, "(?s)(impossible.{0,200})\\bi(?: am|'m) (?:\\w+ )?sure\\b");
+    pattern_replace(&negation, &text, "not ");
+    pattern_replace(&hedge, &text, "");
+    pattern_replace(&assurance, &text, "\\1");
     pattern_replace(&scale_named, &text, "");
     pattern_replace(&filler, &text, "");
     Verdict verdict = {0};
@@ -159,7 +167,10 @@ guint verdict_read_vote(const char *reply, guint choices) {
     PATTERN(praised, "(?<![\\w.])" WHICH "(?: " NOUN ")? (?:is|seems|looks) (?:the )?" PRAISE);
     PATTERN(mentioned, "\\b" NOUN " ?#?" WHICH);
     g_autofree char *text = plain_text(reply);
-    g_autofree char *word = pattern_last(&declared, text, 1);
+    PATTERN(as_asked, "\\bbest choice ?[-:–=][\\s\"'(\\[{]*" NAMED WHICH);
+    g_autofree char *word = pattern_last(&as_asked, text, 1);
+    if (!word)
+        word = pattern_last(&declared, text, 1);
     if (!word)
         word = pattern_last(&alone, text, 1);
     if (!word)

@@ -42,7 +42,8 @@ class Reckon:
             "https_proxy": "http://127.0.0.1:1",  # so that no test can reach a hosted service
             "G_SLICE": "always-malloc",
             "G_DEBUG": "fatal-criticals",
-            "ASAN_OPTIONS": f"exitcode={SANITIZER_EXIT}",
+            # LeakSanitizer crashes on the thread-local storage of a library loaded at run time.
+            "ASAN_OPTIONS": f"exitcode={SANITIZER_EXIT}:intercept_tls_get_addr=0",
             "UBSAN_OPTIONS": f"exitcode={SANITIZER_EXIT}",
         }
 

@@ -10,6 +10,7 @@
 typedef struct {
     Call *call;
     guint open_parts;
+    bool has_failed;
 } Job;
 
 // Consecutive samples of a call that are still to be fetched.
@@ -17,6 +18,8 @@ typedef struct {
     Job *job;
     guint first, count;
     guint retries, garbled;
+    bool tries_one; // it goes with one sample, to see whether `n` was why it was refused
+    guint withheld; // the samples after `count` that wait for the outcome of that
     gint64 not_before, sent;
     char *cache_key;  // see Dialect
     Attempt *attempt; // while in flight
@@ -37,7 +40,7 @@ typedef struct {
     GPtrArray *flying; // Part
     GHashTable *warm;  // cache key to when the service last held that prefix
     GHashTable *said;  // notices that are given only once
-    bool has_connected;
+    bool has_connected, has_answered;
     guint given_up_in_a_row;
 
     Monitor monitor; // guards the rest

@@ -131,6 +131,8 @@ static Shipment plan_shipment(const Client *client, const Part *part, gint64 now
         .max_tokens =
             MIN(request->max_tokens, quirks->most_tokens ? quirks->most_tokens : G_MAXUINT),
         .quirks = *quirks};
+    if (part->tries_one)
+        shipment.count = 1;
     shipment.stream =
         client->options.stream || !cache_is_warm(client, part, now) ||
         (client->dialect == &anthropic_dialect && shipment.max_tokens > LONGEST_UNSTREAMED_TOKENS);
@@ -167,8 +169,11 @@ static gint64 launch_ready(Client *client, gint64 now) {
                 part_close(part, NULL);
                 continue;
             }
-            client_queue_missing(client, part->job, part->first + shipment.count,
-                                 part->count - shipment.count, next);
+            if (part->tries_one)
+                part->withheld += part->count - shipment.count;
+            else
+                client_queue_missing(client, part->job, part->first + shipment.count,
+                                     part->count - shipment.count, next);
             next = link->next;
             g_queue_delete_link(&client->waiting, link);
             launch(client, part, &shipment, now);

@@ -4,6 +4,7 @@
 
 static const double FIRST_DELAY = 0.125;
 static const double LONGEST_DELAY = 4;
+static const double RATE_WINDOW = 60; // the default retries must outlast a limit per minute
 
 Pace pace_new(guint most) {
     return (Pace){.window = most, .most = most};
@@ -27,8 +28,9 @@ void pace_slow_down(Pace *pace, guint in_flight, gint64 sent, double wait) {
     pace->paused_until = MAX(pace->paused_until, now + (gint64)(wait * G_USEC_PER_SEC));
 }
 
-double pace_retry_delay(guint retry, double asked) {
-    double backoff = fmin(FIRST_DELAY * exp2(retry - 1), LONGEST_DELAY);
+double pace_retry_delay(guint retry, double asked, bool is_rate_limit) {
+    double backoff = is_rate_limit ? fmin(FIRST_DELAY * exp2(retry), RATE_WINDOW)
+                                   : fmin(FIRST_DELAY * exp2(retry - 1), LONGEST_DELAY);
     return asked > 0 ? asked * g_random_double_range(1, 1.1)
                      : backoff * g_random_double_range(0.5, 1);
 }

@@ -20,4 +20,4 @@ void pace_succeeded(Pace *pace);
 void pace_slow_down(Pace *pace, guint in_flight, gint64 sent, double wait);
 
 // Seconds before retry number `retry`, from 1: doubling with jitter, and never under `asked`.
-double pace_retry_delay(guint retry, double asked);
+double pace_retry_delay(guint retry, double asked, bool is_rate_limit);

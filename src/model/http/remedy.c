@@ -159,8 +159,7 @@ static RemedyKind judge_request(const Complaint *complaint, const Shipment *ship
         return REMEDY_STOP;
     if (shipment->count == 1)
         return complaint->status == 413 ? REMEDY_OVERFLOW : REMEDY_FAIL_CALL;
-    *advice = fewer_samples(complaint, shipment, quirks); // the likeliest cause, though unnamed
-    return REMEDY_ADAPT;
+    return REMEDY_TRY_ONE;
 }
 
 static RemedyKind judge(const Complaint *complaint, const Shipment *shipment, Quirks *quirks,
@@ -186,13 +185,14 @@ static RemedyKind judge(const Complaint *complaint, const Shipment *shipment, Qu
 }
 
 Remedy remedy_for(const Refusal *refusal, const Shipment *shipment, Quirks *quirks) {
-    PATTERN(retry_delay, "\"retryDelay\":\"([\\d.]+)s\"");
+    PATTERN(retry_delay, "(?:\"retryDelay\":\"|try again in )([\\d.]+)s\\b");
     const Endpoint *endpoint = shipment->endpoint;
     g_auto(Complaint) complaint = read_complaint(refusal, endpoint);
     g_autofree char *delay = pattern_first(&retry_delay, complaint.everything, 1);
     const char *advice = NULL;
     Remedy remedy = {.kind = judge(&complaint, shipment, quirks, &advice),
-                     .wait = delay ? g_ascii_strtod(delay, NULL) : refusal->retry_after};
+                     .wait = delay && !refusal->retry_after ? g_ascii_strtod(delay, NULL)
+                                                            : refusal->retry_after};
     GString *message = g_string_new(NULL);
     g_string_printf(message, "HTTP %ld%s%s", complaint.status, *complaint.message ? ": " : "",
                     complaint.message);

@@ -7,6 +7,7 @@ typedef enum {
     REMEDY_RETRY,     // the same request may work later
     REMEDY_SLOW_DOWN, // likewise, and fewer should go at once
     REMEDY_ADAPT,     // the quirks have changed: send it again now
+    REMEDY_TRY_ONE,   // no cause is named, and the number of samples is the likeliest
     REMEDY_OVERFLOW,  // this prompt is too long
     REMEDY_FAIL_CALL, // this request will never work; others may
     REMEDY_STOP,      // no request will work

@@ -7,8 +7,9 @@
 #include <string.h>
 
 enum {
-    MOST_GARBLED = 3, // a server that speaks another protocol will not learn this one
-    OUTAGE_AFTER = 3, // calls given up in a row
+    MOST_GARBLED = 3,   // a server that speaks another protocol will not learn this one
+    OUTAGE_AFTER = 3,   // calls given up in a row
+    HOPELESS_AFTER = 8, // calls refused by a model that has never answered
     MOST_WARM_KEYS = 4096,
 };
 
@@ -50,12 +51,18 @@ static guint keep_samples(Client *client, const Part *part, const Attempt *attem
         say_once(client, call, "ignores n",
                  "the server returns fewer samples than asked; fetching the rest separately");
     }
+    if (part->tries_one) {
+        client->quirks.most_samples = 1;
+        say_once(client, call, "refuses n",
+                 "the server takes one sample a request; fetching them separately");
+    }
     if (g_hash_table_size(client->warm) > MOST_WARM_KEYS)
         g_hash_table_remove_all(client->warm);
     if (part->cache_key)
         g_hash_table_insert(client->warm, g_strdup(part->cache_key),
                             g_memdup2(&part->sent, sizeof part->sent));
     client->given_up_in_a_row = 0;
+    client->has_answered = true;
     pace_succeeded(&client->pace);
     warn_if_prompt_was_cut(client, call, received);
     return kept;
@@ -89,17 +96,24 @@ static void give_up(Client *client, Part *part, ErrorCode code, const char *why)
                g_error_new(ERROR_DOMAIN, (int)code, "%s: %s", client->endpoint->shown_url, why));
 }
 
+// One failed call fails its thought. Enough of them in a row show that none will work.
+static void count_and_give_up(Client *client, Part *part, guint enough, const char *why) {
+    client->given_up_in_a_row += !part->job->has_failed;
+    part->job->has_failed = true;
+    give_up(client, part, client->given_up_in_a_row >= enough ? ERROR_MODEL : ERROR_CALL, why);
+}
+
 static void retry(Client *client, Part *part, const Remedy *remedy) {
     if (remedy->kind == REMEDY_SLOW_DOWN)
         pace_slow_down(&client->pace, client->flying->len + 1, part->sent, remedy->wait);
     if (part->retries == client->options.retries) {
         g_autofree char *why = g_strdup_printf("%s; gave up after %u attempt%s", remedy->message,
                                                part->retries + 1, text_plural(part->retries + 1));
-        give_up(client, part,
-                ++client->given_up_in_a_row >= OUTAGE_AFTER ? ERROR_MODEL : ERROR_CALL, why);
+        count_and_give_up(client, part, OUTAGE_AFTER, why);
         return;
     }
-    double delay = pace_retry_delay(++part->retries, remedy->wait);
+    double delay =
+        pace_retry_delay(++part->retries, remedy->wait, remedy->kind == REMEDY_SLOW_DOWN);
     g_autofree char *text = g_strdup_printf("%s; retry %u of %u in %.1f s", remedy->message,
                                             part->retries, client->options.retries, delay);
     part->job->call->notice(part->job->call, text);
@@ -117,11 +131,18 @@ static void apply(Client *client, Part *part, const Remedy *remedy) {
         say_once(client, part->job->call, strrchr(remedy->message, '('), remedy->message);
         g_queue_push_head(&client->waiting, part);
         break;
+    case REMEDY_TRY_ONE:
+        part->tries_one = true;
+        g_queue_push_head(&client->waiting, part);
+        break;
     case REMEDY_OVERFLOW:
         give_up(client, part, ERROR_OVERFLOW, remedy->message);
         break;
     case REMEDY_FAIL_CALL:
-        give_up(client, part, ERROR_CALL, remedy->message);
+        if (client->has_answered)
+            give_up(client, part, ERROR_CALL, remedy->message);
+        else
+            count_and_give_up(client, part, HOPELESS_AFTER, remedy->message);
         break;
     case REMEDY_STOP:
         give_up(client, part, ERROR_MODEL, remedy->message);
@@ -135,17 +156,19 @@ void client_settle(Client *client, Part *part, CURLcode result) {
     const Received *received = &attempt->received;
     Refusal refusal;
     bool refused = attempt_was_refused(attempt, &refusal);
-    bool usable = !refused && !attempt->is_garbled && !attempt_is_oversized(attempt);
+    bool turned_down = refused && refusal.status != 200;
+    bool usable = !turned_down && !attempt->is_garbled && !attempt_is_oversized(attempt);
     bool useless = usable && lacks_logprobs(attempt);
     guint kept = usable && !useless ? keep_samples(client, part, attempt) : 0;
     Usage usage = received->seen || received->has_usage ? received_usage(received) : (Usage){0};
     usage.calls = attempt->was_sent;
-    bool turned_down = refused && refusal.status != 200;
+
     call->settle(call, part->count, &usage,
                  attempt->was_sent && !turned_down && !received->has_usage);
 
     if (kept) {
-        client_queue_missing(client, part->job, part->first, part->count, client->waiting.head);
+        client_queue_missing(client, part->job, part->first, part->count + part->withheld,
+                             client->waiting.head);
         part_close(part, NULL);
     } else if (call->cancelled || error_is(call->error, ERROR_MODEL)) {
         give_up(client, part, ERROR_CANCELLED, "cancelled");
