@@ -43,6 +43,15 @@ typedef struct reckon_error reckon_error;
 RECKON_API const char *reckon_error_message(const reckon_error *error);
 RECKON_API void reckon_error_free(reckon_error *error);
 
+/* What a program's own model, checker or rules give back. It is valid during that one call. */
+
+typedef struct reckon_reply reckon_reply;
+
+RECKON_API void reckon_reply_set_text(reckon_reply *reply, const char *text);
+RECKON_API void reckon_reply_set_score(reckon_reply *reply, double score);
+RECKON_API void reckon_reply_set_tokens(reckon_reply *reply, int64_t prompt_tokens,
+                                        int64_t completion_tokens);
+
 /* Options: the flags of the reckon command, by their long names */
 
 typedef struct reckon_options reckon_options;
@@ -62,6 +71,34 @@ RECKON_API reckon_options *reckon_options_new(void);
 RECKON_API reckon_code reckon_options_set(reckon_options *options, const char *name,
                                           const char *value, reckon_error **error);
 RECKON_API void reckon_options_free(reckon_options *options);
+
+/* A model of the program's own */
+
+typedef struct {
+    const char *const
+        *roles; /* of the messages: "system", "user" or "assistant"; NULL-terminated */
+    const char *const *texts; /* of the same */
+    const char *prompt;       /* the last of those */
+    int64_t max_tokens;
+    double temperature;
+    uint32_t seed;
+} reckon_request;
+
+typedef enum {
+    RECKON_FINISH_COMPLETE,
+    RECKON_FINISH_TRUNCATED,
+    RECKON_FINISH_FAILED
+} reckon_finish;
+
+/* Writes one sample: sets the reply's text, or on failure says why there. Tokens that it does not
+ * set are estimated. It runs on the engine's threads, one call at a time unless the option
+ * "concurrency" allows more. A cancelled run waits for the calls that have begun. */
+typedef reckon_finish reckon_model(const reckon_request *request, reckon_reply *reply,
+                                   void *payload);
+
+/* The store keeps its replies under `name`, so change that when the model changes. */
+RECKON_API void reckon_options_set_model(reckon_options *options, const char *name,
+                                         reckon_model *model, void *payload);
 
 /* The engine: a model, a store, and a budget that its runs share */
 
@@ -83,6 +120,27 @@ RECKON_API reckon_code reckon_task_load(reckon_task **task, const char *source,
                                         reckon_error **error);
 /* Free its runs first. */
 RECKON_API void reckon_task_free(reckon_task *task);
+
+/* Returns whether the answer passes. The reply's text is feedback, and its score, if set, ranks
+ * answers from the highest. Under a graph that splits, `input` may be a slice. */
+typedef bool reckon_checker(const char *input, const char *answer, reckon_reply *reply,
+                            void *payload);
+
+typedef enum {
+    RECKON_STEP_NONE,    /* the line is no step */
+    RECKON_STEP_ILLEGAL, /* the reply's text says why */
+    RECKON_STEP_LEGAL,   /* the reply's text is the state after it; equal states merge */
+    RECKON_STEP_FINAL    /* the reply's text is the answer */
+} reckon_step;
+
+/* Judges one line of a model's reply as a step from `state`. The first state is the input. */
+typedef reckon_step reckon_rules(const char *state, const char *line, reckon_reply *reply,
+                                 void *payload);
+
+/* Call these before the task has a run. The functions run on the thread that is solving. The
+ * checker comes before the task's check command; the rules replace the task's. */
+RECKON_API void reckon_task_set_checker(reckon_task *task, reckon_checker *checker, void *payload);
+RECKON_API void reckon_task_set_rules(reckon_task *task, reckon_rules *rules, void *payload);
 
 /* Runs */
 
@@ -122,6 +180,7 @@ typedef struct {
     const char *feedback;    /* what its check said, or NULL */
     const char *const *path; /* the thoughts that led to it, or else furthest; NULL-terminated */
     const char *const *warnings; /* what went wrong on the way; NULL-terminated */
+    const char *const *notes;    /* what else there is to know, such as a grade; NULL-terminated */
     const reckon_usage *usage;
     int64_t thoughts;
     int64_t visited;  /* distinct legal states reached */
@@ -161,7 +220,21 @@ RECKON_API reckon_code reckon_run_new(reckon_run **run, reckon_engine *engine,
 RECKON_API reckon_code reckon_run_set_input(reckon_run *run, const char *field, const char *text,
                                             reckon_error **error);
 
+/* The right answer, to grade the result by. The search never sees it. */
+RECKON_API void reckon_run_set_label(reckon_run *run, const char *label);
+
 RECKON_API void reckon_run_watch(reckon_run *run, reckon_watcher *watcher, void *payload);
+
+/* Asks a person for a score from 0 to 10, on the thread that is solving. NAN ends the search. */
+typedef double reckon_person(const char *input, const char *thought, void *payload);
+
+/* Needed by a strategy that scores by a person. */
+RECKON_API void reckon_run_set_person(reckon_run *run, reckon_person *person, void *payload);
+
+/* Says what solving would do, the first prompts and the most calls, as text or JSON. It calls
+ * nothing. The report is valid until this is next called. */
+RECKON_API reckon_code reckon_run_plan(const char **report, reckon_run *run, bool as_json,
+                                       reckon_error **error);
 
 /* Searches, once per run, and blocks until it is over. Finding no answer is not a failure. There
  * is a result afterwards unless this returns RECKON_BAD_INPUT. */

@@ -77,3 +77,12 @@ prompts:
       - {state: 1 5, reply: "They give 6, 4 and 5.\nimpossible"}
       - {state: 3 7 10, reply: "3 + 7 + 10 = 20, 3 * 10 - 7 = 23. Nothing yet, but it is near.\nlikely"}
       - {state: 2/9 7 11, reply: "Nothing cancels the ninths.\nimpossible"}
+
+  # The rules write the worked examples, by searching the puzzles under `examples`.
+  aot:
+    system: >-
+      {{description}} Search in writing. Number each first step, and under it each second step, with
+      the results that the last two numbers give after an arrow. When 24 appears, repeat the three
+      steps that led to it. {{format}}
+    text: "{{input}}"
+    max_tokens: 1024

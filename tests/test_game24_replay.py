@@ -3,6 +3,7 @@
 import csv
 import re
 
+import pytest
 from support import game24
 
 
@@ -16,21 +17,27 @@ def recorded(row):
     return script
 
 
-def test_bfs_gets_more_from_the_recorded_replies_than_the_official_code(reckon, serve, game, rows):
+@pytest.mark.parametrize(
+    ("strategy", "least_solved", "most_requests"),
+    [("tot-bfs:beam=5,", 37, 47), ("best-first:", 36, 34), ("tot-dfs:", 36, 47), ("mcts:", 36, 47)],
+)
+def test_searches_get_more_from_the_recorded_replies_than_the_official_code(
+    reckon, serve, game, rows, strategy, least_solved, most_requests
+):
     puzzles = rows("tot/gpt4_game24_searches.jsonl")
     solved = requests = 0
     for row in puzzles:
         server = serve(recorded(row))
-        result = reckon.solve(server, game, row["puzzle"], "tot-bfs:beam=5,votes=3,evaluate=value")
+        result = reckon.solve(server, game, row["puzzle"], strategy + "votes=3,evaluate=value", "--no-store")
         requests += max(len(server.requests), result["usage"]["calls"])
         if result["status"] == "solved":
             solved += 1
             exact = re.sub(r"\d+", r"Fraction(\g<0>)", result["answer"])
             assert eval(exact, vars(game24)) == 24
             assert sorted(re.findall(r"\d+", result["answer"])) == sorted(row["puzzle"].split())
-    print(f"\nsolved {solved} of {len(puzzles)}, {requests / len(puzzles):.1f} requests a puzzle")
-    assert solved >= 37 > sum(row["official_any"] for row in puzzles)
-    assert requests <= 47 * len(puzzles)
+    print(f"\n{strategy} solved {solved} of {len(puzzles)}, {requests / len(puzzles):.1f} requests a puzzle")
+    assert solved >= least_solved > sum(row["official_any"] for row in puzzles)
+    assert requests <= most_requests * len(puzzles)
 
 
 def test_no_example_in_the_prompts_is_a_test_puzzle(reckon, data):

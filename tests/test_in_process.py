@@ -114,3 +114,13 @@ def test_an_unknown_chat_template_is_named_as_the_cause(reckon, small_model):
     reckon.write("m.gguf", original.replace(template, changed, 1))
     result = reckon("solve", "ask", "q", "-m", "m.gguf")
     assert result.code == 3 and "Jinja" in result.err
+
+
+@pytest.mark.slow
+@pytest.mark.parametrize("strategy", STRATEGIES)
+def test_every_strategy_runs_on_the_real_model(reckon, small_model, strategy):
+    task = {"extends": "math", "max_tokens": 24, "defaults": {"n": 2, "k": 2, "depth": 1}}
+    words = ["solve", reckon.write("sum.yaml", task), "What is 2 + 3?", "-m", small_model]
+    result = reckon(*words, "-s", strategy, "--json", "--problem-budget", "calls=4")
+    assert result["status"] in ("unverified", "unsolved"), result.err
+    assert result["usage"]["completion_tokens"] > 0

@@ -48,3 +48,14 @@ def test_a_folder_includes_only_from_those_below_it():
         for included in re.findall(r'#include "(\w+)/', path.read_text()):
             assert ROOMS.index(included) <= ROOMS.index(room), f"{path} includes from {included}"
     assert set(re.findall(r'#include "(\w+)/', (ROOT / "src/cli/solve.c").read_text())) == {"cli"}
+
+
+def test_a_program_brings_its_own_model_rules_and_checker_and_cancels(reckon):
+    def callbacks(target):
+        result = reckon.client("callbacks", ROOT / "examples/doubling.yaml", target)
+        assert (result.returncode, result.stderr) == (0, "")
+        return result.stdout
+
+    assert callbacks(22) == "add three\ndouble\nadd three\ndouble\n"
+    assert callbacks(9) == "no solution found\n"
+    assert int(re.fullmatch(r"cancelled after (\d+) thoughts\n", callbacks(3000))[1]) >= 50

@@ -5,7 +5,7 @@
 
 #include <math.h>
 
-enum { CALLS_PER_PROBLEM = 1000, LEAST_CHECKERS = 4 };
+enum { LEAST_CHECKERS = 4 };
 
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(reckon_engine, reckon_engine_free)
 
@@ -59,12 +59,15 @@ static reckon_engine *open_engine(const reckon_options *given, GError **error) {
     Shared *shared = &engine->shared;
     Amounts command_caps = caps_in(options, OPTION_BUDGET, INFINITY);
     shared_init(shared, &command_caps);
-    shared->problem_caps = caps_in(options, OPTION_PROBLEM_BUDGET, CALLS_PER_PROBLEM);
+    shared->problem_caps = caps_in(options, OPTION_PROBLEM_BUDGET, NAN);
     shared->replay = options_switch(options, OPTION_REPLAY);
     shared->seed =
         engine->seed_is_fresh ? g_random_int() : (guint64)options_number(options, OPTION_SEED, 0);
     shared->workers = workers_new(MAX(g_get_num_processors(), LEAST_CHECKERS));
-    if (!sources_open(shared->sources, &config, given, error) || !check_prices(shared, error))
+    engine->own_model = given ? given->own_model : (OwnModel){0};
+    if (!sources_open(shared->sources, &config, given, own_model_supplier(&engine->own_model),
+                      error) ||
+        !check_prices(shared, error))
         return NULL;
     g_autofree char *path = config_store_path(&config);
     if (!options_switch(options, OPTION_NO_STORE) &&

@@ -141,6 +141,8 @@ bool options_set(reckon_options *options, OptionId id, const char *value, GError
         value = "on";
     if (!check_value(id, value, error))
         return false;
+    if (id == OPTION_MODEL)
+        options->own_model = (OwnModel){0};
     g_autofree char *before = options->values[id];
     options->values[id] = before && table[id].takes == TAKES_CAPS
                               ? g_strjoin(",", before, value, NULL)

@@ -1,7 +1,7 @@
 // The options by id, for the code that acts on them.
 #pragma once
 
-#include "reckon.h"
+#include "api/callbacks.h"
 
 #include <glib.h>
 
@@ -38,6 +38,7 @@ typedef enum {
 
 struct reckon_options {
     char *values[OPTION_COUNT]; // checked; NULL when not given
+    OwnModel own_model;
 };
 
 const char *options_text(const reckon_options *options, OptionId id);

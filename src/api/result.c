@@ -37,6 +37,7 @@ Result *result_new(json_t *document) {
                         .feedback = json_text_at(document, "feedback"),
                         .path = lend_texts(json_object_get(document, "path")),
                         .warnings = lend_texts(json_object_get(document, "warnings")),
+                        .notes = lend_texts(json_object_get(document, "notes")),
                         .usage = &result->usage,
                         .thoughts = json_count_at(document, "thoughts"),
                         .visited = json_count_at(document, "visited"),
@@ -52,6 +53,7 @@ void result_free(Result *result) {
         return;
     g_free((void *)result->result.path);
     g_free((void *)result->result.warnings);
+    g_free((void *)result->result.notes);
     json_decref(result->document);
     g_free(result);
 }

@@ -3,16 +3,24 @@
 #include "api/result.h"
 #include "base/error.h"
 #include "base/limits.h"
+
+#include "strategy/answers.h"
+#include "task/grade.h"
+#include "view/dry_run.h"
 #include "view/outcome.h"
 
 #include <math.h>
 
 _Static_assert(RECKON_MOST_INPUT_BYTES == LIMIT_INPUT_BYTES, "the header states this limit");
 
+enum { CALLS_PER_PROBLEM = 1000, CALLS_PER_PART = 10 };
+
 struct reckon_run {
     reckon_engine *engine;
     Problem *problem;
     Spec spec;
+    char *label;
+    Person person;
     reckon_watcher *watcher;
     void *payload;
     atomic_bool interrupted;
@@ -21,7 +29,7 @@ struct reckon_run {
     Run *calls; // while solving
     Search *search;
     Result *result;
-    char *json;
+    char *json, *report;
 };
 
 reckon_code reckon_run_new(reckon_run **run, reckon_engine *engine, const reckon_task *task,
@@ -53,6 +61,15 @@ void reckon_run_watch(reckon_run *run, reckon_watcher *watcher, void *payload) {
     run->payload = payload;
 }
 
+void reckon_run_set_label(reckon_run *run, const char *label) {
+    g_free(run->label);
+    run->label = label ? g_utf8_make_valid(label, -1) : NULL;
+}
+
+void reckon_run_set_person(reckon_run *run, reckon_person *person, void *payload) {
+    run->person = (Person){person, payload};
+}
+
 void reckon_run_cancel(reckon_run *run) {
     run->interrupted = true;
 }
@@ -71,7 +88,7 @@ static RunFacts facts_so_far(const reckon_run *run) {
 }
 
 static void emit(reckon_run *run, reckon_event event) {
-    if (!run->watcher)
+    if (!run->watcher || !run->search)
         return;
     RunFacts facts = facts_so_far(run);
     g_autoptr(json_t) spending = spending_to_json(&facts);
@@ -95,30 +112,54 @@ static void on_notice(void *payload, const char *text) {
 
 static void on_tick(void *payload) {
     reckon_run *run = payload;
+    if (!run->search)
+        return;
     const GPtrArray *thoughts = run->search->graph->thoughts;
     const Thought *newest = thoughts->pdata[thoughts->len - 1];
     emit(run, (reckon_event){.kind = RECKON_EVENT_SEARCH, .text = newest->text});
+}
+
+static json_t *graph_document(const reckon_run *run) {
+    json_t *document = graph_to_json(run->search->graph);
+    if (json_is_object(problem_as_json(run->problem)))
+        json_object_set(document, "fields", run->problem->fields);
+    return document;
+}
+
+static Run *open_calls(reckon_run *run, RunSetup setup) {
+    setup.id = run->id;
+    setup.interrupted = &run->interrupted;
+    setup.observer = (Observer){on_advance, on_notice, run};
+    setup.tick = on_tick;
+    return run_new(&run->engine->shared, &setup);
+}
+
+// The default cap stops a runaway, which a long input cut into many parts is not.
+static Amounts caps_for(const reckon_run *run, const Outline *outline) {
+    Amounts caps = run->engine->shared.problem_caps;
+    if (isnan(caps.of[CAP_CALLS]))
+        caps.of[CAP_CALLS] = CALLS_PER_PROBLEM + CALLS_PER_PART * (double)outline->parts;
+    return caps;
 }
 
 static bool record(reckon_run *run, const json_t *result, bool has_ended, GError **error) {
     const Shared *shared = &run->engine->shared;
     if (!shared->store || (shared->replay && store_is_read_only(shared->store)))
         return true;
-    g_autoptr(json_t) graph = has_ended ? graph_to_json(run->search->graph) : NULL;
+    g_autoptr(json_t) graph = has_ended ? graph_document(run) : NULL;
     return store_put_run(shared->store,
                          &(StoredRun){run->id, result, graph, run_keys_read(run->calls)}, error);
 }
 
 // The run is listed before its first call, so that a store that cannot be written costs nothing.
-static bool begin(reckon_run *run) {
+static bool begin(reckon_run *run, const Outline *outline) {
     reckon_engine *engine = run->engine;
     run->id = g_strdup_printf("%08x%04x", g_random_int(), g_random_int() >> 16);
     run->started = g_get_monotonic_time();
-    run->calls = run_new(&engine->shared, &(RunSetup){.id = run->id,
-                                                      .interrupted = &run->interrupted,
-                                                      .observer = {on_advance, on_notice, run},
-                                                      .tick = on_tick});
+    run->calls = open_calls(run, (RunSetup){.caps = caps_for(run, outline)});
     run->search = search_new(run->calls, run->problem, &run->spec, &engine->sampling);
+    run->search->person = run->person;
+    run->search->oracle_label = spec_is_on(&run->spec, KEY_ORACLE) ? run->label : NULL;
     if (engine->seed_is_fresh) {
         g_autofree char *text =
             g_strdup_printf("using --seed %" G_GUINT64_FORMAT, engine->shared.seed);
@@ -127,6 +168,17 @@ static bool begin(reckon_run *run) {
     RunFacts facts = facts_so_far(run);
     g_autoptr(json_t) question = question_to_json(run->search, &facts);
     return record(run, question, false, &run->search->stop);
+}
+
+// On a call path of its own, so that a spent budget leaves no answer ungraded.
+static void add_grade(reckon_run *run, json_t *document, GError **error) {
+    const Thought *answer = answer_best(run->search);
+    g_autoptr(Run) calls = open_calls(run, (RunSetup){.caps = caps_none(), .only_grades = true});
+    Grading grading = grade_start(calls, run->problem, answer ? answer->answer : NULL, run->label,
+                                  answer_check(run->search, answer));
+    json_t *grade = grade_finish(&grading, calls, run->problem->task, error);
+    if (grade)
+        outcome_add_grade(document, grade);
 }
 
 // Returns why the run failed, or NULL.
@@ -144,6 +196,8 @@ static GError *conclude(reckon_run *run, bool is_listed) {
     const GError *cause = outcome_error(run->search);
     cause = cause ? cause : run_store_error(run->calls);
     GError *failure = cause ? g_error_copy(cause) : NULL;
+    if (run->label && !failure && !run->interrupted)
+        add_grade(run, document, &failure);
     if (is_listed && !run_store_error(run->calls))
         record(run, document, true, failure ? NULL : &failure);
     if (failure && !run->search->solved) {
@@ -162,19 +216,55 @@ static bool can_start(const reckon_run *run, GError **error) {
     for (Duty duty = 0; duty < DUTY_COUNT && !shared->replay; duty++)
         if (!model_check(shared->sources[duty]->model, spec_wants(&run->spec, duty), error))
             return false;
-    return shared->replay || check_can_run(run->problem->task, error);
+    const Task *task = run->problem->task;
+    if (!shared->replay && spec_needs_person(&run->spec) && !run->person.score)
+        return fail(
+            error, ERROR_USAGE,
+            "this strategy has a person score thoughts, and there is no terminal to ask on");
+    return shared->replay || (check_can_run(&task->check, error) &&
+                              (!run->label || check_can_run(&task->grade, error)));
+}
+
+static bool prepare(reckon_run *run, Outline *outline, GError **error) {
+    if (run->search)
+        return fail(error, ERROR_USAGE, "a run can be solved only once");
+    if (!problem_finish(run->problem, error) || !grade_accepts(run->problem, run->label, error))
+        return false;
+    if (spec_is_on(&run->spec, KEY_ORACLE) && !run->label)
+        return fail(error, ERROR_USAGE,
+                    "oracle=on picks a state by the right answer: give that with --label");
+    *outline = outline_of(run->problem, &run->spec);
+    *error = g_steal_pointer(&outline->error);
+    return !*error;
 }
 
 reckon_code reckon_run_solve(reckon_run *run, reckon_error **error) {
     GError *fault = NULL;
-    if (run->search)
-        fail(&fault, ERROR_USAGE, "a run can be solved only once");
-    if (fault || !problem_finish(run->problem, &fault) || !can_start(run, &fault))
+    g_auto(Outline) outline = {0};
+    if (!prepare(run, &outline, &fault) || !can_start(run, &fault))
         return report_error(fault, error);
-    bool is_listed = begin(run);
+    bool is_listed = begin(run, &outline);
     if (is_listed)
-        run->spec.strategy->search(run->search);
+        search_run(run->search);
     return report_error(conclude(run, is_listed), error);
+}
+
+// The strategy itself gives the first prompts: it runs until it would have to wait for them.
+reckon_code reckon_run_plan(const char **report, reckon_run *run, bool as_json,
+                            reckon_error **error) {
+    GError *fault = NULL;
+    g_auto(Outline) outline = {0};
+    *report = NULL;
+    if (!prepare(run, &outline, &fault))
+        return report_error(fault, error);
+    Amounts caps = caps_for(run, &outline);
+    g_autoptr(Run) calls = open_calls(run, (RunSetup){.caps = caps, .is_dry = true});
+    g_autoptr(Search) search = search_new(calls, run->problem, &run->spec, &run->engine->sampling);
+    search_run(search);
+    g_free(run->report);
+    *report = run->report =
+        dry_run_report(&outline, run_first_requests(calls), caps.of[CAP_CALLS], as_json);
+    return RECKON_OK;
 }
 
 const reckon_result *reckon_run_result(const reckon_run *run) {
@@ -186,7 +276,7 @@ const char *reckon_run_json(reckon_run *run, bool with_graph) {
         return NULL;
     g_autoptr(json_t) document = json_copy(run->result->document);
     if (with_graph)
-        json_object_update_new(document, graph_to_json(run->search->graph));
+        json_object_update_new(document, graph_document(run));
     g_free(run->json);
     run->json = json_to_text(document, JSON_RESULT_PRECISION);
     return run->json;
@@ -196,6 +286,8 @@ void reckon_run_free(reckon_run *run) {
     if (!run)
         return;
     g_free(run->id);
+    g_free(run->label);
+    g_free(run->report);
     g_free(run->json);
     result_free(run->result);
     search_free(run->search);

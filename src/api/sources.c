@@ -43,8 +43,9 @@ static void fill_in(const char **value, const reckon_options *named, OptionId id
 static Source *open_source(Wanted wanted, const Config *config, const reckon_options *given,
                            GError **error) {
     // With a base URL the name is the server's own, so it is looked up nowhere.
-    g_autoptr(reckon_options) named =
-        wanted.address.base_url ? NULL : config_named_model(config, wanted.address.name);
+    g_autoptr(reckon_options) named = wanted.address.base_url || wanted.address.supplier.write
+                                          ? NULL
+                                          : config_named_model(config, wanted.address.name);
     g_autofree char *listed_price = config_price(config, wanted.address.name);
     if (named) {
         wanted.address.name = options_text(named, OPTION_MODEL);
@@ -71,11 +72,11 @@ static bool shares_server(const Wanted *judge, const Config *config) {
 }
 
 bool sources_open(Source *sources[DUTY_COUNT], const Config *config, const reckon_options *given,
-                  GError **error) {
+                  Supplier supplier, GError **error) {
     const reckon_options *options = config->options;
     Wanted generator = {{options_text(options, OPTION_MODEL),
                          options_text(options, OPTION_BASE_URL),
-                         options_text(options, OPTION_KEY_ENV)},
+                         options_text(options, OPTION_KEY_ENV), supplier},
                         options_text(options, OPTION_PRICE),
                         options_text(options, OPTION_STORE_AS)};
     Wanted judge = {{options_text(options, OPTION_JUDGE_MODEL),

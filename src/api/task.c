@@ -6,7 +6,7 @@ reckon_code reckon_task_load(reckon_task **task, const char *source, reckon_erro
     g_autoptr(Task) loaded = task_load(source, &fault);
     if (!loaded || !spec_check_task(loaded, &fault))
         return report_error(fault, error);
-    *task = g_new(reckon_task, 1);
+    *task = g_new0(reckon_task, 1);
     (*task)->task = g_steal_pointer(&loaded);
     return RECKON_OK;
 }

@@ -39,3 +39,11 @@ json_t *json_from_strv(char *const *strings) {
         json_array_append_new(array, json_string(*strings));
     return array;
 }
+
+void json_append_printf(json_t *array, const char *format, ...) {
+    va_list arguments;
+    va_start(arguments, format);
+    g_autofree char *text = g_strdup_vprintf(format, arguments);
+    va_end(arguments);
+    json_array_append_new(array, json_text_or_null(text));
+}

@@ -23,3 +23,5 @@ json_t *json_text_or_null(const char *text);
 json_t *json_number_or_null(double number);
 
 json_t *json_from_strv(char *const *strings);
+
+void json_append_printf(json_t *array, const char *format, ...) G_GNUC_PRINTF(2, 3);

@@ -8,6 +8,11 @@ enum {
     LIMIT_YAML_NODES = 100000,  // with aliases expanded
     LIMIT_YAML_BYTES = 8 << 20, // of text, with aliases expanded
     LIMIT_REPLY_BYTES = 16 << 20,
+    LIMIT_REPLY_TOKENS = 1000000,
+    LIMIT_PLAN_DEPTH = 8,
+    LIMIT_REPEATS = 1000,
+    LIMIT_PARTS = 100000,
+    LIMIT_TRACE_LINES = 10000,
     LIMIT_CHECK_OUTPUT_BYTES = 64 << 10,
     LIMIT_EXPRESSION_BYTES = 1000,
 };

@@ -78,6 +78,8 @@ static void print_status(const reckon_result *result) {
     terminal_print(stderr, STYLE_PLAIN, "%s\n", stops[result->stop]);
     if (result->feedback)
         terminal_print(stderr, STYLE_PLAIN, "  check: %s\n", result->feedback);
+    for (const char *const *note = result->notes; *note; note++)
+        terminal_print(stderr, STYLE_PLAIN, "  %s\n", *note);
 }
 
 static void print_path(const reckon_result *result) {

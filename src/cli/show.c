@@ -5,6 +5,7 @@
 #include "cli/stored.h"
 #include "cli/terminal.h"
 #include "view/tree_text.h"
+#include "view/worked_example.h"
 
 #include <errno.h>
 #include <unistd.h>
@@ -19,7 +20,7 @@ static char *as_json(const json_t *run, GError **error) {
 static const struct {
     const char *name;
     char *(*render)(const json_t *run, GError **error);
-} formats[] = {{"text", tree_text}, {"json", as_json}};
+} formats[] = {{"text", tree_text}, {"json", as_json}, {"aot", worked_example}};
 
 static int find_format(const char *name, GError **error) {
     const char *names[G_N_ELEMENTS(formats) + 1] = {0};
@@ -60,7 +61,7 @@ static int write_out(const char *text, const char *path) {
 
 int command_show(char **words) {
     Flag flags[] = {
-        [FLAG_FORMAT] = {{"format", 0, "FORMAT", "text or json (text)"}},
+        [FLAG_FORMAT] = {{"format", 0, "FORMAT", "text, json, or aot for a worked example (text)"}},
         [FLAG_OUTPUT] = {{"output", 'o', "FILE", "write to FILE"}},
         [FLAG_STORE] = STORE_FLAG,
         [FLAG_CONFIG] = CONFIG_FLAG,

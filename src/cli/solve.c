@@ -1,6 +1,7 @@
 // `reckon solve`. It drives the library through reckon.h alone.
 #include "cli/arguments.h"
 #include "cli/commands.h"
+#include "cli/person.h"
 #include "cli/report.h"
 #include "cli/terminal.h"
 
@@ -13,7 +14,7 @@ G_DEFINE_AUTOPTR_CLEANUP_FUNC(reckon_engine, reckon_engine_free)
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(reckon_task, reckon_task_free)
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(reckon_run, reckon_run_free)
 
-enum { FLAG_STRATEGY, FLAG_FIELD, FLAG_JSON, FLAG_GRAPH };
+enum { FLAG_STRATEGY, FLAG_FIELD, FLAG_LABEL, FLAG_DRY_RUN, FLAG_JSON, FLAG_GRAPH };
 
 static reckon_run *running;
 
@@ -76,6 +77,9 @@ static int gather_input(reckon_run *run, const char *word, const GPtrArray *fiel
 static reckon_code solve_until_interrupted(reckon_run *run, reckon_error **error) {
     Progress progress = {0};
     reckon_run_watch(run, report_event, &progress);
+    FILE *terminal = person_terminal();
+    if (terminal)
+        reckon_run_set_person(run, person_score, terminal);
     running = run;
     struct sigaction action = {.sa_handler = interrupt, .sa_flags = SA_RESETHAND | SA_RESTART};
     sigaction(SIGINT, &action, NULL);
@@ -84,6 +88,7 @@ static reckon_code solve_until_interrupted(reckon_run *run, reckon_error **error
     signal(SIGINT, SIG_DFL);
     signal(SIGTERM, SIG_DFL);
     progress_clear(&progress);
+    g_clear_pointer(&terminal, fclose);
     return code;
 }
 
@@ -106,11 +111,23 @@ static int solve(reckon_run *run, const Flag *flags) {
     return result->status == RECKON_UNSOLVED ? EXIT_UNSOLVED : 0;
 }
 
+static int plan(reckon_run *run, bool as_json) {
+    reckon_error *error = NULL;
+    const char *report = NULL;
+    reckon_code code = reckon_run_plan(&report, run, as_json, &error);
+    if (report)
+        terminal_print(stdout, STYLE_PLAIN, "%s", report);
+    return complain_of(code, error);
+}
+
 int command_solve(char **words) {
     Flag flags[] = {
         [FLAG_STRATEGY] = {{"strategy", 's', "SPEC", "NAME[:key=value,...] (the task's)"}},
         [FLAG_FIELD] = {{"field", 0, "NAME=TEXT",
                          "one field of the input; NAME=@FILE reads a file"}},
+        [FLAG_LABEL] = {{"label", 0, "TEXT", "the right answer, to grade the result by"}},
+        [FLAG_DRY_RUN] = {{"dry-run", 0, NULL,
+                           "print the plan, first prompts and most calls; call nothing"}},
         [FLAG_JSON] = {{"json", 0, NULL, "print the result as one JSON object"}},
         [FLAG_GRAPH] = {{"graph", 0, NULL, "the same, with every thought and call"}},
     };
@@ -119,7 +136,8 @@ int command_solve(char **words) {
         .about =
             "Solves one problem. TASK is a built-in task (see `reckon tasks`) or a YAML file.\n"
             "Without INPUT, or with -, the input is read from standard input.\n"
-            "Strategies: io, cot, cot-sc, tot-bfs, tot-dfs.",
+            "Strategies: io, cot, cot-sc, best-of-n, refine, least-to-most, tot-bfs, tot-dfs,\n"
+            "best-first, mcts, aot and got.",
         .example = "reckon solve game24 \"4 9 10 13\" -s tot-bfs:beam=5 -m ollama/qwen3:4b",
         .flags = flags,
         .flag_count = G_N_ELEMENTS(flags),
@@ -134,6 +152,10 @@ int command_solve(char **words) {
     g_autoptr(reckon_engine) engine = NULL;
     g_autoptr(reckon_run) run = NULL;
     reckon_error *error = NULL;
+    if (flags[FLAG_DRY_RUN].given) {
+        reckon_options_set(arguments.options, "no-store", "on", NULL);
+        reckon_options_set(arguments.options, "replay", "off", NULL);
+    }
     reckon_code code = reckon_task_load(&task, arguments_word(&arguments, 0), &error);
     if (!code)
         code = reckon_engine_open(&engine, arguments.options, &error);
@@ -142,5 +164,9 @@ int command_solve(char **words) {
     if (code)
         return complain_of(code, error);
     exit_code = gather_input(run, arguments_word(&arguments, 1), flags[FLAG_FIELD].given);
-    return exit_code ? exit_code : solve(run, flags);
+    reckon_run_set_label(run, flag_value(&flags[FLAG_LABEL]));
+    if (exit_code)
+        return exit_code;
+    return flags[FLAG_DRY_RUN].given ? plan(run, flags[FLAG_JSON].given != NULL)
+                                     : solve(run, flags);
 }

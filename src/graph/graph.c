@@ -52,6 +52,7 @@ void thought_free(Thought *thought) {
     g_free(thought->text);
     g_free(thought->state);
     g_free(thought->answer);
+    g_free(thought->scope);
     g_free(thought->reason);
     g_free(thought);
 }
@@ -69,6 +70,35 @@ Exchange *graph_add_exchange(Graph *graph, const char *name, const char *prompt)
     exchange->prompt = g_strdup(prompt);
     g_ptr_array_add(graph->exchanges, exchange);
     return exchange;
+}
+
+static void number_exchange(const Exchange *exchange, guint *next) {
+    if (exchange && exchange->id == G_MAXUINT)
+        ((Exchange *)exchange)->id = (*next)++;
+}
+
+static int by_id_and_prompt(const void *a, const void *b) {
+    const Exchange *first = *(Exchange *const *)a;
+    const Exchange *second = *(Exchange *const *)b;
+    return first->id == second->id  ? g_strcmp0(first->prompt, second->prompt)
+           : first->id < second->id ? -1
+                                    : 1;
+}
+
+void graph_reorder(Graph *graph, const GPtrArray *thoughts) {
+    g_assert(thoughts->len == graph->thoughts->len);
+    GPtrArray *exchanges = graph->exchanges;
+    for (guint i = 0; i < exchanges->len; i++)
+        ((Exchange *)exchanges->pdata[i])->id = G_MAXUINT;
+    for (guint id = 0, next = 0; id < thoughts->len; id++) {
+        Thought *thought = graph->thoughts->pdata[id] = thoughts->pdata[id];
+        thought->id = id;
+        number_exchange(thought->made_by, &next);
+        number_exchange(thought->scored_by, &next);
+    }
+    g_ptr_array_sort(exchanges, by_id_and_prompt);
+    for (guint i = 0; i < exchanges->len; i++)
+        ((Exchange *)exchanges->pdata[i])->id = i;
 }
 
 void thought_mark(Thought *thought, ThoughtStatus status, const char *reason) {
@@ -109,7 +139,7 @@ guint thought_volume(const Thought *thought) {
 }
 
 const char *thought_kind_name(ThoughtKind kind) {
-    static const char *const names[] = {"input", "step", "answer"};
+    static const char *const names[] = {"input", "part", "step", "answer"};
     return names[kind];
 }
 

@@ -6,6 +6,7 @@
 
 typedef enum {
     KIND_INPUT,  // the root
+    KIND_PART,   // a slice of the input
     KIND_STEP,   // part of the way
     KIND_ANSWER, // ends its path
 } ThoughtKind;
@@ -41,6 +42,8 @@ struct Thought {
     char *text;
     char *state;         // what the rules know after this thought; NULL without rules
     char *answer;        // of a KIND_ANSWER thought
+    char *scope;         // the slice of the input that it covers; NULL for all of it
+    double confidence;   // the model's own, summed over its proposals; 0 for none
     double score;        // NAN while unscored
     bool score_is_exact; // it came from a check, not from the model
     char *reason;        // for the status or the score
@@ -65,6 +68,10 @@ void thought_add_parent(Thought *thought, Thought *parent);
 void thought_free(Thought *thought);
 Thought *graph_add(Graph *graph, Thought *thought);
 Exchange *graph_add_exchange(Graph *graph, const char *name, const char *prompt);
+
+// Renumbers the thoughts in this order, which has each of them once and parents first. Exchanges
+// follow the thoughts that refer to them.
+void graph_reorder(Graph *graph, const GPtrArray *thoughts);
 
 // Sets the status, and the reason unless that is NULL.
 void thought_mark(Thought *thought, ThoughtStatus status, const char *reason);

@@ -34,7 +34,7 @@ typedef struct Backend Backend;
 struct Backend {
     // Takes calls together so that they can share a batch. Any thread may call it.
     void (*submit)(Backend *backend, Call *const *calls, guint count);
-    // Asks the back end to look for cancelled calls. Any thread may call it.
+    // Asks the back end to look for cancelled calls. Any thread may call it. May be NULL.
     void (*wake)(Backend *backend);
     // Every call must have finished.
     void (*close)(Backend *backend);

@@ -13,7 +13,8 @@ struct Model {
     char *name;
     BackendOptions options;
     Endpoint *endpoint; // NULL in-process
-    HubName *hub_name;  // set for hf/OWNER/REPO
+    Supplier supplier;
+    HubName *hub_name; // set for hf/OWNER/REPO
 
     Monitor monitor; // held while the back end starts
     _Atomic(Backend *) backend;
@@ -29,7 +30,10 @@ Model *model_new(const ModelAddress *address, const BackendOptions *options, GEr
     monitor_init(&model->monitor);
     model->name = g_strdup(address->name);
     model->options = *options;
-    if (!address->base_url && g_str_has_prefix(address->name, HUB_PREFIX)) {
+    model->supplier = address->supplier;
+    if (model->supplier.write) {
+        model->backend = supplied_open(&model->supplier, MAX(options->concurrency, 1));
+    } else if (!address->base_url && g_str_has_prefix(address->name, HUB_PREFIX)) {
         if (!(model->hub_name = hub_name_parse(address->name, error)))
             return NULL;
     } else if (address->base_url || !is_model_file(address->name)) {
@@ -60,10 +64,12 @@ const char *model_name(const Model *model) {
 }
 
 bool model_is_in_process(const Model *model) {
-    return !model->endpoint;
+    return !model->endpoint && !model->supplier.write;
 }
 
 bool model_check(const Model *model, Want want, GError **error) {
+    if (model->supplier.write && want != WANT_TEXT)
+        return fail(error, ERROR_USAGE, "%s: %s", model->name, want_missing_advice(want));
     return !model->endpoint || endpoint_check(model->endpoint, want, error);
 }
 
@@ -82,7 +88,8 @@ const BackendOptions *model_options(const Model *model) {
 char *model_location(const Model *model) {
     if (model->endpoint)
         return g_strjoin(" ", model->endpoint->shown_url, model->endpoint->model, NULL);
-    return model->hub_name ? g_strdup(model->name) : g_canonicalize_filename(model->name, NULL);
+    return model->hub_name || model->supplier.write ? g_strdup(model->name)
+                                                    : g_canonicalize_filename(model->name, NULL);
 }
 
 GStrv model_files(const Model *model, bool may_download, const Observer *observer, GError **error) {
@@ -106,7 +113,7 @@ static Backend *open_in_process(const Model *model, const Observer *observer, GE
 
 void model_wake(Model *model) {
     Backend *backend = model->backend;
-    if (backend)
+    if (backend && backend->wake)
         backend->wake(backend);
 }
 

@@ -1,7 +1,7 @@
 // A model by name. Its back end starts, and any download happens, on the first call.
 #pragma once
 
-#include "model/backend.h"
+#include "model/supplied.h"
 
 #define DEFAULT_MODEL "hf/Qwen/Qwen2.5-1.5B-Instruct-GGUF:Q4_K_M"
 
@@ -11,6 +11,7 @@ typedef struct {
     const char *name;
     const char *base_url; // optional; the name is then sent as it is
     const char *key_env;  // optional; the environment variable that holds the key
+    Supplier supplier;    // optional; the name then only tells it from others
 } ModelAddress;
 
 Model *model_new(const ModelAddress *address, const BackendOptions *options, GError **error);

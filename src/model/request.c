@@ -63,7 +63,7 @@ char *request_digest(const Request *request, const char *context) {
     }
     for (char **choice = request->choices; choice && *choice; choice++)
         digest_field(checksum, *choice);
-    digest_field(checksum, "");
+    digest_field(checksum, request->watch.open ? "watched" : "");
     for (char **stop = request->stop; stop && *stop; stop++)
         digest_field(checksum, *stop);
     return g_strdup(g_checksum_get_string(checksum));
@@ -79,6 +79,27 @@ bool request_cut_at_stop(const Request *request, char *text) {
     if (first)
         *first = '\0';
     return first != NULL;
+}
+
+bool watching_cuts(Watching *watching, const Request *request, GString *text) {
+    const Watch *watch = &request->watch;
+    if (watch->open && !watching->reader)
+        watching->reader = watch->open(watch->payload);
+    for (; watch->open && watching->searched < text->len; watching->searched++) {
+        if (text->str[watching->searched] != '\n')
+            continue;
+        g_autofree char *line = g_utf8_make_valid(text->str + watching->read,
+                                                  (gssize)(watching->searched - watching->read));
+        watching->read = watching->searched + 1;
+        if (watch->has_enough(watching->reader, line))
+            return g_string_truncate(text, watching->searched) != NULL;
+    }
+    return false;
+}
+
+void watching_clear(Watching *watching, const Request *request) {
+    if (watching->reader)
+        request->watch.close(watching->reader);
 }
 
 Reply *reply_new(guint count) {

@@ -17,12 +17,26 @@ typedef enum {
     WANT_WEIGHTS, // no text: how likely each of the `choices` is as the reply
 } Want;
 
+// Reads a sample line by line as it is written, on a back end's thread, and can end it early.
+typedef struct {
+    void *(*open)(const void *payload);
+    bool (*has_enough)(void *reader, const char *line);
+    void (*close)(void *reader);
+    const void *payload;
+} Watch;
+
+typedef struct {
+    void *reader;
+    gsize read, searched; // bytes
+} Watching;
+
 typedef struct {
     GArray *messages; // Message
     Want want;
     GStrv choices;
     guint lines;
-    GStrv stop; // optional: a sample ends before the first of these
+    GStrv stop;  // optional: a sample ends before the first of these
+    Watch watch; // optional
     guint samples;
     guint max_tokens; // per sample
     double temperature;
@@ -73,6 +87,11 @@ char *request_digest(const Request *request, const char *context);
 
 // Cuts `text` at the request's first stop text. Returns whether there was one.
 bool request_cut_at_stop(const Request *request, char *text);
+
+// Shows the new lines of `text` to the request's watch. Once that has enough, cuts the text there
+// and returns true.
+bool watching_cuts(Watching *watching, const Request *request, GString *text);
+void watching_clear(Watching *watching, const Request *request);
 
 // `count` missing samples.
 Reply *reply_new(guint count);

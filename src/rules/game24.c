@@ -5,7 +5,9 @@
 #include "base/text.h"
 #include "rules/expression.h"
 #include "rules/game24_step.h"
+#include "rules/game24_trace.h"
 
+#include <math.h>
 #include <stdlib.h>
 #include <string.h>
 
@@ -80,13 +82,39 @@ static Move move_for(const Hand *hand, const Operation *operation) {
     return move;
 }
 
-static Move move(const char *state, const char *line) {
+// Rounded decimals count as the numbers that they stand for.
+static bool misreports(const char *line, const char *state) {
+    PATTERN(claim, "(?i)\\bleft:? ([-\\d./, ]+)");
+    g_autofree char *claimed = pattern_first(&claim, line, 1);
+    if (!claimed || strcmp(claimed, state) == 0)
+        return false;
+    g_auto(GStrv) words = g_strsplit_set(claimed, ", ", -1);
+    Hand hand = hand_from_state(state);
+    for (char **word = words; *word; word++) {
+        Fraction number;
+        if (!fraction_parse(*word, &number))
+            continue;
+        int i = 0;
+        while (i < hand.count &&
+               fabs(fraction_value(hand.values[i]) - fraction_value(number)) > 0.06)
+            i++;
+        if (i == hand.count)
+            return true;
+        hand.values[i] = hand.values[--hand.count];
+    }
+    return hand.count > 0;
+}
+
+static Move move(const Case *problem, const char *state, const char *line) {
     Hand hand = hand_from_state(state);
     Operation operation;
     char *reason = NULL;
     MoveKind kind = game24_read_step(&hand, line, &operation, &reason);
-    return kind == MOVE_LEGAL ? move_for(&hand, &operation)
-                              : (Move){.kind = kind, .reason = reason};
+    if (kind != MOVE_LEGAL)
+        return (Move){.kind = kind, .reason = reason};
+    Move legal = move_for(&hand, &operation);
+    legal.misreported = misreports(line, legal.state);
+    return legal;
 }
 
 static GStrv legal_steps(const char *state) {
@@ -189,12 +217,21 @@ static char *find_fault(const char *start_state, const char *answer) {
     return g_strdup_printf("it makes %s, not %d", value.text, TARGET);
 }
 
+static Ruling judge(const Case *problem, const char *answer) {
+    char *fault = find_fault(problem->start, answer);
+    return (Ruling){fault ? RULING_WRONG : RULING_RIGHT, NAN, fault};
+}
+
 const Rules game24_rules = {
     .name = "game24",
+    .read_line = read_answer,
+    .judge = judge,
+    .may_prove_right = true,
     .start = start,
     .move = move,
     .legal_steps = legal_steps,
     .compose = compose,
-    .read_answer = read_answer,
-    .find_fault = find_fault,
+    .trace = {.write_example = game24_write_example,
+              .count_plain_dfs = game24_count_plain_dfs,
+              .implied_steps = game24_implied_steps},
 };

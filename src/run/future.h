@@ -43,11 +43,13 @@ struct Run {
     bool is_live;        // it has needed a reply that the store lacks
     bool is_cancelled;
     GPtrArray *keys_read;
+    GPtrArray *first_requests; // of a dry run
     gint64 next_tick;
 
-    Monitor monitor; // guards the rest, and each future's `ready`
-    GQueue unsent;   // Future: admitted, and not in the store
-    guint under_way; // with a back end, a worker or a leader
+    Monitor monitor;    // guards the rest, and each future's `ready`
+    GQueue newly_ready; // Future
+    GQueue unsent;      // Future: admitted, and not in the store
+    guint under_way;    // with a back end, a worker or a leader
     guint64 changes;
     GError *stop; // why nothing new can be started
     GError *guard_closed;

@@ -3,6 +3,7 @@
 #include "base/error.h"
 #include "base/text.h"
 
+#include <math.h>
 #include <string.h>
 
 #define OUTCOME_POSITION "-1" // of a failure or a command's result; samples count from 0
@@ -172,4 +173,15 @@ CommandResult *journal_load_command(const Journal *journal, const char *key, GEr
     CommandResult *result = g_new(CommandResult, 1);
     *result = (CommandResult){status, timed_out, g_strdup(output), g_strdup(errors)};
     return result;
+}
+
+double journal_load_score(const Journal *journal, const char *key) {
+    g_autoptr(json_t) entries = journal->store ? store_get(journal->store, key, NULL) : NULL;
+    const json_t *score = json_object_get(json_object_get(entries, OUTCOME_POSITION), "score");
+    return json_is_number(score) ? json_number_value(score) : NAN;
+}
+
+bool journal_save_score(const Journal *journal, const char *key, double score, GError **error) {
+    return save_outcome(journal, key, json_pack("{so}", "score", json_number_or_null(score)),
+                        error);
 }

@@ -34,3 +34,7 @@ bool journal_save_command(const Journal *journal, const char *key, const Command
 
 // NULL, with no error, when the store does not have it.
 CommandResult *journal_load_command(const Journal *journal, const char *key, GError **error);
+
+// A person's score. NAN when the store has none.
+double journal_load_score(const Journal *journal, const char *key);
+bool journal_save_score(const Journal *journal, const char *key, double score, GError **error);

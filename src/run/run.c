@@ -76,8 +76,10 @@ Run *run_new(Shared *shared, const RunSetup *setup) {
     run->setup = *setup;
     run->observer = (Observer){advance_setup, pass_notice, run};
     run->journal = (Journal){shared->store, setup->id};
-    budget_init(&run->ledger, "--problem-budget", &shared->problem_caps, NULL);
-    budget_init(&run->guard, "--problem-budget", &shared->problem_caps, &shared->budget);
+    budget_init(&run->ledger, "--problem-budget", &setup->caps, NULL);
+    budget_init(&run->guard, "--problem-budget", &setup->caps,
+                setup->only_grades ? NULL : &shared->budget);
+    run->first_requests = g_ptr_array_new();
     run->futures = g_ptr_array_new_with_free_func((GDestroyNotify)future_free);
     run->asked = g_hash_table_new(g_str_hash, g_str_equal);
     run->keys_read = g_ptr_array_new();
@@ -129,6 +131,7 @@ void future_complete(Future *future, bool was_under_way) {
     Run *run = future->run;
     HOLDING(&run->monitor);
     future->ready = true;
+    g_queue_push_tail(&run->newly_ready, future);
     run->under_way -= was_under_way;
     run->changes++;
     monitor_notify(&run->monitor);
@@ -167,30 +170,91 @@ static guint64 changes_so_far(Run *run) {
     return run->changes;
 }
 
+static void stop_dry_run(Run *run) {
+    for (GList *link = run->unadmitted.head; link && !run->stop; link = link->next)
+        g_ptr_array_add(run->first_requests, ((Future *)link->data)->request);
+    run_stop(run, g_error_new_literal(ERROR_DOMAIN, ERROR_CANCELLED, "a dry run"));
+}
+
+// Starts what can be started. Returns a count that changes when there is news.
+static guint64 advance(Run *run) {
+    guint64 seen = changes_so_far(run);
+    if (run->setup.is_dry)
+        stop_dry_run(run);
+    if (must_cancel(run))
+        cancel_all(run);
+    commands_start(run);
+    calls_admit(run);
+    report(run);
+    return seen;
+}
+
+static void send_and_sleep(Run *run, guint64 seen) {
+    if (run->is_live)
+        calls_send(run);
+    HOLDING(&run->monitor);
+    if (run->changes == seen)
+        monitor_wait_until(&run->monitor, run->is_cancelled
+                                              ? run->next_tick
+                                              : MIN(run->next_tick, budget_deadline(&run->guard)));
+}
+
 Future *run_wait_for_either(Run *run, Future *first, Future *second) {
     bool awaits_command = (first && first->command) || (second && second->command);
     for (;;) {
-        guint64 seen = changes_so_far(run);
-        if (must_cancel(run))
-            cancel_all(run);
-        commands_start(run);
-        calls_admit(run);
-        report(run);
+        guint64 seen = advance(run);
         if (run_is_ready(run, first))
             return first;
         if (run_is_ready(run, second))
             return second;
         // While it only retraces a stored run, a miss is likely a call that run never needed.
         run->is_live |= !awaits_command;
-        if (run->is_live)
-            calls_send(run);
-        HOLDING(&run->monitor);
-        if (run->changes == seen)
-            monitor_wait_until(&run->monitor,
-                               run->is_cancelled
-                                   ? run->next_tick
-                                   : MIN(run->next_tick, budget_deadline(&run->guard)));
+        send_and_sleep(run, seen);
     }
+}
+
+static Future *next_ready(Run *run) {
+    HOLDING(&run->monitor);
+    return g_queue_pop_head(&run->newly_ready);
+}
+
+void run_send(Run *run) {
+    advance(run);
+    run->is_live = true;
+    calls_send(run);
+}
+
+Future *run_wait_for_any(Run *run) {
+    for (;;) {
+        guint64 seen = changes_so_far(run);
+        run_send(run);
+        Future *ready = next_ready(run);
+        if (ready)
+            return ready;
+        send_and_sleep(run, seen);
+    }
+}
+
+GPtrArray *run_first_requests(const Run *run) {
+    return run->first_requests;
+}
+
+static char *score_key(const Run *run, const char *question) {
+    g_autofree char *text =
+        g_strdup_printf("person %" G_GUINT64_FORMAT " %s", run->shared->seed, question);
+    return g_compute_checksum_for_string(G_CHECKSUM_SHA256, text, -1);
+}
+
+double run_recall_score(Run *run, const char *question) {
+    g_autofree char *key = score_key(run, question);
+    return journal_load_score(&run->journal, key);
+}
+
+void run_remember_score(Run *run, const char *question, double score) {
+    g_autofree char *key = score_key(run, question);
+    GError *fault = NULL;
+    if (!journal_save_score(&run->journal, key, score, &fault))
+        run_stop(run, fault);
 }
 
 static void wait_for(Run *run, Future *future, GError **error) {
@@ -209,6 +273,14 @@ const Reply *run_wait_for_reply(Run *run, Future *future, GError **error) {
 const CommandResult *run_wait_for_command(Run *run, Future *future, GError **error) {
     wait_for(run, future, error);
     return future->result;
+}
+
+const Amounts *run_caps(const Run *run) {
+    return &run->setup.caps;
+}
+
+guint64 run_seed(const Run *run) {
+    return run->shared->seed;
 }
 
 const Request *future_request(const Future *future) {
@@ -244,6 +316,8 @@ void run_free(Run *run) {
     run_settle(run);
     g_ptr_array_unref(run->futures);
     g_ptr_array_unref(run->keys_read);
+    g_ptr_array_unref(run->first_requests);
+    g_queue_clear(&run->newly_ready);
     g_hash_table_unref(run->asked);
     g_queue_clear(&run->unadmitted);
     g_queue_clear(&run->new_commands);

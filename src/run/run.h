@@ -4,10 +4,10 @@
 // and those of a search that settles first are never sent. One thread uses a run.
 #pragma once
 
+#include "base/workers.h"
 #include "run/budget.h"
 #include "run/command.h"
 #include "run/source.h"
-#include "run/workers.h"
 
 typedef struct Run Run;
 typedef struct Future Future; // lives as long as its run
@@ -19,8 +19,8 @@ typedef struct {
     Source *sources[DUTY_COUNT]; // may be the same
     Store *store;                // may be NULL
     bool replay;
-    Budget budget; // for new spend
-    Amounts problem_caps;
+    Budget budget;        // for new spend
+    Amounts problem_caps; // calls are NAN unless the user set them
     Workers *workers;
     guint64 seed;
 
@@ -33,6 +33,9 @@ typedef struct {
     const atomic_bool *interrupted; // set from any thread or a signal handler
     Observer observer;
     void (*tick)(void *payload); // called while waiting, with the observer's payload
+    Amounts caps;
+    bool is_dry;      // its first wait stops it, and nothing is sent
+    bool only_grades; // no budget or deadline applies
 } RunSetup;
 
 typedef struct {
@@ -61,10 +64,25 @@ Future *run_command(Run *run, Command *command);
 Future *run_wait_for_either(Run *run, Future *first, Future *second);
 bool run_is_ready(Run *run, const Future *future);
 
+// Waits until some future has become ready, and returns each of them once. One must be pending.
+Future *run_wait_for_any(Run *run);
+
+// Sends what has been asked, without waiting for it.
+void run_send(Run *run);
+
+// Keeps a person's score for a question, or finds it again; NAN when there is none.
+double run_recall_score(Run *run, const char *question);
+void run_remember_score(Run *run, const char *question, double score);
+
+// Of a dry run, once stopped: the requests that would have gone first.
+GPtrArray *run_first_requests(const Run *run);
+
 // When `error` is set, the samples that did not arrive are FINISH_MISSING or left off the end.
 const Reply *run_wait_for_reply(Run *run, Future *future, GError **error);
 const CommandResult *run_wait_for_command(Run *run, Future *future, GError **error);
 
+const Amounts *run_caps(const Run *run);
+guint64 run_seed(const Run *run);
 const Request *future_request(const Future *future);
 Spending run_spending(Run *run);
 

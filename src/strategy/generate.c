@@ -5,6 +5,8 @@
 
 #include <string.h>
 
+enum { WEIGHED_STEPS = 40 }; // of one reply
+
 char *state_steps(const Thought *thought) {
     g_autoptr(GPtrArray) path = thought_path(thought);
     GString *steps = g_string_new(NULL);
@@ -17,17 +19,24 @@ const char *state_text(const Thought *thought) {
     return thought->state ? thought->state : thought->text;
 }
 
+guint generate_levels(const Spec *spec) {
+    const Task *task = spec->task;
+    bool ends_at_depth = task_has_steps(task) || (task->rules && task->rules->answer_is_last_step);
+    return spec_count(spec, KEY_DEPTH) + !ends_at_depth;
+}
+
 Ask *generate_start(Search *search, const Thought *parent) {
     const Spec *spec = &search->spec;
     guint k = spec_count(spec, KEY_K);
-    PromptId prompt =
-        spec->values[KEY_GENERATE] == GENERATE_SAMPLE ? PROMPT_SAMPLE : PROMPT_PROPOSE;
-    if (parent->hops >= spec_count(spec, KEY_DEPTH))
+    bool samples = spec->values[KEY_GENERATE] == GENERATE_SAMPLE;
+    PromptId prompt = samples ? PROMPT_SAMPLE : PROMPT_PROPOSE;
+    if (!task_has_steps(search->task) && parent->hops + 1 >= generate_levels(spec))
         prompt = PROMPT_CONCLUDE;
     g_autofree char *steps = state_steps(parent);
     g_autofree char *most = text_from_number(k);
     Bindings bindings = {.steps = steps, .state = state_text(parent), .k = most};
-    Request *request = search_request(search, prompt, &bindings, prompt == PROMPT_SAMPLE ? k : 1);
+    Request *request = search_request(search, search->problem, prompt, &bindings,
+                                      samples ? k : spec_count(spec, KEY_PROPOSALS));
     if (spec->values[KEY_GRAMMAR]) {
         request->want = WANT_LINES;
         request->choices = search->task->rules->legal_steps(parent->state);
@@ -48,36 +57,51 @@ static void add_child(const Reading *reading, Thought *thought) {
     g_array_append_val(reading->children, ((Child){thought, reading->sample}));
 }
 
-static char *compose_answer(const Search *search, const Thought *last) {
+static char *compose_answer(const Problem *problem, const Thought *last) {
     g_autofree char *joined = state_steps(last);
     g_auto(GStrv) steps = g_strsplit(joined, "\n", -1);
-    return search->task->rules->compose(search->problem->start, (const char *const *)steps);
+    return problem->task->rules->compose(problem->start, (const char *const *)steps);
+}
+
+Thought *thought_from_move(const Problem *problem, Move *move, const char *line, Thought *parent) {
+    Thought *thought =
+        thought_new(move->last ? KIND_ANSWER : KIND_STEP, move->text ? move->text : line, parent);
+    thought->state = g_steal_pointer(&move->state);
+    thought->confidence = move->confidence;
+    if (move->kind == MOVE_ILLEGAL)
+        thought_mark(thought, THOUGHT_INVALID, move->reason);
+    else if (move->last)
+        thought->answer =
+            move->answer ? g_steal_pointer(&move->answer) : compose_answer(problem, thought);
+    return thought;
 }
 
 // NULL when the rules see no step in the line.
 static Thought *read_line(const Reading *reading, const char *line) {
-    const Rules *rules = reading->search->task->rules;
-    g_autofree char *marked = rules ? NULL : prose_marked_answer(line);
+    const Search *search = reading->search;
+    bool has_steps = task_has_steps(search->task);
+    g_autofree char *marked = has_steps ? NULL : prose_marked_answer(line);
     if (prose_is_answer_line(line) || !text_is_blank(marked))
-        return search_read_answer(reading->search, line, reading->parent);
-    if (!rules)
+        return search_read_answer(search, line, reading->parent);
+    if (!has_steps)
         return thought_new(KIND_STEP, line, reading->parent);
-    g_auto(Move) move = rules->move(reading->parent->state, line);
-    if (move.kind == MOVE_NONE)
-        return NULL;
-    Thought *thought = thought_new(move.last ? KIND_ANSWER : KIND_STEP,
-                                   move.text ? move.text : line, reading->parent);
-    thought->state = g_steal_pointer(&move.state);
-    if (move.kind == MOVE_ILLEGAL)
-        thought_mark(thought, THOUGHT_INVALID, move.reason);
-    else if (move.last)
-        thought->answer = compose_answer(reading->search, thought);
-    return thought;
+    Case facts = problem_case(search->problem);
+    // With no way back, a later step is the only way to mend an earlier one.
+    facts.may_overwrite =
+        spec_takes(&search->spec, KEY_BACKTRACK) && !spec_is_on(&search->spec, KEY_BACKTRACK);
+    g_auto(Move) move = facts.rules->move(&facts, reading->parent->state, line);
+    return move.kind == MOVE_NONE
+               ? NULL
+               : thought_from_move(search->problem, &move, line, reading->parent);
+}
+
+static bool weighs_steps(const Search *search) {
+    return search->task->rules && search->task->rules->weighs_steps;
 }
 
 // Reads up to `most` usable steps, one a line. Repeats and illegal ones do not count towards it.
 static void read_lines(const Reading *reading, const char *text, guint most, bool only_first) {
-    g_auto(Items) items = prose_items(text, reading->search->task->rules != NULL);
+    g_auto(Items) items = prose_items(text, task_has_steps(reading->search->task));
     g_autoptr(GHashTable) distinct = g_hash_table_new(g_str_hash, g_str_equal);
     guint taken = 0;
     *reading->dropped += items.dropped;
@@ -114,15 +138,17 @@ static void read_sample(const Reading *reading, const Ask *ask) {
     guint before = reading->children->len;
     // The complete lines of a reply that was cut off are as good as any.
     g_autofree char *text = NULL;
-    bool by_line =
-        ask->prompt == PROMPT_PROPOSE || (ask->prompt == PROMPT_SAMPLE && search->task->rules);
+    bool by_line = ask->prompt == PROMPT_PROPOSE ||
+                   (ask->prompt == PROMPT_SAMPLE && task_has_steps(search->task));
     if (sample->finish == FINISH_STOP)
         text = g_strdup(sample->text);
     else if (sample->finish == FINISH_LENGTH && by_line && strchr(sample->text, '\n'))
         text = g_strndup(sample->text, (gsize)(strrchr(sample->text, '\n') - sample->text));
 
     if (text && by_line)
-        read_lines(reading, text, spec_count(&search->spec, KEY_K), ask->prompt == PROMPT_SAMPLE);
+        read_lines(reading, text,
+                   MAX(spec_count(&search->spec, KEY_K), weighs_steps(search) ? WEIGHED_STEPS : 0),
+                   ask->prompt == PROMPT_SAMPLE);
     else if (text && ask->prompt == PROMPT_CONCLUDE)
         add_child(reading, search_read_answer(search, text, reading->parent));
     else if (text)
@@ -138,10 +164,37 @@ static void read_sample(const Reading *reading, const Ask *ask) {
         add_child(reading, unusable);
 }
 
+static int surest_first(const void *a, const void *b) {
+    return compare_scores(((const Child *)a)->thought->confidence,
+                          ((const Child *)b)->thought->confidence);
+}
+
+// A step that is proposed again adds its confidence to its first mention.
+static void add_up_confidences(GArray *children) {
+    g_autoptr(GHashTable) firsts = g_hash_table_new(g_str_hash, g_str_equal);
+    guint kept = 0;
+    for (guint i = 0; i < children->len; i++) {
+        Child child = g_array_index(children, Child, i);
+        Thought *first =
+            child.thought->confidence ? g_hash_table_lookup(firsts, child.thought->text) : NULL;
+        if (first) {
+            first->confidence += child.thought->confidence;
+            thought_free(child.thought);
+        } else {
+            g_hash_table_insert(firsts, child.thought->text, child.thought);
+            g_array_index(children, Child, kept++) = child;
+        }
+    }
+    g_array_set_size(children, kept);
+    g_array_sort(children, surest_first);
+}
+
 GArray *generate_read(Search *search, Ask *ask, Thought *parent, guint *dropped) {
     const Reply *reply = search_wait(search, ask);
     GArray *children = g_array_new(FALSE, FALSE, sizeof(Child));
     for (guint i = 0; i < reply->count; i++)
         read_sample(&(Reading){search, parent, children, i, dropped}, ask);
+    if (weighs_steps(search))
+        add_up_confidences(children);
     return children;
 }

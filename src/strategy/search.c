@@ -2,13 +2,11 @@
 
 #include "base/error.h"
 #include "base/text.h"
+#include "strategy/answers.h"
+#include "strategy/evaluate.h"
 #include "task/prose.h"
 
 #include <math.h>
-
-static void finding_clear(Finding *finding) {
-    check_free(finding->check);
-}
 
 Search *search_new(Run *run, const Problem *problem, const Spec *spec, const Sampling *sampling) {
     Search *search = g_new0(Search, 1);
@@ -19,28 +17,45 @@ Search *search_new(Run *run, const Problem *problem, const Spec *spec, const Sam
     search->sampling = *sampling;
     search->graph = graph_new(problem->text);
     graph_root(search->graph)->state = g_strdup(problem->start);
-    search->findings = g_array_new(FALSE, FALSE, sizeof(Finding));
-    g_array_set_clear_func(search->findings, (GDestroyNotify)finding_clear);
+    search->exchanges = g_hash_table_new(NULL, NULL);
+    search->checks = g_hash_table_new_full(NULL, NULL, NULL, (GDestroyNotify)check_free);
+    search->person_scores = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, g_free);
+    search->answers = g_ptr_array_new();
+    search->details = json_object();
+    search->notes = json_array();
+    search->warnings = json_array();
     return search;
 }
 
 void search_free(Search *search) {
     if (!search)
         return;
-    g_array_unref(search->findings);
+    g_hash_table_unref(search->exchanges);
+    g_hash_table_unref(search->checks);
+    g_hash_table_unref(search->person_scores);
+    g_ptr_array_unref(search->answers);
+    json_decref(search->details);
+    json_decref(search->notes);
+    json_decref(search->warnings);
     graph_free(search->graph);
     g_clear_error(&search->stop);
     g_clear_error(&search->failure);
     g_free(search);
 }
 
+void search_run(Search *search) {
+    search->spec.strategy->search(search);
+    if (search->task->ratings && answer_best(search) && !search->stop)
+        evaluate_result(search, answer_best(search));
+}
+
 bool search_is_over(const Search *search) {
     return search->solved || search->stop;
 }
 
-Request *search_request(const Search *search, PromptId prompt, const Bindings *bindings,
-                        guint samples) {
-    Request *request = prompt_request(search->problem, prompt, bindings);
+Request *search_request(const Search *search, const Problem *problem, PromptId prompt,
+                        const Bindings *bindings, guint samples) {
+    Request *request = prompt_request(problem, prompt, bindings);
     request->samples = samples;
     if (search->sampling.max_tokens)
         request->max_tokens = search->sampling.max_tokens;
@@ -51,7 +66,8 @@ Request *search_request(const Search *search, PromptId prompt, const Bindings *b
 
 Ask *search_ask(Search *search, PromptId prompt, Request *request, const char *draw) {
     Ask *ask = g_new0(Ask, 1);
-    bool judges = prompt == PROMPT_VALUE || prompt == PROMPT_VOTE;
+    bool judges = prompt == PROMPT_VALUE || prompt == PROMPT_VOTE || prompt == PROMPT_RATE ||
+                  prompt == PROMPT_CRITIQUE;
     ask->prompt = prompt;
     ask->future = run_ask(search->run, judges ? AS_JUDGE : AS_GENERATOR, request, draw);
     return ask;
@@ -68,7 +84,7 @@ static bool fails_only_its_thought(const GError *error) {
     return error_is(error, ERROR_CALL) || error_is(error, ERROR_OVERFLOW);
 }
 
-static void note_error(Search *search, const GError *error) {
+void search_note_error(Search *search, const GError *error) {
     if (fails_only_its_thought(error)) {
         g_clear_error(&search->failure);
         search->failure = g_error_copy(error);
@@ -80,23 +96,25 @@ static void note_error(Search *search, const GError *error) {
 const Reply *search_wait(Search *search, Ask *ask) {
     if (!ask->reply) {
         ask->reply = run_wait_for_reply(search->run, ask->future, &ask->error);
-        note_error(search, ask->error);
+        search_note_error(search, ask->error);
     }
     return ask->reply;
 }
 
-const Exchange *search_exchange(Search *search, Ask *ask) {
-    if (ask->exchange)
-        return ask->exchange;
+const Exchange *search_exchange(Search *search, const Ask *ask) {
+    Exchange *exchange = g_hash_table_lookup(search->exchanges, ask->future);
+    if (exchange)
+        return exchange;
     const Reply *reply = ask->reply;
-    ask->exchange = graph_add_exchange(search->graph, prompt_names[ask->prompt],
-                                       request_prompt(future_request(ask->future)));
-    ask->exchange->prompt_tokens = reply->usage.prompt_tokens;
-    ask->exchange->completion_tokens = reply->usage.completion_tokens;
-    ask->exchange->replies = g_new0(char *, reply->count + 1);
+    exchange = graph_add_exchange(search->graph, search->task->prompt_names[ask->prompt],
+                                  request_prompt(future_request(ask->future)));
+    exchange->prompt_tokens = reply->usage.prompt_tokens;
+    exchange->completion_tokens = reply->usage.completion_tokens;
+    exchange->replies = g_new0(char *, reply->count + 1);
     for (guint i = 0; i < reply->count; i++)
-        ask->exchange->replies[i] = g_strdup(reply->samples[i].text ? reply->samples[i].text : "");
-    return ask->exchange;
+        exchange->replies[i] = g_strdup(reply->samples[i].text ? reply->samples[i].text : "");
+    g_hash_table_insert(search->exchanges, ask->future, exchange);
+    return exchange;
 }
 
 Thought *search_unusable(const Ask *ask, guint index, ThoughtKind kind, Thought *parent) {
@@ -131,66 +149,55 @@ Thought *search_read_answer(const Search *search, const char *text, Thought *par
     return thought;
 }
 
-Thought *search_add(Search *search, Thought *thought, Ask *ask, guint sample) {
+Thought *search_add(Search *search, Thought *thought, const Ask *ask, guint sample) {
     thought->made_by = search_exchange(search, ask);
     thought->sample = sample;
     search->visited += thought->status == THOUGHT_KEPT;
     return graph_add(search->graph, thought);
 }
 
-GPtrArray *search_sample_answers(Search *search, PromptId prompt, guint samples) {
+static Thought *read_step(const char *text, Thought *parent) {
+    g_autofree char *bare = prose_bare(text);
+    Thought *thought = thought_new(KIND_STEP, bare, parent);
+    if (!*bare)
+        thought_mark(thought, THOUGHT_UNREADABLE, "the reply is empty");
+    return thought;
+}
+
+GPtrArray *search_read_samples(Search *search, Ask *ask, ThoughtKind kind, Thought *parent) {
+    const Reply *reply = search_wait(search, ask);
+    GPtrArray *usable = g_ptr_array_new();
+    for (guint i = 0; i < reply->count; i++) {
+        const Sample *sample = &reply->samples[i];
+        Thought *thought = search_unusable(ask, i, kind, parent);
+        if (sample->finish == FINISH_STOP)
+            thought = kind == KIND_ANSWER ? search_read_answer(search, sample->text, parent)
+                                          : read_step(sample->text, parent);
+        if (thought && search_add(search, thought, ask, i)->status == THOUGHT_KEPT)
+            g_ptr_array_add(usable, thought);
+    }
+    return usable;
+}
+
+GPtrArray *search_sample(Search *search, PromptId prompt, const Bindings *bindings, guint samples,
+                         const char *draw, ThoughtKind kind, Thought *parent) {
+    g_autoptr(Ask) ask = search_ask(
+        search, prompt, search_request(search, search->problem, prompt, bindings, samples), draw);
+    return search_read_samples(search, ask, kind, parent);
+}
+
+GPtrArray *search_sample_answers(Search *search, PromptId prompt, guint samples, const char *draw) {
     Thought *root = graph_root(search->graph);
     Bindings bindings = {.state = root->state ? root->state : root->text};
-    g_autoptr(Ask) ask =
-        search_ask(search, prompt, search_request(search, prompt, &bindings, samples), "");
-    const Reply *reply = search_wait(search, ask);
-    GPtrArray *answers = g_ptr_array_new();
-    for (guint i = 0; i < reply->count; i++) {
-        Thought *thought = search_unusable(ask, i, KIND_ANSWER, root);
-        if (!thought && reply->samples[i].finish == FINISH_STOP)
-            thought = search_read_answer(search, reply->samples[i].text, root);
-        if (thought && search_add(search, thought, ask, i)->answer)
-            g_ptr_array_add(answers, thought);
-    }
-    return answers;
+    return search_sample(search, prompt, &bindings, samples, draw, KIND_ANSWER, root);
 }
 
-void search_put_forward(Search *search, Thought *answer, Check *check) {
-    if (!check)
-        check = check_start(search->run, search->problem, answer->answer);
-    g_autoptr(GError) error = NULL;
-    check_wait(check, search->run, search->task, &error);
-    note_error(search, error);
-    thought_mark(answer, check->outcome == CHECK_FAILED ? THOUGHT_INVALID : THOUGHT_KEPT,
-                 check->feedback);
-    answer->score_is_exact = !isnan(check->score);
-    if (answer->score_is_exact)
-        answer->score = check->score;
-    g_array_append_val(search->findings, ((Finding){answer, check}));
-    search->solved |= check->outcome == CHECK_PASSED && task_has_exact_check(search->task);
-}
-
-int thought_compare_scores(const Thought *a, const Thought *b) {
-    double first = isnan(a->score) ? G_MINDOUBLE : a->score;
-    double second = isnan(b->score) ? G_MINDOUBLE : b->score;
+int compare_scores(double a, double b) {
+    double first = isnan(a) ? G_MINDOUBLE : a;
+    double second = isnan(b) ? G_MINDOUBLE : b;
     return (first < second) - (first > second);
 }
 
-static bool is_better(const Finding *a, const Finding *b) {
-    if (a->check->outcome != b->check->outcome)
-        return a->check->outcome > b->check->outcome;
-    // Vote shares from an earlier level do not compare with those of the last.
-    bool a_lost = a->thought->status == THOUGHT_PRUNED && !a->thought->score_is_exact;
-    bool b_lost = b->thought->status == THOUGHT_PRUNED && !b->thought->score_is_exact;
-    return a_lost != b_lost ? b_lost : thought_compare_scores(a->thought, b->thought) < 0;
-}
-
-const Finding *search_best(const Search *search) {
-    const Finding *best = NULL;
-    for (guint i = 0; i < search->findings->len; i++) {
-        const Finding *finding = &g_array_index(search->findings, Finding, i);
-        if (!best || is_better(finding, best))
-            best = finding;
-    }
-    return best;
+int thought_compare_scores(const Thought *a, const Thought *b) {
+    return compare_scores(a->score, b->score);
 }

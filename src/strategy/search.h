@@ -12,10 +12,11 @@ typedef struct {
     double temperature; // NAN when not given
 } Sampling;
 
+// Scores a thought from 0 to 10, or ends the search with NAN.
 typedef struct {
-    Thought *thought;
-    Check *check;
-} Finding;
+    double (*score)(const char *input, const char *thought, void *payload);
+    void *payload;
+} Person;
 
 struct Search {
     Run *run;
@@ -23,38 +24,57 @@ struct Search {
     const Task *task;
     Spec spec;
     Sampling sampling;
+    Person person;
+    const char *oracle_label; // set under oracle=on alone
     Graph *graph;
-    GArray *findings; // Finding: the answers put forward, in logical order
-    bool solved;      // one of them passed an exact check
-    GError *stop;     // why the search could not go on, once a strategy has met it
-    GError *failure;  // the last call that failed on its own
-    guint visited;    // distinct legal states reached
-    guint expanded;   // of those, the ones that next steps were asked for
+    GHashTable *exchanges;     // by Future
+    GHashTable *checks;        // by Thought
+    GHashTable *person_scores; // by question
+
+    GPtrArray *answers; // Thought: those put forward, in logical order
+    Thought *chosen;    // one of them, where the strategy has a say
+    bool solved;        // one of them passed an exact check
+    bool is_incomplete; // the answer leaves out part of the input
+    json_t *details;    // further members of the result
+    json_t *notes, *warnings;
+
+    GError *stop;    // why the search could not go on, once a strategy has met it
+    GError *failure; // the last call that failed on its own
+    guint visited;   // distinct legal states reached
+    guint expanded;  // of those, the ones that next steps were asked for
     guint dropped_lines;
     guint unscored; // states that the evaluator gave no verdict on
 };
 
-// A call to the model. `exchange` is made when a thought first refers to it.
+// A call to the model.
 typedef struct {
     Future *future;
     PromptId prompt;
     const Reply *reply; // once waited for
     GError *error;      // why samples are missing from it
-    Exchange *exchange;
 } Ask;
 
 Search *search_new(Run *run, const Problem *problem, const Spec *spec, const Sampling *sampling);
 void search_free(Search *search);
 
+// Runs the strategy.
+void search_run(Search *search);
+
 // Whether the strategy should return: it is solved, or can go no further.
 bool search_is_over(const Search *search);
 
-// The task's prompt as a request for `samples` replies, to be adjusted and then asked.
-Request *search_request(const Search *search, PromptId prompt, const Bindings *bindings,
-                        guint samples);
+// Ends the search, unless the error is NULL or costs only one thought.
+void search_note_error(Search *search, const GError *error);
+
+// The task's prompt about `problem`, which is the search's or a part of it, as a request for
+// `samples` replies: to be adjusted and then asked.
+Request *search_request(const Search *search, const Problem *problem, PromptId prompt,
+                        const Bindings *bindings, guint samples);
 Ask *search_ask(Search *search, PromptId prompt, Request *request, const char *draw);
 const Reply *search_wait(Search *search, Ask *ask);
-const Exchange *search_exchange(Search *search, Ask *ask);
+
+// Made when a thought first refers to it.
+const Exchange *search_exchange(Search *search, const Ask *ask);
 void ask_free(Ask *ask);
 
 // A thought, outside the graph as yet, that records why a sample cannot be used at all: its
@@ -65,21 +85,22 @@ Thought *search_unusable(const Ask *ask, guint index, ThoughtKind kind, Thought 
 Thought *search_read_answer(const Search *search, const char *text, Thought *parent);
 
 // Adds a thought to the graph as read from that sample.
-Thought *search_add(Search *search, Thought *thought, Ask *ask, guint sample);
+Thought *search_add(Search *search, Thought *thought, const Ask *ask, guint sample);
 
-// Asks `prompt` for whole answers from the input, and adds a thought for each sample.
-GPtrArray *search_sample_answers(Search *search, PromptId prompt, guint samples);
+// Waits, adds a thought of that kind for each whole sample, and returns the usable ones.
+GPtrArray *search_read_samples(Search *search, Ask *ask, ThoughtKind kind, Thought *parent);
 
-// Waits for the answer's check, which it takes, and puts the answer forward.
-// With `check` NULL it starts one.
-void search_put_forward(Search *search, Thought *answer, Check *check);
+// Asks, and reads the samples in the same way.
+GPtrArray *search_sample(Search *search, PromptId prompt, const Bindings *bindings, guint samples,
+                         const char *draw, ThoughtKind kind, Thought *parent);
 
-// The best answer put forward, or NULL.
-const Finding *search_best(const Search *search);
+// The same for whole answers, straight from the input.
+GPtrArray *search_sample_answers(Search *search, PromptId prompt, guint samples, const char *draw);
 
 // Orders thoughts from the highest score. An unscored one was not judged hopeless, so it goes
 // before those that were. Equal thoughts compare as 0.
 int thought_compare_scores(const Thought *a, const Thought *b);
+int compare_scores(double a, double b);
 
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(Ask, ask_free)
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(Search, search_free)

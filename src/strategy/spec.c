@@ -1,29 +1,42 @@
 #include "strategy/spec.h"
 
 #include "base/error.h"
+#include "base/limits.h"
 #include "base/text.h"
 #include "strategy/strategies.h"
 
 #include <math.h>
 #include <string.h>
 
-#define TAKES(key) ((guint64)1 << (key))
-#define TREE_KEYS                                                                        \
-    (TAKES(KEY_DEPTH) | TAKES(KEY_GENERATE) | TAKES(KEY_EVALUATE) | TAKES(KEY_GRAMMAR) | \
-     TAKES(KEY_K) | TAKES(KEY_VOTES))
+#define TAKES(key) ((guint64)1 << KEY_##key)
+#define JUDGING (TAKES(EVALUATE) | TAKES(VOTES) | TAKES(SHUFFLE))
+#define CHOOSING (JUDGING | TAKES(BY))
+#define TREE                                                                                   \
+    (JUDGING | TAKES(DEPTH) | TAKES(GENERATE) | TAKES(GRAMMAR) | TAKES(K) | TAKES(PROPOSALS) | \
+     TAKES(REFINE))
+#define PRUNING (TAKES(THRESHOLD) | TAKES(PRUNE))
 
 static const Strategy strategies[] = {
-    {"io", search_io, 0},
-    {"cot", search_cot, 0},
-    {"cot-sc", search_cot_sc, TAKES(KEY_N)},
-    {"tot-bfs", search_tot_bfs, TREE_KEYS | TAKES(KEY_BEAM)},
-    {"tot-dfs", search_tot_dfs,
-     TREE_KEYS | TAKES(KEY_THRESHOLD) | TAKES(KEY_STEPS) | TAKES(KEY_PRUNE) | TAKES(KEY_BACKTRACK)},
+    {"io", search_io, outline_io, 0},
+    {"cot", search_cot, outline_cot, 0},
+    {"cot-sc", search_cot_sc, outline_cot_sc, TAKES(N) | TAKES(EARLY)},
+    {"best-of-n", search_best_of_n, outline_best_of_n, CHOOSING | TAKES(N) | TAKES(EARLY)},
+    {"refine", search_refine, outline_refine, CHOOSING | TAKES(ROUNDS) | TAKES(N)},
+    {"least-to-most", search_least_to_most, outline_least_to_most, TAKES(PARTS)},
+    {"tot-bfs", search_tot_bfs, outline_tot_bfs, TREE | TAKES(BEAM)},
+    {"tot-dfs", search_tot_dfs, outline_tot_dfs,
+     TREE | PRUNING | TAKES(STEPS) | TAKES(WIDTH) | TAKES(BACKTRACK) | TAKES(ORACLE)},
+    {"best-first", search_best_first, outline_best_first,
+     TREE | PRUNING | TAKES(STEPS) | TAKES(WIDTH)},
+    {"mcts", search_mcts, outline_mcts, TREE | TAKES(STEPS) | TAKES(EXPLORE)},
+    {"aot", search_aot, outline_aot, TAKES(TRACE) | TAKES(LENGTH) | TAKES(EARLY)},
+    {"got", search_got, outline_got,
+     CHOOSING | TAKES(GRAPH) | TAKES(SPLIT) | TAKES(SIZE) | TAKES(EARLY)},
 };
 
+#define WORDS(...) ((const char *const[]){__VA_ARGS__, NULL})
+
 static const char *const switches[] = {"off", "on", NULL};
-static const char *const generators[] = {"propose", "sample", NULL};
-static const char *const evaluators[] = {"value", "vote", "logprob", NULL};
 
 typedef struct {
     const char *name;
@@ -34,19 +47,38 @@ typedef struct {
 } KeyInfo;
 
 static const KeyInfo keys[KEY_COUNT] = {
-    [KEY_N] = {"n", 5, 1, 10000},
+    [KEY_GRAPH] = {"graph", NAN}, // a position among the task's graphs
+    [KEY_SPLIT] = {"split", SPLIT_BY_CODE, .words = WORDS("code", "model")},
+    [KEY_SIZE] = {"size", 0, 0, LIMIT_INPUT_BYTES},
+    [KEY_TRACE] = {"trace", TRACE_DFS, .words = WORDS("dfs", "bfs", "random")},
+    [KEY_LENGTH] = {"length", LENGTH_NORMAL, .words = WORDS("short", "normal", "long")},
+    [KEY_ROUNDS] = {"rounds", 3, 0, LIMIT_REPEATS},
+    [KEY_N] = {"n", NAN, 1, 10000},
+    [KEY_PARTS] = {"parts", 6, 1, 1000},
+    [KEY_EARLY] = {"early", NAN, .words = switches},
+    [KEY_BY] = {"by", NAN, .words = WORDS("check", "judge", "person")},
     [KEY_BEAM] = {"beam", 5, 1, 100000},
     [KEY_DEPTH] = {"depth", 8, 1, 10000},
-    [KEY_GENERATE] = {"generate", GENERATE_PROPOSE, .words = generators},
-    [KEY_EVALUATE] = {"evaluate", NAN, .words = evaluators},
+    [KEY_GENERATE] = {"generate", GENERATE_PROPOSE, .words = WORDS("propose", "sample")},
+    [KEY_EVALUATE] = {"evaluate", NAN, .words = WORDS("value", "vote", "logprob")},
     [KEY_GRAMMAR] = {"grammar", NAN, .words = switches},
     [KEY_K] = {"k", NAN, 1, 1000},
+    [KEY_PROPOSALS] = {"proposals", 1, 1, 1000},
     [KEY_VOTES] = {"votes", 3, 1, 1000},
+    [KEY_SHUFFLE] = {"shuffle", 0, .words = switches},
     [KEY_THRESHOLD] = {"threshold", NAN, 0, 1, .fractional = true},
     [KEY_STEPS] = {"steps", 100, 1, 10000000},
+    [KEY_WIDTH] = {"width", 1, 1, 100000},
+    [KEY_EXPLORE] = {"explore", 0.5, 0, 100, .fractional = true},
     [KEY_PRUNE] = {"prune", 1, .words = switches},
     [KEY_BACKTRACK] = {"backtrack", 1, .words = switches},
+    [KEY_ORACLE] = {"oracle", 0, .words = switches},
+    [KEY_REFINE] = {"refine", 0, 0, LIMIT_REPEATS},
 };
+
+const Strategy *strategy_at(size_t index) {
+    return index < G_N_ELEMENTS(strategies) ? &strategies[index] : NULL;
+}
 
 static bool read_value(const KeyInfo *key, const char *text, double *value, GError **error) {
     static const char *const other_switches[] = {"false", "true", "no", "yes", "0", "1", NULL};
@@ -72,11 +104,14 @@ static bool set_value(Spec *spec, guint64 allowed, const char *name, const char 
     const char *names[KEY_COUNT + 1] = {0};
     int count = 0;
     for (Key key = 0; key < KEY_COUNT; key++) {
-        if (!(allowed & TAKES(key)))
+        if (!(allowed >> key & 1))
             continue;
-        if (g_ascii_strcasecmp(name, keys[key].name) == 0)
-            return read_value(&keys[key], text, &spec->values[key], error);
         names[count++] = keys[key].name;
+        if (g_ascii_strcasecmp(name, keys[key].name) != 0)
+            continue;
+        if (key == KEY_GRAPH)
+            return (spec->values[key] = plan_find(spec->task, text, error)) >= 0;
+        return read_value(&keys[key], text, &spec->values[key], error);
     }
     return fail_unknown(error, "parameter", name, names);
 }
@@ -128,7 +163,13 @@ static bool has_grammar(const Task *task) {
     return task->rules && task->rules->legal_steps;
 }
 
-static void fill_dependent(Spec *spec, const Task *task, InProcess in_process) {
+static void fill_dependent(Spec *spec, InProcess in_process) {
+    const Task *task = spec->task;
+    fill(spec, KEY_GRAPH, 0);
+    fill(spec, KEY_N, spec_takes(spec, KEY_ROUNDS) ? 1 : 5);
+    // A baseline is compared at its full n.
+    fill(spec, KEY_EARLY, !spec_takes(spec, KEY_N));
+    fill(spec, KEY_BY, task_has_check(task) ? BY_CHECK : BY_JUDGE);
     // Small models do not keep to a format, and in-process neither of these costs anything.
     fill(spec, KEY_EVALUATE, in_process.judge ? EVALUATE_LOGPROB : EVALUATE_VALUE);
     fill(spec, KEY_GRAMMAR, in_process.generator && has_grammar(task));
@@ -140,34 +181,86 @@ static void fill_dependent(Spec *spec, const Task *task, InProcess in_process) {
     fill(spec, KEY_THRESHOLD, spec->values[KEY_EVALUATE] == EVALUATE_VOTE ? 0 : 0.1);
 }
 
-bool spec_resolve(Spec *spec, const char *text, const Task *task, InProcess in_process,
-                  GError **error) {
+static bool read_spec(Spec *spec, const char *text, const Task *task, GError **error) {
+    spec->task = task;
     for (Key key = 0; key < KEY_COUNT; key++)
         spec->values[key] = keys[key].standard;
     for (guint i = 0; i < task->defaults->len; i++)
         if (!apply_defaults(spec, task->defaults->pdata[i], error))
             return false;
-    bool valid = apply_text(spec, text ? text : task->strategy->text, error);
-    if (valid)
-        fill_dependent(spec, task, in_process);
-    if (valid && spec->values[KEY_GRAMMAR] && !has_grammar(task))
-        valid = fail(error, ERROR_USAGE,
-                     "grammar=on needs rules that list the legal steps, and task %s has none",
-                     task->name);
-    return valid || (!text && yaml_locate(task->strategy, error));
+    return apply_text(spec, text ? text : task->strategy->text, error) ||
+           (!text && yaml_locate(task->strategy, error));
+}
+
+// Why the parameters cannot work on the task, or NULL.
+static const char *find_mismatch(const Spec *spec) {
+    const Task *task = spec->task;
+    const Rules *rules = task->rules;
+    bool writes_traces = rules && rules->trace.write_example && !task->traces;
+    if (spec_is_on(spec, KEY_GRAMMAR) && !has_grammar(task))
+        return "grammar=on needs rules that list the legal steps";
+    if (spec_takes(spec, KEY_BY) && spec->values[KEY_BY] == BY_CHECK && !task_has_check(task))
+        return "by=check needs rules or a check command";
+    if (spec_is_on(spec, KEY_ORACLE) && !(rules && rules->answer_so_far))
+        return "oracle=on needs rules that can grade an unfinished state";
+    if (spec_takes(spec, KEY_TRACE) && !writes_traces &&
+        (spec->values[KEY_TRACE] != TRACE_DFS || spec->values[KEY_LENGTH] != LENGTH_NORMAL))
+        return "trace and length need worked examples that rules write";
+    return NULL;
+}
+
+bool spec_resolve(Spec *spec, const char *text, const Task *task, InProcess in_process,
+                  GError **error) {
+    if (!read_spec(spec, text, task, error))
+        return false;
+    fill_dependent(spec, in_process);
+    const char *mismatch = find_mismatch(spec);
+    return !mismatch ||
+           fail(error, ERROR_USAGE, "%s, and task %s has none", mismatch, task->name) ||
+           (!text && yaml_locate(task->strategy, error));
 }
 
 bool spec_check_task(const Task *task, GError **error) {
     Spec spec;
-    return spec_resolve(&spec, NULL, task, (InProcess){0}, error);
+    return read_spec(&spec, NULL, task, error);
 }
 
 bool spec_takes(const Spec *spec, Key key) {
-    return spec->strategy->keys & TAKES(key);
+    return spec->strategy->keys >> key & 1;
 }
 
 guint spec_count(const Spec *spec, Key key) {
     return (guint)spec->values[key];
+}
+
+bool spec_is_on(const Spec *spec, Key key) {
+    return spec_takes(spec, key) && spec->values[key];
+}
+
+const Plan *spec_plan(const Spec *spec) {
+    return spec->task->plans->pdata[spec_count(spec, KEY_GRAPH)];
+}
+
+Scorer spec_scorer(const Spec *spec, const Op *keep) {
+    return keep && keep->by != BY_DEFAULT ? keep->by : (Scorer)spec->values[KEY_BY];
+}
+
+static bool is_scored_by_person(const Op *op, const void *spec) {
+    return op->kind == OP_KEEP && spec_scorer(spec, op) == BY_PERSON;
+}
+
+bool spec_needs_person(const Spec *spec) {
+    if (spec_takes(spec, KEY_GRAPH))
+        return ops_find(spec_plan(spec)->ops, is_scored_by_person, spec) != NULL;
+    return (spec_takes(spec, KEY_BY) || spec_is_on(spec, KEY_REFINE)) &&
+           spec_scorer(spec, NULL) == BY_PERSON;
+}
+
+static char *value_to_text(const Spec *spec, Key key) {
+    if (key == KEY_GRAPH)
+        return g_strdup(spec_plan(spec)->name);
+    return keys[key].words ? g_strdup(keys[key].words[spec_count(spec, key)])
+                           : text_from_number(spec->values[key]);
 }
 
 char *spec_to_text(const Spec *spec) {
@@ -176,8 +269,7 @@ char *spec_to_text(const Spec *spec) {
     for (Key key = 0; key < KEY_COUNT; key++) {
         if (!spec_takes(spec, key))
             continue;
-        g_autofree char *value = keys[key].words ? g_strdup(keys[key].words[spec_count(spec, key)])
-                                                 : text_from_number(spec->values[key]);
+        g_autofree char *value = value_to_text(spec, key);
         g_string_append_printf(text, "%c%s=%s", separator, keys[key].name, value);
         separator = ',';
     }
@@ -186,7 +278,7 @@ char *spec_to_text(const Spec *spec) {
 
 Want spec_wants(const Spec *spec, Duty duty) {
     if (duty == AS_GENERATOR)
-        return spec_takes(spec, KEY_GRAMMAR) && spec->values[KEY_GRAMMAR] ? WANT_LINES : WANT_TEXT;
+        return spec_is_on(spec, KEY_GRAMMAR) ? WANT_LINES : WANT_TEXT;
     bool weighs = spec_takes(spec, KEY_EVALUATE) && spec->values[KEY_EVALUATE] == EVALUATE_LOGPROB;
     return weighs ? WANT_WEIGHTS : WANT_TEXT;
 }

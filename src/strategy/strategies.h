@@ -1,10 +1,23 @@
-// Every strategy, one file each. A new one needs a row in spec.c too.
+// Every strategy, one file each: its search, and an outline of what that will do. A new one needs
+// a row in spec.c too.
 #pragma once
 
+#include "strategy/outline.h"
 #include "strategy/search.h"
 
-void search_io(Search *search);
-void search_cot(Search *search);
-void search_cot_sc(Search *search);
-void search_tot_bfs(Search *search);
-void search_tot_dfs(Search *search);
+#define STRATEGY(name)                  \
+    void search_##name(Search *search); \
+    void outline_##name(Outline *outline)
+
+STRATEGY(io);
+STRATEGY(cot);
+STRATEGY(cot_sc);
+STRATEGY(best_of_n);
+STRATEGY(refine);
+STRATEGY(least_to_most);
+STRATEGY(tot_bfs);
+STRATEGY(tot_dfs);
+STRATEGY(best_first);
+STRATEGY(mcts);
+STRATEGY(aot);
+STRATEGY(got);

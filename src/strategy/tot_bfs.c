@@ -2,8 +2,10 @@
 #include "strategy/strategies.h"
 #include "strategy/tree.h"
 
+#include <math.h>
+
 void search_tot_bfs(Search *search) {
-    g_autoptr(Tree) tree = tree_new(search);
+    Tree *tree = tree_new(search);
     g_autoptr(GPtrArray) open = g_ptr_array_new();
     g_autoptr(GPtrArray) answers = g_ptr_array_new(); // they keep their place until outranked
     guint beam = spec_count(&search->spec, KEY_BEAM);
@@ -23,4 +25,11 @@ void search_tot_bfs(Search *search) {
                 g_ptr_array_add(open, state);
         }
     }
+    tree_finish(tree);
+}
+
+void outline_tot_bfs(Outline *outline) {
+    guint beam = spec_count(outline->spec, KEY_BEAM);
+    outline_say(outline, "level by level, for each of the best %u states:", beam);
+    outline_tree(outline, beam, INFINITY);
 }

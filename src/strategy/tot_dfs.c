@@ -2,40 +2,54 @@
 #include "strategy/strategies.h"
 #include "strategy/tree.h"
 
-static bool is_hopeless(const Spec *spec, const Thought *state) {
-    return spec->values[KEY_PRUNE] && !state->score_is_exact &&
-           state->score < spec->values[KEY_THRESHOLD];
+#include <math.h>
+
+// Where steps come with confidences, those set the order, and the judge only prunes.
+static int surest_first(const void *a, const void *b) {
+    const Thought *first = *(Thought *const *)a;
+    const Thought *second = *(Thought *const *)b;
+    return compare_scores(first->confidence, second->confidence);
 }
 
 // Pushes the children worth a visit, the best on top.
-static void push_children(Tree *tree, Thought *state, GPtrArray *stack) {
-    const Spec *spec = &tree->search->spec;
-    g_autoptr(GPtrArray) parents = g_ptr_array_new();
-    g_ptr_array_add(parents, state);
+static void push_children(Tree *tree, GPtrArray *parents, GPtrArray *stack) {
     g_autoptr(GPtrArray) children = tree_expand(tree, parents, NULL);
-    for (guint i = children->len; i-- > 0;) {
+    g_ptr_array_sort(children, surest_first);
+    guint below = stack->len;
+    for (guint i = 0; i < children->len; i++) {
         Thought *child = children->pdata[i];
-        if (is_hopeless(spec, child) || (i > 0 && !spec->values[KEY_BACKTRACK]))
+        if (tree_is_hopeless(tree, child) ||
+            (stack->len && !spec_is_on(&tree->search->spec, KEY_BACKTRACK)))
             thought_mark(child, THOUGHT_PRUNED, NULL);
         else
-            g_ptr_array_add(stack, child);
+            g_ptr_array_insert(stack, (int)below, child);
     }
 }
 
 void search_tot_dfs(Search *search) {
-    g_autoptr(Tree) tree = tree_new(search);
+    Tree *tree = tree_new(search);
     g_autoptr(GPtrArray) stack = g_ptr_array_new();
     guint steps_left = spec_count(&search->spec, KEY_STEPS);
+    guint width = spec_count(&search->spec, KEY_WIDTH);
     g_ptr_array_add(stack, graph_root(search->graph));
 
-    while (stack->len && steps_left && !search_is_over(search)) {
-        Thought *state = g_ptr_array_steal_index(stack, stack->len - 1);
-        // With nothing to check it against, the first answer reached is the result.
-        if (state->answer && search->task->goal == GOAL_PASS)
-            return;
-        if (tree_can_expand(tree, state)) {
-            push_children(tree, state, stack);
-            steps_left--;
-        }
+    while (stack->len && steps_left && !search_is_over(search) &&
+           !tree_ends_at(tree, stack->pdata[stack->len - 1])) {
+        g_autoptr(GPtrArray) parents = g_ptr_array_new();
+        do {
+            Thought *state = g_ptr_array_steal_index(stack, stack->len - 1);
+            if (tree_can_expand(tree, state))
+                g_ptr_array_add(parents, state);
+        } while (stack->len && parents->len < MIN(width, steps_left) &&
+                 !((Thought *)stack->pdata[stack->len - 1])->answer);
+        steps_left -= parents->len;
+        push_children(tree, parents, stack);
     }
+    tree_finish(tree);
+}
+
+void outline_tot_dfs(Outline *outline) {
+    guint steps = spec_count(outline->spec, KEY_STEPS);
+    outline_say(outline, "depth first, for each of up to %u states:", steps);
+    outline_tree(outline, spec_is_on(outline->spec, KEY_BACKTRACK) ? INFINITY : 1, steps);
 }

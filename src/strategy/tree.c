@@ -3,8 +3,11 @@
 #include "strategy/tree.h"
 
 #include "base/text.h"
+#include "strategy/answers.h"
 #include "strategy/evaluate.h"
 #include "strategy/generate.h"
+#include "strategy/refine.h"
+#include "strategy/tree_result.h"
 
 #include <math.h>
 #include <string.h>
@@ -12,9 +15,10 @@
 typedef struct {
     Child child;
     Ask *source;
-    guint dropped_lines; // of its reply, counted with the reply's first child
+    bool is_first;       // of its reply, which is counted with it
+    guint dropped_lines; // of that reply
     Check *check;
-    Ask *evaluation;
+    Evaluation *evaluation;
     bool in_graph;
 } Candidate;
 
@@ -29,7 +33,7 @@ static void candidate_free(Candidate *candidate) {
     if (!candidate->in_graph)
         thought_free(candidate->child.thought);
     check_free(candidate->check);
-    ask_free(candidate->evaluation);
+    evaluation_free(candidate->evaluation);
     g_free(candidate);
 }
 
@@ -43,7 +47,9 @@ static char *state_key(const Tree *tree, const Thought *thought) {
     if (thought->answer) {
         // A check may well tell two spellings apart.
         const Task *task = tree->search->task;
-        g_autofree char *key = task->check.argv ? NULL : answer_key(&task->reader, thought->answer);
+        g_autofree char *key = task->check.argv || task->checker.passes
+                                   ? NULL
+                                   : answer_key(&task->reader, thought->answer);
         return g_strconcat("answer ", key ? key : thought->answer, NULL);
     }
     if (thought->state)
@@ -60,6 +66,7 @@ Tree *tree_new(Search *search) {
     Tree *tree = g_new0(Tree, 1);
     tree->search = search;
     tree->seen = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, NULL);
+    tree->visited = g_ptr_array_new();
     tree->path_matters =
         prompt_uses(search->task, samples ? PROMPT_SAMPLE : PROMPT_PROPOSE, "steps");
     Thought *root = graph_root(search->graph);
@@ -67,18 +74,35 @@ Tree *tree_new(Search *search) {
     return tree;
 }
 
-void tree_free(Tree *tree) {
+void tree_finish(Tree *tree) {
+    Search *search = tree->search;
+    choose_among_states(search, tree->visited);
+    if (!search_is_over(search) && spec_is_on(&search->spec, KEY_REFINE))
+        refine_answer(search, answer_best(search), spec_count(&search->spec, KEY_REFINE), 1);
     g_hash_table_unref(tree->seen);
+    g_ptr_array_unref(tree->visited);
     g_free(tree);
 }
 
 bool tree_can_expand(const Tree *tree, const Thought *thought) {
-    // Without rules a state at the limit is still asked for its answer.
-    guint depth = spec_count(&tree->search->spec, KEY_DEPTH);
-    return thought->kind != KIND_ANSWER && (thought->hops < depth || !tree->search->task->rules);
+    return thought->kind != KIND_ANSWER && thought->hops < generate_levels(&tree->search->spec);
 }
 
-static void merge_if_seen(Tree *tree, Thought *thought) {
+bool tree_is_hopeless(const Tree *tree, const Thought *thought) {
+    const Spec *spec = &tree->search->spec;
+    return spec_is_on(spec, KEY_PRUNE) && !thought->score_is_exact &&
+           thought->score < spec->values[KEY_THRESHOLD];
+}
+
+bool tree_ends_at(Tree *tree, Thought *thought) {
+    if (!thought->answer || tree->search->task->goal != GOAL_PASS)
+        return false;
+    tree->search->chosen = thought;
+    return true;
+}
+
+// Leaves the thought kept only if it is new and there is room for it.
+static void admit(Tree *tree, Thought *thought, bool has_room) {
     char *key = state_key(tree, thought);
     const Thought *first = g_hash_table_lookup(tree->seen, key);
     // A state is worth another visit when it is nearer the root, and so has more depth left, or
@@ -90,6 +114,9 @@ static void merge_if_seen(Tree *tree, Thought *thought) {
         thought->merged_into = first;
         thought_mark(thought, THOUGHT_MERGED, NULL);
         g_free(key);
+    } else if (!has_room) {
+        thought_mark(thought, THOUGHT_PRUNED, "not among the first k");
+        g_free(key);
     } else {
         g_hash_table_insert(tree->seen, key, thought);
     }
@@ -98,22 +125,25 @@ static void merge_if_seen(Tree *tree, Thought *thought) {
 static void read_reply(Expansion *expansion, Ask *source, Thought *parent) {
     Search *search = expansion->search;
     guint dropped = 0;
+    guint room = spec_count(&search->spec, KEY_K);
     g_autoptr(GArray) children = generate_read(search, source, parent, &dropped);
     for (guint i = 0; i < children->len; i++) {
         Candidate *candidate = g_new0(Candidate, 1);
         candidate->child = g_array_index(children, Child, i);
         candidate->source = source;
-        candidate->dropped_lines = i == 0 ? dropped : 0;
+        candidate->is_first = i == 0;
+        candidate->dropped_lines = dropped;
         g_ptr_array_add(expansion->candidates, candidate);
         Thought *thought = candidate->child.thought;
         if (thought->status == THOUGHT_KEPT)
-            merge_if_seen(expansion->tree, thought);
+            admit(expansion->tree, thought, room > 0);
         if (thought->status != THOUGHT_KEPT)
             continue;
+        room--;
         if (thought->answer)
-            candidate->check = check_start(search->run, search->problem, thought->answer);
+            candidate->check = check_start(search->run, search->problem, thought->answer, NULL);
         else if (!votes(search))
-            candidate->evaluation = evaluate_start(search, thought);
+            candidate->evaluation = evaluate_states(search, &thought, 1);
     }
 }
 
@@ -127,12 +157,14 @@ static Future *commit_ready(Expansion *expansion) {
         if (running && !run_is_ready(search->run, running))
             return running;
         Thought *thought = candidate->child.thought;
-        search->expanded += !candidate->source->exchange;
-        search->dropped_lines += candidate->dropped_lines;
+        search->expanded += candidate->is_first;
+        search->dropped_lines += candidate->is_first ? candidate->dropped_lines : 0;
+        if (thought->status == THOUGHT_KEPT)
+            g_ptr_array_add(expansion->tree->visited, thought);
         search_add(search, thought, candidate->source, candidate->child.sample);
         candidate->in_graph = true;
         if (candidate->check)
-            search_put_forward(search, thought, g_steal_pointer(&candidate->check));
+            answer_put_forward(search, thought, g_steal_pointer(&candidate->check));
     }
     return NULL;
 }
@@ -164,17 +196,18 @@ static void score(Expansion *expansion, GPtrArray *rivals) {
         if (needs_score(thought) && votes(search))
             g_ptr_array_add(ballot, thought);
         else if (needs_score(thought) && !candidate->evaluation)
-            candidate->evaluation = evaluate_start(search, thought);
+            candidate->evaluation = evaluate_states(search, &thought, 1);
     }
     for (guint i = 0; i < expansion->candidates->len; i++) {
         Candidate *candidate = expansion->candidates->pdata[i];
         if (candidate->evaluation)
-            evaluate_finish(search, candidate->evaluation, candidate->child.thought);
+            evaluation_finish(candidate->evaluation);
     }
     for (guint i = rivals && ballot->len ? rivals->len : 0; i-- > 0;)
         if (!((Thought *)rivals->pdata[i])->score_is_exact)
             g_ptr_array_insert(ballot, 0, rivals->pdata[i]);
-    evaluate_by_vote(search, ballot);
+    g_autoptr(Evaluation) vote = evaluate_states(search, (Thought **)ballot->pdata, ballot->len);
+    evaluation_finish(vote);
 }
 
 static int best_first(const void *a, const void *b) {
@@ -207,4 +240,31 @@ GPtrArray *tree_expand(Tree *tree, GPtrArray *parents, GPtrArray *rivals) {
     }
     g_ptr_array_sort(ranked, best_first);
     return ranked;
+}
+
+void outline_tree(Outline *outline, double most_a_level, double most) {
+    static const char *const evaluators[] = {"value each", "vote among them",
+                                             "weigh the labels of each"};
+    const Spec *spec = outline->spec;
+    guint k = spec_count(spec, KEY_K);
+    guint levels = generate_levels(spec);
+    bool samples = spec->values[KEY_GENERATE] == GENERATE_SAMPLE;
+    outline_say(outline, "  %s up to %u next steps, on paths of up to %u",
+                samples ? "sample" : "propose", k, levels);
+    outline_say(outline, "  merge equal states, check answers, and %s",
+                evaluators[spec_count(spec, KEY_EVALUATE)]);
+    double expansions = 0;
+    double states = 1;
+    for (guint level = 0; level < levels && expansions < most; level++) {
+        expansions = MIN(expansions + states, most);
+        states = MIN(states * k, most_a_level);
+    }
+    outline_count(outline, expansions, samples ? k : spec->values[KEY_PROPOSALS]);
+    // A level of a beam votes as one, with the answers that are still in it.
+    if (spec_takes(spec, KEY_BEAM) && spec->values[KEY_EVALUATE] == EVALUATE_VOTE)
+        outline_count_judging(outline, levels, k * most_a_level, true);
+    else
+        outline_count_judging(outline, expansions,
+                              k + (spec->values[KEY_EVALUATE] == EVALUATE_VOTE), true);
+    outline_refining(outline, spec_count(spec, KEY_REFINE), 1);
 }

@@ -1,22 +1,33 @@
 // What the tree searches share: growing the children of some states, merged, checked and scored.
 #pragma once
 
+#include "strategy/outline.h"
 #include "strategy/search.h"
 
 typedef struct {
     Search *search;
-    GHashTable *seen; // what makes a state equal to another, to the first thought in that state
+    GHashTable *seen;   // what makes a state equal to another, to the first thought in that state
+    GPtrArray *visited; // the usable children, in order
     bool path_matters;
 } Tree;
 
 Tree *tree_new(Search *search);
-void tree_free(Tree *tree);
+
+// Settles on the search's result, and frees the tree.
+void tree_finish(Tree *tree);
 
 // Whether a state can have children. An answer cannot, nor a state that the depth limit ends.
 bool tree_can_expand(const Tree *tree, const Thought *thought);
+
+// Whether the judge scored it below the threshold, and the search prunes.
+bool tree_is_hopeless(const Tree *tree, const Thought *thought);
+
+// With nothing to check it against, the first answer that a search arrives at is its result.
+bool tree_ends_at(Tree *tree, Thought *thought);
 
 // Adds the children of `parents` to the graph, up to the first that solves the problem. Returns
 // the usable ones and `rivals` (earlier states that compete with them, or NULL), best first.
 GPtrArray *tree_expand(Tree *tree, GPtrArray *parents, GPtrArray *rivals);
 
-G_DEFINE_AUTOPTR_CLEANUP_FUNC(Tree, tree_free)
+// For a search that expands at most `most_a_level` states of a level and `most` in all.
+void outline_tree(Outline *outline, double most_a_level, double most);

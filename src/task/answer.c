@@ -8,8 +8,8 @@
 
 #include <string.h>
 
-const char *const answer_type_names[] = {"text", "number", "choice", "code",
-                                         "json", "list",   "regex",  NULL};
+const char *const answer_type_names[] = {"text", "number",   "choice", "code", "json",
+                                         "list", "document", "regex",  NULL};
 
 static char *unless_blank(char *text) {
     if (text_is_blank(text))
@@ -51,6 +51,26 @@ static char *read_text(const char *text) {
         pattern_replace(&wrapped, &answer, "\\1");
     }
     return answer;
+}
+
+// Nothing in it is taken for a comment, but for a greeting before it and a paragraph of thanks.
+static char *read_document(const char *reply) {
+    PATTERN(before, "(?ims)\\A.*^[*# ]*(?:final )?(?:answer|passage)(?:\\**:\\**|\\** *$)");
+    PATTERN(
+        greeting,
+        "(?i)\\A(?:(?:sure|certainly|of course|okay)[,!][^\\n]{0,120}[:!]|here(?: is|'s) [^\\n]{0,120}:) *\\n");
+    PATTERN(fence, "\\A```\\w*\\n|\\n```\\z");
+    char *text = g_strstrip(prose_without_thinking(reply));
+    char *gap = g_strrstr(text, "\n\n");
+    g_autofree char *ending = gap ? g_strconcat("kept", gap, NULL) : NULL;
+    g_autofree char *bare = prose_bare(ending);
+    if (gap && strcmp(bare, "kept") == 0)
+        *gap = '\0';
+    pattern_replace(&greeting, &text, "");
+    pattern_replace(&before, &text, "");
+    g_strstrip(text);
+    pattern_replace(&fence, &text, "");
+    return g_strstrip(text);
 }
 
 static char *read_number(const char *text) {
@@ -276,26 +296,34 @@ static char *read_regex(const GRegex *regex, const char *text) {
 // A marked answer is on its first line with content; an unmarked one on the last that has any.
 static char *read_by_rules(const Rules *rules, const char *text) {
     g_autofree char *marked = prose_marked_answer(text);
+    if (rules->read_text)
+        return rules->read_text(marked ? marked : text, marked != NULL);
     g_auto(GStrv) lines = g_strsplit(marked ? marked : text, "\n", -1);
     guint count = g_strv_length(lines);
     for (guint i = 0; i < count; i++) {
         g_autofree char *line = prose_plain_line(lines[marked ? i : count - 1 - i]);
-        char *answer = rules->read_answer(line);
+        char *answer = rules->read_line(line);
         if (answer)
             return answer;
     }
     return NULL;
 }
 
+static bool is_read_by_rules(const AnswerReader *reader) {
+    return reader->rules && (reader->rules->read_line || reader->rules->read_text);
+}
+
 char *answer_read(const AnswerReader *reader, const char *reply) {
-    if (reader->type == ANSWER_CODE)
-        return unless_blank(read_code(reply));
     g_autofree char *text = prose_bare(reply);
-    if (reader->rules)
+    if (is_read_by_rules(reader))
         return read_by_rules(reader->rules, text);
     switch (reader->type) {
     case ANSWER_NUMBER:
         return read_number(text);
+    case ANSWER_CODE:
+        return unless_blank(read_code(reply));
+    case ANSWER_DOCUMENT:
+        return unless_blank(read_document(reply));
     case ANSWER_CHOICE:
         return read_choice(text);
     case ANSWER_JSON:
@@ -311,7 +339,7 @@ char *answer_read(const AnswerReader *reader, const char *reply) {
 
 char *answer_key(const AnswerReader *reader, const char *answer) {
     PATTERN(full_stop, "[.!]+$");
-    if (reader->rules)
+    if (is_read_by_rules(reader))
         return g_strdup(answer);
     if (reader->type == ANSWER_JSON) {
         g_autoptr(json_t) value = json_loads(answer, JSON_DECODE_ANY, NULL);

@@ -10,6 +10,7 @@ typedef enum {
     ANSWER_CODE,
     ANSWER_JSON,
     ANSWER_LIST,
+    ANSWER_DOCUMENT,
     ANSWER_REGEX,
 } AnswerType;
 
@@ -18,7 +19,7 @@ extern const char *const answer_type_names[]; // by AnswerType, then NULL
 typedef struct {
     AnswerType type;
     GRegex *regex;      // for ANSWER_REGEX
-    const Rules *rules; // when set, they read the answer
+    const Rules *rules; // they read the answer, if they know how
 } AnswerReader;
 
 // The answer in its standard spelling, or NULL when the reply has none.

@@ -6,25 +6,53 @@
 #include <math.h>
 #include <string.h>
 
-Check *check_start(Run *run, const Problem *problem, const char *answer) {
-    const Task *task = problem->task;
+static Check *check_new(void) {
     Check *check = g_new0(Check, 1);
     check->outcome = CHECK_ABSENT;
     check->score = NAN;
-    if (task->rules) {
-        check->feedback = task->rules->find_fault(problem->start, answer);
-        check->outcome = check->feedback ? CHECK_FAILED : CHECK_PASSED;
+    return check;
+}
+
+// Takes `input`.
+static void start_command(Check *check, Run *run, const Task *task, const TaskCommand *wanted,
+                          json_t *input) {
+    g_autofree char *line = json_to_text(input, JSON_ENSURE_ASCII);
+    json_decref(input);
+    Command *command = command_new(wanted->argv, wanted->folder, line, task->check_timeout);
+    command->purpose = g_strjoin(" ", task->name, task->description, NULL);
+    check->outcome = CHECK_UNFINISHED;
+    check->command = wanted;
+    check->running = run_command(run, command);
+}
+
+Check *check_start(Run *run, const Problem *problem, const char *answer, char *const *parts) {
+    static const CheckOutcome outcomes[] = {CHECK_FAILED, CHECK_ABSENT,
+                                            CHECK_PASSED}; // by RulingKind
+    const Task *task = problem->task;
+    Check *check = check_new();
+    if (task->rules && task->rules->judge) {
+        Case facts = problem_case(problem);
+        facts.parts = (const char *const *)parts;
+        Ruling ruling = task->rules->judge(&facts, answer);
+        *check = (Check){
+            .outcome = outcomes[ruling.kind], .score = ruling.score, .feedback = ruling.fault};
     }
-    if (task->check.argv && check->outcome != CHECK_FAILED) {
-        g_autoptr(json_t) input =
-            json_pack("{sOss}", "input", problem_as_json(problem), "answer", answer);
-        g_autofree char *line = json_to_text(input, JSON_ENSURE_ASCII);
-        check->outcome = CHECK_UNFINISHED;
-        Command *command =
-            command_new(task->check.argv, task->check.folder, line, task->check_timeout);
-        command->purpose = g_strjoin(" ", task->name, task->description, NULL);
-        check->running = run_command(run, command);
-    }
+    if (task->checker.passes && check->outcome != CHECK_FAILED)
+        check->outcome = task->checker.passes(task->checker.self, problem->text, answer,
+                                              &check->score, &check->feedback)
+                             ? CHECK_PASSED
+                             : CHECK_FAILED;
+    if (task->check.argv && check->outcome != CHECK_FAILED)
+        start_command(check, run, task, &task->check,
+                      json_pack("{sOss}", "input", problem_as_json(problem), "answer", answer));
+    return check;
+}
+
+Check *check_start_grade(Run *run, const Problem *problem, const char *answer, const char *label) {
+    Check *check = check_new();
+    start_command(check, run, problem->task, &problem->task->grade,
+                  json_pack("{sOssso}", "input", problem_as_json(problem), "answer", answer,
+                            "label", json_text_or_null(label)));
     return check;
 }
 
@@ -38,9 +66,9 @@ static void read_output(Check *check, const char *output) {
     check->feedback = text_is_blank(feedback) ? NULL : text_trimmed(feedback);
 }
 
-static bool fail_broken(const Task *task, const CommandResult *result, GError **error) {
+static bool fail_broken(const Check *check, const CommandResult *result, GError **error) {
     enum { SHOWN_BYTES = 2000 };
-    g_autofree char *command = g_strjoinv(" ", task->check.argv);
+    g_autofree char *command = g_strjoinv(" ", check->command->argv);
     size_t length = strlen(result->errors);
     g_autofree char *tail =
         g_strstrip(g_utf8_make_valid(result->errors + length - MIN(length, SHOWN_BYTES), -1));
@@ -54,12 +82,13 @@ bool check_wait(Check *check, Run *run, const Task *task, GError **error) {
         return true;
     const CommandResult *result =
         run_wait_for_command(run, g_steal_pointer(&check->running), error);
+    g_clear_pointer(&check->feedback, g_free);
     if (!result) {
         check->feedback = g_strdup("its check did not finish");
         return false;
     }
     if (!result->timed_out && result->status != 0 && result->status != 1)
-        return fail_broken(task, result, error);
+        return fail_broken(check, result, error);
     check->outcome = result->timed_out || result->status ? CHECK_FAILED : CHECK_PASSED;
     check->errors = text_is_blank(result->errors) ? NULL : text_trimmed(result->errors);
     if (result->timed_out)
@@ -69,16 +98,19 @@ bool check_wait(Check *check, Run *run, const Task *task, GError **error) {
     return true;
 }
 
-bool check_can_run(const Task *task, GError **error) {
-    if (!task->check.argv)
+bool check_can_run(const TaskCommand *command, GError **error) {
+    if (!command->argv)
         return true;
-    const char *program = task->check.argv[0];
-    g_autofree char *path = strchr(program, '/')
-                                ? g_canonicalize_filename(program, task->check.folder)
-                                : g_find_program_in_path(program);
+    const char *program = command->argv[0];
+    g_autofree char *path = strchr(program, '/') ? g_canonicalize_filename(program, command->folder)
+                                                 : g_find_program_in_path(program);
     return (path && g_file_test(path, G_FILE_TEST_IS_EXECUTABLE)) ||
            fail(error, ERROR_CHECK, "the check command '%s' is %s", program,
                 path ? "missing or not executable" : "not on PATH; write ./NAME for a local file");
+}
+
+CheckOutcome check_rank(const Check *check) {
+    return check->outcome == CHECK_ABSENT && !isnan(check->score) ? CHECK_FAILED : check->outcome;
 }
 
 void check_free(Check *check) {

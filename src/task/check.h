@@ -8,24 +8,35 @@
 typedef enum {
     CHECK_FAILED,
     CHECK_UNFINISHED, // the run stopped first, or the command is broken
-    CHECK_ABSENT,     // the task has none
+    CHECK_ABSENT,     // the task has none, or one that can only find faults
     CHECK_PASSED,
 } CheckOutcome;
 
 typedef struct {
+    const TaskCommand *command;
     Future *running; // NULL once the rest is known
     CheckOutcome outcome;
-    double score; // NAN unless the command gave one
+    double score; // NAN unless the rules or the command gave one
     char *feedback;
     char *errors; // the command's standard error, if it wrote any
 } Check;
 
-Check *check_start(Run *run, const Problem *problem, const char *answer);
+// `parts` are the answers that this one was merged from, or NULL.
+Check *check_start(Run *run, const Problem *problem, const char *answer, char *const *parts);
+
+// The same for the task's `grade` command, which is also told the label.
+Check *check_start_grade(Run *run, const Problem *problem, const char *answer, const char *label);
 
 // Waits for the outcome. False, with the error, when the run must stop.
 bool check_wait(Check *check, Run *run, const Task *task, GError **error);
 
 // Fails when the check command's program is not there, so that no call is paid for in vain.
-bool check_can_run(const Task *task, GError **error);
+bool check_can_run(const TaskCommand *command, GError **error);
+
+// Its outcome for ranking. Where a check can only find faults, and gives a score, the score alone
+// decides: an answer that says nothing has no fault either.
+CheckOutcome check_rank(const Check *check);
 
 void check_free(Check *check);
+
+G_DEFINE_AUTOPTR_CLEANUP_FUNC(Check, check_free)

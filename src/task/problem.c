@@ -10,6 +10,8 @@ Problem *problem_new(const Task *task) {
     Problem *problem = g_new0(Problem, 1);
     problem->task = task;
     problem->fields = json_object();
+    problem->items = g_ptr_array_new_with_free_func(g_free);
+    problem->item_ends = g_array_new(FALSE, FALSE, sizeof(gsize));
     return problem;
 }
 
@@ -17,37 +19,65 @@ void problem_free(Problem *problem) {
     if (!problem)
         return;
     json_decref(problem->fields);
+    g_ptr_array_unref(problem->items);
+    g_array_unref(problem->item_ends);
     g_free(problem->text);
     g_free(problem->start);
     g_free(problem);
 }
 
-static int field_index(const Task *task, const char *name) {
-    return text_index(name, (const char *const *)task->fields);
+static bool set_from_json(Problem *problem, const char *field, const json_t *value,
+                          GError **error) {
+    if (json_is_array(value) && task_find_field(problem->task, field) == problem->task->repeated) {
+        for (size_t i = 0; i < json_array_size(value); i++)
+            if (!set_from_json(problem, field, json_array_get(value, i), error))
+                return false;
+        return true;
+    }
+    g_autofree char *spelt =
+        json_is_string(value) ? NULL : json_to_text(value, JSON_REAL_PRECISION(15));
+    return json_is_null(value) ||
+           problem_set(problem, field, spelt ? spelt : json_string_value(value), error);
 }
 
 // Other keys are ignored, so that a row of a data set can be passed as it is.
-static bool set_from_object(Problem *problem, const char *text, GError **error) {
-    json_error_t fault;
-    g_autoptr(json_t) object = json_loads(text, 0, &fault);
-    if (!json_is_object(object)) {
-        g_autofree char *fields = g_strjoinv(", ", problem->task->fields);
-        return fail(error, ERROR_USAGE,
-                    "task %s takes several fields (%s): give a JSON object, or each with --field "
-                    "NAME=TEXT (as JSON, line %d: %s)",
-                    problem->task->name, fields, object ? 1 : fault.line,
-                    object ? "this is a list" : fault.text);
-    }
+bool problem_set_object(Problem *problem, json_t *object, GError **error) {
     const char *key;
     json_t *value;
     json_object_foreach(object, key, value) {
-        g_autofree char *spelt = json_is_string(value)
-                                     ? g_strdup(json_string_value(value))
-                                     : json_to_text(value, JSON_REAL_PRECISION(15));
-        if (field_index(problem->task, key) >= 0 && !problem_set(problem, key, spelt, error))
+        if (task_find_field(problem->task, key) && !set_from_json(problem, key, value, error))
             return false;
     }
     return true;
+}
+
+static bool names_field(json_t *object, const char *field) {
+    const char *key;
+    json_t *value;
+    json_object_foreach(object, key, value) {
+        if (g_ascii_strcasecmp(key, field) == 0)
+            return true;
+    }
+    return false;
+}
+
+static bool set_whole(Problem *problem, const char *text, GError **error) {
+    const Task *task = problem->task;
+    bool is_single = !task->fields[1] && !task->repeated;
+    json_error_t fault = {0};
+    g_autoptr(json_t) json = is_single && !task->optional[0] ? NULL : json_loads(text, 0, &fault);
+    if (is_single && !names_field(json, task->fields[0]))
+        return problem_set(problem, task->fields[0], text, error);
+    if (json_is_object(json))
+        return problem_set_object(problem, json, error);
+    if (json && !task->fields[1])
+        return set_from_json(problem, task->repeated, json, error);
+    g_autofree char *fields = g_strjoinv(", ", task->fields);
+    return fail(
+        error, ERROR_USAGE,
+        "task %s takes several fields (%s%s): give a JSON object, or each with --field NAME=TEXT (as JSON, line %d: %s)",
+        task->name, fields, task->fields[1] ? "" : ", more than once", json ? 1 : fault.line,
+        json ? "this is a list" : fault.text);
 }
 
 bool problem_set(Problem *problem, const char *field, const char *text, GError **error) {
@@ -61,39 +91,104 @@ bool problem_set(Problem *problem, const char *field, const char *text, GError *
                     invalid - text + 1);
     if (g_str_has_prefix(text, "\ufeff"))
         text += strlen("\ufeff");
-    if (!field && task->fields[1])
-        return set_from_object(problem, text, error);
-    int index = field ? field_index(task, field) : 0;
-    if (index < 0)
-        return fail_unknown(error, "input field", field, (const char *const *)task->fields);
+    if (!field)
+        return set_whole(problem, text, error);
+    const char *name = task_find_field(task, field);
+    if (!name) {
+        g_auto(GStrv) names = task_field_names(task);
+        return fail_unknown(error, "input field", field, (const char *const *)names);
+    }
     g_autoptr(GString) value = g_string_sized_new(strlen(text));
     for (const char *at = text + strspn(text, "\r\n"); *at; at++)
         if (at[0] != '\r' || at[1] != '\n')
             g_string_append_c(value, *at);
-    json_object_set_new(problem->fields, task->fields[index], json_string(g_strchomp(value->str)));
+    bool is_empty = !*g_strchomp(value->str);
+    if (name == task->repeated && !is_empty)
+        g_ptr_array_add(problem->items, g_strdup(value->str));
+    else if (!is_empty || text_index(name, (const char *const *)task->fields) >= 0)
+        json_object_set_new(problem->fields, name, json_string(value->str));
     return true;
+}
+
+static bool join_items(Problem *problem, GError **error) {
+    const char *name = problem->task->repeated;
+    if (problem->items->len < 2)
+        return fail(error, ERROR_USAGE,
+                    "the field '%s' needs two or more texts: give --field %s=@FILE for each", name,
+                    name);
+    g_autoptr(GString) text = g_string_new(NULL);
+    g_array_set_size(problem->item_ends, 0);
+    for (guint i = 0; i < problem->items->len; i++) {
+        g_string_append_printf(text, "<%s %u>\n%s\n</%s %u>%s", name, i + 1,
+                               (char *)problem->items->pdata[i], name, i + 1,
+                               i + 1 < problem->items->len ? "\n\n" : "");
+        g_array_append_val(problem->item_ends, text->len);
+    }
+    json_object_set_new(problem->fields, name, json_string(text->str));
+    return true;
+}
+
+char *fields_to_text(const Task *task, const json_t *fields) {
+    g_auto(GStrv) names = task_field_names(task);
+    GString *text = g_string_new(NULL);
+    for (char **name = names; *name; name++)
+        if (json_text_at(fields, *name))
+            g_string_append_printf(text, "%s%s: %s", text->len ? "\n" : "", *name,
+                                   json_text_at(fields, *name));
+    return g_string_free(text, FALSE);
+}
+
+static void spell_out(Problem *problem) {
+    const json_t *input = problem_as_json(problem);
+    g_free(problem->text);
+    problem->text = json_is_string(input) ? g_strdup(json_string_value(input))
+                                          : fields_to_text(problem->task, input);
 }
 
 bool problem_finish(Problem *problem, GError **error) {
     const Task *task = problem->task;
-    g_autoptr(GString) text = g_string_new(NULL);
+    const Rules *rules = task->rules;
+    if (task->repeated && !join_items(problem, error))
+        return false;
     for (char **field = task->fields; *field; field++) {
         const char *value = json_text_at(problem->fields, *field);
         if (!task->fields[1] && text_is_blank(value))
             return fail(error, ERROR_USAGE, "the input is empty");
         if (!value)
             return fail(error, ERROR_USAGE, "the input lacks the field '%s'", *field);
-        if (task->fields[1])
-            g_string_append_printf(text, "%s%s: ", text->len ? "\n" : "", *field);
-        g_string_append(text, value);
     }
-    g_free(problem->text);
-    problem->text = g_string_free(g_steal_pointer(&text), FALSE);
+    Case facts = problem_case(problem);
+    if (rules && rules->tidy && !rules->tidy(&facts, error))
+        return false;
+    spell_out(problem);
     g_clear_pointer(&problem->start, g_free);
-    return !task->rules || (problem->start = task->rules->start(problem->text, error));
+    if (task_has_steps(task))
+        problem->start =
+            rules->start ? rules->start(case_input(&facts, 0), error) : g_strdup(problem->text);
+    return !task_has_steps(task) || problem->start;
+}
+
+Problem *problem_part(const Task *task, json_t *fields) {
+    Problem *part = problem_new(task);
+    json_decref(part->fields);
+    part->fields = fields;
+    spell_out(part);
+    return part;
+}
+
+Case problem_case(const Problem *problem) {
+    return (Case){problem->task->rules, problem->fields, problem->task->fields, problem->start};
+}
+
+bool problem_has_exact_check(const Problem *problem) {
+    const Task *task = problem->task;
+    Case facts = problem_case(problem);
+    bool rules_cannot = facts.rules && facts.rules->lacks_proof && facts.rules->lacks_proof(&facts);
+    return task_has_exact_check(task) &&
+           (!rules_cannot || task->check.argv || task->checker.passes);
 }
 
 json_t *problem_as_json(const Problem *problem) {
-    char **fields = problem->task->fields;
-    return fields[1] ? problem->fields : json_object_get(problem->fields, fields[0]);
+    bool is_single = json_object_size(problem->fields) == 1;
+    return is_single ? json_object_iter_value(json_object_iter(problem->fields)) : problem->fields;
 }

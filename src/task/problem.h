@@ -6,9 +6,11 @@
 
 typedef struct {
     const Task *task;
-    json_t *fields; // name to text
-    char *text;     // what {{input}} stands for; set by problem_finish
-    char *start;    // the rules' first state; likewise
+    json_t *fields;    // name to text
+    char *text;        // what {{input}} stands for; set by problem_finish
+    char *start;       // the rules' first state; likewise
+    GPtrArray *items;  // the texts of the repeated field
+    GArray *item_ends; // gsize: where each ends in that field's text
 } Problem;
 
 Problem *problem_new(const Task *task);
@@ -17,8 +19,22 @@ void problem_free(Problem *problem);
 // With `field` NULL, `text` is the whole input: a JSON object if the task has several fields.
 bool problem_set(Problem *problem, const char *field, const char *text, GError **error);
 
+bool problem_set_object(Problem *problem, json_t *object, GError **error);
+
 // Checks that the input is complete and that the rules accept it.
 bool problem_finish(Problem *problem, GError **error);
+
+// A problem with these fields, which it takes: slices of a finished problem's.
+Problem *problem_part(const Task *task, json_t *fields);
+
+// Valid as long as the problem.
+Case problem_case(const Problem *problem);
+
+// Whether an answer to it that passes is known to be right.
+bool problem_has_exact_check(const Problem *problem);
+
+// Fields as "name: text" lines.
+char *fields_to_text(const Task *task, const json_t *fields);
 
 // The input as a check command gets it: a string, or an object of several. Borrowed.
 json_t *problem_as_json(const Problem *problem);

@@ -1,6 +1,6 @@
 #include "task/prompt.h"
 
-#include "base/error.h"
+#include "base/limits.h"
 #include "task/template.h"
 
 #include <stddef.h>
@@ -9,7 +9,8 @@
 #define FIELD_PREFIX "input."
 #define ONLY(id) (1U << (id))
 #define ANYWHERE (~0U)
-#define REWORKING (ONLY(PROMPT_REFINE) | ONLY(PROMPT_SOLVE) | ONLY(PROMPT_MERGE))
+#define REWORKING \
+    (ONLY(PROMPT_REFINE) | ONLY(PROMPT_SOLVE) | ONLY(PROMPT_MERGE) | ONLY(FIRST_OWN_PROMPT))
 
 static const struct {
     const char *name;
@@ -18,85 +19,30 @@ static const struct {
 } bound[] = {
     {"steps", offsetof(Bindings, steps), ANYWHERE},
     {"state", offsetof(Bindings, state), ANYWHERE},
-    {"k", offsetof(Bindings, k), ONLY(PROMPT_PROPOSE) | ONLY(PROMPT_SAMPLE)},
+    {"k", offsetof(Bindings, k),
+     ONLY(PROMPT_PROPOSE) | ONLY(PROMPT_SAMPLE) | ONLY(PROMPT_DECOMPOSE) | ONLY(PROMPT_SPLIT) |
+         ONLY(FIRST_OWN_PROMPT)},
     {"choices", offsetof(Bindings, choices), ONLY(PROMPT_VOTE)},
+    {"ratings", offsetof(Bindings, ratings), ONLY(PROMPT_RATE)},
     {"thoughts", offsetof(Bindings, thoughts), REWORKING},
-    {"draft", offsetof(Bindings, draft), REWORKING},
+    {"uncut", offsetof(Bindings, uncut), REWORKING},
+    {"draft", offsetof(Bindings, draft),
+     REWORKING | ONLY(PROMPT_CRITIQUE) | ONLY(PROMPT_RATE) | ONLY(PROMPT_VALUE)},
     {"feedback", offsetof(Bindings, feedback), REWORKING},
 };
 
-static GStrv variables_of(const Task *task, PromptId id, const char *extra) {
+GStrv prompt_variables(const Task *task, PromptId id, const char *extra) {
     g_autoptr(GStrvBuilder) names = g_strv_builder_new();
     g_strv_builder_add_many(names, "input", "description", "format", extra, NULL);
     for (size_t i = 0; i < G_N_ELEMENTS(bound); i++)
-        if (bound[i].prompts & ONLY(id))
+        if (bound[i].prompts & ONLY(MIN(id, FIRST_OWN_PROMPT)))
             g_strv_builder_add(names, bound[i].name);
-    for (char **field = task->fields; *field; field++) {
+    g_auto(GStrv) fields = task_field_names(task);
+    for (char **field = fields; *field; field++) {
         g_autofree char *name = g_strconcat(FIELD_PREFIX, *field, NULL);
         g_strv_builder_add(names, name);
     }
     return g_strv_builder_end(names);
-}
-
-static bool check_template(const Task *task, PromptId id, const Yaml *node, GError **error) {
-    g_auto(GStrv) valid = variables_of(task, id, NULL);
-    int line = 0;
-    if (!node || template_check(node->text, (const char *const *)valid, &line, error))
-        return true;
-    g_prefix_error(error, "%s:%d: prompt %s: ", node->file,
-                   node->line + (node->keeps_lines ? line + 1 : 0), prompt_names[id]);
-    return false;
-}
-
-static bool check_texts(const Yaml *map, const char *what, const char *const *valid,
-                        GError **error) {
-    if (!yaml_check_keys(map, what, valid, error))
-        return false;
-    for (guint i = 0; i < map->items->len; i++)
-        if (!yaml_expect(yaml_item(map, i), YAML_TEXT, yaml_key(map, i)->text, error))
-            return false;
-    return true;
-}
-
-static bool check_shots(const Task *task, PromptId id, GError **error) {
-    const Yaml *shots = task->prompts[id].shots;
-    g_auto(GStrv) valid = variables_of(task, id, "reply");
-    for (guint i = 0; shots && i < shots->items->len; i++) {
-        if (!check_texts(yaml_item(shots, i), "key", (const char *const *)valid, error))
-            return false;
-        if (!yaml_get(yaml_item(shots, i), "reply"))
-            return yaml_fail(yaml_item(shots, i), error, "a shot needs a reply");
-    }
-    return true;
-}
-
-static bool check_example(const Task *task, const Yaml *example, GError **error) {
-    static const char *const keys[] = {"input", "steps", "answer", NULL};
-    if (!yaml_check_keys(example, "key", keys, error))
-        return false;
-    const Yaml *input = yaml_get(example, "input");
-    const Yaml *steps = yaml_get(example, "steps");
-    const Yaml *answer = yaml_get(example, "answer");
-    if (!input || !answer)
-        return yaml_fail(example, error, "an example needs an input and an answer");
-    g_auto(GStrv) lines = steps ? yaml_to_strv(steps, "a step", error) : NULL;
-    if (steps && !lines)
-        return false;
-    if (input->kind == YAML_MAP)
-        return check_texts(input, "input field", (const char *const *)task->fields, error);
-    return yaml_expect(input, YAML_TEXT, "an example's input", error);
-}
-
-bool prompts_check(const Task *task, GError **error) {
-    for (PromptId id = 0; id < PROMPT_COUNT; id++)
-        if (!check_template(task, id, task->prompts[id].text, error) ||
-            !check_template(task, id, task->prompts[id].system, error) ||
-            !check_shots(task, id, error))
-            return false;
-    for (guint i = 0; task->examples && i < task->examples->items->len; i++)
-        if (!check_example(task, yaml_item(task->examples, i), error))
-            return false;
-    return true;
 }
 
 bool prompt_uses(const Task *task, PromptId id, const char *variable) {
@@ -109,10 +55,10 @@ typedef struct {
     const Problem *problem;
     const Bindings *bindings;
     const Yaml *shot; // its values come first
-} Scope;
+} Variables;
 
 static const char *look_up(const char *name, const void *payload) {
-    const Scope *scope = payload;
+    const Variables *scope = payload;
     const Problem *problem = scope->problem;
     const Yaml *given = yaml_get(scope->shot, name);
     if (given)
@@ -123,6 +69,8 @@ static const char *look_up(const char *name, const void *payload) {
         return problem->task->format;
     if (strcmp(name, "k") == 0)
         return scope->bindings->k;
+    if (strcmp(name, "ratings") == 0)
+        return scope->bindings->ratings;
     if (scope->shot)
         return NULL;
     if (strcmp(name, "input") == 0)
@@ -135,12 +83,13 @@ static const char *look_up(const char *name, const void *payload) {
     return NULL;
 }
 
-static void add_rendered(Request *request, Role role, const Yaml *template, const Scope *scope) {
+static void add_rendered(Request *request, Role role, const Yaml *template,
+                         const Variables *scope) {
     g_autofree char *text = template_render(template->text, look_up, scope);
     request_add_message(request, role, text);
 }
 
-static void add_system(Request *request, const Prompt *prompt, const Scope *scope) {
+static void add_system(Request *request, const Prompt *prompt, const Variables *scope) {
     const Yaml *note = scope->problem->task->prompts[PROMPT_LABEL_ONLY].text;
     const Yaml *parts[] = {prompt->system, scope->bindings->label_only ? note : NULL};
     g_autoptr(GString) system = g_string_new(NULL);
@@ -153,7 +102,7 @@ static void add_system(Request *request, const Prompt *prompt, const Scope *scop
         request_add_message(request, ROLE_SYSTEM, system->str);
 }
 
-static void add_shot(Request *request, const Prompt *prompt, const Scope *scope) {
+static void add_shot(Request *request, const Prompt *prompt, const Variables *scope) {
     g_autofree char *reply = g_strstrip(g_strdup(yaml_get(scope->shot, "reply")->text));
     const char *last_line = strrchr(reply, '\n');
     add_rendered(request, ROLE_USER, prompt->text, scope);
@@ -192,7 +141,7 @@ static Problem *example_problem(const Task *task, const Yaml *input) {
     for (guint i = 0; input->keys && i < input->keys->len; i++)
         problem_set(problem, yaml_key(input, i)->text, yaml_item(input, i)->text, NULL);
     if (!problem_finish(problem, NULL) && !problem->text)
-        problem->text = g_strdup(input->text);
+        problem->text = input->text ? g_strdup(input->text) : fields_to_text(task, problem->fields);
     return problem;
 }
 
@@ -213,7 +162,7 @@ static GStrv example_lines(const Task *task, const Yaml *example) {
 }
 
 // An example shows `answer` its last line, `reason` all of them, and `sample` one step.
-static void add_example(Request *request, const Scope *live, PromptId id, guint index) {
+static void add_example(Request *request, const Variables *live, PromptId id, guint index) {
     const Task *task = live->problem->task;
     const Yaml *example = yaml_item(task->examples, index);
     g_autoptr(Problem) problem = example_problem(task, yaml_get(example, "input"));
@@ -229,26 +178,64 @@ static void add_example(Request *request, const Scope *live, PromptId id, guint 
     const char *start = problem->start ? problem->start : problem->text;
     Bindings bindings = {
         .steps = steps, .state = given ? lines[given - 1] : start, .k = live->bindings->k};
-    add_rendered(request, ROLE_USER, task->prompts[id].text, &(Scope){problem, &bindings, NULL});
+    add_rendered(request, ROLE_USER, task->prompts[id].text,
+                 &(Variables){problem, &bindings, NULL});
     request_add_message(request, ROLE_ASSISTANT, reply);
+}
+
+static void add_turn(Request *request, const Problem *problem, const char *steps,
+                     const char *reply) {
+    const Prompt *prompt = &problem->task->prompts[PROMPT_AOT];
+    Bindings bindings = {.steps = steps, .state = problem->start ? problem->start : problem->text};
+    add_rendered(request, ROLE_USER, prompt->text, &(Variables){problem, &bindings, NULL});
+    request_add_message(request, ROLE_ASSISTANT, reply);
+}
+
+// The task's own traces, or else those that its rules write for its examples.
+static void add_traces(Request *request, const Task *task, const Bindings *bindings) {
+    bool generates = !task->traces && task->rules && task->rules->trace.write_example;
+    const Yaml *list = generates ? task->examples : task->traces;
+    for (guint i = 0; list && i < list->items->len; i++) {
+        const Yaml *entry = yaml_item(list, i);
+        const Yaml *opening = generates ? NULL : yaml_get(entry, "steps");
+        g_autoptr(Problem) problem = example_problem(task, yaml_get(entry, "input"));
+        g_auto(GStrv) lines = opening ? yaml_to_strv(opening, "", NULL) : NULL;
+        g_autofree char *steps = lines ? g_strjoinv("\n", lines) : NULL;
+        g_autofree char *trace =
+            generates ? NULL : g_strchomp(g_strdup(yaml_get(entry, "trace")->text));
+        if (generates && problem->start)
+            trace = task->rules->trace.write_example(problem->start, bindings->trace_style,
+                                                     bindings->trace_length);
+        if (trace)
+            add_turn(request, problem, steps, trace);
+    }
+}
+
+char *prompt_text(const Problem *problem, PromptId id) {
+    return template_render(problem->task->prompts[id].text->text, look_up,
+                           &(Variables){problem, &(Bindings){0}, NULL});
 }
 
 Request *prompt_request(const Problem *problem, PromptId id, const Bindings *bindings) {
     const Task *task = problem->task;
     const Prompt *prompt = &task->prompts[id];
-    const Scope scope = {problem, bindings, NULL};
+    const Variables scope = {problem, bindings, NULL};
     Request *request = request_new();
-    request->max_tokens = prompt->max_tokens ? prompt->max_tokens : task->max_tokens;
+    double limit = task->max_tokens + task->tokens_per_byte * (double)strlen(problem->text);
+    request->max_tokens =
+        prompt->max_tokens ? prompt->max_tokens : (guint)MIN(limit, LIMIT_REPLY_TOKENS);
     request->temperature = task->temperature;
     request->stop = prompt->stop ? yaml_to_strv(prompt->stop, "", NULL) : NULL;
     add_system(request, prompt, &scope);
     for (guint i = 0; prompt->shots && i < prompt->shots->items->len; i++)
-        add_shot(request, prompt, &(Scope){problem, bindings, yaml_item(prompt->shots, i)});
-    bool takes_examples =
-        id == PROMPT_ANSWER || id == PROMPT_REASON || (id == PROMPT_SAMPLE && !task->rules);
+        add_shot(request, prompt, &(Variables){problem, bindings, yaml_item(prompt->shots, i)});
+    bool takes_examples = id == PROMPT_ANSWER || id == PROMPT_REASON ||
+                          (id == PROMPT_SAMPLE && !task_has_steps(task));
     if (takes_examples && task->examples && !prompt->shots)
         for (guint i = 0; i < task->examples->items->len; i++)
             add_example(request, &scope, id, i);
+    if (id == PROMPT_AOT && !prompt->shots)
+        add_traces(request, task, bindings);
     add_rendered(request, ROLE_USER, prompt->text, &scope);
     return request;
 }

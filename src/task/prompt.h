@@ -6,15 +6,20 @@
 
 // The variables that a strategy supplies. Those left NULL are empty.
 typedef struct {
-    const char *steps, *state, *k, *choices, *thoughts, *draft, *feedback;
+    const char *steps, *state, *k, *choices, *ratings, *thoughts, *uncut, *draft, *feedback;
     // The reply must be a label and nothing else, so examples are cut to their last line.
     bool label_only;
+    TraceStyle trace_style; // of the worked examples that the rules write
+    TraceLength trace_length;
 } Bindings;
 
-// Checks the variables of every prompt, and the shape of every example and shot.
-bool prompts_check(const Task *task, GError **error);
+// The variables that the prompt may use, and `extra` unless that is NULL.
+GStrv prompt_variables(const Task *task, PromptId id, const char *extra);
 
 bool prompt_uses(const Task *task, PromptId id, const char *variable);
 
 // A request with the messages, and the task's reply limit and temperature.
 Request *prompt_request(const Problem *problem, PromptId id, const Bindings *bindings);
+
+// The text alone, for a prompt that is only a phrase.
+char *prompt_text(const Problem *problem, PromptId id);

@@ -4,9 +4,11 @@
 #include "base/error.h"
 #include "base/file.h"
 #include "base/limits.h"
+#include "base/pattern.h"
 #include "base/text.h"
 #include "task/builtin.h"
-#include "task/prompt.h"
+#include "task/plan.h"
+#include "task/prompt_check.h"
 #include "task/task_keys.h"
 
 #include <string.h>
@@ -92,10 +94,13 @@ Task *task_load(const char *source, GError **error) {
     task->name = name_from_source(source);
     task->files = g_ptr_array_new_with_free_func((GDestroyNotify)yaml_tree_free);
     task->defaults = g_ptr_array_new();
+    task->plans = g_ptr_array_new_with_free_func((GDestroyNotify)plan_free);
+    task->optional = g_new0(char *, 1);
     const Yaml *formats = add_builtin(task, "base/formats", error);
     const Yaml *base = formats ? add_builtin(task, "base/generic", error) : NULL;
     if (!base || !task_apply_keys(task, base, NULL, error) ||
-        !apply_layer(task, source, NULL, 0, error) || !prompts_check(task, error))
+        !apply_layer(task, source, NULL, 0, error) || !prompts_check(task, error) ||
+        !plans_check_fields(task, error))
         return NULL;
     if (!task->format)
         task->format = yaml_get(formats, answer_type_names[task->reader.type])->text;
@@ -114,12 +119,45 @@ void task_free(Task *task) {
     command_clear(&task->check);
     command_clear(&task->grade);
     g_strfreev(task->fields);
+    g_strfreev(task->optional);
+    g_strfreev(task->ratings);
+    g_ptr_array_unref(task->plans);
     g_ptr_array_unref(task->defaults);
     g_ptr_array_unref(task->files);
     g_free(task->name);
     g_free(task);
 }
 
+bool task_has_check(const Task *task) {
+    return (task->rules && task->rules->judge) || task->check.argv || task->checker.passes;
+}
+
 bool task_has_exact_check(const Task *task) {
-    return task->goal == GOAL_PASS && (task->rules || task->check.argv);
+    return task->goal == GOAL_PASS && ((task->rules && task->rules->may_prove_right) ||
+                                       task->check.argv || task->checker.passes);
+}
+
+bool task_has_steps(const Task *task) {
+    return task->rules && task->rules->move;
+}
+
+GStrv task_field_names(const Task *task) {
+    g_autoptr(GStrvBuilder) names = g_strv_builder_new();
+    g_strv_builder_addv(names, (const char **)task->fields);
+    for (char **name = task->optional; *name; name++)
+        if (text_index(*name, (const char *const *)task->fields) < 0)
+            g_strv_builder_add(names, *name);
+    return g_strv_builder_end(names);
+}
+
+const char *task_find_field(const Task *task, const char *name) {
+    PATTERN(ending, "(?i)(?:s|[ _-]?\\d+)$");
+    int index = text_index(name, (const char *const *)task->fields);
+    if (index >= 0)
+        return task->fields[index];
+    if ((index = text_index(name, (const char *const *)task->optional)) >= 0)
+        return task->optional[index];
+    g_autofree char *stem = g_utf8_make_valid(name, -1);
+    pattern_replace(&ending, &stem, "");
+    return task->repeated && g_ascii_strcasecmp(stem, task->repeated) == 0 ? task->repeated : NULL;
 }

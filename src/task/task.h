@@ -7,20 +7,26 @@
 typedef enum {
     PROMPT_ANSWER,
     PROMPT_REASON,
+    PROMPT_CRITIQUE,
+    PROMPT_REJECTED,
     PROMPT_REFINE,
+    PROMPT_DECOMPOSE,
+    PROMPT_SUBPROBLEM,
     PROMPT_PROPOSE,
     PROMPT_SAMPLE,
     PROMPT_CONCLUDE,
     PROMPT_VALUE,
     PROMPT_LABEL_ONLY,
+    PROMPT_RATE,
     PROMPT_VOTE,
+    PROMPT_SPLIT,
     PROMPT_SOLVE,
     PROMPT_MERGE,
+    PROMPT_AOT_START,
     PROMPT_AOT,
-    PROMPT_COUNT,
+    FIRST_OWN_PROMPT, // from here on, those that a task adds for its graphs
+    MOST_PROMPTS = 100,
 } PromptId;
-
-extern const char *const prompt_names[]; // by PromptId, then NULL
 
 // The nodes belong to the task's files.
 typedef struct {
@@ -38,31 +44,55 @@ typedef struct {
 
 typedef enum { GOAL_PASS, GOAL_BEST } Goal;
 
+// A check that a program supplies as a function. It sets the score and feedback that it has.
+typedef struct {
+    bool (*passes)(const void *self, const char *input, const char *answer, double *score,
+                   char **feedback);
+    const void *self;
+} Checker;
+
 typedef struct {
     char *name;
     GPtrArray *files; // YamlTree, the most general first
     const char *description;
-    const char *format; // a sentence on the form of the answer
-    GStrv fields;       // of the input
-    const char *label;  // the data column with the right answer
+    const char *format;   // a sentence on the form of the answer
+    GStrv fields;         // of the input, that it must have
+    GStrv optional;       // and those that it may have
+    const char *repeated; // the field that holds several texts, or NULL
+    const char *label;    // the data column with the right answer
     AnswerReader reader;
     const Rules *rules;
     TaskCommand check, grade;
+    Checker checker;
+    GStrv ratings; // what the judge rates an answer for, or NULL
     double check_timeout;
     Goal goal;
     guint max_tokens;
+    double tokens_per_byte; // of the input, added to max_tokens
     double temperature;
     const Yaml *strategy;
     GPtrArray *defaults; // Yaml maps of strategy parameters, the most general first
-    const Yaml *examples;
-    Prompt prompts[PROMPT_COUNT];
+    const Yaml *examples, *traces;
+    Prompt prompts[MOST_PROMPTS];
+    const char *prompt_names[MOST_PROMPTS + 1]; // by PromptId, then NULL
+    GPtrArray *plans; // Plan: its graphs of operations, the default one first
 } Task;
 
 // `source` is the name of a built-in task or the path of a YAML file.
 Task *task_load(const char *source, GError **error);
 void task_free(Task *task);
 
-// Whether an answer that passes the check is known to be right.
+// Whether anything can pass or fail an answer, and whether one that passes is known to be right.
+bool task_has_check(const Task *task);
 bool task_has_exact_check(const Task *task);
+
+// Whether its rules verify steps.
+bool task_has_steps(const Task *task);
+
+// The names of all input fields.
+GStrv task_field_names(const Task *task);
+
+// The task's own name for the field that `name` gives or adds to, or NULL.
+const char *task_find_field(const Task *task, const char *name);
 
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(Task, task_free)

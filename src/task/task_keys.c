@@ -3,14 +3,10 @@
 #include "base/error.h"
 #include "base/pattern.h"
 #include "base/text.h"
+#include "task/plan.h"
+#include "task/prompt_check.h"
 
 #include <string.h>
-
-enum { MOST_TOKENS = 1000000 };
-
-const char *const prompt_names[] = {"answer",   "reason", "refine",     "propose", "sample",
-                                    "conclude", "value",  "label_only", "vote",    "solve",
-                                    "merge",    "aot",    NULL};
 
 typedef struct {
     Task *task;
@@ -36,14 +32,6 @@ static bool read_word(const Entry *entry, const char *what, const char *const *w
            yaml_locate(entry->value, error);
 }
 
-static bool read_token_limit(const Yaml *node, guint *limit, GError **error) {
-    double number = 0;
-    if (!yaml_to_number(node, "max_tokens", 1, MOST_TOKENS, &number, error))
-        return false;
-    *limit = (guint)number;
-    return true;
-}
-
 static bool set_description(const Entry *entry, GError **error) {
     return read_text(entry, &entry->task->description, error);
 }
@@ -62,7 +50,38 @@ static bool set_input(const Entry *entry, GError **error) {
         return false;
     g_strfreev(entry->task->fields);
     entry->task->fields = fields;
+    entry->task->repeated = NULL;
+    for (char **field = fields; *field; field++) {
+        if (!g_str_has_suffix(*field, "*"))
+            continue;
+        if (entry->task->repeated)
+            return yaml_fail(entry->value, error, "only one field can hold several texts");
+        (*field)[strlen(*field) - 1] = '\0';
+        entry->task->repeated = *field;
+    }
     return fields[0] || yaml_fail(entry->value, error, "input needs at least one field");
+}
+
+static bool set_names(const Entry *entry, GStrv *names, GError **error) {
+    GStrv read = yaml_to_strv(entry->value, "a name", error);
+    if (!read)
+        return false;
+    g_strfreev(*names);
+    *names = read;
+    return true;
+}
+
+static bool set_optional(const Entry *entry, GError **error) {
+    return set_names(entry, &entry->task->optional, error);
+}
+
+static bool set_ratings(const Entry *entry, GError **error) {
+    GStrv *ratings = &entry->task->ratings;
+    if (!set_names(entry, ratings, error))
+        return false;
+    if (!**ratings)
+        g_clear_pointer(ratings, g_strfreev);
+    return true;
 }
 
 static bool set_regex(AnswerReader *reader, const Yaml *map, GError **error) {
@@ -138,7 +157,11 @@ static bool set_goal(const Entry *entry, GError **error) {
 }
 
 static bool set_max_tokens(const Entry *entry, GError **error) {
-    return read_token_limit(entry->value, &entry->task->max_tokens, error);
+    return yaml_to_token_limit(entry->value, &entry->task->max_tokens, error);
+}
+
+static bool set_tokens_per_byte(const Entry *entry, GError **error) {
+    return yaml_to_number(entry->value, entry->key, 0, 100, &entry->task->tokens_per_byte, error);
 }
 
 static bool set_temperature(const Entry *entry, GError **error) {
@@ -160,51 +183,17 @@ static bool set_examples(const Entry *entry, GError **error) {
     return yaml_expect(entry->value, YAML_LIST, entry->key, error);
 }
 
-static bool set_graphs(const Entry *entry, GError **error) {
-    return yaml_expect(entry->value, YAML_MAP, entry->key, error);
-}
-
-static bool check_stop(const Yaml *node, GError **error) {
-    enum { MOST_STOPS = 4 }; // what every service takes
-    g_auto(GStrv) texts = yaml_to_strv(node, "a stop text", error);
-    if (!texts)
-        return false;
-    return (texts[0] && g_strv_length(texts) <= MOST_STOPS &&
-            !g_strv_contains((const char *const *)texts, "")) ||
-           yaml_fail(node, error, "stop takes 1 to %d texts, none of them empty", MOST_STOPS);
-}
-
-static bool read_prompt(const Yaml *node, Prompt *prompt, GError **error) {
-    static const char *const keys[] = {"text", "system", "shots", "stop", "max_tokens", NULL};
-    *prompt = (Prompt){.text = node};
-    if (node->kind == YAML_MAP) {
-        if (!yaml_check_keys(node, "key", keys, error))
-            return false;
-        *prompt = (Prompt){.text = yaml_get(node, "text"),
-                           .system = yaml_get(node, "system"),
-                           .shots = yaml_get(node, "shots"),
-                           .stop = yaml_get(node, "stop")};
-    }
-    if (!prompt->text || (prompt->text->kind == YAML_TEXT && text_is_blank(prompt->text->text)))
-        return yaml_fail(node, error, "this prompt has no text");
-    const Yaml *limit = yaml_get(node, "max_tokens");
-    return yaml_expect(prompt->text, YAML_TEXT, "a prompt", error) &&
-           (!prompt->system || yaml_expect(prompt->system, YAML_TEXT, "system", error)) &&
-           (!prompt->shots || yaml_expect(prompt->shots, YAML_LIST, "shots", error)) &&
-           (!prompt->stop || check_stop(prompt->stop, error)) &&
-           (!limit || read_token_limit(limit, &prompt->max_tokens, error));
+static bool set_traces(const Entry *entry, GError **error) {
+    entry->task->traces = entry->value;
+    return yaml_expect(entry->value, YAML_LIST, entry->key, error);
 }
 
 static bool set_prompts(const Entry *entry, GError **error) {
-    if (!yaml_expect(entry->value, YAML_MAP, entry->key, error) ||
-        !yaml_check_keys(entry->value, "prompt", prompt_names, error))
-        return false;
-    for (int id = 0; id < PROMPT_COUNT; id++) {
-        const Yaml *node = yaml_get(entry->value, prompt_names[id]);
-        if (node && !read_prompt(node, &entry->task->prompts[id], error))
-            return false;
-    }
-    return true;
+    return prompts_read(entry->task, entry->value, error);
+}
+
+static bool set_graphs(const Entry *entry, GError **error) {
+    return plans_read(entry->task, entry->value, error);
 }
 
 // Applied in this order, whatever the file's.
@@ -215,6 +204,7 @@ static const struct {
     {"description", set_description},
     {"extends", NULL},
     {"input", set_input},
+    {"optional", set_optional},
     {"label", set_label},
     {"answer", set_answer},
     {"format", set_format},
@@ -223,11 +213,14 @@ static const struct {
     {"check_timeout", set_check_timeout},
     {"goal", set_goal},
     {"grade", set_grade},
+    {"ratings", set_ratings},
     {"strategy", set_strategy},
     {"defaults", set_defaults},
     {"max_tokens", set_max_tokens},
+    {"tokens_per_input_byte", set_tokens_per_byte},
     {"temperature", set_temperature},
     {"examples", set_examples},
+    {"traces", set_traces},
     {"prompts", set_prompts},
     {"graphs", set_graphs},
 };
@@ -243,5 +236,8 @@ bool task_apply_keys(Task *task, const Yaml *root, const char *folder, GError **
         if (entry.value && keys[i].set && !keys[i].set(&entry, error))
             return false;
     }
-    return true;
+    if (task->rules && task->rules->fields > g_strv_length(task->fields))
+        return yaml_fail(root, error, "the rules %s need %u fields in input", task->rules->name,
+                         task->rules->fields);
+    return prompts_check_use(task, yaml_get(root, "prompts"), error);
 }

@@ -103,6 +103,22 @@ Verdict verdict_read(const char *reply) {
     return verdict;
 }
 
+double verdict_read_rating(const char *reply, const char *name) {
+    PATTERN(rating,
+            "^(?: ?\\([^)\\n]*\\))?(?:[ :=>\"*|-]|\\b(?:score|rating|is|of|at)\\b){0,12}" NUMBER
+            "(?: ?(?:/|out of) ?(\\d+))?");
+    enum { REACH = 80 };
+    g_autofree char *text = plain_text(reply);
+    g_autofree char *sought = g_ascii_strdown(name, -1);
+    Verdict verdict = {0};
+    for (const char *at = text; *sought && (at = strstr(at, sought));) {
+        at += strlen(sought);
+        g_autofree char *after = g_utf8_make_valid(at, (gssize)strnlen(at, REACH));
+        read_last(&rating, after, &verdict, &(int){0});
+    }
+    return verdict.found ? verdict.level : NAN;
+}
+
 // Yao et al. weigh sure 20, likely 1 and impossible about 0, so that one sure outranks any number
 // of likelies. Mapping the mean weight back onto 0, 0.5 and 1 keeps their order.
 static double level_of_weight(double weight) {

@@ -15,6 +15,9 @@ extern const char *const verdict_labels[]; // impossible, likely, sure, NULL
 
 Verdict verdict_read(const char *reply);
 
+// The rating given for `name`, as in "clarity: 7/10", from 0 to 1; or NAN.
+double verdict_read_rating(const char *reply, const char *name);
+
 // One score for several verdicts on a state, or NAN when none was found.
 double verdict_score(const Verdict *verdicts, guint count);
 

@@ -2,6 +2,7 @@
 
 #include "base/error.h"
 #include "base/text.h"
+#include "strategy/answers.h"
 
 const char *const status_names[] = {"solved", "unverified", "unsolved", "error", NULL};
 const char *const stop_names[] = {"done", "budget", "interrupted", "error", NULL};
@@ -15,12 +16,13 @@ const GError *outcome_error(const Search *search) {
     return search->stop ? search->stop : got_nowhere ? search->failure : NULL;
 }
 
-static const char *status_of(const Search *search, const Finding *best) {
+static const char *status_of(const Search *search, const Check *check) {
     if (search->solved)
         return "solved";
     if (outcome_error(search))
         return "error";
-    return best && best->check->outcome >= CHECK_ABSENT ? "unverified" : "unsolved";
+    return check && check->outcome >= CHECK_ABSENT && !search->is_incomplete ? "unverified"
+                                                                             : "unsolved";
 }
 
 static const char *stop_of(const Search *search) {
@@ -31,21 +33,11 @@ static const char *stop_of(const Search *search) {
     return error_is(search->stop, ERROR_BUDGET) ? "budget" : "interrupted";
 }
 
-static void warn(json_t *warnings, const char *format, ...) G_GNUC_PRINTF(2, 3);
-
-static void warn(json_t *warnings, const char *format, ...) {
-    va_list arguments;
-    va_start(arguments, format);
-    g_autofree char *text = g_strdup_vprintf(format, arguments);
-    va_end(arguments);
-    json_array_append_new(warnings, json_text_or_null(text));
-}
-
 // What the check wrote to standard error, when no answer passed: it may be crashing.
 static const char *check_errors(const Search *search) {
     const char *errors = NULL;
-    for (guint i = 0; i < search->findings->len; i++) {
-        const Check *check = g_array_index(search->findings, Finding, i).check;
+    for (guint i = 0; i < search->answers->len; i++) {
+        const Check *check = answer_check(search, search->answers->pdata[i]);
         if (check->outcome == CHECK_PASSED)
             return NULL;
         if (!errors)
@@ -63,20 +55,23 @@ static void add_counts(const Search *search, json_t *document) {
             reasons[thought->status] = thought->reason;
     }
     json_t *statuses = json_object();
-    json_t *warnings = json_array();
+    json_t *warnings = json_copy(search->warnings);
     for (ThoughtStatus status = 0; status < THOUGHT_STATUS_COUNT; status++) {
         json_object_set_new(statuses, thought_status_name(status), json_integer(counts[status]));
         if (counts[status] && status >= THOUGHT_TRUNCATED && !outcome_error(search))
-            warn(warnings, "%u thought%s %s: %s", counts[status], text_plural(counts[status]),
-                 thought_status_name(status), reasons[status]);
+            json_append_printf(warnings, "%u thought%s %s: %s", counts[status],
+                               text_plural(counts[status]), thought_status_name(status),
+                               reasons[status]);
     }
     if (!search->solved && error_is(search->stop, ERROR_BUDGET))
-        warn(warnings, "%s", search->stop->message);
+        json_append_printf(warnings, "%s", search->stop->message);
     if (search->unscored)
-        warn(warnings, "%u state%s unscored: %s", search->unscored, text_plural(search->unscored),
-             search->failure ? search->failure->message : "the model gave no readable verdict");
+        json_append_printf(
+            warnings, "%u state%s unscored: %s", search->unscored, text_plural(search->unscored),
+            search->failure ? search->failure->message : "the model gave no readable verdict");
     if (check_errors(search))
-        warn(warnings, "the check wrote to standard error:\n%s", check_errors(search));
+        json_append_printf(warnings, "the check wrote to standard error:\n%s",
+                           check_errors(search));
     json_object_set_new(document, "statuses", statuses);
     json_object_set_new(document, "unscored", json_integer(search->unscored));
     json_object_set_new(document, "dropped_lines", json_integer(search->dropped_lines));
@@ -133,17 +128,17 @@ json_t *question_to_json(const Search *search, const RunFacts *facts) {
 }
 
 json_t *outcome_to_json(const Search *search, const RunFacts *facts) {
-    const Finding *best = search_best(search);
-    const Thought *thought = best ? best->thought : NULL;
+    const Thought *thought = answer_best(search);
+    const Check *check = answer_check(search, thought);
     const GError *error = outcome_error(search);
     const struct {
         const char *key;
         json_t *value;
     } members[] = {
-        {"status", json_string(status_of(search, best))},
+        {"status", json_string(status_of(search, check))},
         {"stop", json_string(stop_of(search))},
         {"answer", json_text_or_null(thought ? thought->answer : NULL)},
-        {"feedback", json_text_or_null(best ? best->check->feedback : NULL)},
+        {"feedback", json_text_or_null(check ? check->feedback : NULL)},
         {"error", json_text_or_null(error ? error->message : NULL)},
         {"usage", spending_to_json(facts)},
         {"thoughts", json_integer(search->graph->thoughts->len)},
@@ -154,10 +149,27 @@ json_t *outcome_to_json(const Search *search, const RunFacts *facts) {
         {"seconds", json_real((double)(gint64)(facts->seconds * 1000) / 1000)},
         {"answer_thought", thought ? json_integer(thought->id) : json_null()},
         {"path", path_to_json(thought ? thought : furthest_state(search->graph))},
+        {"notes", json_copy(search->notes)},
     };
     json_t *document = question_to_json(search, facts);
     for (size_t i = 0; i < G_N_ELEMENTS(members); i++)
         json_object_set_new(document, members[i].key, members[i].value);
     add_counts(search, document);
+    json_object_update(document, search->details);
     return document;
+}
+
+void outcome_add_grade(json_t *outcome, json_t *grade) {
+    const json_t *correct = json_object_get(grade, "correct");
+    g_autoptr(GString) text = g_string_new(json_is_null(correct)   ? "unknown"
+                                           : json_is_true(correct) ? "correct"
+                                                                   : "wrong");
+    const char *name;
+    json_t *metric;
+    json_object_foreach(grade, name, metric) {
+        if (json_is_number(metric))
+            g_string_append_printf(text, ", %s %g", name, json_number_value(metric));
+    }
+    json_append_printf(json_object_get(outcome, "notes"), "grade: %s", text->str);
+    json_object_set_new(outcome, "grade", grade);
 }

@@ -19,6 +19,53 @@ prompts:
 
     {{input}}
 
+  critique: |
+    {{description}}
+    Review the attempt below, and say what is wrong with it or could be better. End with one word
+    on a line of its own: sure if nothing should change, and otherwise likely or impossible.
+
+    Problem:
+    {{input}}
+
+    Attempt:
+    {{steps}}
+
+  rejected: A check rejected this answer.
+
+  refine: |
+    {{description}}
+    Find the faults of the draft below, and write a better answer. {{format}}
+
+    Problem:
+    {{input}}
+
+    Draft:
+    {{draft}}
+
+    Feedback on it (there may be none):
+    {{feedback}}
+
+  decompose: |
+    {{description}}
+    Do not solve the problem yet. List the simpler questions that lead up to it, easiest first, at
+    most {{k}}, one a line. Write nothing else.
+
+    Problem:
+    {{input}}
+
+  subproblem: |
+    {{description}}
+    We work up to the problem through simpler questions. Answer only the last one, briefly.
+
+    Problem:
+    {{input}}
+
+    Answered so far (there may be none):
+    {{steps}}
+
+    Question:
+    {{state}}
+
   propose: |
     {{description}}
     We solve this one step at a time. List a few different options for the very next step, at
@@ -65,6 +112,18 @@ prompts:
 
   label_only: Reply with one word only.
 
+  rate: |
+    {{description}}
+    Judge the answer below, briefly. End with a rating from 0 to 10 for each quality, on a line of
+    its own, in the form "quality: N/10".
+    Qualities (correctness, if none is named): {{ratings}}
+
+    Problem:
+    {{input}}
+
+    Answer to judge:
+    {{draft}}
+
   vote: |
     {{description}}
     Decide which choice below is correct so far and most likely to lead to a right answer. Give
@@ -77,3 +136,57 @@ prompts:
     {{steps}}
 
     {{choices}}
+
+  split: |
+    Cut the text below into {{k}} consecutive parts of about equal size. Copy it exactly, leaving
+    nothing out. Reply with a JSON list of the {{k}} parts and nothing else.
+
+    {{state}}
+
+  solve: |
+    {{description}}
+    What follows may be only one part of a longer input. Note briefly every fact in it that bears on
+    the task, then answer as far as this part allows. {{format}}
+
+    {{input}}
+
+  merge: |
+    {{description}}
+    Below are several results, each from another attempt or another part of the input. Combine
+    them: keep every fact that bears on the task, settle any conflict, and answer. {{format}}
+
+    {{uncut}}
+
+    Results:
+    {{steps}}
+
+  aot_start: |
+    {{description}}
+    Suggest several ways to begin, one a line.
+
+    {{input}}
+
+  aot: |
+    {{description}}
+    Search for the answer in writing, one step a line. Number the options for the first step 1., 2.
+    and so on, and those that follow from option 1. as 1.1., 1.2. and so on. Follow one option as
+    far as it goes; at a dead end, go back and try the next. Stop once you have the answer.
+    {{format}}
+
+    {{input}}
+
+# The first graph of the most specific file is the default.
+graphs:
+  draft:
+    - {ask: reason, n: 5}
+    - {keep: 3}
+    - {ask: merge, over: all, n: 3, carry: true}
+    - {keep: 1}
+    - {ask: refine, n: 3, carry: true}
+    - {keep: 1}
+
+  split:
+    - split: {size: 4000, unit: character}
+      do: [{ask: solve, read: text}]
+    - fold: 4
+      do: [{ask: merge, over: all, read: text}]

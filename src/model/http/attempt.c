@@ -38,7 +38,7 @@ static json_t *parse(const char *text, size_t length) {
 
 static void read_event(void *payload, const char *data, size_t length) {
     Attempt *attempt = payload;
-    if (text_is_blank(data) || strcmp(data, "[DONE]") == 0)
+    if (attempt->is_cut || text_is_blank(data) || strcmp(data, "[DONE]") == 0)
         return;
     g_autoptr(json_t) event = parse(data, length);
     attempt->is_garbled |= !event;
@@ -47,6 +47,11 @@ static void read_event(void *payload, const char *data, size_t length) {
     attempt->last_heard = g_get_monotonic_time();
     attempt->dialect->read(&attempt->received, event, true);
     attempt->has_begun = !attempt->received.error;
+    Choice *choice = attempt->received.choices;
+    if (attempt->shipment.count == 1 && choice->finish == FINISH_MISSING &&
+        (attempt->is_cut =
+             watching_cuts(&attempt->watching, attempt->shipment.request, choice->text)))
+        choice->finish = FINISH_STOP;
 }
 
 bool attempt_is_oversized(const Attempt *attempt) {
@@ -69,7 +74,7 @@ static size_t take_bytes(char *bytes, size_t one, size_t size, void *payload) {
         if (!text_is_blank(attempt->body->str + attempt->body->len - size))
             attempt->last_heard = g_get_monotonic_time();
     }
-    return attempt_is_oversized(attempt) ? 0 : size;
+    return attempt->is_cut || attempt_is_oversized(attempt) ? 0 : size;
 }
 
 // libcurl quietly sends a request again when a reused connection dies, behind the budget's back.
@@ -109,6 +114,7 @@ void attempt_free(Attempt *attempt) {
     if (!attempt)
         return;
     curl_easy_cleanup(attempt->easy);
+    watching_clear(&attempt->watching, attempt->shipment.request);
     received_clear(&attempt->received);
     event_stream_clear(&attempt->events);
     json_decref(attempt->document);

@@ -19,6 +19,8 @@ typedef struct {
     bool was_sent;
     bool has_begun; // the model has started to reply
     bool is_garbled;
+    Watching watching;
+    bool is_cut;       // its watch has had enough
     gint64 last_heard; // padding and keep-alives do not count
 } Attempt;
 
@@ -34,5 +36,3 @@ void attempt_free(Attempt *attempt);
 bool attempt_was_refused(Attempt *attempt, Refusal *refusal);
 
 bool attempt_is_oversized(const Attempt *attempt);
-
-G_DEFINE_AUTOPTR_CLEANUP_FUNC(Attempt, attempt_free)

@@ -134,7 +134,8 @@ static Shipment plan_shipment(const Client *client, const Part *part, gint64 now
     if (part->tries_one)
         shipment.count = 1;
     shipment.stream =
-        client->options.stream || !cache_is_warm(client, part, now) ||
+        ((client->options.stream || request->watch.open) && !quirks->no_stream) ||
+        !cache_is_warm(client, part, now) ||
         (client->dialect == &anthropic_dialect && shipment.max_tokens > LONGEST_UNSTREAMED_TOKENS);
     return shipment;
 }

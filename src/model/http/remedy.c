@@ -113,6 +113,7 @@ static const char *adapt(const Complaint *complaint, const Shipment *shipment, Q
     PATTERN(seed, "\\bseed\\b");
     PATTERN(stop, "\\bstop(?:_sequences)?\\b");
     PATTERN(stream_options, "stream_options");
+    PATTERN(stream, "(?i)\\bstream(?:ing)?\\b");
     PATTERN(top_logprobs, "top_logprobs.*(?:less than|at most|<=|maximum)");
     PATTERN(samples, "(?i)(?<![\\w\\\\])n\\b|candidate|n_cmpl");
     const Quirks *sent = &shipment->quirks;
@@ -131,6 +132,8 @@ static const char *adapt(const Complaint *complaint, const Shipment *shipment, Q
         return "cutting at the stop text here";
     if (drop(complaint, &stream_options, !sent->no_stream_options, &quirks->no_stream_options))
         return "leaving stream_options out";
+    if (drop(complaint, &stream, shipment->stream && !sent->no_stream, &quirks->no_stream))
+        return "asking for whole replies";
     if (drop(complaint, &top_logprobs, !sent->few_logprobs, &quirks->few_logprobs))
         return "asking for fewer log-probabilities";
     return NULL;

@@ -10,7 +10,7 @@ typedef struct {
     bool new_limit_name; // max_completion_tokens in place of max_tokens
     bool tried_both_limit_names;
     bool few_logprobs;
-    bool no_temperature, no_seed, no_stop, no_stream_options;
+    bool no_temperature, no_seed, no_stop, no_stream, no_stream_options;
 } Quirks;
 
 typedef enum { DIALECT_OPENAI, DIALECT_ANTHROPIC } DialectId;

@@ -152,7 +152,7 @@ static void apply(Client *client, Part *part, const Remedy *remedy) {
 
 void client_settle(Client *client, Part *part, CURLcode result) {
     Call *call = part->job->call;
-    g_autoptr(Attempt) attempt = g_steal_pointer(&part->attempt);
+    Attempt *attempt = g_steal_pointer(&part->attempt);
     const Received *received = &attempt->received;
     Refusal refusal;
     bool refused = attempt_was_refused(attempt, &refusal);
@@ -166,18 +166,23 @@ void client_settle(Client *client, Part *part, CURLcode result) {
     call->settle(call, part->count, &usage,
                  attempt->was_sent && !turned_down && !received->has_usage);
 
+    bool is_unwanted = call->cancelled || error_is(call->error, ERROR_MODEL);
+    g_auto(Remedy) remedy = {0};
+    if (!kept && !is_unwanted && !useless)
+        remedy = refused ? remedy_for(&refusal, &attempt->shipment, &client->quirks)
+                         : remedy_for_transfer(client, part, attempt, result);
+    client->has_connected |= attempt->was_sent;
+    attempt_free(attempt); // now, as its request may be gone once the part is closed
+
     if (kept) {
         client_queue_missing(client, part->job, part->first, part->count + part->withheld,
                              client->waiting.head);
         part_close(part, NULL);
-    } else if (call->cancelled || error_is(call->error, ERROR_MODEL)) {
+    } else if (is_unwanted) {
         give_up(client, part, ERROR_CANCELLED, "cancelled");
     } else if (useless) {
         give_up(client, part, ERROR_MODEL, want_missing_advice(call->request->want));
     } else {
-        g_auto(Remedy) remedy = refused ? remedy_for(&refusal, &attempt->shipment, &client->quirks)
-                                        : remedy_for_transfer(client, part, attempt, result);
         apply(client, part, &remedy);
     }
-    client->has_connected |= attempt->was_sent;
 }

@@ -22,12 +22,14 @@ static Sequence *add_sequence(Job *job, GArray *prompt, guint index) {
     Sequence *sequence = g_new0(Sequence, 1);
     sequence->cursor = (Cursor){.tokens = g_array_copy(prompt), .slot = -1, .output = -1};
     sequence->index = index;
+    sequence->request = job->call->request;
     g_ptr_array_add(job->sequences, sequence);
     return sequence;
 }
 
 static void sequence_free(Sequence *sequence) {
     g_array_unref(sequence->cursor.tokens);
+    watching_clear(&sequence->watching, sequence->request);
     if (sequence->sampler) {
         llama_sampler_free(sequence->sampler);
         g_string_free(sequence->text, TRUE);
@@ -99,7 +101,8 @@ static bool write_token(Job *job, Sequence *sequence, const Weights *weights) {
     if (!ended) {
         weights_append_token(weights, sequence->text, token);
         g_array_append_val(tokens, token);
-        ended = request_cut_at_stop(job->call->request, sequence->text->str);
+        ended = request_cut_at_stop(sequence->request, sequence->text->str) ||
+                watching_cuts(&sequence->watching, sequence->request, sequence->text);
         if (!ended && tokens->len - job->prompt_length < job->call->request->max_tokens &&
             tokens->len < llama_n_ctx(weights->context))
             return false;

@@ -9,6 +9,8 @@ typedef struct {
     guint index;                   // of the sample being written, or of the fork being read
     struct llama_sampler *sampler; // NULL for a fork
     GString *text;
+    Watching watching;
+    const Request *request;
 } Sequence;
 
 typedef struct {

@@ -1,0 +1,14 @@
+// A back end for a model that the program supplies as a function.
+#pragma once
+
+#include "model/backend.h"
+
+typedef struct {
+    // Writes sample `index` and its usage, on a pool's thread. On failure it leaves the sample
+    // missing.
+    bool (*write)(const void *self, const Request *request, guint index, Sample *sample,
+                  Usage *usage, GError **error);
+    const void *self;
+} Supplier;
+
+Backend *supplied_open(const Supplier *supplier, guint concurrency);

@@ -1,0 +1,48 @@
+// Set intersection. The error is the wrong, missing and repeated elements.
+#include "base/pattern.h"
+#include "rules/integers.h"
+
+static bool tidy(const Case *problem, GError **error) {
+    return integers_tidy(problem, 0, error) && integers_tidy(problem, 1, error);
+}
+
+static char *read_text(const char *text, bool is_marked) {
+    PATTERN(nothing, "(?i)^\\W*(?:∅|none|nothing|(?:the |an )?empty(?: set| list)?)\\W*$");
+    return pattern_matches(&nothing, text) ? g_strdup("[]") : integers_read(text, is_marked);
+}
+
+static GArray *common_elements(const Case *problem) {
+    g_autoptr(GArray) both = g_array_new(FALSE, FALSE, sizeof(gint64));
+    for (guint field = 0; field < 2; field++) {
+        g_autoptr(GArray) set = integers_parse(case_input(problem, field));
+        integers_sort(set);
+        integers_drop_repeats(set);
+        g_array_append_vals(both, set->data, set->len);
+    }
+    integers_sort(both);
+    GArray *common = g_array_new(FALSE, FALSE, sizeof(gint64));
+    for (guint i = 1; i < both->len; i++)
+        if (g_array_index(both, gint64, i) == g_array_index(both, gint64, i - 1))
+            g_array_append_val(common, g_array_index(both, gint64, i));
+    return common;
+}
+
+static Ruling judge(const Case *problem, const char *answer) {
+    g_autoptr(GArray) common = common_elements(problem);
+    g_autoptr(GArray) given = integers_parse(answer);
+    GPtrArray *faults = faults_new();
+    return ruling_by_errors(integers_compare(common, given, faults), faults);
+}
+
+static json_t *grade(const Case *problem, const char *answer, const char *label, GError **error) {
+    g_auto(Ruling) ruling = judge(problem, answer);
+    return grade_by_errors((gint64)-ruling.score, answer != NULL);
+}
+
+const Rules intersect_rules = {.name = "intersect",
+                               .fields = 2,
+                               .tidy = tidy,
+                               .read_text = read_text,
+                               .judge = judge,
+                               .grade = grade,
+                               .may_prove_right = true};

@@ -1,0 +1,35 @@
+// Sorting. The error is the adjacent descents, plus the difference in how often each value appears.
+#include "rules/integers.h"
+
+static bool tidy(const Case *problem, GError **error) {
+    return integers_tidy(problem, 0, error);
+}
+
+static Ruling judge(const Case *problem, const char *answer) {
+    g_autoptr(GArray) input = integers_parse(case_input(problem, 0));
+    g_autoptr(GArray) output = integers_parse(answer);
+    const gint64 *values = (const gint64 *)output->data;
+    GPtrArray *faults = faults_new();
+    gint64 errors = 0;
+    for (guint i = 1; i < output->len; i++) {
+        if (values[i - 1] <= values[i])
+            continue;
+        errors++;
+        faults_add(faults, "%" G_GINT64_FORMAT " comes before %" G_GINT64_FORMAT, values[i - 1],
+                   values[i]);
+    }
+    errors += integers_compare(input, output, faults);
+    return ruling_by_errors(errors, faults);
+}
+
+static json_t *grade(const Case *problem, const char *answer, const char *label, GError **error) {
+    g_auto(Ruling) ruling = judge(problem, answer);
+    return grade_by_errors((gint64)-ruling.score, answer != NULL);
+}
+
+const Rules sort_rules = {.name = "sort",
+                          .tidy = tidy,
+                          .read_text = integers_read,
+                          .judge = judge,
+                          .grade = grade,
+                          .may_prove_right = true};

@@ -1,0 +1,89 @@
+// Refine: feeds the check's complaint, or else the judge's critique, back with the draft.
+#include "strategy/refine.h"
+
+#include "strategy/answers.h"
+#include "strategy/contest.h"
+#include "strategy/strategies.h"
+#include "task/verdict.h"
+
+// With one candidate and nothing to rate it for, the new draft simply replaces the old.
+static Terms terms_for(const Spec *spec, guint n) {
+    Scorer by = spec_scorer(spec, NULL);
+    bool compares =
+        n > 1 || by == BY_PERSON || spec->task->goal == GOAL_BEST || spec->task->ratings;
+    return (Terms){by, .never_judges = !compares};
+}
+
+// NULL when the judge finds nothing to change, or could not be asked.
+static Thought *criticise(Search *search, Thought *draft, const char *draw) {
+    Bindings bindings = {.steps = draft->text, .state = draft->answer, .draft = draft->answer};
+    g_autoptr(GPtrArray) critiques =
+        search_sample(search, PROMPT_CRITIQUE, &bindings, 1, draw, KIND_STEP, draft);
+    Thought *critique = critiques->len ? critiques->pdata[0] : NULL;
+    return critique && verdict_read(critique->text).level < 1 ? critique : NULL;
+}
+
+// Returns NULL when there is no reason to go on.
+static GPtrArray *redraft(Search *search, Thought *draft, guint round, guint n) {
+    g_autofree char *draw = g_strdup_printf("round %u", round);
+    g_autofree char *complaint = answer_feedback(search, draft);
+    Thought *parent = complaint ? draft : criticise(search, draft, draw);
+    if (!parent)
+        return NULL;
+    Bindings bindings = {.steps = draft->text,
+                         .state = draft->answer,
+                         .thoughts = draft->answer,
+                         .uncut = search->problem->text,
+                         .draft = draft->answer,
+                         .feedback = complaint ? complaint : parent->text};
+    return search_sample(search, PROMPT_REFINE, &bindings, n, draw, KIND_ANSWER, parent);
+}
+
+// Drafts that lost stay ancestors of the winner.
+static void keep_path(const Thought *winner) {
+    g_autoptr(GPtrArray) path = thought_path(winner);
+    for (guint i = 0; i < path->len; i++)
+        if (((Thought *)path->pdata[i])->status == THOUGHT_PRUNED)
+            thought_mark(path->pdata[i], THOUGHT_KEPT, NULL);
+}
+
+void refine_answer(Search *search, Thought *draft, guint rounds, guint n) {
+    if (!draft)
+        return;
+    for (guint round = 1;
+         round <= rounds && !search_is_over(search) && !answer_is_perfect(search, draft); round++) {
+        g_autoptr(GPtrArray) drafts = redraft(search, draft, round, n);
+        if (!drafts)
+            break;
+        g_ptr_array_add(drafts, draft); // last, so that a tie moves on to something new
+        draft = contest_hold(search, drafts, terms_for(&search->spec, n));
+    }
+    keep_path(draft);
+    answer_choose(search, draft);
+}
+
+void search_refine(Search *search) {
+    guint n = spec_count(&search->spec, KEY_N);
+    g_autoptr(GPtrArray) drafts = search_sample_answers(search, PROMPT_REASON, n, "");
+    Thought *best = contest_hold(search, drafts, terms_for(&search->spec, n));
+    refine_answer(search, best, spec_count(&search->spec, KEY_ROUNDS), n);
+}
+
+void outline_refining(Outline *outline, guint rounds, guint n) {
+    Terms terms = terms_for(outline->spec, n);
+    bool check_decides = terms.by == BY_CHECK && problem_has_exact_check(outline->problem);
+    if (rounds)
+        outline_say(outline, "up to %u times: rework the best answer from %s", rounds,
+                    check_decides ? "the check's feedback" : "a critique");
+    outline_count(outline, check_decides ? 0 : rounds, 1);
+    outline_count(outline, rounds, n);
+    outline_count_choosing(outline, terms.by, terms.never_judges ? 0 : rounds, n + 1);
+}
+
+void outline_refine(Outline *outline) {
+    guint n = spec_count(outline->spec, KEY_N);
+    outline_say(outline, "draft an answer, %u at a time", n);
+    outline_count(outline, 1, n);
+    outline_count_choosing(outline, spec_scorer(outline->spec, NULL), n > 1, n);
+    outline_refining(outline, spec_count(outline->spec, KEY_ROUNDS), n);
+}

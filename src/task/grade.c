@@ -1,0 +1,72 @@
+#include "task/grade.h"
+
+#include "base/error.h"
+#include "base/text.h"
+
+#include <math.h>
+#include <string.h>
+
+static json_t *verdict(bool correct) {
+    return json_pack("{sb}", "correct", correct);
+}
+
+static json_t *grade_by_rules(const Problem *problem, const char *answer, const char *label,
+                              GError **error) {
+    Case facts = problem_case(problem);
+    return facts.rules && facts.rules->grade ? facts.rules->grade(&facts, answer, label, error)
+                                             : NULL;
+}
+
+bool grade_accepts(const Problem *problem, const char *label, GError **error) {
+    const Task *task = problem->task;
+    if (!label || task->grade.argv)
+        return true;
+    GError *fault = NULL;
+    g_autoptr(json_t) grade = grade_by_rules(problem, NULL, label, &fault);
+    g_autofree char *read = grade || fault ? NULL : answer_read(&task->reader, label);
+    g_autofree char *shown = text_excerpt(label, 60);
+    if (fault)
+        g_propagate_error(error, fault);
+    return grade || read ||
+           (!fault && fail(error, ERROR_USAGE, "the label '%s' holds no answer of type %s", shown,
+                           answer_type_names[task->reader.type]));
+}
+
+static bool equals_label(const AnswerReader *reader, const char *answer, const char *label) {
+    g_autofree char *right = answer_read(reader, label);
+    g_autofree char *right_key = right ? answer_key(reader, right) : NULL;
+    g_autofree char *key = answer ? answer_key(reader, answer) : NULL;
+    return key && g_strcmp0(key, right_key) == 0;
+}
+
+Grading grade_start(Run *run, const Problem *problem, const char *answer, const char *label,
+                    const Check *known) {
+    const Task *task = problem->task;
+    if (task->grade.argv)
+        return answer ? (Grading){NULL, check_start_grade(run, problem, answer, label)}
+                      : (Grading){verdict(false)};
+    json_t *grade = grade_by_rules(problem, answer, label, NULL);
+    if (grade)
+        return (Grading){grade};
+    // Rules that prove an answer right know better than a label, which is only one right answer.
+    if (label && !(task->rules && task->rules->may_prove_right))
+        return (Grading){verdict(equals_label(&task->reader, answer, label))};
+    if (!answer)
+        return (Grading){verdict(false)};
+    if (known && (known->outcome == CHECK_PASSED || known->outcome == CHECK_FAILED))
+        return (Grading){verdict(known->outcome == CHECK_PASSED)};
+    return (Grading){NULL, check_start(run, problem, answer, NULL)};
+}
+
+json_t *grade_finish(Grading *grading, Run *run, const Task *task, GError **error) {
+    g_autoptr(Check) check = grading->check;
+    if (!check)
+        return grading->grade;
+    if (!check_wait(check, run, task, error))
+        return NULL;
+    json_t *grade = check->outcome == CHECK_ABSENT ? json_pack("{sn}", "correct")
+                                                   : verdict(check->outcome == CHECK_PASSED);
+    if (check->command == &task->grade && !isnan(check->score))
+        json_object_set_new(grade, "score", json_real(check->score));
+    return grade;
+}

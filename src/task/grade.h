@@ -1,0 +1,20 @@
+// Grading: whether an answer is right, by the label. It comes after the search, which never sees
+// one.
+#pragma once
+
+#include "task/check.h"
+
+// Fails when grading could not use this label.
+bool grade_accepts(const Problem *problem, const char *label, GError **error);
+
+typedef struct {
+    json_t *grade;
+    Check *check;
+} Grading;
+
+// The answer and the label may be NULL. `known` is the answer's check, if it has had one.
+Grading grade_start(Run *run, const Problem *problem, const char *answer, const char *label,
+                    const Check *known);
+
+// {"correct", the task's own metrics...}. "correct" is null when nothing can tell.
+json_t *grade_finish(Grading *grading, Run *run, const Task *task, GError **error);

@@ -1,0 +1,74 @@
+#include "view/dry_run.h"
+
+#include "base/text.h"
+
+#include <math.h>
+
+enum { MOST_SHOWN = 3 };
+
+static json_t *request_to_json(const Request *request) {
+    json_t *messages = json_array();
+    for (guint i = 0; i < request->messages->len; i++) {
+        const Message *message = request_message(request, i);
+        json_array_append_new(messages, json_pack("{ssss}", "role", role_name(message->role),
+                                                  "content", message->text));
+    }
+    return json_pack("{so si si sf}", "messages", messages, "n", request->samples, "max_tokens",
+                     request->max_tokens, "temperature", request->temperature);
+}
+
+static json_t *count_or_null(double count) {
+    return count < (double)G_MAXINT64 ? json_integer((json_int_t)count) : json_null();
+}
+
+static char *report_as_json(const Outline *outline, const char *strategy, const GPtrArray *requests,
+                            double cap) {
+    json_t *first = json_array();
+    for (guint i = 0; i < requests->len; i++)
+        json_array_append_new(first, request_to_json(requests->pdata[i]));
+    g_autofree char *plan = text_trimmed(outline->text->str);
+    g_autoptr(json_t) report =
+        json_pack("{ss ss ss so so so}", "task", outline->spec->task->name, "strategy", strategy,
+                  "plan", plan, "most_calls", count_or_null(MIN(outline->most.calls, cap)),
+                  "most_samples", count_or_null(outline->most.samples), "first_requests", first);
+    g_autofree char *text = json_to_text(report, JSON_RESULT_PRECISION);
+    return g_strconcat(text, "\n", NULL);
+}
+
+static void append_indented(GString *text, const char *lines) {
+    g_autofree char *trimmed = g_strchomp(g_strdup(lines));
+    g_auto(GStrv) split = g_strsplit(trimmed, "\n", -1);
+    for (char **line = split; *line; line++)
+        g_string_append_printf(text, "%s%s\n", **line ? "    " : "", *line);
+}
+
+static void append_most(GString *text, Effort most, double cap) {
+    if (isinf(MIN(most.calls, cap)))
+        g_string_append(text, "most calls: too many to count, and no cap is set\n");
+    else if (most.calls > cap)
+        g_string_append_printf(text, "most calls: %.0f, which is the cap for a problem\n", cap);
+    else
+        g_string_append_printf(text, "most calls: %.0f, for %.0f sample%s\n", most.calls,
+                               most.samples, text_plural((gint64)most.samples));
+}
+
+char *dry_run_report(const Outline *outline, const GPtrArray *requests, double cap, bool as_json) {
+    g_autofree char *strategy = spec_to_text(outline->spec);
+    if (as_json)
+        return report_as_json(outline, strategy, requests, cap);
+    GString *text = g_string_new(NULL);
+    g_string_printf(text, "task: %s\nstrategy: %s\nplan:\n", outline->spec->task->name, strategy);
+    append_indented(text, outline->text->str);
+    append_most(text, outline->most, cap);
+    for (guint i = 0; i < MIN(requests->len, MOST_SHOWN); i++) {
+        const Request *request = requests->pdata[i];
+        g_string_append_printf(text, "\nfirst call %u of %u: %u sample%s of up to %u tokens\n",
+                               i + 1, requests->len, request->samples,
+                               text_plural(request->samples), request->max_tokens);
+        for (guint j = 0; j < request->messages->len; j++) {
+            g_string_append_printf(text, "  %s:\n", role_name(request_message(request, j)->role));
+            append_indented(text, request_message(request, j)->text);
+        }
+    }
+    return g_string_free(text, FALSE);
+}
