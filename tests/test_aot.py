@@ -66,7 +66,9 @@ def test_one_call_at_temperature_0_is_read_into_a_verified_tree(reckon, serve):
         ("I cannot.", "stop", "other", "unsolved"),
     ],
 )
-def test_game24_failures_are_classed_and_solutions_recovered(reckon, serve, reply, finish, failure, status):
+def test_game24_failures_are_classed_and_solutions_recovered(
+    reckon, serve, reply, finish, failure, status
+):
     result = reckon.solve(serve([choice(reply, finish)]), "game24", PUZZLE, "aot:early=off")
     assert (result["trace"]["failure"], result["status"]) == (failure, status)
     assert result["trace"]["recovered"] == (status == "solved")
@@ -75,9 +77,11 @@ def test_game24_failures_are_classed_and_solutions_recovered(reckon, serve, repl
 @pytest.mark.parametrize(
     "reply",
     [
-        "Trying: **13 − 9 = 4** (left: 4, 4, 10)\n- 4 × 4 = 16 (left: 10 16)\n- 10 − 4 = 6\n- 6 × 4 = 24",
+        "Trying: **13 − 9 = 4** (left: 4, 4, 10)\n"
+        "- 4 × 4 = 16 (left: 10 16)\n- 10 − 4 = 6\n- 6 × 4 = 24",
         "1. 13 - 9 = 4 (left: 4 4 10)\n2. 10 - 4 = 6 (left: 4 6)\n3. 4 * 6 = 24 (left: 24)",
-        "13 - 9 = 4 (left: 4 4 10)\n4 + 9 = 13 (left: 10 13 13)\n10 - 4 = 6 (left: 4 6)\n4 * 6 = 24",
+        "13 - 9 = 4 (left: 4 4 10)\n4 + 9 = 13 (left: 10 13 13)\n"
+        "10 - 4 = 6 (left: 4 6)\n4 * 6 = 24",
         "So (13 - 9) * (10 - 4) = 24.",
     ],
 )
@@ -93,7 +97,9 @@ def test_the_stream_is_cut_at_the_first_verified_solution(reckon, serve):
             yield f"data: {json.dumps({'choices': [{'delta': {'content': letter}}]})}\n\n"
         finished.wait(60)
 
-    server = serve(lambda request: Response(stream(), headers={"content-type": "text/event-stream"}))
+    server = serve(
+        lambda request: Response(stream(), headers={"content-type": "text/event-stream"})
+    )
     result = reckon.solve(server, "game24", PUZZLE, "aot", "--timeout", 30, "--retries", 0)
     finished.set()
     assert (result["status"], result["trace"]["failure"]) == ("solved", None)
@@ -114,13 +120,17 @@ def test_worked_examples_are_true_searches_of_the_asked_length(reckon, serve, st
             assert (read["status"], read["trace"]["failure"]) == ("solved", None)
             assert all(thought["state"] for thought in read.thoughts())
         first_steps.append([len(re.findall(r"(?m)^\d+\.1\. ", trace)) for trace in turns[1::2]])
-    assert max(first_steps[0]) <= 2 < min(first_steps[1]) <= max(first_steps[1]) < min(first_steps[2])
+    assert (
+        max(first_steps[0]) <= 2 < min(first_steps[1]) <= max(first_steps[1]) < min(first_steps[2])
+    )
     assert turns[1].split("\n")[1].startswith("2. " if style == "bfs" else "1.1. ")
     assert (".2. " not in turns[1]) == (style == "random")
 
 
 SUGGESTED = "h1: CLAPS, FLAPS, WAVES\nh2: ARGUE\nv1: FRAME, EDGES\nv2: LEMON"
-ROWS = "".join(f"Place {s}. {w}\n" for s, w in list(crossword.words(crossword.LETTERS).items())[1:5])
+ROWS = "".join(
+    f"Place {s}. {w}\n" for s, w in list(crossword.words(crossword.LETTERS).items())[1:5]
+)
 GRID = "Answer:\n" + crossword.grid(crossword.LETTERS)
 
 
@@ -130,13 +140,20 @@ GRID = "Answer:\n" + crossword.grid(crossword.LETTERS)
         (SUGGESTED, "h2 reads _____\n" + ROWS + GRID, None, 1),
         (SUGGESTED, ROWS + GRID.replace("M O O", "M O U"), None, 1),
         ("I know none.", GRID, "no_starting_word", 1),
-        (SUGGESTED, "Place v1. FRAME\n" + GRID.replace("M O O S E", "M A A A A"), "premature_answer", 0.84),
+        (
+            SUGGESTED,
+            "Place v1. FRAME\n" + GRID.replace("M O O S E", "M A A A A"),
+            "premature_answer",
+            0.84,
+        ),
         (SUGGESTED, "Place h3. AMBLE\nv2 reads L_A__\nPlace v1. EDGES\n", "misread_pattern", 0.4),
         (SUGGESTED, "v1 reads F____\nPlace v1. EDGES\nv2 reads D____\n", "wrong_placement", 0.2),
         (SUGGESTED, [choice("Place v1. FRAME\nPlace v2. LE", "length")], "out_of_tokens", 0.36),
     ],
 )
-def test_crosswords_take_two_calls_and_the_first_error_counts(reckon, serve, start, reply, failure, letters):
+def test_crosswords_take_two_calls_and_the_first_error_counts(
+    reckon, serve, start, reply, failure, letters
+):
     server = serve(player(aot_start=start, aot=reply))
     task = readable(reckon, extends="crossword")
     result = reckon.solve(server, task, crossword.CLUES, "aot", "--label", crossword.LETTERS)
@@ -168,7 +185,13 @@ def test_a_check_command_recovers_an_answer_that_the_model_ran_past(reckon, serv
 def test_bullets_nest_and_the_lines_of_an_answer_are_no_steps(reckon, serve):
     reply = "- loop\n  - for\n  - while\n- recursion\nAnswer:\n```\n1. / x\n```"
     result = reckon.solve(serve(reply), readable(reckon, answer="code"), "q", "aot")
-    assert tree(result) == {("loop",), ("loop", "for"), ("loop", "while"), ("recursion",), ("recursion", "1. / x")}
+    assert tree(result) == {
+        ("loop",),
+        ("loop", "for"),
+        ("loop", "while"),
+        ("recursion",),
+        ("recursion", "1. / x"),
+    }
 
 
 def round_trip(reckon, serve, base, script, text, strategy):
@@ -186,7 +209,9 @@ def round_trip(reckon, serve, base, script, text, strategy):
 
 @pytest.mark.parametrize("strategy", ["tot-bfs", "tot-dfs", "mcts"])
 def test_an_exported_game24_search_reads_back_into_the_same_tree(reckon, serve, strategy):
-    read, searched = round_trip(reckon, serve, {"extends": "game24"}, game24.fallible, "4 4 6 8", strategy)
+    read, searched = round_trip(
+        reckon, serve, {"extends": "game24"}, game24.fallible, "4 4 6 8", strategy
+    )
     assert read == searched
 
 
@@ -198,7 +223,9 @@ def test_an_exported_search_on_ones_own_task_reads_back_too(reckon, serve):
 
     base = {"input": ["from", "to"], "check": check("sys.exit(answer != 'b→a')")}
     script = player(propose=propose, value="likely")
-    read, searched = round_trip(reckon, serve, base, script, '{"from": "x: y", "to": "1"}', "tot-bfs")
+    read, searched = round_trip(
+        reckon, serve, base, script, '{"from": "x: y", "to": "1"}', "tot-bfs"
+    )
     assert read == searched
 
 

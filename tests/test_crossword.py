@@ -95,7 +95,9 @@ def test_clues_read_the_same_however_they_are_typed(reckon):
 
 
 def test_no_example_is_in_the_public_set(reckon, data):
-    public = {"".join(letters) for _, letters in json.loads((data / "tot/mini0505.json").read_text())}
+    public = {
+        "".join(letters) for _, letters in json.loads((data / "tot/mini0505.json").read_text())
+    }
     grids = re.findall(r"(?: +(?:[A-Z] ){4}[A-Z]\n){5}", reckon("tasks", "crossword").out)
     assert len(grids) == 10
     assert not {"".join(text.split()) for text in grids} & public
@@ -108,9 +110,15 @@ def test_recorded_replies_score_as_published(reckon, serve, rows, method, publis
     grades = []
     server = serve(lambda request: replies[len(grades)]["reply"])
     for row in replies:
-        result = reckon.solve(server, "crossword", CLUES, method, "--label", row["gold"], "--no-store")
+        result = reckon.solve(
+            server, "crossword", CLUES, method, "--label", row["gold"], "--no-store"
+        )
         grades.append(result["grade"])
-    means = [100 * sum(g[key] for g in grades) / len(grades) for key in ("letters", "words", "games")]
-    differing = sum(round(25 * g["letters"]) != r["rescored"][0] for g, r in zip(grades, replies, strict=True))
-    print(f"\n{method}: {means} over {len(grades)} replies; {differing} differ from the official reader")
+    means = [
+        100 * sum(g[key] for g in grades) / len(grades) for key in ("letters", "words", "games")
+    ]
+    differing = sum(
+        round(25 * g["letters"]) != r["rescored"][0] for g, r in zip(grades, replies, strict=True)
+    )
+    print(f"\n{method}: {means} over {len(grades)} replies; {differing} differ from the official")
     assert means == pytest.approx(published, abs=0.5)

@@ -44,7 +44,9 @@ def test_every_strategy_finds_an_answer(reckon, serve, task):
     for strategy in STRATEGIES:
         result = reckon.solve(server, *prepare(reckon, task), strategy)
         assert result.code == 0, (strategy, result.err)
-        assert result["answer"].replace(" ", "") == answer.strip().replace(" ", "") or task == "game24"
+        assert (
+            result["answer"].replace(" ", "") == answer.strip().replace(" ", "") or task == "game24"
+        )
         again = reckon.solve(server, *prepare(reckon, task), result["strategy"], "--replay")
         assert again["graph"] == result["graph"], strategy
 
@@ -69,7 +71,9 @@ def test_a_dry_run_calls_nothing_and_tells_the_truth(reckon, serve, task):
         lines += [f"Try {chance.randrange(99)} more." for _ in range(6)]
         return ["\n".join(chance.sample(lines, 5)) for _ in range(request.n)]
 
-    for strategy in [s for s in STRATEGIES if s[:3] not in ("tot", "mct") and s != "best-first"] + VARIANTS:
+    for strategy in [
+        s for s in STRATEGIES if s[:3] not in ("tot", "mct") and s != "best-first"
+    ] + VARIANTS:
         server = serve(rambling)
         words = ["solve", *prepare(reckon, task), "-s", strategy, *server.flags, "--json"]
         plan = reckon(*words, "--dry-run")
@@ -81,7 +85,16 @@ def test_a_dry_run_calls_nothing_and_tells_the_truth(reckon, serve, task):
 
 
 def test_a_dry_run_reads_well_and_needs_no_key_or_model(reckon):
-    out = reckon("solve", "sort", str(list(range(128))), "-s", "got:early=off", "--dry-run", "-m", "openai/gpt-4o").out
+    out = reckon(
+        "solve",
+        "sort",
+        str(list(range(128))),
+        "-s",
+        "got:early=off",
+        "--dry-run",
+        "-m",
+        "openai/gpt-4o",
+    ).out
     assert "split the input by code into parts of 16" in out
     assert "most calls: 22, for 150 samples" in out and "first call 1 of 8" in out
     assert "the cap for a problem" in reckon("solve", "math", "q", "-s", "mcts", "--dry-run").out
@@ -97,7 +110,9 @@ def test_a_dry_run_reads_well_and_needs_no_key_or_model(reckon):
         ("game24", "got:graph=split", "need all of it"),
     ],
 )
-def test_what_cannot_work_is_refused_with_the_reason_before_any_call(reckon, serve, task, strategy, why):
+def test_what_cannot_work_is_refused_with_the_reason_before_any_call(
+    reckon, serve, task, strategy, why
+):
     server = serve("")
     result = reckon.solve(server, task, INPUTS[task], strategy)
     assert (result.code, server.requests) == (2, []) and why in result.err

@@ -28,14 +28,16 @@ def test_searches_get_more_from_the_recorded_replies_than_the_official_code(
     solved = requests = 0
     for row in puzzles:
         server = serve(recorded(row))
-        result = reckon.solve(server, game, row["puzzle"], strategy + "votes=3,evaluate=value", "--no-store")
+        result = reckon.solve(
+            server, game, row["puzzle"], strategy + "votes=3,evaluate=value", "--no-store"
+        )
         requests += max(len(server.requests), result["usage"]["calls"])
         if result["status"] == "solved":
             solved += 1
             exact = re.sub(r"\d+", r"Fraction(\g<0>)", result["answer"])
             assert eval(exact, vars(game24)) == 24
             assert sorted(re.findall(r"\d+", result["answer"])) == sorted(row["puzzle"].split())
-    print(f"\n{strategy} solved {solved} of {len(puzzles)}, {requests / len(puzzles):.1f} requests a puzzle")
+    print(f"\n{strategy} solved {solved} of {len(puzzles)}, {requests / len(puzzles):.1f} requests")
     assert solved >= least_solved > sum(row["official_any"] for row in puzzles)
     assert requests <= most_requests * len(puzzles)
 

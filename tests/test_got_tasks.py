@@ -8,8 +8,16 @@ import statistics
 from collections import Counter
 
 import pytest
-
-from support.tasks import add_counts, integers, intersect, names, player, readable, sort, split_evenly
+from support.tasks import (
+    add_counts,
+    integers,
+    intersect,
+    names,
+    player,
+    readable,
+    sort,
+    split_evenly,
+)
 
 COUNTRIES = ["Peru", "Chad", "New Zealand", "Mali"]
 TRAVELS = " ".join(f"We saw {COUNTRIES[i % 3]} on day {i}." for i in range(16))
@@ -50,7 +58,9 @@ def longest_chain(result):
     calls = {}
     for thought in result["graph"]:
         before = max((calls[parent] for parent in thought["parents"]), default=0)
-        calls[thought["id"]] = before + (thought["made_by"] is not None) + (thought["scored_by"] is not None)
+        calls[thought["id"]] = (
+            before + (thought["made_by"] is not None) + (thought["scored_by"] is not None)
+        )
     return max(calls.values())
 
 
@@ -71,23 +81,32 @@ def longest_chain(result):
     ],
     ids=lambda value: str(value)[:12],
 )
-def test_calls_completions_and_chain_are_the_official_ones(reckon, serve, task, text, graph, official):
+def test_calls_completions_and_chain_are_the_official_ones(
+    reckon, serve, task, text, graph, official
+):
     needs_refining = player(split=split_evenly, solve=sort, merge="[]", refine=sort)
     server = serve(needs_refining if task == "sort" else PLAYERS[task])
     # The official graphs for merging have no call to split.
     strategy = f"got:graph={graph},early=off,split={'code' if task == 'merge' else 'model'}"
     result = reckon.solve(server, readable(reckon, extends=task), text, strategy)
     assert (result.code, result["warnings"]) == (0, [])
-    assert (len(server.requests), sum(r.n for r in server.requests), longest_chain(result)) == official
+    assert (
+        len(server.requests),
+        sum(r.n for r in server.requests),
+        longest_chain(result),
+    ) == official
 
 
 @pytest.mark.parametrize(
-    ("count", "calls"), [(1, 1), (101, 13), (128, 15), pytest.param(10_000, 1249, marks=pytest.mark.slow)]
+    ("count", "calls"),
+    [(1, 1), (101, 13), (128, 15), pytest.param(10_000, 1249, marks=pytest.mark.slow)],
 )
 def test_a_perfect_model_sorts_any_length_with_no_call_to_spare(reckon, serve, count, calls):
     values = random.Random(count).choices(range(-(10**9), 10**9), k=count)
     server = serve(PLAYERS["sort"])
-    result = reckon("solve", readable(reckon, extends="sort"), "--json", *server.flags, stdin=str(values))
+    result = reckon(
+        "solve", readable(reckon, extends="sort"), "--json", *server.flags, stdin=str(values)
+    )
     assert (result["status"], json.loads(result["answer"])) == ("solved", sorted(values))
     assert [request.n for request in server.requests] == [1] * calls
 
@@ -98,13 +117,16 @@ def test_a_perfect_model_sorts_any_length_with_no_call_to_spare(reckon, serve, c
 )
 def test_a_bad_split_by_the_model_is_caught_and_code_splits_instead(reckon, serve, reply):
     server = serve(player(split=reply, solve=sort, merge=sort))
-    result = reckon.solve(server, readable(reckon, extends="sort"), "1 2 3 4", "got:split=model,size=2")
+    result = reckon.solve(
+        server, readable(reckon, extends="sort"), "1 2 3 4", "got:split=model,size=2"
+    )
     assert (result["status"], result["answer"]) == ("solved", "[1, 2, 3, 4]")
     assert "code split the input" in result.err
 
 
 @pytest.mark.parametrize(
-    "reply", ['{"List 1": [1], "List 2": [2, 3, 4]}', "Here they are:\n**Part 1:** [1]\nPart 2: 2 3 4"]
+    "reply",
+    ['{"List 1": [1], "List 2": [2, 3, 4]}', "Here they are:\n**Part 1:** [1]\nPart 2: 2 3 4"],
 )
 def test_a_faithful_split_by_the_model_is_used(reckon, serve, reply):
     server = serve(player(split=reply, solve=sort, merge=sort))
@@ -113,7 +135,7 @@ def test_a_faithful_split_by_the_model_is_used(reckon, serve, reply):
 
 
 def slipping(request):
-    """Sorts, but drops each number with a chance that grows with the disorder it has to deal with."""
+    """Sorts, but drops each number with a chance that grows with the disorder before it."""
     kind, _, rest = request.prompt.partition(" ")
     values = integers(rest.split("|")[0])
     slip = len(values) / (6000 if kind == "merge" else 1000)
@@ -126,7 +148,9 @@ def test_got_beats_io_and_refine_when_long_lists_make_the_model_slip(reckon, ser
     task = readable(reckon, extends="sort")
 
     def mean_error(strategy):
-        runs = [reckon.solve(server, task, numbers(128, i), strategy, "--label", "") for i in range(5)]
+        runs = [
+            reckon.solve(server, task, numbers(128, i), strategy, "--label", "") for i in range(5)
+        ]
         return statistics.mean(run["grade"]["error"] for run in runs)
 
     assert mean_error("got") < mean_error("refine:n=20,rounds=3") < mean_error("io")
@@ -181,9 +205,14 @@ def test_with_a_list_of_keywords_the_check_is_exact(reckon, serve):
 
     def status(keywords):
         flags = ["--field", f"keywords={keywords}"]
-        return reckon.solve(serve(PLAYERS["keywords"]), task, TRAVELS, "got:graph=sentences", *flags)["status"]
+        return reckon.solve(
+            serve(PLAYERS["keywords"]), task, TRAVELS, "got:graph=sentences", *flags
+        )["status"]
 
-    assert (status("peru; Chad, New Zealand, Mali"), status("Peru, Chad, New Zealand, day")) == ("solved", "unsolved")
+    assert (status("peru; Chad, New Zealand, Mali"), status("Peru, Chad, New Zealand, day")) == (
+        "solved",
+        "unsolved",
+    )
 
 
 def test_saying_nothing_does_not_beat_a_count_with_one_slip(reckon, serve):
@@ -193,10 +222,18 @@ def test_saying_nothing_does_not_beat_a_count_with_one_slip(reckon, serve):
 
 def test_documents_come_from_files_and_the_score_is_a_harmonic_mean(reckon, serve):
     def rate(draft):
-        return "Redundancy: 10/10, retention: 3/10" if "short" in draft else "redundancy: 4\nretention: 6"
+        return (
+            "Redundancy: 10/10, retention: 3/10"
+            if "short" in draft
+            else "redundancy: 4\nretention: 6"
+        )
 
     server = serve(player(reason=["A short one.", "A fair one."], rate=rate))
-    files = [word for i in range(3) for word in ("--field", f"document=@{reckon.write(f'{i}.txt', f'Text {i}')}")]
+    files = [
+        word
+        for i in range(3)
+        for word in ("--field", f"document=@{reckon.write(f'{i}.txt', f'Text {i}')}")
+    ]
     task = readable(reckon, extends="merge")
     result = reckon("solve", task, "-s", "best-of-n:n=2", "--json", *files, *server.flags)
     assert (result["answer"], result["model_score"]) == ("A fair one.", 4.8)
@@ -206,7 +243,12 @@ def test_documents_come_from_files_and_the_score_is_a_harmonic_mean(reckon, serv
 
 
 def test_every_input_of_the_paper_is_accepted(reckon, data):
-    files = {"sorting_128": "sort", "set_intersection_128": "intersect", "countries": "keywords", "documents": "merge"}
+    files = {
+        "sorting_128": "sort",
+        "set_intersection_128": "intersect",
+        "countries": "keywords",
+        "documents": "merge",
+    }
     for name, task in files.items():
         with open(data / f"got/{name}.csv") as file:
             for row in list(csv.DictReader(file))[::10]:

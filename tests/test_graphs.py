@@ -36,8 +36,12 @@ def test_the_shopping_list_runs_from_a_task_file_alone(reckon, serve):
     def shopper(request):
         if "Add up" in request.prompt:
             return total(request.prompt.split("\n", 1)[1])
-        cost = sum(int(n) * int(price) for n, price in re.findall(r"(\d+) x .* (\d+)c", request.prompt))
-        return [f"Answer: {cost + 1 - i}" for i in range(request.n)] if request.n > 1 else "Answer: 1"
+        cost = sum(
+            int(n) * int(price) for n, price in re.findall(r"(\d+) x .* (\d+)c", request.prompt)
+        )
+        return (
+            [f"Answer: {cost + 1 - i}" for i in range(request.n)] if request.n > 1 else "Answer: 1"
+        )
 
     server = serve(shopper)
     folder = ROOT / "examples/shopping"
@@ -50,7 +54,9 @@ def test_the_shopping_list_runs_from_a_task_file_alone(reckon, serve):
     ("ops", "text", "hops", "volume"),
     [
         pytest.param([{"repeat": 16, "do": [SOLVE]}], "1", 16, 16, id="chain: N and N"),
-        pytest.param([SOLVE | {"n": 4}, {"repeat": 3, "do": [SOLVE]}], "1", 4, 4, id="k chains: N/k"),
+        pytest.param(
+            [SOLVE | {"n": 4}, {"repeat": 3, "do": [SOLVE]}], "1", 4, 4, id="k chains: N/k"
+        ),
         pytest.param([{"repeat": 4, "do": [SOLVE | {"n": 2}]}], "1", 4, 4, id="tree: log N"),
         pytest.param(split_and_fold(), LINES, 5, 8 + 8 + 7, id="graph: log N and N"),
     ],
@@ -66,7 +72,9 @@ def test_ids_give_any_dag_and_prompts_may_have_any_name(reckon, serve):
         {"ask": "against", "id": "con", "from": "input", "read": "text"},
         MERGE | {"from": ["con", "pro"]},
     ]
-    task = graph_task(reckon, *ops, prompts={"for": "for {{input}}", "against": "against {{input}}"})
+    task = graph_task(
+        reckon, *ops, prompts={"for": "for {{input}}", "against": "against {{input}}"}
+    )
     server = serve(player(**{"for": "Cheap.", "against": "Slow.", "merge": "Answer: 1"}))
     result = reckon.solve(server, task, "q")
     assert server.prompts[-1] == "merge Slow.\nCheap."
@@ -86,7 +94,11 @@ def test_a_fold_keeps_order_and_an_odd_part_advances_free(reckon, serve):
         ({"count": 2}, "[1, 2, 3]", ["[1, 2]", "[3]"]),
         ({"size": 2}, '["a, b", {"c": [1, 2]}, 3]', ['["a, b", {"c": [1, 2]}]', "[3]"]),
         ({"separator": ";"}, "a b; c;d", ["a b;", "c;", "d"]),
-        ({"unit": "sentence"}, "Mr. Li ran. Why? 猫だ。はい。", ["Mr. Li ran.", "Why?", "猫だ。", "はい。"]),
+        (
+            {"unit": "sentence"},
+            "Mr. Li ran. Why? 猫だ。はい。",
+            ["Mr. Li ran.", "Why?", "猫だ。", "はい。"],
+        ),
         ({"unit": "paragraph"}, "a\nb\n\n\nc", ["a\nb", "c"]),
         ({"size": 8, "unit": "character"}, "éé ééé éé é", ["éé ééé", "éé é"]),
     ],
@@ -121,11 +133,15 @@ def test_arrival_order_and_concurrency_never_change_the_graph(reckon, serve, cap
         return [str(chance.randint(1, 99)) for _ in range(request.n)]
 
     best_of_3 = [{"n": 3}, {"keep": 1}]
-    ops = split_and_fold(2, 2, [SOLVE | best_of_3[0], best_of_3[1]], [MERGE | best_of_3[0], best_of_3[1]])
+    ops = split_and_fold(
+        2, 2, [SOLVE | best_of_3[0], best_of_3[1]], [MERGE | best_of_3[0], best_of_3[1]]
+    )
     task = graph_task(reckon, *ops, max_tokens=50)
     flags = ["--no-store", "--problem-budget", cap, "-j"]
     runs = [reckon.solve(serve(script), task, LINES, None, *flags, j) for j in (1, 4, 32, 32)]
-    assert all((r["graph"], r["exchanges"]) == (runs[0]["graph"], runs[0]["exchanges"]) for r in runs)
+    assert all(
+        (r["graph"], r["exchanges"]) == (runs[0]["graph"], runs[0]["exchanges"]) for r in runs
+    )
 
 
 def test_keep_drops_the_invalid_and_incumbents_win_ties(reckon, serve):
@@ -160,14 +176,20 @@ def test_loops_within_loops_end_at_the_cap_or_when_nothing_is_left_to_do(reckon,
     ops = [SOLVE, {"keep": 1}]
     for _ in range(7):
         ops = [{"repeat": 1000, "do": ops}]
-    capped = reckon.solve(serve("1"), graph_task(reckon, *ops), "q", None, "--problem-budget", "calls=5")
+    capped = reckon.solve(
+        serve("1"), graph_task(reckon, *ops), "q", None, "--problem-budget", "calls=5"
+    )
     assert (capped["stop"], capped["answer"]) == ("budget", "1")
     assert reckon.solve(serve("1"), graph_task(reckon, *ops, check=["true"]), "q")["thoughts"] == 2
 
 
 @pytest.mark.parametrize(
     ("failure", "reason"),
-    [([choice("Answer: 3", "length")], "cut off"), ("No idea.", "no answer"), (TOO_LONG, "context")],
+    [
+        ([choice("Answer: 3", "length")], "cut off"),
+        ("No idea.", "no answer"),
+        (TOO_LONG, "context"),
+    ],
 )
 def test_a_part_that_fails_is_reported_as_missing(reckon, serve, failure, reason):
     server = serve(player(solve=lambda text: failure if text == "3" else total(text), merge=total))
@@ -181,9 +203,15 @@ def test_a_part_that_fails_is_reported_as_missing(reckon, serve, failure, reason
 def test_parts_lost_to_a_failed_merge_or_a_budget_are_missing_too(reckon, serve):
     task = graph_task(reckon, *split_and_fold())
     server = serve(player(solve=total, merge=lambda parts: "" if parts == "3\n7" else total(parts)))
-    assert [part["text"] for part in reckon.solve(server, task, LINES)["missing_parts"]] == list("1234")
+    assert [part["text"] for part in reckon.solve(server, task, LINES)["missing_parts"]] == list(
+        "1234"
+    )
     stopped = reckon.solve(server, task, LINES, None, "--problem-budget", "calls=9")
-    assert (stopped["stop"], stopped["status"], len(stopped["missing_parts"])) == ("budget", "unsolved", 6)
+    assert (stopped["stop"], stopped["status"], len(stopped["missing_parts"])) == (
+        "budget",
+        "unsolved",
+        6,
+    )
 
 
 @pytest.mark.parametrize("window", [1500, 6000])
@@ -204,7 +232,9 @@ def test_facts_are_gathered_from_a_file_ten_times_the_context_window(reckon, ser
         return f"{notes}\nAnswer: {'-'.join(facts) or 'unknown'}"
 
     def ask(strategy):
-        return reckon.solve(serve(reader), "ask", "What is the code?", strategy, "--field", f"document=@{log}")
+        return reckon.solve(
+            serve(reader), "ask", "What is the code?", strategy, "--field", f"document=@{log}"
+        )
 
     assert ask("cot")["status"] == "error"
     result = ask("got:graph=split")
@@ -226,7 +256,9 @@ def test_the_generic_graph_drafts_keeps_aggregates_and_refines(reckon, serve):
 
 def on_terminal(reckon, *words, typed):
     keyboard, terminal = pty.openpty()
-    process = reckon.start(*words, stdin=terminal, stderr=subprocess.DEVNULL, start_new_session=True)
+    process = reckon.start(
+        *words, stdin=terminal, stderr=subprocess.DEVNULL, start_new_session=True
+    )
     screen = b""
     for asked, keys in enumerate(typed, 1):
         while screen.count(b"Score from 0 to 10") < asked:

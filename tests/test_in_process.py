@@ -5,6 +5,7 @@ import signal
 import subprocess
 
 import pytest
+from support.builtins import STRATEGIES
 from support.program import ROOT
 
 pytestmark = pytest.mark.model
