@@ -29,17 +29,26 @@ find_package(Threads REQUIRED)
 find_package(PkgConfig REQUIRED)
 pkg_check_modules(GLIB REQUIRED IMPORTED_TARGET glib-2.0>=2.68)
 pkg_check_modules(LIBRARIES REQUIRED IMPORTED_TARGET libcurl>=7.85 jansson yaml-0.1 sqlite3>=3.35)
+pkg_check_modules(MICROHTTPD REQUIRED IMPORTED_TARGET libmicrohttpd>=0.9.72)
+find_library(CSV_LIBRARY csv REQUIRED)
 
-file(GLOB_RECURSE task_files CONFIGURE_DEPENDS tasks/*.yaml)
-add_custom_command(
-  OUTPUT builtin_files.c
-  COMMAND ${CMAKE_COMMAND} -DFOLDER=${PROJECT_SOURCE_DIR}/tasks -DOUTPUT=builtin_files.c
-          -P ${PROJECT_SOURCE_DIR}/cmake/embed_tasks.cmake
-  DEPENDS ${task_files} cmake/embed_tasks.cmake)
+# Compiles the files of FOLDER into the table NAME, in NAME.c.
+function(embed name folder)
+  file(GLOB_RECURSE files CONFIGURE_DEPENDS ${folder}/*)
+  add_custom_command(
+    OUTPUT ${name}.c
+    COMMAND ${CMAKE_COMMAND} -DFOLDER=${PROJECT_SOURCE_DIR}/${folder} -DNAME=${name}
+            -P ${PROJECT_SOURCE_DIR}/cmake/embed.cmake
+    DEPENDS ${files} cmake/embed.cmake)
+endfunction()
+embed(task_files tasks)
+embed(web_files web)
 
-file(GLOB_RECURSE core_sources CONFIGURE_DEPENDS src/*.c)
-list(FILTER core_sources EXCLUDE REGEX "/src/(cli|model/local)/[^/]*$")
-add_library(core OBJECT ${core_sources} builtin_files.c)
+set(program_folders "/src/(show|eval|server|cli)/")
+file(GLOB_RECURSE sources CONFIGURE_DEPENDS src/*.c)
+set(core_sources ${sources})
+list(FILTER core_sources EXCLUDE REGEX "(${program_folders}|/src/model/local/)[^/]*$")
+add_library(core OBJECT ${core_sources} task_files.c)
 target_include_directories(core PUBLIC include src)
 target_link_libraries(core PUBLIC PkgConfig::GLIB PkgConfig::LIBRARIES Threads::Threads m
                                   ${CMAKE_DL_LIBS})
@@ -50,9 +59,13 @@ target_include_directories(libreckon INTERFACE include)
 set_target_properties(libreckon PROPERTIES OUTPUT_NAME reckon VERSION ${PROJECT_VERSION}
                                            SOVERSION ${PROJECT_VERSION_MAJOR})
 
-file(GLOB cli_sources CONFIGURE_DEPENDS src/cli/*.c)
-add_executable(reckon ${cli_sources})
-target_link_libraries(reckon PRIVATE core)
+set(program_sources ${sources})
+list(FILTER program_sources INCLUDE REGEX "${program_folders}[^/]*$")
+list(FILTER program_sources EXCLUDE REGEX "/main\\.c$")
+add_library(program OBJECT ${program_sources} web_files.c)
+target_link_libraries(program PUBLIC core PkgConfig::MICROHTTPD ${CSV_LIBRARY})
+add_executable(reckon src/cli/main.c)
+target_link_libraries(reckon PRIVATE program core)
 
 # Looked up afresh each time, so that a new LLAMA_PREFIX takes effect.
 find_path(llama_headers llama.h HINTS ${LLAMA_PREFIX} PATH_SUFFIXES include NO_CACHE)

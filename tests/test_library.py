@@ -16,6 +16,9 @@ ROOMS = [
     "strategy",
     "view",
     "api",
+    "show",
+    "eval",
+    "server",
     "cli",
 ]
 

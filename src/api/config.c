@@ -21,14 +21,14 @@
 static const guint64 IN_DEFAULTS = ~(OF_ONE_MODEL | OF_THE_JUDGE | ONLY(OPTION_CONFIG));
 static const guint64 IN_A_MODEL = ONLY(OPTION_MODEL) | OF_ONE_MODEL | OF_A_BACK_END;
 
-// A budget or a price may be written as its flag takes it, or as a map or list.
-static char *as_flag_value(const Yaml *node) {
+// A budget, a price or replicas may be written as its flag takes it, or as a map or list.
+static char *as_flag_value(const Yaml *node, const char *joint) {
     if (node->kind == YAML_TEXT)
         return g_strdup(node->text);
     GString *text = g_string_new(NULL);
     for (guint i = 0; i < node->items->len; i++) {
         const char *value = yaml_item(node, i)->text;
-        g_string_append_printf(text, "%s%s%s%s", i ? "," : "",
+        g_string_append_printf(text, "%s%s%s%s", i ? joint : "",
                                node->keys ? yaml_key(node, i)->text : "", node->keys ? "=" : "",
                                value ? value : "");
     }
@@ -63,7 +63,8 @@ static bool read_options(const Yaml *map, guint64 allowed, reckon_options *optio
         bool is_file =
             node->text && (id == OPTION_STORE ||
                            (g_str_has_suffix(node->text, ".gguf") && !yaml_get(map, "base-url")));
-        g_autofree char *value = is_file ? as_path(node) : as_flag_value(node);
+        g_autofree char *value =
+            is_file ? as_path(node) : as_flag_value(node, id == OPTION_BASE_URL ? "\n" : ",");
         if (!options_set(options, id, value, error))
             return yaml_locate(key, error);
     }
@@ -86,7 +87,7 @@ static bool check_prices(const Yaml *prices, GError **error) {
         return false;
     for (guint i = 0; prices && i < prices->keys->len; i++) {
         g_autoptr(reckon_options) options = reckon_options_new();
-        g_autofree char *price = as_flag_value(yaml_item(prices, i));
+        g_autofree char *price = as_flag_value(yaml_item(prices, i), ",");
         if (!options_set(options, OPTION_PRICE, price, error))
             return yaml_locate(yaml_key(prices, i), error);
     }
@@ -158,7 +159,7 @@ reckon_options *config_named_model(const Config *config, const char *name) {
 
 char *config_price(const Config *config, const char *model) {
     const Yaml *entry = entry_in(config, "prices", model);
-    return entry ? as_flag_value(entry) : NULL;
+    return entry ? as_flag_value(entry, ",") : NULL;
 }
 
 char *config_store_path(const Config *config) {

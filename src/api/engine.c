@@ -7,8 +7,6 @@
 
 enum { LEAST_CHECKERS = 4 };
 
-G_DEFINE_AUTOPTR_CLEANUP_FUNC(reckon_engine, reckon_engine_free)
-
 static bool is_set(const reckon_options *options, OptionId id) {
     return reckon_option_at(id)->argument ? options_text(options, id) != NULL
                                           : options_switch(options, id);
@@ -34,8 +32,9 @@ static Amounts caps_in(const reckon_options *options, OptionId id, double calls)
     return caps;
 }
 
-static bool check_prices(const Shared *shared, GError **error) {
-    if (isinf(shared->budget.caps.of[CAP_USD]) && isinf(shared->problem_caps.of[CAP_USD]))
+static bool check_prices(const reckon_engine *engine, GError **error) {
+    const Shared *shared = &engine->shared;
+    if (isinf(shared->budget.caps.of[CAP_USD]) && isinf(engine->settings.caps.of[CAP_USD]))
         return true;
     for (Duty duty = 0; duty < DUTY_COUNT; duty++)
         if (!shared->sources[duty]->price.known)
@@ -46,28 +45,30 @@ static bool check_prices(const Shared *shared, GError **error) {
     return true;
 }
 
-static reckon_engine *open_engine(const reckon_options *given, GError **error) {
+reckon_engine *engine_open(const reckon_options *given, GError **error) {
     g_auto(Config) config = {0};
     if (!config_load(&config, given, error) || !check_conflicts(config.options, error))
         return NULL;
     const reckon_options *options = config.options;
     g_autoptr(reckon_engine) engine = g_new0(reckon_engine, 1);
-    engine->sampling = (Sampling){(guint)options_number(options, OPTION_MAX_TOKENS, 0),
-                                  options_number(options, OPTION_TEMPERATURE, NAN)};
     engine->seed_is_fresh = options_switch(options, OPTION_FRESH);
+    engine->settings = (RunSettings){
+        .sampling = {(guint)options_number(options, OPTION_MAX_TOKENS, 0),
+                     options_number(options, OPTION_TEMPERATURE, NAN)},
+        .seed = engine->seed_is_fresh ? g_random_int()
+                                      : (guint64)options_number(options, OPTION_SEED, 0),
+        .caps = caps_in(options, OPTION_PROBLEM_BUDGET, NAN)};
 
     Shared *shared = &engine->shared;
     Amounts command_caps = caps_in(options, OPTION_BUDGET, INFINITY);
     shared_init(shared, &command_caps);
-    shared->problem_caps = caps_in(options, OPTION_PROBLEM_BUDGET, NAN);
+
     shared->replay = options_switch(options, OPTION_REPLAY);
-    shared->seed =
-        engine->seed_is_fresh ? g_random_int() : (guint64)options_number(options, OPTION_SEED, 0);
     shared->workers = workers_new(MAX(g_get_num_processors(), LEAST_CHECKERS));
     engine->own_model = given ? given->own_model : (OwnModel){0};
     if (!sources_open(shared->sources, &config, given, own_model_supplier(&engine->own_model),
                       error) ||
-        !check_prices(shared, error))
+        !check_prices(engine, error))
         return NULL;
     g_autofree char *path = config_store_path(&config);
     if (!options_switch(options, OPTION_NO_STORE) &&
@@ -79,8 +80,16 @@ static reckon_engine *open_engine(const reckon_options *given, GError **error) {
 reckon_code reckon_engine_open(reckon_engine **engine, const reckon_options *options,
                                reckon_error **error) {
     GError *fault = NULL;
-    *engine = open_engine(options, &fault);
+    *engine = engine_open(options, &fault);
     return report_error(fault, error);
+}
+
+bool engine_resolve(const reckon_engine *engine, Spec *spec, const char *text, const Task *task,
+                    GError **error) {
+    Source *const *sources = engine->shared.sources;
+    InProcess in_process = {model_is_in_process(sources[AS_GENERATOR]->model),
+                            model_is_in_process(sources[AS_JUDGE]->model)};
+    return spec_resolve(spec, text, task, in_process, error);
 }
 
 void reckon_engine_free(reckon_engine *engine) {

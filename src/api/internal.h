@@ -1,12 +1,24 @@
-// What the public handles hold.
+// What the public handles hold. `eval` and `serve` reach in here, so that they need no public API.
 #pragma once
 
 #include "api/options.h"
+#include "api/result.h"
 #include "strategy/search.h"
+
+// A run starts with its engine's, and they may be changed until it is solved.
+typedef struct {
+    Sampling sampling;
+    guint64 seed;
+    Amounts caps;                   // calls are NAN unless the user set them
+    bool keeps_apart;               // see RunSetup
+    bool always_grades;             // with no label too
+    bool is_one_of_many;            // it leaves notices on seeds and reuse to its caller
+    const atomic_bool *interrupted; // the run's own `cancelled`, unless many share one
+} RunSettings;
 
 struct reckon_engine {
     Shared shared;
-    Sampling sampling;
+    RunSettings settings;
     OwnModel own_model;
     bool seed_is_fresh;
 };
@@ -17,5 +29,43 @@ struct reckon_task {
     OwnRules rules;
 };
 
+struct reckon_run {
+    reckon_engine *engine;
+    RunSettings settings;
+    Problem *problem;
+    Spec spec;
+    char *label;
+    Person person;
+    reckon_watcher *watcher;
+    void *payload;
+    atomic_bool cancelled;
+    char *id;
+    gint64 started;
+    Run *calls; // while solving
+    Search *search;
+    Result *result;
+    char *json, *report;
+};
+
+reckon_engine *engine_open(const reckon_options *given, GError **error);
+bool engine_resolve(const reckon_engine *engine, Spec *spec, const char *text, const Task *task,
+                    GError **error);
+
+reckon_run *solver_new(reckon_engine *engine, const Spec *spec);
+
+// Finds what can be found before anything is paid for: first in the problem, then in the model and
+// the commands.
+bool solver_check_problem(reckon_run *run, GError **error);
+bool solver_check_means(const reckon_run *run, bool will_grade, GError **error);
+
+bool solver_solve(reckon_run *run, GError **error);
+
+// The result, or while it is solving what is known so far, with the graph. On the solving thread.
+json_t *solver_document(const reckon_run *run);
+
 // The code for `fault`, which it takes and hands to the caller. RECKON_OK for NULL.
 reckon_code report_error(GError *fault, reckon_error **error);
+
+G_DEFINE_AUTOPTR_CLEANUP_FUNC(reckon_engine, reckon_engine_free)
+G_DEFINE_AUTOPTR_CLEANUP_FUNC(reckon_task, reckon_task_free)
+G_DEFINE_AUTOPTR_CLEANUP_FUNC(reckon_run, reckon_run_free)

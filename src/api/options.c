@@ -10,6 +10,7 @@
 
 typedef enum {
     TAKES_TEXT,
+    TAKES_TEXTS,
     TAKES_NOTHING,
     TAKES_COUNT,
     TAKES_NUMBER,
@@ -24,13 +25,15 @@ static const struct {
 } table[OPTION_COUNT] = {
     [OPTION_MODEL] = {{"model", 'm', "MODEL", "FILE.gguf, hf/OWNER/REPO[:QUANT] or PROVIDER/NAME"}},
     [OPTION_BASE_URL] = {{"base-url", 0, "URL",
-                          "any OpenAI-compatible server; MODEL is sent as it is"}},
+                          "any OpenAI-compatible server; repeat it for replicas"},
+                         TAKES_TEXTS},
     [OPTION_KEY_ENV] = {{"key-env", 0, "NAME", "the environment variable that holds the key"}},
     [OPTION_PRICE] = {{"price", 0, "IN,OUT", "dollars a million tokens"}, TAKES_PRICE},
     [OPTION_STORE_AS] = {{"store-as", 0, "NAME",
                           "keep replies under NAME, wherever the model runs"}},
     [OPTION_JUDGE_MODEL] = {{"judge-model", 0, "MODEL", "another model to value and vote"}},
-    [OPTION_JUDGE_BASE_URL] = {{"judge-base-url", 0, "URL", "its server (that of --base-url)"}},
+    [OPTION_JUDGE_BASE_URL] = {{"judge-base-url", 0, "URL", "its server (that of --base-url)"},
+                               TAKES_TEXTS},
     [OPTION_JUDGE_KEY_ENV] = {{"judge-key-env", 0, "NAME", "the variable that holds its key"}},
     [OPTION_JUDGE_PRICE] = {{"judge-price", 0, "IN,OUT", "its price"}, TAKES_PRICE},
     [OPTION_BUDGET] = {{"budget", 0, "CAPS", "on new spend: calls=N,tokens=N,usd=X,seconds=X"},
@@ -45,7 +48,7 @@ static const struct {
     [OPTION_CONFIG] = {{"config", 0, "FILE",
                         "the config file, or none (~/.config/reckon/config.yaml)"}},
     [OPTION_CONCURRENCY] = {{"concurrency", 'j', "N",
-                             "most requests in flight (16; in-process 64)"},
+                             "most requests in flight (16 a server; in-process 64)"},
                             TAKES_COUNT,
                             1,
                             10000},
@@ -116,7 +119,7 @@ static bool check_value(OptionId id, const char *value, GError **error) {
         g_prefix_error(error, "--%s: ", name);
         return valid;
     }
-    if (takes == TAKES_TEXT ||
+    if (takes == TAKES_TEXT || takes == TAKES_TEXTS ||
         (text_to_number(value, &number) && number >= table[id].least && number <= table[id].most &&
          (takes == TAKES_NUMBER || number == floor(number))))
         return true;
@@ -144,9 +147,10 @@ bool options_set(reckon_options *options, OptionId id, const char *value, GError
     if (id == OPTION_MODEL)
         options->own_model = (OwnModel){0};
     g_autofree char *before = options->values[id];
-    options->values[id] = before && table[id].takes == TAKES_CAPS
-                              ? g_strjoin(",", before, value, NULL)
-                              : g_strdup(value);
+    const char *joint = table[id].takes == TAKES_CAPS    ? ","
+                        : table[id].takes == TAKES_TEXTS ? "\n"
+                                                         : NULL;
+    options->values[id] = before && joint ? g_strjoin(joint, before, value, NULL) : g_strdup(value);
     return true;
 }
 

@@ -48,7 +48,8 @@ bool options_switch(const reckon_options *options, OptionId id);
 // Finds an option by its name, in which _ may stand for -. Returns -1 with an error for none.
 int options_find(const char *name, GError **error);
 
-// A budget is laid over the one already set; any other value replaces it.
+// A budget is laid over the one already set, and a base URL adds a line to it; any other value
+// replaces it.
 bool options_set(reckon_options *options, OptionId id, const char *value, GError **error);
 
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(reckon_options, reckon_options_free)

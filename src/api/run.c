@@ -1,52 +1,16 @@
 #include "api/internal.h"
 
-#include "api/result.h"
-#include "base/error.h"
 #include "base/limits.h"
 
-#include "strategy/answers.h"
-#include "task/grade.h"
-#include "view/dry_run.h"
-#include "view/outcome.h"
-
-#include <math.h>
-
 _Static_assert(RECKON_MOST_INPUT_BYTES == LIMIT_INPUT_BYTES, "the header states this limit");
-
-enum { CALLS_PER_PROBLEM = 1000, CALLS_PER_PART = 10 };
-
-struct reckon_run {
-    reckon_engine *engine;
-    Problem *problem;
-    Spec spec;
-    char *label;
-    Person person;
-    reckon_watcher *watcher;
-    void *payload;
-    atomic_bool interrupted;
-    char *id;
-    gint64 started;
-    Run *calls; // while solving
-    Search *search;
-    Result *result;
-    char *json, *report;
-};
 
 reckon_code reckon_run_new(reckon_run **run, reckon_engine *engine, const reckon_task *task,
                            const char *strategy, reckon_error **error) {
     GError *fault = NULL;
     Spec spec;
-    *run = NULL;
-    Source *const *sources = engine->shared.sources;
-    InProcess in_process = {model_is_in_process(sources[AS_GENERATOR]->model),
-                            model_is_in_process(sources[AS_JUDGE]->model)};
-    if (!spec_resolve(&spec, strategy, task->task, in_process, &fault))
-        return report_error(fault, error);
-    *run = g_new0(reckon_run, 1);
-    (*run)->engine = engine;
-    (*run)->problem = problem_new(task->task);
-    (*run)->spec = spec;
-    return RECKON_OK;
+    *run = engine_resolve(engine, &spec, strategy, task->task, &fault) ? solver_new(engine, &spec)
+                                                                       : NULL;
+    return report_error(fault, error);
 }
 
 reckon_code reckon_run_set_input(reckon_run *run, const char *field, const char *text,
@@ -71,200 +35,13 @@ void reckon_run_set_person(reckon_run *run, reckon_person *person, void *payload
 }
 
 void reckon_run_cancel(reckon_run *run) {
-    run->interrupted = true;
-}
-
-static RunFacts facts_so_far(const reckon_run *run) {
-    const Shared *shared = &run->engine->shared;
-    const Source *generator = shared->sources[AS_GENERATOR];
-    const Source *judge = shared->sources[AS_JUDGE];
-    return (RunFacts){.id = run->id,
-                      .model = model_name(generator->model),
-                      .judge = judge == generator ? NULL : model_name(judge->model),
-                      .seed = shared->seed,
-                      .has_prices = generator->price.known && judge->price.known,
-                      .spending = run_spending(run->calls),
-                      .seconds = (double)(g_get_monotonic_time() - run->started) / G_USEC_PER_SEC};
-}
-
-static void emit(reckon_run *run, reckon_event event) {
-    if (!run->watcher || !run->search)
-        return;
-    RunFacts facts = facts_so_far(run);
-    g_autoptr(json_t) spending = spending_to_json(&facts);
-    reckon_usage usage = usage_from_json(spending);
-    event.usage = &usage;
-    event.thoughts = run->search->graph->thoughts->len;
-    event.seconds = facts.seconds;
-    run->watcher(&event, run->payload);
-}
-
-static bool on_advance(void *payload, const char *what, gint64 done, gint64 total) {
-    reckon_run *run = payload;
-    emit(run,
-         (reckon_event){.kind = RECKON_EVENT_SETUP, .text = what, .done = done, .total = total});
-    return !run->interrupted;
-}
-
-static void on_notice(void *payload, const char *text) {
-    emit(payload, (reckon_event){.kind = RECKON_EVENT_NOTICE, .text = text});
-}
-
-static void on_tick(void *payload) {
-    reckon_run *run = payload;
-    if (!run->search)
-        return;
-    const GPtrArray *thoughts = run->search->graph->thoughts;
-    const Thought *newest = thoughts->pdata[thoughts->len - 1];
-    emit(run, (reckon_event){.kind = RECKON_EVENT_SEARCH, .text = newest->text});
-}
-
-static json_t *graph_document(const reckon_run *run) {
-    json_t *document = graph_to_json(run->search->graph);
-    if (json_is_object(problem_as_json(run->problem)))
-        json_object_set(document, "fields", run->problem->fields);
-    return document;
-}
-
-static Run *open_calls(reckon_run *run, RunSetup setup) {
-    setup.id = run->id;
-    setup.interrupted = &run->interrupted;
-    setup.observer = (Observer){on_advance, on_notice, run};
-    setup.tick = on_tick;
-    return run_new(&run->engine->shared, &setup);
-}
-
-// The default cap stops a runaway, which a long input cut into many parts is not.
-static Amounts caps_for(const reckon_run *run, const Outline *outline) {
-    Amounts caps = run->engine->shared.problem_caps;
-    if (isnan(caps.of[CAP_CALLS]))
-        caps.of[CAP_CALLS] = CALLS_PER_PROBLEM + CALLS_PER_PART * (double)outline->parts;
-    return caps;
-}
-
-static bool record(reckon_run *run, const json_t *result, bool has_ended, GError **error) {
-    const Shared *shared = &run->engine->shared;
-    if (!shared->store || (shared->replay && store_is_read_only(shared->store)))
-        return true;
-    g_autoptr(json_t) graph = has_ended ? graph_document(run) : NULL;
-    return store_put_run(shared->store,
-                         &(StoredRun){run->id, result, graph, run_keys_read(run->calls)}, error);
-}
-
-// The run is listed before its first call, so that a store that cannot be written costs nothing.
-static bool begin(reckon_run *run, const Outline *outline) {
-    reckon_engine *engine = run->engine;
-    run->id = g_strdup_printf("%08x%04x", g_random_int(), g_random_int() >> 16);
-    run->started = g_get_monotonic_time();
-    run->calls = open_calls(run, (RunSetup){.caps = caps_for(run, outline)});
-    run->search = search_new(run->calls, run->problem, &run->spec, &engine->sampling);
-    run->search->person = run->person;
-    run->search->oracle_label = spec_is_on(&run->spec, KEY_ORACLE) ? run->label : NULL;
-    if (engine->seed_is_fresh) {
-        g_autofree char *text =
-            g_strdup_printf("using --seed %" G_GUINT64_FORMAT, engine->shared.seed);
-        on_notice(run, text);
-    }
-    RunFacts facts = facts_so_far(run);
-    g_autoptr(json_t) question = question_to_json(run->search, &facts);
-    return record(run, question, false, &run->search->stop);
-}
-
-// On a call path of its own, so that a spent budget leaves no answer ungraded.
-static void add_grade(reckon_run *run, json_t *document, GError **error) {
-    const Thought *answer = answer_best(run->search);
-    g_autoptr(Run) calls = open_calls(run, (RunSetup){.caps = caps_none(), .only_grades = true});
-    Grading grading = grade_start(calls, run->problem, answer ? answer->answer : NULL, run->label,
-                                  answer_check(run->search, answer));
-    json_t *grade = grade_finish(&grading, calls, run->problem->task, error);
-    if (grade)
-        outcome_add_grade(document, grade);
-}
-
-// Returns why the run failed, or NULL.
-static GError *conclude(reckon_run *run, bool is_listed) {
-    run_settle(run->calls);
-    RunFacts facts = facts_so_far(run);
-    gint64 reused = facts.spending.reused.calls;
-    if (reused && !run->engine->shared.replay) {
-        g_autofree char *text =
-            g_strdup_printf("reused %" G_GINT64_FORMAT " stored repl%s; --fresh draws new ones",
-                            reused, reused == 1 ? "y" : "ies");
-        on_notice(run, text);
-    }
-    json_t *document = outcome_to_json(run->search, &facts);
-    const GError *cause = outcome_error(run->search);
-    cause = cause ? cause : run_store_error(run->calls);
-    GError *failure = cause ? g_error_copy(cause) : NULL;
-    if (run->label && !failure && !run->interrupted)
-        add_grade(run, document, &failure);
-    if (is_listed && !run_store_error(run->calls))
-        record(run, document, true, failure ? NULL : &failure);
-    if (failure && !run->search->solved) {
-        json_object_set_new(document, "status", json_string("error"));
-        json_object_set_new(document, "stop", json_string("error"));
-    }
-    json_object_set_new(document, "error", json_text_or_null(failure ? failure->message : NULL));
-    run->result = result_new(document);
-    g_clear_pointer(&run->calls, run_free);
-    return failure;
-}
-
-// Finds what can be found before anything is paid for. A replay needs neither model nor checker.
-static bool can_start(const reckon_run *run, GError **error) {
-    const Shared *shared = &run->engine->shared;
-    for (Duty duty = 0; duty < DUTY_COUNT && !shared->replay; duty++)
-        if (!model_check(shared->sources[duty]->model, spec_wants(&run->spec, duty), error))
-            return false;
-    const Task *task = run->problem->task;
-    if (!shared->replay && spec_needs_person(&run->spec) && !run->person.score)
-        return fail(
-            error, ERROR_USAGE,
-            "this strategy has a person score thoughts, and there is no terminal to ask on");
-    return shared->replay || (check_can_run(&task->check, error) &&
-                              (!run->label || check_can_run(&task->grade, error)));
-}
-
-static bool prepare(reckon_run *run, Outline *outline, GError **error) {
-    if (run->search)
-        return fail(error, ERROR_USAGE, "a run can be solved only once");
-    if (!problem_finish(run->problem, error) || !grade_accepts(run->problem, run->label, error))
-        return false;
-    if (spec_is_on(&run->spec, KEY_ORACLE) && !run->label)
-        return fail(error, ERROR_USAGE,
-                    "oracle=on picks a state by the right answer: give that with --label");
-    *outline = outline_of(run->problem, &run->spec);
-    *error = g_steal_pointer(&outline->error);
-    return !*error;
+    run->cancelled = true;
 }
 
 reckon_code reckon_run_solve(reckon_run *run, reckon_error **error) {
     GError *fault = NULL;
-    g_auto(Outline) outline = {0};
-    if (!prepare(run, &outline, &fault) || !can_start(run, &fault))
-        return report_error(fault, error);
-    bool is_listed = begin(run, &outline);
-    if (is_listed)
-        search_run(run->search);
-    return report_error(conclude(run, is_listed), error);
-}
-
-// The strategy itself gives the first prompts: it runs until it would have to wait for them.
-reckon_code reckon_run_plan(const char **report, reckon_run *run, bool as_json,
-                            reckon_error **error) {
-    GError *fault = NULL;
-    g_auto(Outline) outline = {0};
-    *report = NULL;
-    if (!prepare(run, &outline, &fault))
-        return report_error(fault, error);
-    Amounts caps = caps_for(run, &outline);
-    g_autoptr(Run) calls = open_calls(run, (RunSetup){.caps = caps, .is_dry = true});
-    g_autoptr(Search) search = search_new(calls, run->problem, &run->spec, &run->engine->sampling);
-    search_run(search);
-    g_free(run->report);
-    *report = run->report =
-        dry_run_report(&outline, run_first_requests(calls), caps.of[CAP_CALLS], as_json);
-    return RECKON_OK;
+    solver_solve(run, &fault);
+    return report_error(fault, error);
 }
 
 const reckon_result *reckon_run_result(const reckon_run *run) {
@@ -274,9 +51,8 @@ const reckon_result *reckon_run_result(const reckon_run *run) {
 const char *reckon_run_json(reckon_run *run, bool with_graph) {
     if (!run->result)
         return NULL;
-    g_autoptr(json_t) document = json_copy(run->result->document);
-    if (with_graph)
-        json_object_update_new(document, graph_document(run));
+    g_autoptr(json_t) document =
+        with_graph ? solver_document(run) : json_incref(run->result->document);
     g_free(run->json);
     run->json = json_to_text(document, JSON_RESULT_PRECISION);
     return run->json;

@@ -3,21 +3,32 @@
 #include "base/error.h"
 
 #include <errno.h>
-#include <stdio.h>
+#include <sys/stat.h>
 
-G_DEFINE_AUTOPTR_CLEANUP_FUNC(FILE, fclose)
-
-GString *file_read(const char *path, gsize limit, GError **error) {
-    g_autoptr(FILE) file = fopen(path, "rbe");
+GString *file_read_stream(FILE *file, const char *name, gsize limit, GError **error) {
+    struct stat status = {0};
+    bool is_too_large = file && fstat(fileno(file), &status) == 0 && (gsize)status.st_size > limit;
     g_autoptr(GString) text = g_string_new(NULL);
     char block[8192];
-    for (size_t size; file && text->len <= limit && (size = fread(block, 1, sizeof block, file));)
-        g_string_append_len(text, block, (gssize)size);
+    for (size_t size; file && !is_too_large && (size = fread(block, 1, sizeof block, file));)
+        is_too_large = g_string_append_len(text, block, (gssize)size)->len > limit;
     if (!file || ferror(file))
-        fail(error, ERROR_USAGE, "cannot read %s: %s", path, g_strerror(errno));
-    else if (text->len > limit)
-        fail(error, ERROR_USAGE, "%s is larger than the limit of %zu MiB", path, limit >> 20);
+        fail(error, ERROR_USAGE, "cannot read %s: %s", name, g_strerror(errno));
+    else if (is_too_large)
+        fail(error, ERROR_USAGE, "%s is larger than the limit of %zu MiB", name, limit >> 20);
     else
         return g_steal_pointer(&text);
     return NULL;
+}
+
+GString *file_read(const char *path, gsize limit, GError **error) {
+    g_autoptr(FILE) file = fopen(path, "rbe");
+    return file_read_stream(file, path, limit, error);
+}
+
+bool file_is_same(const char *first, const char *second) {
+    struct stat a;
+    struct stat b;
+    return first && second && stat(first, &a) == 0 && stat(second, &b) == 0 &&
+           a.st_dev == b.st_dev && a.st_ino == b.st_ino;
 }

@@ -3,6 +3,8 @@
 
 enum {
     LIMIT_INPUT_BYTES = 16 << 20,
+    LIMIT_DATA_BYTES = 1 << 30,
+    LIMIT_TRIALS = 10000000,
     LIMIT_TASK_FILE_BYTES = 1 << 20,
     LIMIT_YAML_DEPTH = 32,
     LIMIT_YAML_NODES = 100000,  // with aliases expanded

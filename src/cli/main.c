@@ -15,8 +15,9 @@ static const struct {
     const char *summary;
 } commands[] = {
     {"solve", command_solve, "solve one problem"},
+    {"eval", command_eval, "compare strategies on a data set"},
     {"show", command_show, "print a stored run"},
-    {"runs", command_runs, "list and delete stored runs"},
+    {"runs", command_runs, "list, delete and merge stored runs"},
     {"tasks", command_tasks, "list the built-in tasks, or print one to copy and edit"},
 };
 

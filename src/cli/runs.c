@@ -1,5 +1,6 @@
 // `reckon runs`
 #include "base/error.h"
+#include "base/file.h"
 #include "base/text.h"
 #include "cli/commands.h"
 #include "cli/stored.h"
@@ -76,8 +77,23 @@ static bool delete_runs(const char *path, const Arguments *arguments, bool all, 
     return true;
 }
 
+static bool merge_stores(const char *path, const Arguments *arguments, GError **error) {
+    if (arguments->positional->len < 2)
+        return fail(error, ERROR_USAGE, "name the stores to merge into %s", path);
+    g_autoptr(Store) store = store_open(path, true, error);
+    for (guint i = 1; store && arguments_word(arguments, i); i++) {
+        const char *other = arguments_word(arguments, i);
+        gint64 runs = 0;
+        if (!file_is_same(path, other) && !store_merge(store, other, &runs, error))
+            return false;
+        complain(0, "%s: %" G_GINT64_FORMAT " new run%s in %s", other, runs, text_plural(runs),
+                 path);
+    }
+    return store != NULL;
+}
+
 int command_runs(char **words) {
-    static const char *const actions[] = {"list", "delete", NULL};
+    static const char *const actions[] = {"list", "delete", "merge", NULL};
     Flag flags[] = {
         [FLAG_ALL] = {{"all", 0, NULL, "with delete: every run"}},
         [FLAG_JSON] = {{"json", 0, NULL, "list the results as a JSON array"}},
@@ -85,10 +101,11 @@ int command_runs(char **words) {
         [FLAG_CONFIG] = CONFIG_FLAG,
     };
     g_auto(Arguments) arguments = {
-        .usage = "runs [list | delete RUN... | delete --all]",
+        .usage = "runs [list | delete RUN... | delete --all | merge STORE...]",
         .about =
             "Lists the stored runs, newest first, or deletes some. Deleting a run also deletes the\n"
-            "replies that no other run uses. The start of an id is enough.",
+            "replies that no other run uses. The start of an id is enough. Merging copies the runs\n"
+            "and replies of other stores into this one.",
         .example = "reckon runs delete 3f9a",
         .flags = flags,
         .flag_count = G_N_ELEMENTS(flags),
@@ -103,6 +120,8 @@ int command_runs(char **words) {
         fail_unknown(&error, "action", action, actions);
     else if (path && text_index(action, actions) == 0)
         list_runs(path, flags[FLAG_JSON].given != NULL, &error);
+    else if (path && text_index(action, actions) == 2)
+        merge_stores(path, &arguments, &error);
     else if (path)
         delete_runs(path, &arguments, flags[FLAG_ALL].given != NULL, &error);
     return error ? complain_of_error(error) : 0;

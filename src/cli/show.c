@@ -4,11 +4,8 @@
 #include "cli/commands.h"
 #include "cli/stored.h"
 #include "cli/terminal.h"
-#include "view/tree_text.h"
-#include "view/worked_example.h"
-
-#include <errno.h>
-#include <unistd.h>
+#include "show/tree_text.h"
+#include "show/worked_example.h"
 
 enum { FLAG_FORMAT, FLAG_OUTPUT, FLAG_STORE, FLAG_CONFIG };
 
@@ -44,21 +41,6 @@ static json_t *load_run(const Flag *flags, const char *prefix, GError **error) {
     return NULL;
 }
 
-static int write_out(const char *text, const char *path) {
-    if (!path) {
-        if (isatty(STDOUT_FILENO))
-            terminal_print(stdout, STYLE_PLAIN, "%s", text);
-        else
-            fputs(text, stdout);
-        return 0;
-    }
-    FILE *file = fopen(path, "we");
-    bool written = file && fputs(text, file) >= 0;
-    if ((file && fclose(file) != 0) || !written)
-        return complain(EXIT_BROKEN, "cannot write %s: %s", path, g_strerror(errno));
-    return 0;
-}
-
 int command_show(char **words) {
     Flag flags[] = {
         [FLAG_FORMAT] = {{"format", 0, "FORMAT", "text, json, or aot for a worked example (text)"}},
@@ -81,5 +63,5 @@ int command_show(char **words) {
     g_autoptr(json_t) run =
         format < 0 ? NULL : load_run(flags, arguments_word(&arguments, 0), &error);
     g_autofree char *text = run ? formats[format].render(run, &error) : NULL;
-    return text ? write_out(text, flag_value(&flags[FLAG_OUTPUT])) : complain_of_error(error);
+    return text ? write_output(text, flag_value(&flags[FLAG_OUTPUT])) : complain_of_error(error);
 }

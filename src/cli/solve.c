@@ -6,7 +6,7 @@
 #include "cli/terminal.h"
 
 #include <errno.h>
-#include <signal.h>
+
 #include <string.h>
 #include <unistd.h>
 
@@ -73,7 +73,6 @@ static int gather_input(reckon_run *run, const char *word, const GPtrArray *fiel
     return code;
 }
 
-// A second Ctrl-C ends the program at once.
 static reckon_code solve_until_interrupted(reckon_run *run, reckon_error **error) {
     Progress progress = {0};
     reckon_run_watch(run, report_event, &progress);
@@ -81,12 +80,9 @@ static reckon_code solve_until_interrupted(reckon_run *run, reckon_error **error
     if (terminal)
         reckon_run_set_person(run, person_score, terminal);
     running = run;
-    struct sigaction action = {.sa_handler = interrupt, .sa_flags = SA_RESETHAND | SA_RESTART};
-    sigaction(SIGINT, &action, NULL);
-    sigaction(SIGTERM, &action, NULL);
+    on_interrupt(interrupt);
     reckon_code code = reckon_run_solve(run, error);
-    signal(SIGINT, SIG_DFL);
-    signal(SIGTERM, SIG_DFL);
+    on_interrupt(NULL);
     progress_clear(&progress);
     g_clear_pointer(&terminal, fclose);
     return code;

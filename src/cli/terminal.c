@@ -1,7 +1,10 @@
 #include "cli/terminal.h"
 
 #include "base/text.h"
+#include "cli/commands.h"
 
+#include <errno.h>
+#include <signal.h>
 #include <sys/ioctl.h>
 #include <unistd.h>
 
@@ -61,4 +64,26 @@ void terminal_status(const char *text) {
     *end = '\0';
     fprintf(stderr, "\r%s\033[K", line);
     status_is_shown = true;
+}
+
+int write_output(const char *text, const char *path) {
+    if (!path) {
+        if (isatty(STDOUT_FILENO))
+            terminal_print(stdout, STYLE_PLAIN, "%s", text);
+        else
+            fputs(text, stdout);
+        return 0;
+    }
+    FILE *file = fopen(path, "we");
+    bool written = file && fputs(text, file) >= 0;
+    if ((file && fclose(file) != 0) || !written)
+        return complain(EXIT_BROKEN, "cannot write %s: %s", path, g_strerror(errno));
+    return 0;
+}
+
+void on_interrupt(void (*handler)(int signal_number)) {
+    struct sigaction action = {.sa_handler = handler ? handler : SIG_DFL,
+                               .sa_flags = SA_RESETHAND | SA_RESTART};
+    sigaction(SIGINT, &action, NULL);
+    sigaction(SIGTERM, &action, NULL);
 }

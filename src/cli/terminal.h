@@ -21,3 +21,9 @@ bool terminal_is_live(void);
 // Rewrites that line, cut to the terminal's width. Any other output clears it.
 void terminal_status(const char *text);
 void terminal_clear_status(void);
+
+// To the file, or with NULL to standard output. Returns the exit code.
+int write_output(const char *text, const char *path);
+
+// Has `handler` take the first Ctrl-C or SIGTERM; a second ends the program. NULL undoes that.
+void on_interrupt(void (*handler)(int signal_number));

@@ -12,7 +12,8 @@ enum { HTTP_CONCURRENCY = 16, LOCAL_CONCURRENCY = 64 };
 struct Model {
     char *name;
     BackendOptions options;
-    Endpoint *endpoint; // NULL in-process
+    GPtrArray *endpoints;     // one for each replica
+    const Endpoint *endpoint; // the first, which names the model; NULL in-process
     Supplier supplier;
     HubName *hub_name; // set for hf/OWNER/REPO
 
@@ -25,11 +26,25 @@ static bool is_model_file(const char *name) {
     return g_str_has_suffix(lower, ".gguf") || g_file_test(name, G_FILE_TEST_IS_REGULAR);
 }
 
+static bool add_endpoints(Model *model, const ModelAddress *address, GError **error) {
+    g_auto(GStrv) urls = address->base_url ? g_strsplit(address->base_url, "\n", -1) : NULL;
+    do {
+        Endpoint *endpoint = endpoint_new(address->name, urls ? urls[model->endpoints->len] : NULL,
+                                          address->key_env, error);
+        if (!endpoint)
+            return false;
+        g_ptr_array_add(model->endpoints, endpoint);
+    } while (urls && urls[model->endpoints->len]);
+    model->endpoint = model->endpoints->pdata[0];
+    return true;
+}
+
 Model *model_new(const ModelAddress *address, const BackendOptions *options, GError **error) {
     g_autoptr(Model) model = g_new0(Model, 1);
     monitor_init(&model->monitor);
     model->name = g_strdup(address->name);
     model->options = *options;
+    model->endpoints = g_ptr_array_new_with_free_func((GDestroyNotify)endpoint_free);
     model->supplier = address->supplier;
     if (model->supplier.write) {
         model->backend = supplied_open(&model->supplier, MAX(options->concurrency, 1));
@@ -37,12 +52,12 @@ Model *model_new(const ModelAddress *address, const BackendOptions *options, GEr
         if (!(model->hub_name = hub_name_parse(address->name, error)))
             return NULL;
     } else if (address->base_url || !is_model_file(address->name)) {
-        if (!(model->endpoint =
-                  endpoint_new(address->name, address->base_url, address->key_env, error)))
+        if (!add_endpoints(model, address, error))
             return NULL;
     }
     if (!options->concurrency)
-        model->options.concurrency = model->endpoint ? HTTP_CONCURRENCY : LOCAL_CONCURRENCY;
+        model->options.concurrency =
+            model->endpoint ? HTTP_CONCURRENCY * model->endpoints->len : LOCAL_CONCURRENCY;
     return g_steal_pointer(&model);
 }
 
@@ -52,7 +67,7 @@ void model_free(Model *model) {
     Backend *backend = model->backend;
     if (backend)
         backend->close(backend);
-    endpoint_free(model->endpoint);
+    g_ptr_array_unref(model->endpoints);
     hub_name_free(model->hub_name);
     monitor_clear(&model->monitor);
     g_free(model->name);
@@ -120,7 +135,7 @@ void model_wake(Model *model) {
 Backend *model_open(Model *model, const Observer *observer, GError **error) {
     HOLDING(&model->monitor);
     if (!model->backend)
-        model->backend = model->endpoint ? http_open(model->endpoint, &model->options)
+        model->backend = model->endpoint ? http_open(model->endpoints, &model->options)
                                          : open_in_process(model, observer, error);
     return model->backend;
 }

@@ -9,7 +9,7 @@ typedef struct Model Model;
 
 typedef struct {
     const char *name;
-    const char *base_url; // optional; the name is then sent as it is
+    const char *base_url; // optional, a replica a line; the name is then sent as it is
     const char *key_env;  // optional; the environment variable that holds the key
     Supplier supplier;    // optional; the name then only tells it from others
 } ModelAddress;

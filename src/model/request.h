@@ -41,6 +41,8 @@ typedef struct {
     guint max_tokens; // per sample
     double temperature;
     guint32 seed; // sample i is drawn with seed + i
+    guint
+        affinity; // equal for requests about one text, which a server can cache; not in the digest
 } Request;
 
 typedef enum {

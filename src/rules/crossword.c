@@ -194,6 +194,15 @@ static json_t *grade(const Case *problem, const char *answer, const char *label,
                      "words", (double)words / SLOTS, "games", letters == CELLS);
 }
 
+static bool can_be_solved(const char *state, const char *label) {
+    Board right;
+    Board board = board_of(state);
+    bool agrees = label && board_read(label, &right);
+    for (int i = 0; agrees && i < CELLS; i++)
+        agrees = board.cells[i] == EMPTY || board.cells[i] == right.cells[i];
+    return agrees;
+}
+
 typedef struct {
     int slot;
     Word word;
@@ -266,5 +275,6 @@ const Rules crossword_rules = {
     .aspects = aspects,
     .most_aspects = SLOTS,
     .weighs_steps = true,
+    .can_be_solved = can_be_solved,
     .trace = {.choose_opening = choose_opening, .is_too_early_to_answer = is_too_early_to_answer},
 };

@@ -222,6 +222,20 @@ static Ruling judge(const Case *problem, const char *answer) {
     return (Ruling){fault ? RULING_WRONG : RULING_RIGHT, NAN, fault};
 }
 
+// `size` is the largest number. Below 3 no puzzle can be solved.
+static GStrv make_up(GRand *random, guint size) {
+    enum { KING = 13 };
+    for (;;) {
+        Fraction numbers[GAME24_NUMBERS];
+        for (int i = 0; i < GAME24_NUMBERS; i++)
+            numbers[i] = (Fraction){
+                g_rand_int_range(random, 0, size ? CLAMP((int)size, 3, 99) : KING) + 1, 1};
+        g_autofree char *puzzle = state_from_numbers(numbers, GAME24_NUMBERS);
+        if (game24_can_be_solved(puzzle, NULL))
+            return g_strdupv((char *[]){puzzle, NULL});
+    }
+}
+
 const Rules game24_rules = {
     .name = "game24",
     .read_line = read_answer,
@@ -231,6 +245,8 @@ const Rules game24_rules = {
     .move = move,
     .legal_steps = legal_steps,
     .compose = compose,
+    .can_be_solved = game24_can_be_solved,
+    .make_up = make_up,
     .trace = {.write_example = game24_write_example,
               .count_plain_dfs = game24_count_plain_dfs,
               .implied_steps = game24_implied_steps},

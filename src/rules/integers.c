@@ -26,7 +26,7 @@ GArray *integers_parse(const char *text) {
     return numbers;
 }
 
-static char *write_list(const GArray *numbers) {
+char *integers_write(const GArray *numbers) {
     GString *text = g_string_new("[");
     for (guint i = 0; i < numbers->len; i++)
         g_string_append_printf(text, "%s%" G_GINT64_FORMAT, i ? ", " : "",
@@ -38,7 +38,7 @@ bool integers_tidy(const Case *problem, guint field, GError **error) {
     g_autoptr(GArray) numbers = g_array_new(FALSE, FALSE, sizeof(gint64));
     const char *stray = parse_into(case_input(problem, field), numbers);
     if (!stray) {
-        case_set_input(problem, field, write_list(numbers));
+        case_set_input(problem, field, integers_write(numbers));
         return true;
     }
     g_autofree char *item = g_strndup(stray, strcspn(stray, SEPARATORS));
@@ -52,7 +52,7 @@ static void take_if_list(const char *text, size_t length, char **list) {
     g_autoptr(GArray) numbers = integers_parse("");
     if (!parse_into(piece, numbers)) {
         g_free(*list);
-        *list = write_list(numbers);
+        *list = integers_write(numbers);
     }
 }
 

@@ -3,8 +3,12 @@
 
 #include "rules/rules.h"
 
+enum { USUAL_LENGTH = 32 }; // of a list that is made up
+
 // Numbers between any usual separators, up to the first thing that is neither. `text` may be NULL.
 GArray *integers_parse(const char *text);
+
+char *integers_write(const GArray *numbers);
 
 // Rewrites that field as "[3, 1, 2]".
 bool integers_tidy(const Case *problem, guint field, GError **error);

@@ -39,10 +39,30 @@ static json_t *grade(const Case *problem, const char *answer, const char *label,
     return grade_by_errors((gint64)-ruling.score, answer != NULL);
 }
 
+// From twice as many numbers, so that two such sets share about half.
+static char *random_set(GRand *random, guint size) {
+    g_autoptr(GArray) pool = g_array_new(FALSE, TRUE, sizeof(gint64));
+    gint64 *numbers = (gint64 *)g_array_set_size(pool, 2 * size)->data;
+    for (guint i = 0; i < pool->len; i++) {
+        int other = g_rand_int_range(random, 0, (int)i + 1);
+        numbers[i] = numbers[other];
+        numbers[other] = i;
+    }
+    return integers_write(g_array_set_size(pool, size));
+}
+
+static GStrv make_up(GRand *random, guint size) {
+    GStrv sets = g_new0(char *, 3);
+    for (int i = 0; i < 2; i++)
+        sets[i] = random_set(random, size ? size : USUAL_LENGTH);
+    return sets;
+}
+
 const Rules intersect_rules = {.name = "intersect",
                                .fields = 2,
                                .tidy = tidy,
                                .read_text = read_text,
                                .judge = judge,
                                .grade = grade,
+                               .make_up = make_up,
                                .may_prove_right = true};

@@ -92,6 +92,11 @@ struct Rules {
     guint most_aspects;
     bool weighs_steps; // steps come with confidences, which add up and rank them
     TraceRules trace;
+
+    // These two look ahead, so they serve evaluation and never the search.
+    bool (*can_be_solved)(const char *state, const char *label);
+    // The required fields of a random problem, in order. `size` is 0 for the usual one.
+    GStrv (*make_up)(GRand *random, guint size);
 };
 
 const Rules *rules_find(const char *name, GError **error);

@@ -27,9 +27,18 @@ static json_t *grade(const Case *problem, const char *answer, const char *label,
     return grade_by_errors((gint64)-ruling.score, answer != NULL);
 }
 
+static GStrv make_up(GRand *random, guint size) {
+    g_autoptr(GArray) digits = g_array_new(FALSE, FALSE, sizeof(gint64));
+    while (digits->len < (size ? size : USUAL_LENGTH))
+        g_array_append_val(digits, (gint64){g_rand_int_range(random, 0, 10)});
+    g_autofree char *list = integers_write(digits);
+    return g_strdupv((char *[]){list, NULL});
+}
+
 const Rules sort_rules = {.name = "sort",
                           .tidy = tidy,
                           .read_text = integers_read,
                           .judge = judge,
                           .grade = grade,
+                          .make_up = make_up,
                           .may_prove_right = true};

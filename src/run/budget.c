@@ -99,7 +99,7 @@ Admission budget_reserve(Budget *budget, const Worst *worst, guint *samples, GEr
     g_autoptr(GError) shortfall = NULL;
     guint allowed = *samples;
     bool must_wait = false;
-    for (const Budget *level = budget; level && allowed; level = level->parent) {
+    for (Budget *level = budget; level && allowed; level = level->parent) {
         Cap tight = CAP_CALLS;
         if (samples_that_fit(level, worst, allowed, false, &tight) == allowed)
             continue;
@@ -109,6 +109,7 @@ Admission budget_reserve(Budget *budget, const Worst *worst, guint *samples, GEr
         } else {
             fail_at(level, tight, worst_for(worst, allowed).of[tight], &shortfall);
             allowed = at_best;
+            level->was_reached = true;
         }
     }
     if (allowed && must_wait)
@@ -134,6 +135,16 @@ void budget_settle(Budget *budget, const Amounts *reserved, const Amounts *used)
         if (--level->reservations == 0)
             level->reserved = (Amounts){0}; // sheds rounding errors
     }
+}
+
+guint budget_room(Budget *budget, const Worst *worst, guint most) {
+    HOLDING(lock_of(budget));
+    return samples_that_fit(budget, worst, most, true, &(Cap){0});
+}
+
+Amounts budget_spent(Budget *budget) {
+    HOLDING(lock_of(budget));
+    return budget->spent;
 }
 
 void budget_count(Budget *budget, const Amounts *used) {

@@ -24,7 +24,8 @@ struct Budget {
     Amounts caps, spent, reserved;
     guint reservations;
     gint64 deadline;
-    Budget *parent; // is charged too, and its monitor guards both
+    Budget *parent;          // is charged too, and its monitor guards both
+    atomic_bool was_reached; // it has refused a call
     Monitor monitor;
 };
 
@@ -47,6 +48,11 @@ Amounts amounts_of(const Usage *usage, const Amounts *worst);
 // `error` is set with ADMIT_NEVER, and when it lowers `*samples`.
 Admission budget_reserve(Budget *budget, const Worst *worst, guint *samples, GError **error);
 void budget_settle(Budget *budget, const Amounts *reserved, const Amounts *used);
+
+// How many samples, up to `most`, would fit in this budget once all refunds are in.
+guint budget_room(Budget *budget, const Worst *worst, guint most);
+
+Amounts budget_spent(Budget *budget);
 
 // Counts what needed no reservation, against this budget and not its parent.
 void budget_count(Budget *budget, const Amounts *used);

@@ -167,6 +167,22 @@ static void call_finished(Call *call) {
     finish(future, true);
 }
 
+// Moves the call to the key that only its problem uses, where that is due.
+static void choose_key(Future *future) {
+    Run *run = future->run;
+    Store *store = run->shared->store;
+    if (!store || !(run->setup.keeps_apart || store_has_replies_apart(store)))
+        return;
+    if (!run->problem_digest)
+        run->problem_digest =
+            g_compute_checksum_for_string(G_CHECKSUM_SHA256, run->setup.problem, -1);
+    g_autofree char *own = g_strdup_printf(STORE_APART "%s%.32s", future->key, run->problem_digest);
+    if (store_has(store, own) || (run->setup.keeps_apart && !store_has(store, future->key))) {
+        g_free(future->key);
+        future->key = g_steal_pointer(&own);
+    }
+}
+
 static bool identify(Future *future) {
     Run *run = future->run;
     GError *fault = NULL;
@@ -178,6 +194,7 @@ static bool identify(Future *future) {
     }
     g_autofree char *both = g_strconcat(future->digest, identity, NULL);
     future->key = g_compute_checksum_for_string(G_CHECKSUM_SHA256, both, -1);
+    choose_key(future);
     return true;
 }
 

@@ -1,6 +1,7 @@
 #include "run/command.h"
 
 #include "base/error.h"
+#include "base/file.h"
 #include "base/limits.h"
 
 #include <errno.h>
@@ -11,8 +12,6 @@
 #include <unistd.h>
 
 enum { STREAMS = 2, LONGEST_NAP_MS = 20 };
-
-G_DEFINE_AUTOPTR_CLEANUP_FUNC(FILE, fclose)
 
 Command *command_new(char *const *argv, const char *folder, const char *input, double timeout) {
     Command *command = g_new(Command, 1);

@@ -43,6 +43,7 @@ struct Run {
     bool is_live;        // it has needed a reply that the store lacks
     bool is_cancelled;
     GPtrArray *keys_read;
+    char *problem_digest;      // once needed
     GPtrArray *first_requests; // of a dry run
     gint64 next_tick;
 

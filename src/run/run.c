@@ -97,7 +97,7 @@ static Future *add_future(Run *run, GQueue *queue) {
 
 Future *run_ask(Run *run, Duty duty, Request *request, const char *draw) {
     g_autofree char *context =
-        g_strdup_printf("%" G_GUINT64_FORMAT " %d %s", run->shared->seed, duty, draw);
+        g_strdup_printf("%" G_GUINT64_FORMAT " %d %s", run->setup.seed, duty, draw);
     char *digest = request_digest(request, context);
     Future *future = g_hash_table_lookup(run->asked, digest);
     if (future) {
@@ -241,7 +241,7 @@ GPtrArray *run_first_requests(const Run *run) {
 
 static char *score_key(const Run *run, const char *question) {
     g_autofree char *text =
-        g_strdup_printf("person %" G_GUINT64_FORMAT " %s", run->shared->seed, question);
+        g_strdup_printf("person %" G_GUINT64_FORMAT " %s", run->setup.seed, question);
     return g_compute_checksum_for_string(G_CHECKSUM_SHA256, text, -1);
 }
 
@@ -275,12 +275,18 @@ const CommandResult *run_wait_for_command(Run *run, Future *future, GError **err
     return future->result;
 }
 
+guint run_samples_that_fit(Run *run, const Request *request, guint most) {
+    const Source *source = run->shared->sources[AS_GENERATOR];
+    Worst worst = worst_of(request, &source->price, model_writes_cache(source->model));
+    return budget_room(&run->ledger, &worst, most);
+}
+
 const Amounts *run_caps(const Run *run) {
     return &run->setup.caps;
 }
 
 guint64 run_seed(const Run *run) {
-    return run->shared->seed;
+    return run->setup.seed;
 }
 
 const Request *future_request(const Future *future) {
@@ -326,6 +332,7 @@ void run_free(Run *run) {
     g_clear_error(&run->guard_closed);
     g_clear_error(&run->stop);
     g_clear_error(&run->store_error);
+    g_free(run->problem_digest);
     budget_clear(&run->ledger);
     budget_clear(&run->guard);
     monitor_clear(&run->monitor);

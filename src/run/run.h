@@ -19,10 +19,8 @@ typedef struct {
     Source *sources[DUTY_COUNT]; // may be the same
     Store *store;                // may be NULL
     bool replay;
-    Budget budget;        // for new spend
-    Amounts problem_caps; // calls are NAN unless the user set them
+    Budget budget; // for new spend
     Workers *workers;
-    guint64 seed;
 
     Monitor monitor;     // guards the flights, and every future's followers
     GHashTable *flights; // key to the Future whose request is under way
@@ -34,6 +32,11 @@ typedef struct {
     Observer observer;
     void (*tick)(void *payload); // called while waiting, with the observer's payload
     Amounts caps;
+    guint64 seed;
+    const char *problem; // its text
+    // New replies are stored for this problem alone. Two stores that are to be merged could
+    // otherwise hold different replies to one request, and a replay would follow only one of them.
+    bool keeps_apart;
     bool is_dry;      // its first wait stops it, and nothing is sent
     bool only_grades; // no budget or deadline applies
 } RunSetup;
@@ -80,6 +83,9 @@ GPtrArray *run_first_requests(const Run *run);
 // When `error` is set, the samples that did not arrive are FINISH_MISSING or left off the end.
 const Reply *run_wait_for_reply(Run *run, Future *future, GError **error);
 const CommandResult *run_wait_for_command(Run *run, Future *future, GError **error);
+
+// How many samples of the request, up to `most`, the problem's budget has room for.
+guint run_samples_that_fit(Run *run, const Request *request, guint most);
 
 const Amounts *run_caps(const Run *run);
 guint64 run_seed(const Run *run);

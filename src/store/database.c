@@ -80,6 +80,16 @@ bool database_execute(Store *store, const char *sql, const char *const *values, 
     return database_query(store, sql, values, NULL, NULL, error);
 }
 
+static bool note_row(const char *const *columns, void *found) {
+    return *(bool *)found = true;
+}
+
+bool database_finds(Store *store, const char *sql, const char *const *values) {
+    bool found = false;
+    database_query(store, sql, values, note_row, &found, NULL);
+    return found;
+}
+
 bool database_begin(Store *store, GError **error) {
     return database_execute(store, "BEGIN IMMEDIATE", NULL, error);
 }
@@ -192,6 +202,8 @@ Store *store_open(const char *path, bool create, GError **error) {
         !database_execute(store, "PRAGMA synchronous = NORMAL", NULL, error) ||
         (is_empty && !create_tables(store, error)))
         return NULL;
+    store->has_replies_apart =
+        database_finds(store, "SELECT 1 FROM entries WHERE key >= ? LIMIT 1", VALUES(STORE_APART));
     return g_steal_pointer(&store);
 }
 
@@ -203,6 +215,10 @@ void store_close(Store *store) {
     monitor_clear(&store->monitor);
     g_free(store->path);
     g_free(store);
+}
+
+const char *store_path(const Store *store) {
+    return store->path;
 }
 
 bool store_is_read_only(const Store *store) {

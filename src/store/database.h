@@ -10,6 +10,7 @@ struct Store {
     Monitor monitor;
     char *path;
     sqlite3 *connection;
+    bool has_replies_apart;
     GHashTable *statements; // by the address of their SQL
 };
 
@@ -21,6 +22,9 @@ typedef bool RowReader(const char *const *columns, void *payload);
 bool database_query(Store *store, const char *sql, const char *const *values, RowReader *read,
                     void *payload, GError **error);
 bool database_execute(Store *store, const char *sql, const char *const *values, GError **error);
+
+// Whether the statement gives a row.
+bool database_finds(Store *store, const char *sql, const char *const *values);
 
 #define VALUES(...) ((const char *const[]){__VA_ARGS__, NULL})
 

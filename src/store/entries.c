@@ -14,6 +14,15 @@ json_t *store_get(Store *store, const char *key, GError **error) {
     return g_steal_pointer(&entries);
 }
 
+bool store_has(Store *store, const char *key) {
+    HOLDING(&store->monitor);
+    return database_finds(store, "SELECT 1 FROM entries WHERE key = ? LIMIT 1", VALUES(key));
+}
+
+bool store_has_replies_apart(const Store *store) {
+    return store->has_replies_apart;
+}
+
 bool store_put(Store *store, const char *run, const char *key, json_t *entries, OnClash on_clash,
                bool *clashed, GError **error) {
     const char *insert = on_clash == KEEP_STORED

@@ -16,12 +16,22 @@ char *store_default_path(void);
 // Leaves a file that is not a store, or is of a newer format, as it is.
 Store *store_open(const char *path, bool create, GError **error);
 void store_close(Store *store);
+const char *store_path(const Store *store);
 bool store_is_read_only(const Store *store);
 
 // An entry is a JSON document under a key and a position, such as one sample of a reply.
 // A set of entries is an object from position to document.
 
 json_t *store_get(Store *store, const char *key, GError **error);
+
+// A store that cannot be read has nothing; store_get then says why.
+bool store_has(Store *store, const char *key);
+
+// Starts the key of a reply that is kept for one problem alone. It sorts after every other key.
+#define STORE_APART "p"
+
+// Whether it had any such key when it was opened.
+bool store_has_replies_apart(const Store *store);
 
 typedef enum { KEEP_STORED, REPLACE_STORED } OnClash;
 
@@ -54,5 +64,8 @@ json_t *store_get_run(Store *store, const char *id, GError **error);
 
 // Deletes these runs, or all with NULL, and the entries that no other run uses; shrinks the file.
 bool store_delete_runs(Store *store, char *const *ids, GError **error);
+
+// Adds all that the store at `path` has and this one lacks. Counts the runs among that.
+bool store_merge(Store *store, const char *path, gint64 *runs, GError **error);
 
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(Store, store_close)

@@ -15,6 +15,7 @@ void search_best_of_n(Search *search) {
     Thought *best = NULL;
     for (guint drawn = 0, wave; (wave = next_wave(spec, drawn)) && !search_is_over(search);
          drawn += wave) {
+        wave = search_wave(search, PROMPT_REASON, wave);
         g_autofree char *draw = drawn ? text_from_number(drawn) : g_strdup("");
         g_autoptr(GPtrArray) samples = search_sample_answers(search, PROMPT_REASON, wave, draw);
         if (best)

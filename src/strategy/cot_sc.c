@@ -55,7 +55,7 @@ void search_cot_sc(Search *search) {
     for (guint drawn = 0, wave; !search_is_over(search); drawn += wave) {
         wave =
             spec_is_on(&search->spec, KEY_EARLY) ? samples_to_settle(&tally, n - drawn) : n - drawn;
-        if (!wave)
+        if (!(wave = search_wave(search, PROMPT_REASON, wave)))
             break;
         g_autofree char *draw = drawn ? text_from_number(drawn) : g_strdup("");
         g_autoptr(GPtrArray) chains = search_sample_answers(search, PROMPT_REASON, wave, draw);

@@ -57,6 +57,7 @@ Request *search_request(const Search *search, const Problem *problem, PromptId p
                         const Bindings *bindings, guint samples) {
     Request *request = prompt_request(problem, prompt, bindings);
     request->samples = samples;
+    request->affinity = g_str_hash(problem->text);
     if (search->sampling.max_tokens)
         request->max_tokens = search->sampling.max_tokens;
     if (!isnan(search->sampling.temperature))
@@ -186,10 +187,25 @@ GPtrArray *search_sample(Search *search, PromptId prompt, const Bindings *bindin
     return search_read_samples(search, ask, kind, parent);
 }
 
+static Bindings at_the_start(const Search *search) {
+    const Thought *root = graph_root(search->graph);
+    return (Bindings){.state = root->state ? root->state : root->text};
+}
+
 GPtrArray *search_sample_answers(Search *search, PromptId prompt, guint samples, const char *draw) {
-    Thought *root = graph_root(search->graph);
-    Bindings bindings = {.state = root->state ? root->state : root->text};
-    return search_sample(search, prompt, &bindings, samples, draw, KIND_ANSWER, root);
+    Bindings bindings = at_the_start(search);
+    return search_sample(search, prompt, &bindings, samples, draw, KIND_ANSWER,
+                         graph_root(search->graph));
+}
+
+// A wave reserves far more than it uses, and the next can spend the refund.
+guint search_wave(Search *search, PromptId prompt, guint wanted) {
+    if (!search->spec.fills_budget || !wanted)
+        return wanted;
+    Bindings bindings = at_the_start(search);
+    g_autoptr(Request) request = search_request(search, search->problem, prompt, &bindings, 1);
+    guint fit = run_samples_that_fit(search->run, request, wanted);
+    return MAX(fit, 1);
 }
 
 int compare_scores(double a, double b) {

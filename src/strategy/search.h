@@ -97,6 +97,9 @@ GPtrArray *search_sample(Search *search, PromptId prompt, const Bindings *bindin
 // The same for whole answers, straight from the input.
 GPtrArray *search_sample_answers(Search *search, PromptId prompt, guint samples, const char *draw);
 
+// How many such answers to sample next, of the `wanted`.
+guint search_wave(Search *search, PromptId prompt, guint wanted);
+
 // Orders thoughts from the highest score. An unscored one was not judged hopeless, so it goes
 // before those that were. Equal thoughts compare as 0.
 int thought_compare_scores(const Thought *a, const Thought *b);

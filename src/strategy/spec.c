@@ -109,6 +109,7 @@ static bool set_value(Spec *spec, guint64 allowed, const char *name, const char 
         names[count++] = keys[key].name;
         if (g_ascii_strcasecmp(name, keys[key].name) != 0)
             continue;
+        spec->written |= (guint64)1 << key;
         if (key == KEY_GRAPH)
             return (spec->values[key] = plan_find(spec->task, text, error)) >= 0;
         return read_value(&keys[key], text, &spec->values[key], error);
@@ -182,12 +183,13 @@ static void fill_dependent(Spec *spec, InProcess in_process) {
 }
 
 static bool read_spec(Spec *spec, const char *text, const Task *task, GError **error) {
-    spec->task = task;
+    *spec = (Spec){.task = task};
     for (Key key = 0; key < KEY_COUNT; key++)
         spec->values[key] = keys[key].standard;
     for (guint i = 0; i < task->defaults->len; i++)
         if (!apply_defaults(spec, task->defaults->pdata[i], error))
             return false;
+    spec->written = 0;
     return apply_text(spec, text ? text : task->strategy->text, error) ||
            (!text && yaml_locate(task->strategy, error));
 }
@@ -218,6 +220,15 @@ bool spec_resolve(Spec *spec, const char *text, const Task *task, InProcess in_p
     return !mismatch ||
            fail(error, ERROR_USAGE, "%s, and task %s has none", mismatch, task->name) ||
            (!text && yaml_locate(task->strategy, error));
+}
+
+void spec_fill_budget(Spec *spec) {
+    Key key = spec_takes(spec, KEY_ROUNDS) ? KEY_ROUNDS
+              : spec_takes(spec, KEY_N)    ? KEY_N
+                                           : KEY_STEPS;
+    if (spec_takes(spec, key) && !(spec->written >> key & 1))
+        spec->values[key] = keys[key].most;
+    spec->fills_budget = true;
 }
 
 bool spec_check_task(const Task *task, GError **error) {

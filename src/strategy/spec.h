@@ -54,6 +54,8 @@ typedef struct {
     const Strategy *strategy;
     const Task *task;
     double values[KEY_COUNT];
+    guint64 written;   // a bit for each Key that its text set
+    bool fills_budget; // it samples only as much at a time as the budget has room for
 } Spec;
 
 typedef struct {
@@ -66,6 +68,9 @@ const Strategy *strategy_at(size_t index);
 // Reads `text`, or the task's own strategy when that is NULL, and fills in every default.
 bool spec_resolve(Spec *spec, const char *text, const Task *task, InProcess in_process,
                   GError **error);
+
+// Lifts the count that would end the strategy before its budget does, unless its text set that.
+void spec_fill_budget(Spec *spec);
 
 // Checks the task's `strategy` and `defaults`, which tasks cannot judge themselves.
 bool spec_check_task(const Task *task, GError **error);

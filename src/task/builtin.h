@@ -1,14 +1,6 @@
 // The files of tasks/, compiled in.
 #pragma once
 
-typedef struct {
-    const char *name; // the path under tasks/, without ".yaml"
-    const char *text;
-} BuiltinFile;
-
-// Ends with a NULL name. The build generates it.
-extern const BuiltinFile builtin_files[];
-
 // The text of a file, or NULL.
 const char *builtin_text(const char *name);
 

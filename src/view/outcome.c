@@ -158,18 +158,3 @@ json_t *outcome_to_json(const Search *search, const RunFacts *facts) {
     json_object_update(document, search->details);
     return document;
 }
-
-void outcome_add_grade(json_t *outcome, json_t *grade) {
-    const json_t *correct = json_object_get(grade, "correct");
-    g_autoptr(GString) text = g_string_new(json_is_null(correct)   ? "unknown"
-                                           : json_is_true(correct) ? "correct"
-                                                                   : "wrong");
-    const char *name;
-    json_t *metric;
-    json_object_foreach(grade, name, metric) {
-        if (json_is_number(metric))
-            g_string_append_printf(text, ", %s %g", name, json_number_value(metric));
-    }
-    json_append_printf(json_object_get(outcome, "notes"), "grade: %s", text->str);
-    json_object_set_new(outcome, "grade", grade);
-}

@@ -23,9 +23,6 @@ json_t *question_to_json(const Search *search, const RunFacts *facts);
 json_t *spending_to_json(const RunFacts *facts);
 json_t *outcome_to_json(const Search *search, const RunFacts *facts);
 
-// Takes the grade.
-void outcome_add_grade(json_t *outcome, json_t *grade);
-
 // Why the search counts as failed, or NULL.
 const GError *outcome_error(const Search *search);
 

@@ -6,6 +6,7 @@
 #include "model/backend.h"
 #include "model/http/attempt.h"
 #include "model/http/pace.h"
+#include "model/http/replicas.h"
 
 typedef struct {
     Call *call;
@@ -17,20 +18,21 @@ typedef struct {
 typedef struct {
     Job *job;
     guint first, count;
-    guint retries, garbled;
+    guint retries, garbled, failovers;
     bool tries_one; // it goes with one sample, to see whether `n` was why it was refused
     guint withheld; // the samples after `count` that wait for the outcome of that
     gint64 not_before, sent;
     char *cache_key;  // see Dialect
     Attempt *attempt; // while in flight
+    Replica *replica; // of its last attempt
 } Part;
 
 typedef struct {
     Backend backend;
-    const Endpoint *endpoint;
+    Replicas replicas;
     const Dialect *dialect;
     BackendOptions options;
-    struct curl_slist *headers;
+
     CURLM *multi;
     pthread_t thread;
 

@@ -69,6 +69,7 @@ static void close_cancelled(Part *part) {
 static void land(Client *client, Part *part, CURLcode result) {
     curl_multi_remove_handle(client->multi, part->attempt->easy);
     g_ptr_array_remove_fast(client->flying, part);
+    part->replica->in_flight--;
     client_settle(client, part, result);
 }
 
@@ -124,7 +125,7 @@ static Shipment plan_shipment(const Client *client, const Part *part, gint64 now
     const Request *request = part->job->call->request;
     const Quirks *quirks = &client->quirks;
     Shipment shipment = {
-        .endpoint = client->endpoint,
+
         .request = request,
         .first = part->first,
         .count = MIN(part->count, quirks->most_samples ? quirks->most_samples : G_MAXUINT),
@@ -140,10 +141,13 @@ static Shipment plan_shipment(const Client *client, const Part *part, gint64 now
     return shipment;
 }
 
-static void launch(Client *client, Part *part, const Shipment *shipment, gint64 now) {
+static void launch(Client *client, Part *part, Shipment *shipment, gint64 now) {
+    part->replica = replicas_pick(&client->replicas, shipment->request->affinity, now);
+    part->replica->in_flight++;
+    shipment->endpoint = part->replica->endpoint;
     part->count = shipment->count;
     part->sent = now;
-    part->attempt = attempt_new(shipment, client->dialect, client->headers, part);
+    part->attempt = attempt_new(shipment, client->dialect, part->replica->headers, part);
     g_ptr_array_add(client->flying, part);
     curl_multi_add_handle(client->multi, part->attempt->easy);
 }
@@ -243,7 +247,9 @@ static void http_close(Backend *backend) {
     monitor_leave(&client->monitor);
     pthread_join(client->thread, NULL);
     curl_multi_cleanup(client->multi);
-    curl_slist_free_all(client->headers);
+    for (guint i = 0; i < client->replicas.count; i++)
+        curl_slist_free_all(client->replicas.all[i].headers);
+    g_free(client->replicas.all);
     g_ptr_array_unref(client->flying);
     g_hash_table_unref(client->warm);
     g_hash_table_unref(client->said);
@@ -251,17 +257,24 @@ static void http_close(Backend *backend) {
     g_free(client);
 }
 
-Backend *http_open(const Endpoint *endpoint, const BackendOptions *options) {
+Backend *http_open(const GPtrArray *endpoints, const BackendOptions *options) {
+    const Endpoint *endpoint = endpoints->pdata[0];
     curl_start();
     Client *client = g_new0(Client, 1);
     client->backend = (Backend){http_submit, http_wake, http_close};
-    client->endpoint = endpoint;
+
     client->dialect =
         endpoint->service->dialect == DIALECT_ANTHROPIC ? &anthropic_dialect : &openai_dialect;
     client->options = *options;
-    client->headers = attempt_headers(endpoint, client->dialect);
+    client->replicas.all = g_new(Replica, endpoints->len);
+    client->replicas.count = endpoints->len;
+    client->replicas.share = MAX(options->concurrency / endpoints->len, 1);
+    for (guint i = 0; i < endpoints->len; i++)
+        client->replicas.all[i] =
+            (Replica){endpoints->pdata[i], attempt_headers(endpoints->pdata[i], client->dialect)};
     client->multi = curl_multi_init();
-    curl_multi_setopt(client->multi, CURLMOPT_MAXCONNECTS, (long)options->concurrency);
+    curl_multi_setopt(client->multi, CURLMOPT_MAXCONNECTS,
+                      (long)options->concurrency * endpoints->len);
     client->quirks = endpoint->service->quirks;
     client->pace = pace_new(options->concurrency);
     client->flying = g_ptr_array_new();

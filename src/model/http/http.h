@@ -4,5 +4,5 @@
 #include "model/backend.h"
 #include "model/http/service.h"
 
-// Borrows the endpoint. Sends nothing until it is given a call.
-Backend *http_open(const Endpoint *endpoint, const BackendOptions *options);
+// Borrows the endpoints, one for each replica. Sends nothing until it is given a call.
+Backend *http_open(const GPtrArray *endpoints, const BackendOptions *options);

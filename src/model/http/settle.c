@@ -63,6 +63,7 @@ static guint keep_samples(Client *client, const Part *part, const Attempt *attem
                             g_memdup2(&part->sent, sizeof part->sent));
     client->given_up_in_a_row = 0;
     client->has_answered = true;
+    part->replica->failures = 0;
     pace_succeeded(&client->pace);
     warn_if_prompt_was_cut(client, call, received);
     return kept;
@@ -85,15 +86,15 @@ static Remedy remedy_for_transfer(Client *client, Part *part, const Attempt *att
     if (!attempt->is_garbled && (attempt->is_stream || attempt->received.seen))
         return (Remedy){REMEDY_RETRY, 0, g_strdup("the reply broke off before its end")};
     g_autofree char *body = g_strdup(attempt->body->str);
-    endpoint_redact(client->endpoint, &body);
+    endpoint_redact(part->replica->endpoint, &body);
     g_autofree char *start = text_excerpt(body, 80);
     return (Remedy){++part->garbled < MOST_GARBLED ? REMEDY_RETRY : REMEDY_FAIL_CALL, 0,
                     g_strdup_printf("the reply is malformed, not a chat completion: %s", start)};
 }
 
 static void give_up(Client *client, Part *part, ErrorCode code, const char *why) {
-    part_close(part,
-               g_error_new(ERROR_DOMAIN, (int)code, "%s: %s", client->endpoint->shown_url, why));
+    part_close(part, g_error_new(ERROR_DOMAIN, (int)code, "%s: %s",
+                                 part->replica->endpoint->shown_url, why));
 }
 
 // One failed call fails its thought. Enough of them in a row show that none will work.
@@ -121,7 +122,27 @@ static void retry(Client *client, Part *part, const Remedy *remedy) {
     g_queue_push_head(&client->waiting, part);
 }
 
+// Going to each other replica once is no retry.
+static bool fail_over(Client *client, Part *part, const Remedy *remedy) {
+    Replicas *replicas = &client->replicas;
+    Replica *failed = part->replica;
+    gint64 now = g_get_monotonic_time();
+    bool is_news = failed->down_until <= now;
+    bool may_be_its_fault = remedy->kind == REMEDY_RETRY || remedy->kind == REMEDY_STOP;
+    if (!may_be_its_fault || !replicas_fail(replicas, failed, now) ||
+        ++part->failovers >= replicas->count)
+        return false;
+    g_autofree char *text = g_strdup_printf("%s: %s; using another replica",
+                                            failed->endpoint->shown_url, remedy->message);
+    if (is_news)
+        part->job->call->notice(part->job->call, text);
+    g_queue_push_head(&client->waiting, part);
+    return true;
+}
+
 static void apply(Client *client, Part *part, const Remedy *remedy) {
+    if (fail_over(client, part, remedy))
+        return;
     switch (remedy->kind) {
     case REMEDY_RETRY:
     case REMEDY_SLOW_DOWN:

@@ -1,7 +1,7 @@
-#include "view/tree_text.h"
+#include "show/tree_text.h"
 
 #include "base/text.h"
-#include "view/stored_graph.h"
+#include "show/stored_graph.h"
 
 #include <string.h>
 

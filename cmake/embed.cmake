@@ -1,10 +1,10 @@
-# Writes the files of tasks/ into one C file. Needs FOLDER and OUTPUT.
-file(GLOB_RECURSE files RELATIVE "${FOLDER}" "${FOLDER}/*.yaml")
-set(source "#include \"task/builtin.h\"\n\nconst BuiltinFile builtin_files[] = {\n")
+# Writes the files of FOLDER into NAME.c, as the table NAME.
+file(GLOB_RECURSE files RELATIVE "${FOLDER}" "${FOLDER}/*")
+set(source "#include \"base/embedded.h\"\n\nconst EmbeddedFile ${NAME}[] = {\n")
 foreach(file IN LISTS files)
   file(READ "${FOLDER}/${file}" bytes HEX)
   string(REGEX REPLACE "(..)" "'\\\\x\\1'," bytes "${bytes}")
   string(REGEX REPLACE "\\.yaml$" "" name "${file}")
   string(APPEND source "    {\"${name}\", (const char[]){${bytes}0}},\n")
 endforeach()
-file(WRITE "${OUTPUT}" "${source}    {0, 0},\n};\n")
+file(WRITE "${NAME}.c" "${source}    {0, 0},\n};\n")

@@ -1,4 +1,4 @@
-#include "view/stored_graph.h"
+#include "show/stored_graph.h"
 
 const char *stored_text(const json_t *object, const char *key) {
     return json_text_at(object, key) ? json_text_at(object, key) : "";

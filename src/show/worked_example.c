@@ -1,9 +1,9 @@
-#include "view/worked_example.h"
+#include "show/worked_example.h"
 
 #include "base/error.h"
 #include "base/text.h"
+#include "show/stored_graph.h"
 #include "strategy/trace.h"
-#include "view/stored_graph.h"
 
 #include <string.h>
 #include <yaml.h>

@@ -1,0 +1,165 @@
+#include "eval/data.h"
+
+#include "base/error.h"
+#include "base/file.h"
+#include "base/limits.h"
+#include "base/pairs.h"
+#include "base/text.h"
+#include "eval/records.h"
+
+#include <math.h>
+#include <string.h>
+
+static void row_clear(Row *row) {
+    g_free(row->fields);
+    g_free(row->label);
+    g_free(row->id);
+}
+
+Data *data_new(const char *name, const Columns *columns, const Selection *selection) {
+    Data *data = g_new(Data, 1);
+    *data =
+        (Data){g_strdup(name), columns, *selection, .rows = g_array_new(FALSE, FALSE, sizeof(Row))};
+    g_array_set_clear_func(data->rows, (GDestroyNotify)row_clear);
+    return data;
+}
+
+void data_free(Data *data) {
+    g_array_unref(data->rows);
+    g_free(data->name);
+    g_free(data);
+}
+
+bool data_locate(const Data *data, guint line, GError **error) {
+    g_prefix_error(error, "%s:%u: ", strcmp(data->name, "-") ? data->name : "standard input", line);
+    return false;
+}
+
+// NULL for an empty cell.
+static char *cell_text(const json_t *cells, int column) {
+    const json_t *cell = column < 0 ? NULL : json_array_get(cells, (size_t)column);
+    if (json_is_string(cell))
+        return text_is_blank(json_string_value(cell)) ? NULL : g_strdup(json_string_value(cell));
+    return cell && !json_is_null(cell) ? json_to_text(cell, JSON_REAL_PRECISION(15)) : NULL;
+}
+
+static void add_field(json_t *fields, const Task *task, const char *field, json_t *cell) {
+    if (field != task->repeated) {
+        json_object_set(fields, field, cell);
+        return;
+    }
+    if (!json_object_get(fields, field))
+        json_object_set_new(fields, field, json_array());
+    json_array_append(json_object_get(fields, field), cell);
+}
+
+bool data_add_row(Data *data, const Layout *layout, const json_t *cells, guint line,
+                  GError **error) {
+    if (!selection_has(&data->selection, ++data->count))
+        return true;
+    if (data->rows->len == LIMIT_TRIALS)
+        return fail(error, ERROR_USAGE, "there are more rows than the limit of %d", LIMIT_TRIALS);
+    g_autoptr(json_t) fields = json_object();
+    for (guint i = 0; i < MIN(layout->width, json_array_size(cells)); i++)
+        if (layout->fields[i])
+            add_field(fields, data->columns->task, layout->fields[i], json_array_get(cells, i));
+    g_autofree char *text = json_to_text(fields, JSON_REAL_PRECISION(15));
+    Row row = {data->count, line, g_strdup(text), cell_text(cells, layout->label),
+               cell_text(cells, layout->id)};
+    g_array_append_val(data->rows, row);
+    data->has_labels |= row.label != NULL;
+    bool may_lack_label =
+        layout->label < 0 || (data->columns->label && !data->columns->needs_label);
+    return row.label || may_lack_label || fail(error, ERROR_USAGE, "the label is empty") ||
+           data_locate(data, line, error);
+}
+
+static bool read_lines(Data *data, const char *text, GError **error) {
+    g_auto(Layout) layout = layout_by_position(data->columns, 1);
+    if (!layout_check(&layout, data->columns, NULL, error))
+        return data_locate(data, 1, error);
+    for (guint line = 1; *text; text = line_after(text), line++) {
+        g_autoptr(json_t) cells = json_pack("[s%]", text, strcspn(text, "\r\n"));
+        if (!text_is_blank(json_string_value(json_array_get(cells, 0))) &&
+            !data_add_row(data, &layout, cells, line, error))
+            return false;
+    }
+    return true;
+}
+
+typedef bool DataReader(Data *data, const char *text, GError **error);
+
+static DataReader *find_reader(const Data *data, const char *format, const char *text,
+                               GError **error) {
+    static const char *const names[] = {"lines", "csv", "tsv", "json", "jsonl", "ndjson", NULL};
+    static DataReader *const readers[] = {read_lines,     data_read_table, data_read_table,
+                                          data_read_json, data_read_json,  data_read_json};
+    const char *dot = strrchr(data->name, '.');
+    int index = text_index(format ? format : dot ? dot + 1 : "", names);
+    if (index >= 0)
+        return readers[index];
+    if (format) {
+        fail_unknown(error, "data format", format, names);
+        return NULL;
+    }
+    return data_is_json(text)          ? data_read_json
+           : data_is_table(data, text) ? data_read_table
+                                       : read_lines;
+}
+
+static bool check_count(const Data *data, GError **error) {
+    if (!data->count)
+        return fail(error, ERROR_USAGE, "%s has no rows", data->name);
+    return data->selection.first <= data->count ||
+           fail(error, ERROR_USAGE, "--rows starts at %u, and %s has %u row%s",
+                data->selection.first, data->name, data->count, text_plural(data->count));
+}
+
+bool data_read(Data *data, const char *format, GError **error) {
+    g_autoptr(GString) bytes =
+        strcmp(data->name, "-") == 0
+            ? file_read_stream(stdin, "standard input", LIMIT_DATA_BYTES, error)
+            : file_read(data->name, LIMIT_DATA_BYTES, error);
+    const char *invalid = NULL;
+    if (!bytes)
+        return false;
+    if (!g_utf8_validate_len(bytes->str, bytes->len, &invalid)) {
+        guint line = 1;
+        for (const char *at = bytes->str; at < invalid; at++)
+            line += *at == '\n' || (*at == '\r' && at[1] != '\n');
+        return fail(error, ERROR_USAGE, "this is not UTF-8 text; save the file as UTF-8") ||
+               data_locate(data, line, error);
+    }
+    const char *text = bytes->str + (g_str_has_prefix(bytes->str, "\ufeff") ? strlen("\ufeff") : 0);
+    DataReader *read = find_reader(data, format, text, error);
+    return read && read(data, text, error) && check_count(data, error);
+}
+
+bool data_make_up(Data *data, const char *recipe, GError **error) {
+    enum { COUNT, SIZE, SEED, MOST_SIZE = 100000, MOST_ITEMS = 100000000 };
+    static const char *const names[] = {"count", "size", "seed", NULL};
+    const Task *task = data->columns->task;
+    double values[3] = {0};
+    if (!task->rules || !task->rules->make_up)
+        return fail(
+            error, ERROR_USAGE,
+            "--generate needs the rules of game24, sort or intersect; give task %s a data file",
+            task->name);
+    if (!pairs_read_numbers(recipe, names, true, values, error))
+        return false;
+    if (values[COUNT] < 1 || values[COUNT] > LIMIT_TRIALS || values[SIZE] > MOST_SIZE ||
+        values[COUNT] * values[SIZE] > MOST_ITEMS || values[SEED] > G_MAXUINT32)
+        return fail(
+            error, ERROR_USAGE,
+            "--generate takes a count from 1 to %d, a size up to %d (%d items in all) and a seed of 32 bits",
+            LIMIT_TRIALS, MOST_SIZE, MOST_ITEMS);
+    g_autoptr(GRand) random = g_rand_new_with_seed((guint32)values[SEED]);
+    for (guint row = 1; row <= MIN((guint)values[COUNT], data->selection.last); row++) {
+        g_auto(GStrv) fields = task->rules->make_up(random, (guint)values[SIZE]);
+        g_autoptr(json_t) cells = json_from_strv(fields);
+        g_auto(Layout) layout = layout_by_position(data->columns, g_strv_length(fields));
+        if (!data_add_row(data, &layout, cells, row, error))
+            return false;
+    }
+    return check_count(data, error);
+}

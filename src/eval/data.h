@@ -1,0 +1,42 @@
+// A data set: the chosen rows of a file, or rows that a task's rules make up.
+#pragma once
+
+#include "eval/columns.h"
+#include "eval/selection.h"
+
+typedef struct {
+    guint number, line;
+    char *fields;     // a JSON object; as text, since there may be millions
+    char *label, *id; // may be NULL
+} Row;
+
+typedef struct {
+    char *name;
+    const Columns *columns;
+    Selection selection;
+    guint count; // of all rows, chosen or not
+    bool has_labels;
+    GArray *rows; // Row
+} Data;
+
+Data *data_new(const char *name, const Columns *columns, const Selection *selection);
+void data_free(Data *data);
+
+// Reads the file of that name, or with "-" standard input. `format` is NULL to find it out.
+bool data_read(Data *data, const char *format, GError **error);
+
+// `recipe` is COUNT[,size=N][,seed=N].
+bool data_make_up(Data *data, const char *recipe, GError **error);
+
+// Puts "FILE:LINE: " before the error, and returns false.
+bool data_locate(const Data *data, guint line, GError **error);
+
+// For the readers of each format.
+bool data_add_row(Data *data, const Layout *layout, const json_t *cells, guint line,
+                  GError **error);
+bool data_read_json(Data *data, const char *text, GError **error);
+bool data_is_json(const char *text);
+bool data_read_table(Data *data, const char *text, GError **error);
+bool data_is_table(const Data *data, const char *text);
+
+G_DEFINE_AUTOPTR_CLEANUP_FUNC(Data, data_free)

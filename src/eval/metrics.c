@@ -1,0 +1,64 @@
+#include "eval/metrics.h"
+
+#include "strategy/answers.h"
+
+#include <math.h>
+
+static json_t *grade_of_no_answer(const reckon_run *run) {
+    Case facts = problem_case(run->problem);
+    bool by_rules = facts.rules && facts.rules->grade && !run->problem->task->grade.argv;
+    return by_rules ? facts.rules->grade(&facts, NULL, run->label, NULL) : NULL;
+}
+
+json_t *metrics_names(const reckon_run *run, bool can_grade) {
+    const Task *task = run->problem->task;
+    g_autoptr(json_t) grade = grade_of_no_answer(run);
+    json_t *names = json_array();
+    const char *name;
+    json_t *value;
+    json_object_foreach(grade, name, value) {
+        if (json_is_number(value))
+            json_array_append_new(names, json_string(name));
+    }
+    if (task->grade.argv || (task->check.argv && task->goal == GOAL_BEST))
+        json_append_printf(names, "score");
+    if (!can_grade && task_has_check(task))
+        json_append_printf(names, "passed");
+    if (task->ratings && task->ratings[1])
+        json_append_printf(names, "model_score");
+    for (char **rating = task->ratings; rating && *rating; rating++)
+        json_append_printf(names, "model_%s", *rating);
+    return names;
+}
+
+static json_t *all_figures(const reckon_run *run) {
+    const Task *task = run->problem->task;
+    const json_t *result = run->result->document;
+    const Thought *answer = answer_best(run->search);
+    const Check *check = answer_check(run->search, answer);
+    json_t *figures =
+        json_pack("{siso}", "passed", check && check->outcome >= CHECK_ABSENT, "score",
+                  json_number_or_null(check && !task->grade.argv ? check->score : NAN));
+    json_t *grade = json_object_get(result, "grade");
+    json_object_update_new(figures, grade ? json_incref(grade) : grade_of_no_answer(run));
+    json_object_set_new(figures, "model_score",
+                        answer ? json_incref(json_object_get(result, "model_score"))
+                               : json_real(0));
+    for (char **rating = task->ratings; rating && *rating; rating++) {
+        g_autofree char *name = g_strconcat("model_", *rating, NULL);
+        json_t *given = json_object_get(json_object_get(result, "model_ratings"), *rating);
+        json_object_set_new(figures, name, answer ? json_incref(given) : json_real(0));
+    }
+    return figures;
+}
+
+json_t *metrics_of(const reckon_run *run, const json_t *names) {
+    json_t *metrics = json_object();
+    g_autoptr(json_t) figures = json_array_size(names) ? all_figures(run) : NULL;
+    for (size_t i = 0; i < json_array_size(names); i++) {
+        const char *name = json_string_value(json_array_get(names, i));
+        json_t *value = json_object_get(figures, name);
+        json_object_set(metrics, name, value ? value : json_null());
+    }
+    return metrics;
+}

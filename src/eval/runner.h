@@ -1,0 +1,28 @@
+// Runs a study's trials side by side.
+#pragma once
+
+#include "eval/row_file.h"
+#include "eval/tally.h"
+
+typedef struct {
+    guint done, total;
+    guint afresh; // of those done, the ones that called the model, which tell the time left
+    double seconds;
+    Amounts spent;
+} Headway;
+
+typedef struct {
+    const Study *study;
+    Tally *tally;
+    RowFile *rows; // may be NULL
+    guint parallel;
+    const atomic_bool *interrupted;
+
+    // These run one at a time.
+    void (*show_headway)(const Headway *headway, void *payload);
+    reckon_watcher *watcher; // for notices and set-up
+    void *payload;
+} Runner;
+
+// Returns how it stopped. With RECKON_STOP_ERROR, `error` says why.
+reckon_stop runner_run(const Runner *runner, Headway *headway, GError **error);

@@ -1,0 +1,142 @@
+#include "eval/study.h"
+
+#include "base/error.h"
+#include "base/limits.h"
+#include "base/text.h"
+#include "eval/metrics.h"
+
+#include <string.h>
+
+guint study_trials(const Study *study) {
+    return study->data->rows->len * study->repeats * study->entrants->len;
+}
+
+Trial study_trial(const Study *study, guint index) {
+    guint problem = index / study->entrants->len;
+    return (Trial){&g_array_index(study->data->rows, Row, problem / study->repeats),
+                   problem % study->repeats, index % study->entrants->len};
+}
+
+reckon_run *study_new_run(const Study *study, Trial trial, GError **error) {
+    g_autoptr(reckon_run) run =
+        solver_new(study->engine, &g_array_index(study->entrants, Entrant, trial.entrant).spec);
+    run->settings.seed += trial.repeat;
+    run->settings.always_grades = run->settings.is_one_of_many = true;
+    run->settings.keeps_apart = study->data->selection.shards > 1;
+    if (study->equal_tokens)
+        run->settings.caps.of[CAP_TOKENS] = study->equal_tokens;
+    reckon_run_set_label(run, trial.row->label);
+    g_autoptr(json_t) fields = json_loads(trial.row->fields, 0, NULL);
+    return problem_set_object(run->problem, fields, error) ? g_steal_pointer(&run) : NULL;
+}
+
+static bool add_entrant(Study *study, const char *text, GError **error) {
+    Entrant entrant = {text ? text : study->task->strategy->text};
+    if (!engine_resolve(study->engine, &entrant.spec, text, study->task, error))
+        return false;
+    if (study->equal_tokens)
+        spec_fill_budget(&entrant.spec);
+    g_array_append_val(study->entrants, entrant);
+    return !spec_needs_person(&entrant.spec) ||
+           fail(error, ERROR_USAGE,
+                "%s has a person score thoughts, which only `solve` can ask for", entrant.name);
+}
+
+static bool check_row(Study *study, const Row *row, GError **error) {
+    for (guint entrant = 0; entrant < study->entrants->len; entrant++) {
+        g_autoptr(reckon_run) run = study_new_run(study, (Trial){row, 0, entrant}, error);
+        if (!run || !solver_check_problem(run, error))
+            return data_locate(study->data, row->line, error);
+        if (row != (Row *)study->data->rows->data)
+            continue;
+        if (!solver_check_means(run, true, error))
+            return false;
+        study->can_grade = study->task->grade.argv || study->data->has_labels ||
+                           problem_has_exact_check(run->problem);
+        json_decref(study->metrics);
+        study->metrics = metrics_names(run, study->can_grade);
+    }
+    return true;
+}
+
+bool study_prepare(Study *study, const GPtrArray *specs, GError **error) {
+    study->entrants = g_array_new(FALSE, FALSE, sizeof(Entrant));
+    study->metrics = json_array();
+    for (guint i = 0; i < (specs ? specs->len : 1); i++)
+        if (!add_entrant(study, specs ? specs->pdata[i] : NULL, error))
+            return false;
+    const GArray *rows = study->data->rows;
+    if ((double)rows->len * study->repeats * study->entrants->len > LIMIT_TRIALS)
+        return fail(error, ERROR_USAGE,
+                    "rows times repeats times strategies is past the limit of %d", LIMIT_TRIALS);
+    for (guint i = 0; i < rows->len; i++)
+        if (!check_row(study, &g_array_index(rows, Row, i), error))
+            return false;
+    return true;
+}
+
+void study_clear(Study *study) {
+    g_clear_pointer(&study->entrants, g_array_unref);
+    json_decref(study->metrics);
+}
+
+// Why there is no answer.
+static const char *find_obstacle(const json_t *result) {
+    static const char *const statuses[] = {"truncated", "refused", "failed", "unreadable", NULL};
+    if (g_strcmp0(json_text_at(result, "stop"), "budget") == 0)
+        return "budget";
+    const char *commonest = "no_answer";
+    gint64 most = 0;
+    for (const char *const *status = statuses; *status; status++) {
+        gint64 count = json_count_at(json_object_get(result, "statuses"), *status);
+        commonest = count > most ? *status : commonest;
+        most = MAX(most, count);
+    }
+    return commonest;
+}
+
+// NULL when the answer is right, or nothing is known against it.
+static const char *class_failure(const reckon_run *run, const json_t *correct) {
+    const reckon_result *result = reckon_run_result(run);
+    const json_t *document = run->result->document;
+    const char *of_trace = json_text_at(json_object_get(document, "trace"), "failure");
+    if (json_is_true(correct))
+        return NULL;
+    if (json_text_at(document, "error"))
+        return "error";
+    if (!correct)
+        return "interrupted";
+    if (of_trace && strcmp(of_trace, "other") != 0)
+        return of_trace;
+    if (!result->answer)
+        return find_obstacle(document);
+    if (result->status == RECKON_UNSOLVED)
+        return json_array_size(json_object_get(document, "missing_parts")) ? "incomplete"
+                                                                           : "rejected";
+    if (json_is_null(correct))
+        return NULL;
+    return result->status == RECKON_SOLVED ? "passed_but_wrong" : "wrong";
+}
+
+json_t *study_row(const Study *study, Trial trial, const reckon_run *run) {
+    static const char *const copied[] = {
+        "strategy", "seed",    "run",      "status",  "stop", "input",  "answer",
+        "usage",    "seconds", "thoughts", "visited", "hops", "volume", "first_wrong_step"};
+    const json_t *result = run->result->document;
+    const json_t *correct = json_object_get(json_object_get(result, "grade"), "correct");
+    bool any = json_is_true(json_object_get(result, "any_correct"));
+    json_t *row =
+        json_pack("{siso}", "row", trial.row->number, "id", json_text_or_null(trial.row->id));
+    for (size_t i = 0; i < G_N_ELEMENTS(copied); i++) {
+        json_t *value = json_object_get(result, copied[i]);
+        json_object_set(row, copied[i], value ? value : json_null());
+    }
+    json_object_update_new(
+        row, json_pack("{so so so so so}", "label", json_text_or_null(trial.row->label), "correct",
+                       study->can_grade ? json_boolean(json_is_true(correct)) : json_null(),
+                       "any_correct", study->can_grade ? json_boolean(any) : json_null(), "failure",
+                       json_text_or_null(class_failure(run, correct)), "message",
+                       json_text_or_null(json_text_at(result, "error"))));
+    json_object_update_new(row, metrics_of(run, study->metrics));
+    return row;
+}

@@ -1,0 +1,43 @@
+// What an evaluation is made of. A trial is one row under one seed and one strategy.
+#pragma once
+
+#include "api/internal.h"
+#include "eval/data.h"
+
+typedef struct {
+    const char *name; // as the user wrote it
+    Spec spec;
+} Entrant;
+
+typedef struct {
+    reckon_engine *engine;
+    const Task *task;
+    const Data *data;
+    GArray *entrants;
+    guint repeats;
+    guint equal_tokens; // 0 unless every strategy is to spend as many on a problem
+
+    bool can_grade;  // something tells right from wrong
+    json_t *metrics; // the names of the task's own
+} Study;
+
+// Trials are numbered by row, then seed, then strategy, so that a stopped study is still paired.
+typedef struct {
+    const Row *row;
+    guint repeat, entrant;
+} Trial;
+
+// With no `specs`, it takes the task's own strategy. Checks all that it can without a call.
+bool study_prepare(Study *study, const GPtrArray *specs, GError **error);
+void study_clear(Study *study);
+
+guint study_trials(const Study *study);
+Trial study_trial(const Study *study, guint index);
+
+// The run for a trial, not yet solved. NULL, with an error, when the row is no input to the task.
+reckon_run *study_new_run(const Study *study, Trial trial, GError **error);
+
+// How the trial went, as the row that users read.
+json_t *study_row(const Study *study, Trial trial, const reckon_run *run);
+
+G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC(Study, study_clear)

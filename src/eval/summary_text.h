@@ -1,0 +1,6 @@
+#pragma once
+
+#include "base/json.h"
+
+// An evaluation's summary as tables for a terminal.
+char *summary_text(const json_t *summary);

@@ -1,0 +1,323 @@
+// A row is the unit of every interval and test, with its seeds averaged: runs on one row are not
+// independent, so more seeds must not pass for more rows.
+#include "eval/tally.h"
+
+#include "base/text.h"
+#include "eval/statistics.h"
+
+#include <math.h>
+
+static const double NOISE = 0.05; // a gap whose p is at least this is within noise
+
+enum { EXCERPT_CHARACTERS = 300, MOST_DISAGREEMENTS = 1000 };
+
+// The task's own metrics follow these.
+typedef enum {
+    CORRECT,
+    ANY_CORRECT,
+    SECONDS,
+    THOUGHTS,
+    VISITED,
+    HOPS,
+    VOLUME,
+    CALLS,
+    CACHED_CALLS,
+    PROMPT_TOKENS,
+    COMPLETION_TOKENS,
+    REUSED_PROMPT_TOKENS,
+    NEW_TOKENS,
+    ESTIMATED,
+    COST,
+    NEW_COST,
+    FIRST_METRIC
+} Figure;
+
+static const char *const figure_names[FIRST_METRIC] = {"correct",
+                                                       "any_correct",
+                                                       "seconds",
+                                                       "thoughts",
+                                                       "visited",
+                                                       "hops",
+                                                       "volume",
+                                                       "calls",
+                                                       "cached_calls",
+                                                       "prompt_tokens",
+                                                       "completion_tokens",
+                                                       "reused_prompt_tokens",
+                                                       "new_tokens",
+                                                       "estimated",
+                                                       "cost_usd",
+                                                       "new_cost_usd"};
+
+struct Tally {
+    const Study *study;
+    guint width;
+    double *figures;  // by trial, then Figure; NAN for unknown
+    json_t *counts;   // for each strategy: its failures and first wrong steps, counted
+    json_t **answers; // by trial; NULL unless they are kept
+};
+
+Tally *tally_new(const Study *study, bool keeps_answers) {
+    Tally *tally = g_new(Tally, 1);
+    size_t trials = study_trials(study);
+    *tally = (Tally){study, FIRST_METRIC + (guint)json_array_size(study->metrics),
+                     .counts = json_array(),
+                     .answers = keeps_answers ? g_new0(json_t *, trials + 1) : NULL};
+    tally->figures = g_new(double, trials * tally->width);
+    for (size_t i = 0; i < trials * tally->width; i++)
+        tally->figures[i] = i % tally->width <= ANY_CORRECT ? 0 : NAN;
+    for (guint i = 0; i < study->entrants->len; i++)
+        json_array_append_new(tally->counts, json_pack("{s{}s{}}", "failures", "first_wrong_step"));
+    return tally;
+}
+
+void tally_free(Tally *tally) {
+    for (guint i = 0; tally->answers && i < study_trials(tally->study); i++)
+        json_decref(tally->answers[i]);
+    g_free(tally->answers);
+    g_free(tally->figures);
+    json_decref(tally->counts);
+    g_free(tally);
+}
+
+static const char *name_of(const Tally *tally, guint figure) {
+    return figure < FIRST_METRIC
+               ? figure_names[figure]
+               : json_string_value(json_array_get(tally->study->metrics, figure - FIRST_METRIC));
+}
+
+static void count(json_t *counts, const char *key) {
+    if (key)
+        json_object_set_new(counts, key, json_integer(json_count_at(counts, key) + 1));
+}
+
+static json_t *excerpt(const json_t *row, const char *key) {
+    const char *text = json_text_at(row, key);
+    g_autofree char *cut = text ? text_excerpt(text, EXCERPT_CHARACTERS) : NULL;
+    return json_text_or_null(cut);
+}
+
+void tally_add(Tally *tally, guint trial, const json_t *row) {
+    for (guint figure = 0; figure < tally->width; figure++) {
+        bool is_usage = figure >= CALLS && figure < FIRST_METRIC;
+        const json_t *value =
+            json_object_get(is_usage ? json_object_get(row, "usage") : row, name_of(tally, figure));
+        if (json_is_number(value) || json_is_boolean(value))
+            tally->figures[(size_t)trial * tally->width + figure] =
+                json_number_value(value) + json_is_true(value);
+    }
+    json_t *counts = json_array_get(tally->counts, study_trial(tally->study, trial).entrant);
+    gint64 step = json_count_at(row, "first_wrong_step");
+    g_autofree char *step_name = step ? text_from_number((double)step) : NULL;
+    count(json_object_get(counts, "failures"), json_text_at(row, "failure"));
+    count(json_object_get(counts, "first_wrong_step"), step_name);
+    if (tally->answers)
+        tally->answers[trial] =
+            json_pack("[ooooO]", excerpt(row, "input"), excerpt(row, "label"),
+                      excerpt(row, "answer"), excerpt(row, "failure"), json_object_get(row, "run"));
+}
+
+static double figure_at(const Tally *tally, size_t problem, guint entrant, guint figure) {
+    return tally
+        ->figures[(problem * tally->study->entrants->len + entrant) * tally->width + figure];
+}
+
+typedef struct {
+    double sum;
+    guint count;
+} Total;
+
+// Over `count` problems, from `first` in steps of `stride`.
+static Total total_over(const Tally *tally, guint entrant, guint figure, guint first, guint stride,
+                        guint count) {
+    Total total = {0};
+    for (size_t i = 0; i < count; i++) {
+        double value = figure_at(tally, first + i * stride, entrant, figure);
+        total.sum += isnan(value) ? 0 : value;
+        total.count += !isnan(value);
+    }
+    return total;
+}
+
+static Total total_of(const Tally *tally, guint entrant, guint figure) {
+    return total_over(tally, entrant, figure, 0, 1,
+                      tally->study->data->rows->len * tally->study->repeats);
+}
+
+static double mean_of(Total total) {
+    return total.count ? total.sum / total.count : NAN;
+}
+
+// For each row; with `less_first`, less that of the first strategy.
+static double *row_means(const Tally *tally, guint entrant, guint figure, bool less_first) {
+    guint repeats = tally->study->repeats;
+    double *means = g_new(double, tally->study->data->rows->len);
+    for (guint row = 0; row < tally->study->data->rows->len; row++)
+        means[row] =
+            mean_of(total_over(tally, entrant, figure, row * repeats, 1, repeats)) -
+            (less_first ? mean_of(total_over(tally, 0, figure, row * repeats, 1, repeats)) : 0);
+    return means;
+}
+
+static json_t *interval_to_json(Interval interval) {
+    return isnan(interval.low) ? json_null() : json_pack("[ff]", interval.low, interval.high);
+}
+
+static json_t *comparison(double difference, double p) {
+    return json_pack("{sososb}", "difference", json_number_or_null(difference), "p",
+                     json_number_or_null(p), "within_noise", !(p < NOISE));
+}
+
+static json_t *compare_accuracy(const Tally *tally, guint entrant) {
+    guint rows = tally->study->data->rows->len;
+    g_autofree double *gaps = row_means(tally, entrant, CORRECT, true);
+    guint better = 0;
+    guint worse = 0;
+    for (guint row = 0; row < rows; row++) {
+        better += gaps[row] > 0;
+        worse += gaps[row] < 0;
+    }
+    json_t *paired = comparison(estimate_mean(gaps, rows).mean, sign_test(better, worse));
+    json_object_update_new(paired, json_pack("{sisi}", "better", better, "worse", worse));
+    return paired;
+}
+
+static json_t *accuracy_to_json(const Tally *tally, guint entrant) {
+    const Study *study = tally->study;
+    guint rows = study->data->rows->len;
+    if (!study->can_grade)
+        return json_pack("{si sn sn sn sn sn sn}", "correct", 0, "accuracy", "ci95", "any_correct",
+                         "any_accuracy", "accuracy_by_seed", "paired");
+    Total correct = total_of(tally, entrant, CORRECT);
+    Total any = total_of(tally, entrant, ANY_CORRECT);
+    json_t *by_seed = json_array();
+    for (guint repeat = 0; repeat < study->repeats; repeat++)
+        json_array_append_new(by_seed, json_real(mean_of(total_over(tally, entrant, CORRECT, repeat,
+                                                                    study->repeats, rows))));
+    return json_pack("{si sf so si sf so so}", "correct", (int)correct.sum, "accuracy",
+                     mean_of(correct), "ci95",
+                     interval_to_json(wilson_interval(mean_of(correct), rows)), "any_correct",
+                     (int)any.sum, "any_accuracy", mean_of(any), "accuracy_by_seed", by_seed,
+                     "paired", entrant ? compare_accuracy(tally, entrant) : json_null());
+}
+
+static json_t *metric_to_json(const Tally *tally, guint entrant, guint figure) {
+    guint rows = tally->study->data->rows->len;
+    g_autofree double *means = row_means(tally, entrant, figure, false);
+    g_autofree double *gaps = row_means(tally, entrant, figure, true);
+    Estimate own = estimate_mean(means, rows);
+    Estimate gap = estimate_mean(gaps, rows);
+    return json_pack("{si so so so so}", "rows", (int)own.count, "mean",
+                     json_number_or_null(own.mean), "median", json_number_or_null(own.median),
+                     "ci95", interval_to_json(own.interval), "paired",
+                     entrant ? comparison(gap.mean, gap.p) : json_null());
+}
+
+static json_t *usage_to_json(const Tally *tally, guint entrant, guint ran) {
+    json_t *usage = json_object();
+    for (Figure figure = CALLS; figure < FIRST_METRIC; figure++) {
+        Total total = total_of(tally, entrant, figure);
+        json_object_set_new(usage, figure_names[figure],
+                            figure == ESTIMATED ? json_boolean(total.sum > 0)
+                            : figure < COST
+                                ? json_integer((json_int_t)total.sum)
+                                : json_number_or_null(ran && total.count ? total.sum : NAN));
+    }
+    return usage;
+}
+
+// Calls, tokens and cost count stored replies, so that sharing a store flatters no strategy.
+static json_t *means_to_json(const Tally *tally, guint entrant) {
+    double means[FIRST_METRIC];
+    for (Figure figure = 0; figure < FIRST_METRIC; figure++)
+        means[figure] = mean_of(total_of(tally, entrant, figure));
+    json_t *json =
+        json_pack("{sososo}", "calls", json_number_or_null(means[CALLS] + means[CACHED_CALLS]),
+                  "tokens", json_number_or_null(means[PROMPT_TOKENS] + means[COMPLETION_TOKENS]),
+                  "cost_usd", json_number_or_null(means[COST]));
+    for (Figure figure = SECONDS; figure <= VOLUME; figure++)
+        json_object_set_new(json, figure_names[figure], json_number_or_null(means[figure]));
+    return json;
+}
+
+static json_t *sorted_by_key(const json_t *object) {
+    g_autofree char *text = json_to_text(object, JSON_SORT_KEYS);
+    return json_loads(text, 0, NULL);
+}
+
+static json_t *entrant_to_json(const Tally *tally, guint index) {
+    const Study *study = tally->study;
+    const Entrant *entrant = &g_array_index(study->entrants, Entrant, index);
+    const json_t *counts = json_array_get(tally->counts, index);
+    guint problems = study->data->rows->len * study->repeats;
+    guint ran = total_of(tally, index, SECONDS).count;
+    g_autofree char *spec = spec_to_text(&entrant->spec);
+    json_t *json = json_pack(
+        "{ss so si sI si}", "strategy", spec, "name", json_text_or_null(entrant->name), "problems",
+        problems, "errors", (json_int_t)json_count_at(json_object_get(counts, "failures"), "error"),
+        "not_run", problems - ran);
+    json_object_update_new(json, accuracy_to_json(tally, index));
+    json_t *metrics = json_object();
+    for (guint figure = FIRST_METRIC; figure < tally->width; figure++) {
+        json_t *metric = metric_to_json(tally, index, figure);
+        json_object_set(json, name_of(tally, figure), json_object_get(metric, "mean"));
+        json_object_set_new(metrics, name_of(tally, figure), metric);
+    }
+    json_object_update_new(json, json_pack("{sososo}", "metrics", metrics, "usage",
+                                           usage_to_json(tally, index, ran), "per_problem",
+                                           means_to_json(tally, index)));
+    json_object_update_new(json, sorted_by_key(counts));
+    return json;
+}
+
+json_t *tally_summary(const Tally *tally) {
+    json_t *strategies = json_array();
+    for (guint i = 0; i < tally->study->entrants->len; i++)
+        json_array_append_new(strategies, entrant_to_json(tally, i));
+    return strategies;
+}
+
+// By whether they are right; where none is, or nothing can tell, by the first metric.
+static bool disagree(const Tally *tally, guint problem) {
+    guint entrants = tally->study->entrants->len;
+    bool differ = false;
+    for (guint i = 0; i < entrants; i++) {
+        if (!tally->answers[problem * entrants + i])
+            return false;
+        differ |= figure_at(tally, problem, i, CORRECT) != figure_at(tally, problem, 0, CORRECT);
+        differ |=
+            tally->width > FIRST_METRIC && fabs(figure_at(tally, problem, i, FIRST_METRIC) -
+                                                figure_at(tally, problem, 0, FIRST_METRIC)) > 0;
+    }
+    return differ;
+}
+
+static json_t *disagreement(const Tally *tally, guint problem) {
+    enum { INPUT, LABEL, ANSWER, FAILURE, RUN };
+    guint entrants = tally->study->entrants->len;
+    json_t *const *kept = tally->answers + (size_t)problem * entrants;
+    json_t *answers = json_array();
+    for (guint i = 0; i < entrants; i++)
+        json_array_append_new(
+            answers,
+            json_pack("{sO sO sO sb so}", "answer", json_array_get(kept[i], ANSWER), "failure",
+                      json_array_get(kept[i], FAILURE), "run", json_array_get(kept[i], RUN),
+                      "correct", figure_at(tally, problem, i, CORRECT) > 0, "metric",
+                      json_number_or_null(tally->width > FIRST_METRIC
+                                              ? figure_at(tally, problem, i, FIRST_METRIC)
+                                              : NAN)));
+    Trial trial = study_trial(tally->study, problem * entrants);
+    return json_pack("{si si sO sO so}", "row", trial.row->number, "repeat", trial.repeat, "input",
+                     json_array_get(kept[0], INPUT), "label", json_array_get(kept[0], LABEL),
+                     "answers", answers);
+}
+
+json_t *tally_disagreements(const Tally *tally) {
+    json_t *rows = json_array();
+    guint found = 0;
+    for (guint problem = 0; problem < tally->study->data->rows->len * tally->study->repeats;
+         problem++)
+        if (disagree(tally, problem) && found++ < MOST_DISAGREEMENTS)
+            json_array_append_new(rows, disagreement(tally, problem));
+    return json_pack("{siso}", "count", found, "rows", rows);
+}

@@ -1,0 +1,20 @@
+// The figures of every trial, kept small, and what they add up to.
+#pragma once
+
+#include "eval/study.h"
+
+typedef struct Tally Tally;
+
+// With `keeps_answers`, it can also say where the strategies disagree.
+Tally *tally_new(const Study *study, bool keeps_answers);
+void tally_free(Tally *tally);
+
+void tally_add(Tally *tally, guint trial, const json_t *row);
+
+// An object for each strategy. Trials that were never added count as wrong.
+json_t *tally_summary(const Tally *tally);
+
+// {"count", "rows"}: how many there are, and the first of them.
+json_t *tally_disagreements(const Tally *tally);
+
+G_DEFINE_AUTOPTR_CLEANUP_FUNC(Tally, tally_free)
