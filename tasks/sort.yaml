@@ -25,8 +25,11 @@ examples:
       - "Second half: [7, 35, 16] sorts to [7, 16, 35]"
     answer: "[-2, 7, 16, 35, 35, 120]"
 
+# A small model may count on for ever, so a reply that is one list gets room for little more.
 prompts:
   answer:
+    max_tokens: 48
+    tokens_per_input_byte: 1.2
     system: "{{description}} Give no working. {{format}}"
     text: "{{input}}"
 
@@ -35,6 +38,8 @@ prompts:
     text: "{{input}}"
 
   solve:
+    max_tokens: 48
+    tokens_per_input_byte: 1.2
     system: "{{description}} Reply with the sorted list alone."
     text: "{{input}}"
     shots:
@@ -44,6 +49,8 @@ prompts:
         reply: "[0, 1, 2, 2, 2, 3, 4, 4, 4, 5, 6, 7, 7, 8, 9, 9]"
 
   merge:
+    max_tokens: 48
+    tokens_per_input_byte: 1.2
     system: Merge the sorted lists into one sorted list, keeping every repeat. Reply with it alone.
     text: "{{thoughts}}"
     shots:
@@ -52,6 +59,8 @@ prompts:
         reply: "[0, 1, 2, 2, 2, 3, 4, 4, 4, 5, 6, 7, 7, 8, 9, 9]"
 
   refine:
+    max_tokens: 48
+    tokens_per_input_byte: 1.2
     system: The draft should be the input in rising order. Mend it, and reply with the list alone.
     text: "Input: {{input}}\nDraft: {{draft}}\nFaults: {{feedback}}"
     shots:

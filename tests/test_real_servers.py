@@ -1,36 +1,31 @@
 """Real servers on loopback, with a real model behind them."""
 
 import contextlib
-import subprocess
+
 
 import pytest
-from support.program import ROOT
+from support.program import ROOT, started
 from support.server import free_port
 
 pytestmark = [pytest.mark.model, pytest.mark.slow]
 
 
 @contextlib.contextmanager
-def started(kind, model):
+def serving(kind, model):
     port = free_port()
-    command = [ROOT / "scripts/local-server", kind, str(port), model]
-    with subprocess.Popen(command, stdout=subprocess.PIPE, text=True) as server:
-        try:
-            assert server.stdout.readline() == "ready\n"
-            yield f"http://127.0.0.1:{port}"
-        finally:
-            server.terminate()
+    with started(ROOT / "scripts/local-server", kind, port, model):
+        yield f"http://127.0.0.1:{port}"
 
 
 @pytest.fixture(scope="module")
 def llama_server(small_model):
-    with started("llama-server", small_model) as origin:
+    with serving("llama-server", small_model) as origin:
         yield ["--base-url", origin + "/v1", "-m", "local"]
 
 
 @pytest.fixture(scope="module")
 def ollama(small_model):
-    with started("ollama", small_model) as origin:
+    with serving("ollama", small_model) as origin:
         yield {"OLLAMA_HOST": origin.removeprefix("http://"), "RECKON_MODEL": "ollama/local"}
 
 

@@ -5,9 +5,10 @@
 enum { BAR = 20, LOG_SECONDS = 30 };
 
 char *headway_spending(const Headway *headway) {
-    const double *spent = headway->spent.of;
-    g_autofree char *cost = spent[CAP_USD] > 0 ? g_strdup_printf(", $%.4f", spent[CAP_USD]) : NULL;
-    return g_strdup_printf("%.0f new calls, %.0f tokens%s", spent[CAP_CALLS], spent[CAP_TOKENS],
+    const Usage *spent = &headway->spent;
+    g_autofree char *cost = spent->cost > 0 ? g_strdup_printf(", $%.4f", spent->cost) : NULL;
+    return g_strdup_printf("%" G_GINT64_FORMAT " new calls, %" G_GINT64_FORMAT " tokens%s",
+                           spent->calls, spent->prompt_tokens + spent->completion_tokens,
                            cost ? cost : "");
 }
 

@@ -92,7 +92,7 @@ static void watch(Race *race) {
         if (race->workers)
             monitor_wait_until(&race->monitor, g_get_monotonic_time() + TICK_USEC);
         race->headway.seconds = (double)(g_get_monotonic_time() - started) / G_USEC_PER_SEC;
-        race->headway.spent = budget_spent(&runner->study->engine->shared.budget);
+        race->headway.spent = shared_sent(&runner->study->engine->shared);
         runner->show_headway(&race->headway, runner->payload);
     } while (race->workers);
 }

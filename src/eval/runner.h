@@ -8,7 +8,7 @@ typedef struct {
     guint done, total;
     guint afresh; // of those done, the ones that called the model, which tell the time left
     double seconds;
-    Amounts spent;
+    Usage spent;
 } Headway;
 
 typedef struct {

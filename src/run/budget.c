@@ -142,11 +142,6 @@ guint budget_room(Budget *budget, const Worst *worst, guint most) {
     return samples_that_fit(budget, worst, most, true, &(Cap){0});
 }
 
-Amounts budget_spent(Budget *budget) {
-    HOLDING(lock_of(budget));
-    return budget->spent;
-}
-
 void budget_count(Budget *budget, const Amounts *used) {
     HOLDING(lock_of(budget));
     add(&budget->spent, used, 1);

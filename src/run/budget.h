@@ -52,8 +52,6 @@ void budget_settle(Budget *budget, const Amounts *reserved, const Amounts *used)
 // How many samples, up to `most`, would fit in this budget once all refunds are in.
 guint budget_room(Budget *budget, const Worst *worst, guint most);
 
-Amounts budget_spent(Budget *budget);
-
 // Counts what needed no reservation, against this budget and not its parent.
 void budget_count(Budget *budget, const Amounts *used);
 

@@ -113,6 +113,9 @@ static void settle_attempt(Call *call, guint samples, const Usage *usage, bool m
     Amounts reserved = worst_for(&future->worst, samples);
     Amounts used = may_have_cost_more ? reserved : amounts_of(&priced, &reserved);
     budget_settle(&run->guard, &reserved, &used);
+    monitor_enter(&run->shared->monitor);
+    usage_add(&run->shared->sent, &priced);
+    monitor_leave(&run->shared->monitor);
     HOLDING(&run->monitor);
     usage_add(&run->spending.sent, &priced);
 }

@@ -20,6 +20,11 @@ void shared_clear(Shared *shared) {
     monitor_clear(&shared->monitor);
 }
 
+Usage shared_sent(Shared *shared) {
+    HOLDING(&shared->monitor);
+    return shared->sent;
+}
+
 static void future_free(Future *future) {
     request_free(future->request);
     reply_free(future->call.reply);

@@ -22,7 +22,8 @@ typedef struct {
     Budget budget; // for new spend
     Workers *workers;
 
-    Monitor monitor;     // guards the flights, and every future's followers
+    Monitor monitor; // guards the rest, and every future's followers
+    Usage sent;
     GHashTable *flights; // key to the Future whose request is under way
 } Shared;
 
@@ -49,6 +50,9 @@ typedef struct {
 // Zeroed, but for what it needs to be cleared. It owns what is then put in it.
 void shared_init(Shared *shared, const Amounts *command_caps);
 void shared_clear(Shared *shared);
+
+// The new spend of all runs so far.
+Usage shared_sent(Shared *shared);
 
 Run *run_new(Shared *shared, const RunSetup *setup);
 

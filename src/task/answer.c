@@ -83,6 +83,12 @@ static char *read_number(const char *text) {
         result,
         "^(?:[^\\n=a-z]*(?:[a-z] *)?|\\W{0,4}\\d[^\\n=(),;]{0,200})=(?:[^\\n=a-z]*=)*([^\\n]*)");
     PATTERN(aside, "^([^\\n=]*?\\d[a-z ]*) \\((?=[^\\n)]*=).*");
+    // In "Answer: 8 pens will cost $12" it follows the verb. A clause that explains has no say.
+    PATTERN(
+        predicate,
+        "(?i)^(?:(?!\\b(?:which|that|because|since|as|so|and|if|when|but)\\b)[^.;(]|\\.\\d){1,200}?"
+        "\\b(?:is|are|be|was|were|has|have|(?:cost|take|make|need|total|get|earn|spend|pay)s?) "
+        "(?:about |approximately |a total of )?(-?[$€£]?\\d.*)");
     g_autofree char *stated = stated_answer(text);
     if (!stated && !(stated = pattern_last(&member, text, 1)) &&
         !(stated = pattern_last(&bold_at_end, text, 1)))
@@ -92,6 +98,8 @@ static char *read_number(const char *text) {
     g_autofree char *singled_out = pattern_first(&result, line, 1);
     if (!singled_out)
         singled_out = pattern_first(&bold, line, 1);
+    if (!singled_out)
+        singled_out = pattern_first(&predicate, line, 1);
     return number_first(singled_out ? singled_out : stated);
 }
 

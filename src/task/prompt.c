@@ -221,9 +221,10 @@ Request *prompt_request(const Problem *problem, PromptId id, const Bindings *bin
     const Prompt *prompt = &task->prompts[id];
     const Variables scope = {problem, bindings, NULL};
     Request *request = request_new();
-    double limit = task->max_tokens + task->tokens_per_byte * (double)strlen(problem->text);
-    request->max_tokens =
-        prompt->max_tokens ? prompt->max_tokens : (guint)MIN(limit, LIMIT_REPLY_TOKENS);
+    double bytes = (double)strlen(problem->text);
+    double limit = prompt->max_tokens ? prompt->max_tokens + prompt->tokens_per_byte * bytes
+                                      : task->max_tokens + task->tokens_per_byte * bytes;
+    request->max_tokens = (guint)MIN(limit, LIMIT_REPLY_TOKENS);
     request->temperature = task->temperature;
     request->stop = prompt->stop ? yaml_to_strv(prompt->stop, "", NULL) : NULL;
     add_system(request, prompt, &scope);

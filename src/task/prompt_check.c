@@ -33,7 +33,8 @@ static bool check_stop(const Yaml *node, GError **error) {
 }
 
 static bool read_prompt(const Yaml *node, Prompt *prompt, GError **error) {
-    static const char *const keys[] = {"text", "system", "shots", "stop", "max_tokens", NULL};
+    static const char *const keys[] = {
+        "text", "system", "shots", "stop", "max_tokens", "tokens_per_input_byte", NULL};
     *prompt = (Prompt){.text = node};
     if (node->kind == YAML_MAP) {
         if (!yaml_check_keys(node, "key", keys, error))
@@ -46,11 +47,16 @@ static bool read_prompt(const Yaml *node, Prompt *prompt, GError **error) {
     if (!prompt->text || (prompt->text->kind == YAML_TEXT && text_is_blank(prompt->text->text)))
         return yaml_fail(node, error, "this prompt has no text");
     const Yaml *limit = yaml_get(node, "max_tokens");
+    const Yaml *growth = yaml_get(node, "tokens_per_input_byte");
+    if (growth && !limit)
+        return yaml_fail(growth, error, "this adds to the prompt's max_tokens, so give that too");
     return yaml_expect(prompt->text, YAML_TEXT, "a prompt", error) &&
            (!prompt->system || yaml_expect(prompt->system, YAML_TEXT, "system", error)) &&
            (!prompt->shots || yaml_expect(prompt->shots, YAML_LIST, "shots", error)) &&
            (!prompt->stop || check_stop(prompt->stop, error)) &&
-           (!limit || yaml_to_token_limit(limit, &prompt->max_tokens, error));
+           (!limit || yaml_to_token_limit(limit, &prompt->max_tokens, error)) &&
+           (!growth || yaml_to_number(growth, "tokens_per_input_byte", 0, 100,
+                                      &prompt->tokens_per_byte, error));
 }
 
 bool prompts_read(Task *task, const Yaml *map, GError **error) {

@@ -31,10 +31,11 @@ typedef enum {
 // The nodes belong to the task's files.
 typedef struct {
     const Yaml *text;
-    const Yaml *system; // optional
-    const Yaml *shots;  // optional: maps of variables and a `reply`
-    const Yaml *stop;   // optional: texts that end a reply
-    guint max_tokens;   // 0 leaves the task's
+    const Yaml *system;     // optional
+    const Yaml *shots;      // optional: maps of variables and a `reply`
+    const Yaml *stop;       // optional: texts that end a reply
+    guint max_tokens;       // 0 leaves the task's
+    double tokens_per_byte; // of the input, added to its own max_tokens
 } Prompt;
 
 typedef struct {

@@ -72,7 +72,9 @@ static guint first_wrong_level(const Graph *graph, const Case *facts, const char
     for (guint id = 1; id < graph->thoughts->len; id++) {
         const Thought *thought = graph->thoughts->pdata[id];
         const Thought *parent = thought_parent(thought);
-        if (thought->state && parent->state && parent->hops >= step &&
+        bool is_step =
+            thought->state || (thought->kind == KIND_STEP && thought->status >= THOUGHT_INVALID);
+        if (is_step && parent->state && parent->hops >= step &&
             facts->rules->can_be_solved(parent->state, label))
             step = parent->hops + 1;
     }

@@ -1,8 +1,10 @@
 """Runs the built program as a user would, in a home of its own."""
 
+import contextlib
 import json
 import os
 import subprocess
+import sys
 import time
 from dataclasses import dataclass
 from pathlib import Path
@@ -37,7 +39,7 @@ class Reckon:
         self.home = home
         self.store = home / ".local/share/reckon/store.db"
         self.environment = {
-            "PATH": os.environ["PATH"],
+            "PATH": f"{Path(sys.executable).parent}:{os.environ['PATH']}",
             "HOME": str(home),
             "https_proxy": "http://127.0.0.1:1",  # so that no test can reach a hosted service
             "G_SLICE": "always-malloc",
@@ -81,6 +83,12 @@ class Reckon:
         chosen = ["-s", strategy] if strategy else []
         return self("solve", task, text, "--graph", *server.flags, *chosen, *words, **options)
 
+    def eval(self, server, *words, **options):
+        return self("eval", *words, "--json", *server.flags, **options)
+
+    def rows(self, name):
+        return [json.loads(line) for line in (self.home / name).read_text().splitlines()]
+
     def write(self, name, content):
         """Writes a file in the home folder. A dict is written as JSON, which is also YAML."""
         path = self.home / name
@@ -96,3 +104,15 @@ def wait_until(condition, seconds=60):
     while not condition():
         assert time.monotonic() < deadline, "the condition never came true"
         time.sleep(0.005)
+
+
+@contextlib.contextmanager
+def started(*command):
+    """Runs a script that serves until it is ended, and gives the line it prints when ready."""
+    with subprocess.Popen(list(map(str, command)), stdout=subprocess.PIPE, text=True) as process:
+        try:
+            line = process.stdout.readline().strip()
+            assert line, f"{command[0]} did not start"
+            yield line
+        finally:
+            process.terminate()
