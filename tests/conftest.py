@@ -6,6 +6,7 @@ import pytest
 from support import game24
 from support.program import ROOT, Reckon
 from support.server import Server
+from support.serving import Service
 
 
 @pytest.fixture
@@ -24,6 +25,19 @@ def serve():
     yield start
     for server in servers:
         server.close()
+
+
+@pytest.fixture
+def service(reckon, serve):
+    services = []
+
+    def start(*words, **options):
+        services.append(Service(reckon, *words, **options))
+        return services[-1]
+
+    yield start
+    for started in services:
+        started.close()
 
 
 @pytest.fixture

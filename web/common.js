@@ -47,3 +47,12 @@ function counted(number, noun) {
 const darkness = matchMedia("(prefers-color-scheme: dark)");
 darkness.onchange = () => document.documentElement.classList.toggle("dark", darkness.matches);
 darkness.onchange();
+
+// Asks the server again and again, and hands each change to `update` until that returns false.
+function follow(query, milliseconds, update, last = null) {
+  setTimeout(async () => {
+    const address = location.origin + location.pathname + query;
+    const text = document.hidden ? last : await fetch(address).then((reply) => (reply.ok ? reply.text() : last), () => last);
+    if (text === last || update(JSON.parse(text))) follow(query, milliseconds, update, text);
+  }, milliseconds);
+}

@@ -24,17 +24,20 @@ static bool check_conflicts(const reckon_options *options, GError **error) {
     return true;
 }
 
-static Amounts caps_in(const reckon_options *options, OptionId id, double calls) {
+static Amounts caps_in(const reckon_options *options, OptionId id, double calls,
+                       const char *usual) {
     Amounts caps = caps_none();
     caps.of[CAP_CALLS] = calls;
+    if (usual)
+        caps_parse(usual, &caps, NULL);
     if (options_text(options, id))
         caps_parse(options_text(options, id), &caps, NULL);
     return caps;
 }
 
-static bool check_prices(const reckon_engine *engine, GError **error) {
+bool engine_check_prices(const reckon_engine *engine, const Amounts *caps, GError **error) {
     const Shared *shared = &engine->shared;
-    if (isinf(shared->budget.caps.of[CAP_USD]) && isinf(engine->settings.caps.of[CAP_USD]))
+    if (isinf(shared->budget->caps.of[CAP_USD]) && isinf(caps->of[CAP_USD]))
         return true;
     for (Duty duty = 0; duty < DUTY_COUNT; duty++)
         if (!shared->sources[duty]->price.known)
@@ -45,7 +48,8 @@ static bool check_prices(const reckon_engine *engine, GError **error) {
     return true;
 }
 
-reckon_engine *engine_open(const reckon_options *given, GError **error) {
+reckon_engine *engine_open(const reckon_options *given, const char *usual_caps,
+                           const reckon_engine *host, GError **error) {
     g_auto(Config) config = {0};
     if (!config_load(&config, given, error) || !check_conflicts(config.options, error))
         return NULL;
@@ -57,21 +61,21 @@ reckon_engine *engine_open(const reckon_options *given, GError **error) {
                      options_number(options, OPTION_TEMPERATURE, NAN)},
         .seed = engine->seed_is_fresh ? g_random_int()
                                       : (guint64)options_number(options, OPTION_SEED, 0),
-        .caps = caps_in(options, OPTION_PROBLEM_BUDGET, NAN)};
+        .caps = caps_in(options, OPTION_PROBLEM_BUDGET, NAN, usual_caps)};
 
     Shared *shared = &engine->shared;
-    Amounts command_caps = caps_in(options, OPTION_BUDGET, INFINITY);
-    shared_init(shared, &command_caps);
+    Amounts command_caps = caps_in(options, OPTION_BUDGET, INFINITY, NULL);
+    shared_init(shared, &command_caps, host ? &host->shared : NULL);
 
     shared->replay = options_switch(options, OPTION_REPLAY);
     shared->workers = workers_new(MAX(g_get_num_processors(), LEAST_CHECKERS));
     engine->own_model = given ? given->own_model : (OwnModel){0};
     if (!sources_open(shared->sources, &config, given, own_model_supplier(&engine->own_model),
                       error) ||
-        !check_prices(engine, error))
+        !engine_check_prices(engine, &engine->settings.caps, error))
         return NULL;
     g_autofree char *path = config_store_path(&config);
-    if (!options_switch(options, OPTION_NO_STORE) &&
+    if (!host && !options_switch(options, OPTION_NO_STORE) &&
         !(shared->store = store_open(path, !shared->replay, error)))
         return NULL;
     return g_steal_pointer(&engine);
@@ -80,7 +84,7 @@ reckon_engine *engine_open(const reckon_options *given, GError **error) {
 reckon_code reckon_engine_open(reckon_engine **engine, const reckon_options *options,
                                reckon_error **error) {
     GError *fault = NULL;
-    *engine = engine_open(options, &fault);
+    *engine = engine_open(options, NULL, NULL, &fault);
     return report_error(fault, error);
 }
 

@@ -41,13 +41,21 @@ struct reckon_run {
     atomic_bool cancelled;
     char *id;
     gint64 started;
-    Run *calls; // while solving
+    gint64 next_checkpoint;
+    guint checkpointed; // thoughts
+    Run *calls;         // while solving
     Search *search;
     Result *result;
     char *json, *report;
 };
 
-reckon_engine *engine_open(const reckon_options *given, GError **error);
+// `usual_caps` hold for a problem where the user sets none. With a `host`, which must outlive it,
+// it shares that one's store and budget. Both may be NULL.
+reckon_engine *engine_open(const reckon_options *given, const char *usual_caps,
+                           const reckon_engine *host, GError **error);
+// Fails when these caps for a problem, or the command's, count dollars at an unknown price.
+bool engine_check_prices(const reckon_engine *engine, const Amounts *caps, GError **error);
+
 bool engine_resolve(const reckon_engine *engine, Spec *spec, const char *text, const Task *task,
                     GError **error);
 
@@ -60,7 +68,7 @@ bool solver_check_means(const reckon_run *run, bool will_grade, GError **error);
 
 bool solver_solve(reckon_run *run, GError **error);
 
-// The result, or while it is solving what is known so far, with the graph. On the solving thread.
+// The result with its graph.
 json_t *solver_document(const reckon_run *run);
 
 // The code for `fault`, which it takes and hands to the caller. RECKON_OK for NULL.

@@ -9,7 +9,12 @@
 
 #include <math.h>
 
-enum { CALLS_PER_PROBLEM = 1000, CALLS_PER_PART = 10 };
+enum {
+    CALLS_PER_PROBLEM = 1000,
+    CALLS_PER_PART = 10,
+    CHECKPOINT_USEC = 500000,
+    CHECKPOINT_SPACING = 100
+};
 
 reckon_run *solver_new(reckon_engine *engine, const Spec *spec) {
     reckon_run *run = g_new0(reckon_run, 1);
@@ -58,15 +63,6 @@ static void on_notice(void *payload, const char *text) {
     emit(payload, (reckon_event){.kind = RECKON_EVENT_NOTICE, .text = text});
 }
 
-static void on_tick(void *payload) {
-    reckon_run *run = payload;
-    if (!run->search)
-        return;
-    const GPtrArray *thoughts = run->search->graph->thoughts;
-    const Thought *newest = thoughts->pdata[thoughts->len - 1];
-    emit(run, (reckon_event){.kind = RECKON_EVENT_SEARCH, .text = newest->text});
-}
-
 static json_t *graph_document(const reckon_run *run) {
     json_t *document = graph_to_json(run->search->graph);
     if (json_is_object(problem_as_json(run->problem)))
@@ -75,13 +71,44 @@ static json_t *graph_document(const reckon_run *run) {
 }
 
 json_t *solver_document(const reckon_run *run) {
-    RunFacts facts = run->result ? (RunFacts){0} : facts_so_far(run);
-    json_t *document =
-        run->result ? json_copy(run->result->document) : question_to_json(run->search, &facts);
-    if (!run->result)
-        json_object_set_new(document, "usage", spending_to_json(&facts));
+    json_t *document = json_copy(run->result->document);
     json_object_update_new(document, graph_document(run));
     return document;
+}
+
+static bool record(reckon_run *run, StoredRun stored, bool with_graph, GError **error) {
+    const Shared *shared = &run->engine->shared;
+    if (!shared->store || (shared->replay && store_is_read_only(shared->store)))
+        return true;
+    g_autoptr(json_t) graph = with_graph ? graph_document(run) : NULL;
+    stored.id = run->id;
+    stored.graph = graph;
+    return store_put_run(shared->store, &stored, error);
+}
+
+// Stores the graph so far, for whoever is watching, in a bounded share of the time.
+static void checkpoint(reckon_run *run) {
+    gint64 now = g_get_monotonic_time();
+    guint thoughts = run->search->graph->thoughts->len;
+    if (now < run->next_checkpoint || thoughts == run->checkpointed)
+        return;
+    RunFacts facts = facts_so_far(run);
+    g_autoptr(json_t) question = question_to_json(run->search, &facts);
+    json_object_set_new(question, "usage", spending_to_json(&facts));
+    record(run, (StoredRun){.result = question}, true, NULL);
+    run->checkpointed = thoughts;
+    run->next_checkpoint =
+        now + MAX(CHECKPOINT_USEC, CHECKPOINT_SPACING * (g_get_monotonic_time() - now));
+}
+
+static void on_tick(void *payload) {
+    reckon_run *run = payload;
+    if (!run->search)
+        return;
+    checkpoint(run);
+    const GPtrArray *thoughts = run->search->graph->thoughts;
+    const Thought *newest = thoughts->pdata[thoughts->len - 1];
+    emit(run, (reckon_event){.kind = RECKON_EVENT_SEARCH, .text = newest->text});
 }
 
 static Run *open_calls(reckon_run *run, RunSetup setup) {
@@ -103,18 +130,10 @@ static Amounts caps_for(const reckon_run *run, const Outline *outline) {
     return caps;
 }
 
-static bool record(reckon_run *run, const json_t *result, bool has_ended, GError **error) {
-    const Shared *shared = &run->engine->shared;
-    if (!shared->store || (shared->replay && store_is_read_only(shared->store)))
-        return true;
-    g_autoptr(json_t) graph = has_ended ? graph_document(run) : NULL;
-    return store_put_run(shared->store,
-                         &(StoredRun){run->id, result, graph, run_keys_read(run->calls)}, error);
-}
-
 // The run is listed before its first call, so that a store that cannot be written costs nothing.
 static bool begin(reckon_run *run, const Outline *outline) {
     run->started = g_get_monotonic_time();
+    run->next_checkpoint = run->started + CHECKPOINT_USEC;
     run->calls = open_calls(run, (RunSetup){.caps = caps_for(run, outline)});
     run->search = search_new(run->calls, run->problem, &run->spec, &run->settings.sampling);
     run->search->person = run->person;
@@ -126,7 +145,7 @@ static bool begin(reckon_run *run, const Outline *outline) {
     }
     RunFacts facts = facts_so_far(run);
     g_autoptr(json_t) question = question_to_json(run->search, &facts);
-    return record(run, question, false, &run->search->stop);
+    return record(run, (StoredRun){.result = question}, false, &run->search->stop);
 }
 
 // On a call path of its own, so that a spent budget leaves no answer ungraded.
@@ -153,7 +172,10 @@ static GError *conclude(reckon_run *run, bool is_listed) {
     if ((run->label || run->settings.always_grades) && !failure && !*run->settings.interrupted)
         add_grade(run, document, &failure);
     if (is_listed && !run_store_error(run->calls))
-        record(run, document, true, failure ? NULL : &failure);
+        record(
+            run,
+            (StoredRun){.result = document, .has_ended = true, .keys = run_keys_read(run->calls)},
+            true, failure ? NULL : &failure);
     if (failure && !run->search->solved) {
         json_object_set_new(document, "status", json_string("error"));
         json_object_set_new(document, "stop", json_string("error"));

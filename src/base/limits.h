@@ -9,6 +9,8 @@ enum {
     LIMIT_YAML_DEPTH = 32,
     LIMIT_YAML_NODES = 100000,  // with aliases expanded
     LIMIT_YAML_BYTES = 8 << 20, // of text, with aliases expanded
+    LIMIT_REQUEST_BYTES = 16 << 20,
+    LIMIT_REQUEST_MESSAGES = 1000,
     LIMIT_REPLY_BYTES = 16 << 20,
     LIMIT_REPLY_TOKENS = 1000000,
     LIMIT_PLAN_DEPTH = 8,

@@ -1,5 +1,6 @@
 #include "cli/arguments.h"
 
+#include "base/error.h"
 #include "base/text.h"
 #include "cli/commands.h"
 #include "cli/terminal.h"
@@ -14,13 +15,18 @@ static const reckon_option_info *info_at(const Arguments *arguments, size_t inde
     return arguments->options ? reckon_option_at(index - arguments->flag_count) : NULL;
 }
 
+static int find_flag(const Arguments *arguments, const char *word, const char **attached);
+
 static void print_help(const Arguments *arguments) {
     printf("Usage: reckon %s\n\n%s\n", arguments->usage, arguments->about);
     const reckon_option_info *info;
     for (size_t i = 0; (info = info_at(arguments, i)); i++) {
         g_autofree char *letter = info->letter ? g_strdup_printf("-%c,", info->letter) : NULL;
         g_autofree char *name = g_strjoin(" ", info->name, info->argument, NULL);
-        printf("%s  %-3s --%-21s %s\n", i ? "" : "\n", letter ? letter : "", name, info->help);
+        g_autofree char *word = g_strconcat("--", info->name, NULL);
+        if (find_flag(arguments, word, &(const char *){NULL}) ==
+            (int)i) // else the command's own hides it
+            printf("%s  %-3s --%-23s %s\n", i ? "" : "\n", letter ? letter : "", name, info->help);
     }
     printf("\nExample:\n  %s\n", arguments->example);
 }
@@ -121,4 +127,14 @@ const char *arguments_word(const Arguments *arguments, guint index) {
 
 const char *flag_value(const Flag *flag) {
     return flag->given ? flag->given->pdata[flag->given->len - 1] : NULL;
+}
+
+bool flag_count(const Flag *flag, guint least, guint most, guint *count, GError **error) {
+    guint64 number = *count;
+    if (flag->given &&
+        !g_ascii_string_to_unsigned(flag_value(flag), 10, least, most, &number, NULL))
+        return fail(error, ERROR_USAGE, "--%s must be a whole number from %u to %u, not '%s'",
+                    flag->info.name, least, most, flag_value(flag));
+    *count = (guint)number;
+    return true;
 }

@@ -34,4 +34,7 @@ const char *arguments_word(const Arguments *arguments, guint index);
 // The last value given, or NULL.
 const char *flag_value(const Flag *flag);
 
+// Reads that as a whole number. Leaves `*count` as it is when the flag is absent.
+bool flag_count(const Flag *flag, guint least, guint most, guint *count, GError **error);
+
 G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC(Arguments, arguments_clear)

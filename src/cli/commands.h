@@ -5,6 +5,7 @@ enum { EXIT_UNSOLVED = 1, EXIT_USAGE = 2, EXIT_BROKEN = 3, EXIT_INTERRUPTED = 13
 
 int command_solve(char **words);
 int command_eval(char **words);
+int command_serve(char **words);
 int command_show(char **words);
 int command_runs(char **words);
 int command_tasks(char **words);

@@ -48,8 +48,9 @@ static Data *load_data(const Arguments *arguments, const Columns *columns, GErro
              "give either a data file (- for standard input) or --generate COUNT");
         return NULL;
     }
-    if (!selection_parse(&selection, flag_value(&flags[FLAG_ROWS]), flag_value(&flags[FLAG_STRIDE]),
-                         flag_value(&flags[FLAG_SHARD]), error))
+    if (!selection_parse(&selection, flag_value(&flags[FLAG_ROWS]), flag_value(&flags[FLAG_SHARD]),
+                         error) ||
+        !flag_count(&flags[FLAG_STRIDE], 1, G_MAXINT, &selection.stride, error))
         return NULL;
     g_autoptr(Data) data = data_new(recipe ? "generated data"
                                     : path ? path
@@ -132,8 +133,7 @@ static int evaluate(const Study *study, const Arguments *arguments) {
                          model_is_in_process(model) ? PARALLEL_IN_PROCESS : MOST_PARALLEL);
     g_autoptr(GError) error = NULL;
     g_autoptr(RowFile) rows = NULL;
-    if (!count_parse("--parallel", flag_value(&flags[FLAG_PARALLEL]), MOST_PARALLEL, &parallel,
-                     &error) ||
+    if (!flag_count(&flags[FLAG_PARALLEL], 1, MOST_PARALLEL, &parallel, &error) ||
         !check_output(arguments, out, NULL, study, &error) ||
         !check_output(arguments, flag_value(&flags[FLAG_REPORT]), out, study, &error) ||
         (out && !(rows = row_file_open(out, study, &error))))
@@ -171,15 +171,14 @@ static int prepare_and_evaluate(const Arguments *arguments, const Task *task) {
     g_autoptr(Data) data = NULL;
     g_autoptr(reckon_engine) engine = NULL;
     g_auto(Study) study = {.task = task, .repeats = 1};
-    bool is_ready = count_parse("--repeats", flag_value(&flags[FLAG_REPEATS]), MOST_REPEATS,
-                                &study.repeats, &error) &&
-                    count_parse("--equal-budget", flag_value(&flags[FLAG_EQUAL_BUDGET]), G_MAXINT,
-                                &study.equal_tokens, &error) &&
-                    columns_init(&columns, task, flags[FLAG_INPUT_COLUMN].given,
-                                 flag_value(&flags[FLAG_LABEL_COLUMN]), &error) &&
-                    (study.data = data = load_data(arguments, &columns, &error)) &&
-                    (study.engine = engine = engine_open(arguments->options, &error)) &&
-                    study_prepare(&study, flags[FLAG_STRATEGY].given, &error);
+    bool is_ready =
+        flag_count(&flags[FLAG_REPEATS], 1, MOST_REPEATS, &study.repeats, &error) &&
+        flag_count(&flags[FLAG_EQUAL_BUDGET], 1, G_MAXINT, &study.equal_tokens, &error) &&
+        columns_init(&columns, task, flags[FLAG_INPUT_COLUMN].given,
+                     flag_value(&flags[FLAG_LABEL_COLUMN]), &error) &&
+        (study.data = data = load_data(arguments, &columns, &error)) &&
+        (study.engine = engine = engine_open(arguments->options, NULL, NULL, &error)) &&
+        study_prepare(&study, flags[FLAG_STRATEGY].given, &error);
     return is_ready ? evaluate(&study, arguments) : complain_of_error(error);
 }
 

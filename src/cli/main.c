@@ -16,8 +16,9 @@ static const struct {
 } commands[] = {
     {"solve", command_solve, "solve one problem"},
     {"eval", command_eval, "compare strategies on a data set"},
-    {"show", command_show, "print a stored run"},
+    {"show", command_show, "draw a stored run as text, JSON, DOT or a web page"},
     {"runs", command_runs, "list, delete and merge stored runs"},
+    {"serve", command_serve, "serve searches to OpenAI clients, and runs to a browser"},
     {"tasks", command_tasks, "list the built-in tasks, or print one to copy and edit"},
 };
 

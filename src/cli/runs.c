@@ -34,7 +34,7 @@ static bool list_runs(const char *path, bool as_json, GError **error) {
     g_autoptr(Store) store = exists ? store_open(path, false, error) : NULL;
     if (exists && !store)
         return false;
-    g_autoptr(json_t) runs = store ? store_list_runs(store, error) : json_array();
+    g_autoptr(json_t) runs = store ? store_list_runs(store, 0, G_MAXUINT, error) : json_array();
     if (!runs)
         return false;
     if (as_json) {

@@ -1,9 +1,12 @@
 // `reckon show`
 #include "base/error.h"
+#include "base/file.h"
 #include "base/text.h"
 #include "cli/commands.h"
 #include "cli/stored.h"
 #include "cli/terminal.h"
+#include "show/dot.h"
+#include "show/page.h"
 #include "show/tree_text.h"
 #include "show/worked_example.h"
 
@@ -14,16 +17,26 @@ static char *as_json(const json_t *run, GError **error) {
     return g_strconcat(text, "\n", NULL);
 }
 
+static char *as_page(const json_t *run, GError **error) {
+    return page_render("run", run);
+}
+
 static const struct {
     const char *name;
     char *(*render)(const json_t *run, GError **error);
-} formats[] = {{"text", tree_text}, {"json", as_json}, {"aot", worked_example}};
+} formats[] = {{"text", tree_text},
+               {"json", as_json},
+               {"dot", dot_text},
+               {"html", as_page},
+               {"aot", worked_example}};
 
-static int find_format(const char *name, GError **error) {
+static int find_format(const char *name, const char *path, GError **error) {
     const char *names[G_N_ELEMENTS(formats) + 1] = {0};
     for (size_t i = 0; i < G_N_ELEMENTS(formats); i++)
         names[i] = formats[i].name;
-    int index = name ? text_index(name, names) : 0;
+    const char *dot = path ? strrchr(path, '.') : NULL;
+    int by_ending = dot ? text_index(dot + 1, names) : 0;
+    int index = name ? text_index(name, names) : MAX(by_ending, 0);
     if (index < 0)
         fail_unknown(error, "format", name, names);
     return index;
@@ -31,6 +44,10 @@ static int find_format(const char *name, GError **error) {
 
 static json_t *load_run(const Flag *flags, const char *prefix, GError **error) {
     g_autofree char *path = stored_path(&flags[FLAG_STORE], &flags[FLAG_CONFIG], error);
+    if (file_is_same(path, flag_value(&flags[FLAG_OUTPUT]))) {
+        fail(error, ERROR_USAGE, "writing %s would destroy the store", path);
+        return NULL;
+    }
     g_autoptr(Store) store = path ? store_open(path, false, error) : NULL;
     g_autofree char *id = store ? store_find_run(store, prefix, error) : NULL;
     g_autoptr(json_t) run = id ? store_get_run(store, id, error) : NULL;
@@ -43,7 +60,8 @@ static json_t *load_run(const Flag *flags, const char *prefix, GError **error) {
 
 int command_show(char **words) {
     Flag flags[] = {
-        [FLAG_FORMAT] = {{"format", 0, "FORMAT", "text, json, or aot for a worked example (text)"}},
+        [FLAG_FORMAT] = {{"format", 0, "FORMAT",
+                          "text, json, dot, html or aot (as FILE ends, else text)"}},
         [FLAG_OUTPUT] = {{"output", 'o', "FILE", "write to FILE"}},
         [FLAG_STORE] = STORE_FLAG,
         [FLAG_CONFIG] = CONFIG_FLAG,
@@ -51,7 +69,7 @@ int command_show(char **words) {
     g_auto(Arguments) arguments = {
         .usage = "show [RUN] [OPTIONS]",
         .about = "Prints a stored run, by default the latest. The start of its id is enough.",
-        .example = "reckon show --format json -o run.json",
+        .example = "reckon show --format html -o run.html",
         .flags = flags,
         .flag_count = G_N_ELEMENTS(flags),
         .most = 1};
@@ -59,7 +77,8 @@ int command_show(char **words) {
     if (!arguments_parse(&arguments, words, &exit_code))
         return exit_code;
     g_autoptr(GError) error = NULL;
-    int format = find_format(flag_value(&flags[FLAG_FORMAT]), &error);
+    int format =
+        find_format(flag_value(&flags[FLAG_FORMAT]), flag_value(&flags[FLAG_OUTPUT]), &error);
     g_autoptr(json_t) run =
         format < 0 ? NULL : load_run(flags, arguments_word(&arguments, 0), &error);
     g_autofree char *text = run ? formats[format].render(run, &error) : NULL;

@@ -56,7 +56,7 @@ static void note_error(Race *race, Trial trial, const GError *error) {
 
 static void run_trial(Race *race, guint index) {
     const Runner *runner = race->runner;
-    Budget *budget = &runner->study->engine->shared.budget;
+    Budget *budget = runner->study->engine->shared.budget;
     Trial trial = study_trial(runner->study, index);
     g_autoptr(GError) error = NULL;
     g_autoptr(reckon_run) run = study_new_run(runner->study, trial, NULL);
@@ -70,8 +70,7 @@ static void run_trial(Race *race, guint index) {
     note_error(race, trial, error);
     if (!row)
         return;
-    race->met_budget |= result->stop == RECKON_STOP_BUDGET &&
-                        (budget->was_reached || !budget_has_time(budget, NULL));
+    race->met_budget |= result->stop == RECKON_STOP_BUDGET && budget_is_spent(budget);
     race->headway.done++;
     race->headway.afresh += result->usage->calls > 0;
     tally_add(runner->tally, index, row);

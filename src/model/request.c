@@ -32,6 +32,22 @@ const Message *request_message(const Request *request, guint index) {
     return &g_array_index(request->messages, Message, index);
 }
 
+void request_add_context(Request *request, const Request *context) {
+    GArray *messages = request->messages;
+    for (guint i = context->messages->len, turn = messages->len - 1; i-- > 0;) {
+        const Message *message = request_message(context, i);
+        Message *first = &g_array_index(messages, Message, 0);
+        if (message->role == ROLE_SYSTEM && first->role == ROLE_SYSTEM) {
+            g_autofree char *own = first->text;
+            first->text = g_strconcat(message->text, "\n\n", own, NULL);
+            continue;
+        }
+        Message copy = {message->role, g_strdup(message->text)};
+        g_array_insert_val(messages, copy.role == ROLE_SYSTEM ? 0 : turn, copy);
+        turn += copy.role == ROLE_SYSTEM;
+    }
+}
+
 const char *request_prompt(const Request *request) {
     return request_message(request, request->messages->len - 1)->text;
 }

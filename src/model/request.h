@@ -78,6 +78,9 @@ void request_free(Request *request);
 void request_add_message(Request *request, Role role, const char *text);
 const Message *request_message(const Request *request, guint index);
 
+// Puts the context's system text before the request's own, and its turns before the prompt.
+void request_add_context(Request *request, const Request *context);
+
 // The last message, which is the rendered prompt.
 const char *request_prompt(const Request *request);
 

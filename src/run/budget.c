@@ -164,6 +164,10 @@ bool budget_has_time(const Budget *budget, GError **error) {
     return true;
 }
 
+bool budget_is_spent(const Budget *budget) {
+    return budget->was_reached || !budget_has_time(budget, NULL);
+}
+
 gint64 budget_deadline(const Budget *budget) {
     return budget->parent ? MIN(budget->deadline, budget->parent->deadline) : budget->deadline;
 }

@@ -61,4 +61,7 @@ bool budget_has_calls(Budget *budget, GError **error);
 
 // Fails once the deadline of this budget or its parent has passed.
 bool budget_has_time(const Budget *budget, GError **error);
+// Whether it has refused a call, or its time is up.
+bool budget_is_spent(const Budget *budget);
+
 gint64 budget_deadline(const Budget *budget);

@@ -3,10 +3,14 @@
 
 enum { TICK_USEC = 50000 };
 
-void shared_init(Shared *shared, const Amounts *command_caps) {
-    *shared = (Shared){.flights = g_hash_table_new(g_str_hash, g_str_equal)};
+void shared_init(Shared *shared, const Amounts *command_caps, const Shared *host) {
+    *shared = (Shared){.store = host ? host->store : NULL,
+                       .budget = host ? host->budget : g_new(Budget, 1),
+                       .is_guest = host != NULL,
+                       .flights = g_hash_table_new(g_str_hash, g_str_equal)};
     monitor_init(&shared->monitor);
-    budget_init(&shared->budget, "--budget", command_caps, NULL);
+    if (!host)
+        budget_init(shared->budget, "--budget", command_caps, NULL);
 }
 
 void shared_clear(Shared *shared) {
@@ -14,8 +18,11 @@ void shared_clear(Shared *shared) {
     if (shared->sources[AS_JUDGE] != shared->sources[AS_GENERATOR])
         source_free(shared->sources[AS_JUDGE]);
     source_free(shared->sources[AS_GENERATOR]);
-    store_close(shared->store);
-    budget_clear(&shared->budget);
+    if (!shared->is_guest) {
+        store_close(shared->store);
+        budget_clear(shared->budget);
+        g_free(shared->budget);
+    }
     g_hash_table_unref(shared->flights);
     monitor_clear(&shared->monitor);
 }
@@ -83,7 +90,7 @@ Run *run_new(Shared *shared, const RunSetup *setup) {
     run->journal = (Journal){shared->store, setup->id};
     budget_init(&run->ledger, "--problem-budget", &setup->caps, NULL);
     budget_init(&run->guard, "--problem-budget", &setup->caps,
-                setup->only_grades ? NULL : &shared->budget);
+                setup->only_grades ? NULL : shared->budget);
     run->first_requests = g_ptr_array_new();
     run->futures = g_ptr_array_new_with_free_func((GDestroyNotify)future_free);
     run->asked = g_hash_table_new(g_str_hash, g_str_equal);

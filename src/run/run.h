@@ -19,7 +19,8 @@ typedef struct {
     Source *sources[DUTY_COUNT]; // may be the same
     Store *store;                // may be NULL
     bool replay;
-    Budget budget; // for new spend
+    Budget *budget; // for new spend
+    bool is_guest;  // the store and the budget are another's
     Workers *workers;
 
     Monitor monitor; // guards the rest, and every future's followers
@@ -47,8 +48,9 @@ typedef struct {
     Usage reused; // what the replies from the store or another run once cost
 } Spending;
 
-// Zeroed, but for what it needs to be cleared. It owns what is then put in it.
-void shared_init(Shared *shared, const Amounts *command_caps);
+// Zeroed, but for what it needs to be cleared. It owns what is then put in it. With a `host`, it
+// uses that one's budget and store.
+void shared_init(Shared *shared, const Amounts *command_caps, const Shared *host);
 void shared_clear(Shared *shared);
 
 // The new spend of all runs so far.

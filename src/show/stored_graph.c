@@ -11,6 +11,19 @@ static size_t parent_of(const json_t *thoughts, size_t id) {
     return parent < id ? parent : 0;
 }
 
+bool *stored_graph_ancestors(const json_t *run) {
+    const json_t *thoughts = json_object_get(run, "graph");
+    size_t answer = (size_t)json_count_at(run, "answer_thought");
+    bool *is_ancestor = g_new0(bool, json_array_size(thoughts) + 1);
+    is_ancestor[MIN(answer, json_array_size(thoughts))] = answer > 0;
+    for (size_t id = json_array_size(thoughts); id-- > 0;) {
+        const json_t *parents = json_object_get(json_array_get(thoughts, id), "parents");
+        for (size_t i = 0; is_ancestor[id] && i < json_array_size(parents); i++)
+            is_ancestor[MIN((size_t)json_integer_value(json_array_get(parents, i)), id)] = true;
+    }
+    return is_ancestor;
+}
+
 GArray *stored_graph_rows(const json_t *run) {
     const json_t *thoughts = json_object_get(run, "graph");
     size_t count = json_array_size(thoughts);
@@ -29,10 +42,11 @@ GArray *stored_graph_rows(const json_t *run) {
         row_of[id] = row_of[parent] + 1 + placed[parent];
         placed[parent] += sizes[id] + 1;
         g_array_index(rows, TreeRow, row_of[id]) = (TreeRow){
-            json_array_get(thoughts, id), g_array_index(rows, TreeRow, row_of[parent]).depth + 1};
+            json_array_get(thoughts, id), g_array_index(rows, TreeRow, row_of[parent]).depth + 1,
+            .is_last = placed[parent] == sizes[parent]};
     }
-    for (size_t id = (size_t)json_count_at(run, "answer_thought"); id && id < count;
-         id = parent_of(thoughts, id))
-        g_array_index(rows, TreeRow, row_of[id]).wins = true;
+    g_autofree bool *is_ancestor = stored_graph_ancestors(run);
+    for (size_t id = 1; id < count; id++)
+        g_array_index(rows, TreeRow, row_of[id]).wins = is_ancestor[id];
     return rows;
 }

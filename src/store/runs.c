@@ -11,9 +11,9 @@ bool store_put_run(Store *store, const StoredRun *run, GError **error) {
         return false;
     bool succeeded = database_execute(
         store,
-        "INSERT INTO runs VALUES (?1, ?2, iif(?4 IS NULL, NULL, ?2), ?3, ?4)"
-        " ON CONFLICT (id) DO UPDATE SET ended = excluded.ended, result = ?3, graph = ?4",
-        VALUES(run->id, now, result, graph), error);
+        "INSERT INTO runs VALUES (?1, ?2, iif(?3 = 'ended', ?2, NULL), ?4, ?5)"
+        " ON CONFLICT (id) DO UPDATE SET ended = excluded.ended, result = ?4, graph = ?5",
+        VALUES(run->id, now, run->has_ended ? "ended" : "", result, graph), error);
     for (guint i = 0; succeeded && run->keys && i < run->keys->len; i++)
         succeeded = database_note_use(store, run->id, run->keys->pdata[i], error);
     return database_end(store, succeeded, error);
@@ -29,11 +29,14 @@ static bool read_run(const char *const *columns, void *runs) {
     return json_array_append(runs, run) == 0;
 }
 
-json_t *store_list_runs(Store *store, GError **error) {
+json_t *store_list_runs(Store *store, guint skipped, guint most, GError **error) {
+    g_autofree char *offset = text_from_number(skipped);
+    g_autofree char *limit = text_from_number(most);
     HOLDING(&store->monitor);
     g_autoptr(json_t) runs = json_array();
-    if (!database_query(store, "SELECT result, started FROM runs ORDER BY rowid DESC", NULL,
-                        read_run, runs, error))
+    if (!database_query(store,
+                        "SELECT result, started FROM runs ORDER BY rowid DESC LIMIT ? OFFSET ?",
+                        VALUES(limit, offset), read_run, runs, error))
         return NULL;
     return g_steal_pointer(&runs);
 }
@@ -56,7 +59,7 @@ static bool read_id(const char *const *columns, void *ids) {
 
 char *store_find_run(Store *store, const char *prefix, GError **error) {
     const char *sql =
-        prefix ? "SELECT id FROM runs WHERE ?1 != '' AND substr(id, 1, length(?1)) = ?1 LIMIT 2"
+        prefix ? "SELECT id FROM runs WHERE ?1 != '' AND id >= ?1 AND id < ?1 || '~' LIMIT 2"
                : "SELECT id FROM runs WHERE ended NOTNULL ORDER BY ended DESC LIMIT 1";
     HOLDING(&store->monitor);
     g_autoptr(GPtrArray) ids = g_ptr_array_new_with_free_func(g_free);

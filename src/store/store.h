@@ -47,14 +47,15 @@ bool store_put_model(Store *store, const char *name, const char *stamp, const ch
 typedef struct {
     const char *id;
     const json_t *result; // says what was asked, at least
-    const json_t *graph;  // NULL until the run has ended
-    GPtrArray *keys;      // of the entries that it has used; may be NULL
+    const json_t *graph;  // may be NULL
+    bool has_ended;
+    GPtrArray *keys; // of the entries that it has used; may be NULL
 } StoredRun;
 
 bool store_put_run(Store *store, const StoredRun *run, GError **error);
 
-// The results, newest first, each with "started" in seconds since 1970.
-json_t *store_list_runs(Store *store, GError **error);
+// The results, newest first, each with "started" in seconds since 1970: `most`, after `skipped`.
+json_t *store_list_runs(Store *store, guint skipped, guint most, GError **error);
 
 // The id that starts with `prefix`, or with NULL that of the run that ended last.
 char *store_find_run(Store *store, const char *prefix, GError **error);

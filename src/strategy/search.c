@@ -57,6 +57,8 @@ Request *search_request(const Search *search, const Problem *problem, PromptId p
                         const Bindings *bindings, guint samples) {
     Request *request = prompt_request(problem, prompt, bindings);
     request->samples = samples;
+    if (search->sampling.context)
+        request_add_context(request, search->sampling.context);
     request->affinity = g_str_hash(problem->text);
     if (search->sampling.max_tokens)
         request->max_tokens = search->sampling.max_tokens;
@@ -70,6 +72,8 @@ Ask *search_ask(Search *search, PromptId prompt, Request *request, const char *d
     bool judges = prompt == PROMPT_VALUE || prompt == PROMPT_VOTE || prompt == PROMPT_RATE ||
                   prompt == PROMPT_CRITIQUE;
     ask->prompt = prompt;
+    if (search->sampling.most_tokens)
+        request->max_tokens = MIN(request->max_tokens, search->sampling.most_tokens);
     ask->future = run_ask(search->run, judges ? AS_JUDGE : AS_GENERATOR, request, draw);
     return ask;
 }

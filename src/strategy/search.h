@@ -8,8 +8,10 @@
 
 // The user's choices, which come before the task's.
 typedef struct {
-    guint max_tokens;   // 0 when not given
-    double temperature; // NAN when not given
+    guint max_tokens;       // 0 when not given
+    double temperature;     // NAN when not given
+    guint most_tokens;      // lowers any reply limit; 0 when not given
+    const Request *context; // a conversation that every prompt is to continue; may be NULL
 } Sampling;
 
 // Scores a thought from 0 to 10, or ends the search with NAN.

@@ -1,7 +1,9 @@
 #include "task/grade.h"
 
 #include "base/error.h"
+#include "base/pattern.h"
 #include "base/text.h"
+#include "task/number.h"
 
 #include <math.h>
 #include <string.h>
@@ -17,10 +19,22 @@ static json_t *grade_by_rules(const Problem *problem, const char *answer, const 
                                              : NULL;
 }
 
+// As a spreadsheet in another locale writes them: 2,5 or 1 250.
+static bool is_ambiguous_number(const char *label) {
+    PATTERN(grouped,
+            "^\\W{0,3}(\\d+[,.'\\s\\x{a0}\\x{202f}][\\d,.'\\s\\x{a0}\\x{202f}]*(?<=\\d))\\W{0,3}$");
+    g_autofree char *digits = pattern_first(&grouped, label, 1);
+    g_autofree char *number = digits ? number_whole(digits) : NULL;
+    return digits && !number;
+}
+
 bool grade_accepts(const Problem *problem, const char *label, GError **error) {
     const Task *task = problem->task;
     if (!label || task->grade.argv)
         return true;
+    if (task->reader.type == ANSWER_NUMBER && is_ambiguous_number(label))
+        return fail(error, ERROR_USAGE,
+                    "the label '%.60s' could be several numbers; write it like 1250.5", label);
     GError *fault = NULL;
     g_autoptr(json_t) grade = grade_by_rules(problem, NULL, label, &fault);
     g_autofree char *read = grade || fault ? NULL : answer_read(&task->reader, label);

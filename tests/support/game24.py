@@ -62,3 +62,11 @@ def from_table(proposals, values=None, unknown="likely"):
         return (values or {}).get(state, unknown) if kind == "value" else proposals.get(state, "")
 
     return script
+
+
+def perfect(request):
+    kind, state = request.prompt.split(" ", 1)
+    if kind == "value":
+        return "sure" if solvable(numbers(state)) else "impossible"
+    ranked = sorted(moves(numbers(state)), key=lambda move: not solvable(move[1]))
+    return "\n".join(text for text, _ in ranked[:1] + ranked[-2:])

@@ -110,7 +110,7 @@ function disagreementSection() {
 document.title = `Reckon: ${pageData.task}`;
 const firstMetric = (s) => ({ value: s.metrics[metricNames[0]].mean, interval: s.metrics[metricNames[0]].ci95 });
 show(byId("report"),
-  html("h1", {}, `${pageData.task} on ${pageData.model}`),
+  html("h1", {}, `${pageData.task} on ${pageData.model.replace(/.*\/(?=[^/]*\.gguf$)/, "")}`),
   note([
     `${counted(pageData.rows, "row")} of ${pageData.data}`,
     pageData.repeats > 1 ? `${pageData.repeats} seeds from ${pageData.seed}` : `seed ${pageData.seed}`,

@@ -4,6 +4,8 @@
 #include "base/error.h"
 #include "model/http/client.h"
 
+#include <signal.h>
+
 enum {
     IDLE_MS = 1000,
     CACHE_LIFE_SECONDS = 240,          // Anthropic keeps a prefix for five minutes
@@ -213,6 +215,10 @@ static void transfer(Client *client) {
 
 static void *serve(void *payload) {
     Client *client = payload;
+    sigset_t broken_pipe; // TLS libraries raise it when a server has hung up
+    sigemptyset(&broken_pipe);
+    sigaddset(&broken_pipe, SIGPIPE);
+    pthread_sigmask(SIG_BLOCK, &broken_pipe, NULL);
     while (read_inbox(client)) {
         transfer(client);
         gint64 now = g_get_monotonic_time();

@@ -124,7 +124,8 @@ void job_advance(Job *job, const Weights *weights, PrefixCache *cache) {
                               llama_get_logits_ith(weights->context, output));
         else if (!write_token(job, sequence, weights))
             continue;
-        prefix_cache_release(cache, &sequence->cursor, true);
+        prefix_cache_release(cache, &sequence->cursor,
+                             job->prompt_length); // no prompt goes on from a reply
         g_ptr_array_remove_index(job->sequences, i);
     }
 }
@@ -132,7 +133,7 @@ void job_advance(Job *job, const Weights *weights, PrefixCache *cache) {
 void job_settle(Job *job, PrefixCache *cache) {
     Call *call = job->call;
     for (guint i = 0; i < job->sequences->len; i++)
-        prefix_cache_release(cache, &((Sequence *)job->sequences->pdata[i])->cursor, false);
+        prefix_cache_release(cache, &((Sequence *)job->sequences->pdata[i])->cursor, 0);
     for (guint i = 0, left = job->samples; job->choices && !call->error && left; i++) {
         Sample *sample = &call->reply->samples[i];
         if (sample->finish == FINISH_MISSING) {

@@ -77,7 +77,7 @@ static void preempt_youngest(Local *local) {
         for (guint j = job->sequences->len; j-- > 0;) {
             Cursor *cursor = &((Sequence *)job->sequences->pdata[j])->cursor;
             if (cursor->slot >= 0) {
-                prefix_cache_release(local->cache, cursor, false);
+                prefix_cache_release(local->cache, cursor, 0);
                 return;
             }
         }

@@ -51,8 +51,10 @@ PrefixCache *prefix_cache_new(const Weights *weights) {
     return cache;
 }
 
-static void empty_slot(PrefixCache *cache, int slot) {
-    for (Node *node = cache->slots[slot].leaf; node != &cache->root;) {
+// Cuts the slot's path back to that length.
+static void trim_slot(PrefixCache *cache, int slot, guint length) {
+    Node *node = cache->slots[slot].leaf;
+    while (node->length > length) {
         Node *parent = node->parent;
         node->slots &= ~bit(slot);
         if (!node->slots) {
@@ -65,18 +67,21 @@ static void empty_slot(PrefixCache *cache, int slot) {
         }
         node = parent;
     }
-    cache->slots[slot].leaf = &cache->root;
-    llama_memory_seq_rm(cache->memory, slot, -1, -1);
+    cache->slots[slot].leaf = node;
+    llama_memory_seq_rm(cache->memory, slot, length ? (llama_pos)length : -1, -1);
 }
 
-void prefix_cache_release(PrefixCache *cache, Cursor *cursor, bool keep) {
+static void empty_slot(PrefixCache *cache, int slot) {
+    trim_slot(cache, slot, 0);
+}
+
+void prefix_cache_release(PrefixCache *cache, Cursor *cursor, guint kept) {
     if (cursor->slot < 0)
         return;
     cache->slots[cursor->slot].user = NULL;
     cache->slots[cursor->slot].last_used = cache->clock;
     cache->running--;
-    if (!keep || !cache->weights->shares_prefixes)
-        empty_slot(cache, cursor->slot);
+    trim_slot(cache, cursor->slot, cache->weights->shares_prefixes ? kept : 0);
     cursor->slot = -1;
 }
 
@@ -84,7 +89,7 @@ static void empty_all(PrefixCache *cache) {
     for (int i = 0; i < cache->slot_count; i++) {
         Cursor *user = cache->slots[i].user;
         if (user)
-            prefix_cache_release(cache, user, false);
+            prefix_cache_release(cache, user, 0);
         empty_slot(cache, i);
     }
 }
@@ -175,7 +180,7 @@ static bool take_slot(PrefixCache *cache, Cursor *cursor) {
     cursor->slot = slot;
     if (make_room(cache, cursor->tokens->len - cache->slots[slot].leaf->length + headroom))
         return true;
-    prefix_cache_release(cache, cursor, false);
+    prefix_cache_release(cache, cursor, 0);
     return false;
 }
 

@@ -30,5 +30,5 @@ bool prefix_cache_batch_is_empty(const PrefixCache *cache);
 // has lost its slot and output.
 Decoded prefix_cache_decode(PrefixCache *cache);
 
-// Gives up the cursor's slot, between batches. With `keep` its tokens stay for others to reuse.
-void prefix_cache_release(PrefixCache *cache, Cursor *cursor, bool keep);
+// Gives up the cursor's slot, between batches. Its first `kept` tokens stay for others to reuse.
+void prefix_cache_release(PrefixCache *cache, Cursor *cursor, guint kept);

@@ -1,0 +1,123 @@
+// `reckon serve`
+#include "base/text.h"
+#include "cli/arguments.h"
+#include "cli/commands.h"
+#include "cli/report.h"
+#include "cli/stored.h"
+#include "cli/terminal.h"
+#include "server/server.h"
+
+#include <semaphore.h>
+
+enum {
+    FLAG_HOST,
+    FLAG_PORT,
+    FLAG_MODEL,
+    FLAG_TASK,
+    FLAG_PARALLEL,
+    FLAG_QUEUE,
+    FLAG_CLIENT_TIMEOUT
+};
+
+enum { PORT = 8024, LEAST_PARALLEL = 64, MOST_PARALLEL = 10000, QUEUE = 512, CLIENT_TIMEOUT = 30 };
+
+static sem_t told_to_stop;
+
+static void interrupt(int signal_number) {
+    sem_post(&told_to_stop);
+}
+
+static void log_line(const char *text) {
+    complain(0, "%s", text);
+}
+
+static bool on_advance(void *progress, const char *what, gint64 done, gint64 total) {
+    report_event(&(reckon_event){RECKON_EVENT_SETUP, what, done, total,
+                                 .seconds = (double)g_get_monotonic_time() / G_USEC_PER_SEC},
+                 progress);
+    return true;
+}
+
+static void on_notice(void *progress, const char *text) {
+    log_line(text);
+}
+
+// So that a model that cannot be loaded is found now, and no client waits for a download.
+static bool load_models(const Menu *menu, GError **error) {
+    Progress progress = {0};
+    Observer observer = {on_advance, on_notice, &progress};
+    for (guint i = 0; i < menu->engines->len; i++) {
+        const Shared *shared = &((reckon_engine *)menu->engines->pdata[i])->shared;
+        for (Duty duty = 0; duty < DUTY_COUNT && !shared->replay && !*error; duty++)
+            if (source_identity(shared->sources[duty], shared->store, false, &observer, error))
+                model_open(shared->sources[duty]->model, &observer, error);
+    }
+    progress_clear(&progress);
+    return !*error;
+}
+
+static bool read_flags(ServerOptions *options, const Flag *flags, GError **error) {
+    if (flags[FLAG_HOST].given)
+        options->host = flag_value(&flags[FLAG_HOST]);
+    return flag_count(&flags[FLAG_PORT], 0, G_MAXUINT16, &options->port, error) &&
+           flag_count(&flags[FLAG_PARALLEL], 1, MOST_PARALLEL, &options->parallel, error) &&
+           flag_count(&flags[FLAG_QUEUE], 0, MOST_PARALLEL, &options->queue, error) &&
+           flag_count(&flags[FLAG_CLIENT_TIMEOUT], 1, 86400, &options->client_timeout, error);
+}
+
+static int serve(const Arguments *arguments) {
+    const Flag *flags = arguments->flags;
+    g_autofree char *key = text_from_environment("RECKON_API_KEY");
+    ServerOptions options = {"127.0.0.1", PORT, key, 0, QUEUE, CLIENT_TIMEOUT, log_line};
+    g_autoptr(GError) error = NULL;
+    g_auto(Menu) menu = {0};
+    if (!read_flags(&options, flags, &error) || !server_check_address(&options, &error) ||
+        !menu_open(&menu, arguments->options, flags[FLAG_MODEL].given, flags[FLAG_TASK].given,
+                   &error) ||
+        !load_models(&menu, &error))
+        return complain_of_error(error);
+    const Model *model =
+        ((reckon_engine *)menu.engines->pdata[0])->shared.sources[AS_GENERATOR]->model;
+    if (!options.parallel)
+        options.parallel = MAX(model_options(model)->concurrency, LEAST_PARALLEL);
+    sem_init(&told_to_stop, 0, 0);
+    on_interrupt(interrupt);
+    Server *server = server_start(&menu, &options, &error);
+    if (!server)
+        return complain_of_error(error);
+    complain(0, "listening on %s/v1, with the runs at %s/", server_url(server), server_url(server));
+    while (sem_wait(&told_to_stop) != 0)
+        continue;
+    on_interrupt(NULL);
+    complain(0, "finishing the requests under way; a second signal ends them");
+    server_finish(server);
+    return 0;
+}
+
+int command_serve(char **words) {
+    Flag flags[] = {
+        [FLAG_HOST] = {{"host", 0, "ADDRESS",
+                        "where to listen (127.0.0.1); others need RECKON_API_KEY"}},
+        [FLAG_PORT] = {{"port", 0, "N", "the port (8024); 0 picks one"}},
+        [FLAG_MODEL] = {{"model", 'm', "MODEL",
+                         "a model to offer; repeat it for more. The first is the default"}},
+        [FLAG_TASK] = {{"task", 0, "FILE",
+                        "a task file to offer, by its name; repeat it for more"}},
+        [FLAG_PARALLEL] = {{"parallel", 0, "N", "searches at once (64, or that of -j)"}},
+        [FLAG_QUEUE] = {{"queue", 0, "N", "requests that may wait; further ones get 429 (512)"}},
+        [FLAG_CLIENT_TIMEOUT] = {{"client-timeout", 0, "SECONDS",
+                                  "drop a client that stalls for this long (30)"}},
+    };
+    g_auto(Arguments) arguments = {
+        .usage = "serve [OPTIONS]",
+        .about =
+            "Serves searches to any OpenAI client, and shows the stored runs in a browser. A request's\n"
+            "model is [TASK/]STRATEGY[@MODEL], such as cot-sc:n=5 or game24/tot-bfs. If RECKON_API_KEY\n"
+            "is set, clients must send it.",
+        .example = "reckon serve -m ollama/qwen3:4b --task examples/ladder/ladder.yaml",
+        .flags = flags,
+        .flag_count = G_N_ELEMENTS(flags),
+        .options = reckon_options_new()};
+    int exit_code = 0;
+    return arguments_parse(&arguments, words, &exit_code) ? serve(&arguments) : exit_code;
+}

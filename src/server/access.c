@@ -1,0 +1,60 @@
+// Who may be served. A page from another origin never is. With a key, a visitor must have it;
+// without, it must call the server by a loopback name, which a rebound domain name is not.
+#include "base/pattern.h"
+#include "server/visit.h"
+
+#include <string.h>
+
+// Hashing first makes the time independent of both the length and the content.
+static bool is_key(const char *key, const char *offered) {
+    g_autofree char *wanted = g_compute_checksum_for_string(G_CHECKSUM_SHA256, key, -1);
+    g_autofree char *given = g_compute_checksum_for_string(G_CHECKSUM_SHA256, offered, -1);
+    volatile char difference = 0;
+    for (size_t i = 0; wanted[i]; i++)
+        difference |= wanted[i] ^ given[i];
+    return !difference;
+}
+
+// A browser sends it as the password of any user.
+static char *offered_key(const char *header) {
+    if (header && g_ascii_strncasecmp(header, "Bearer ", strlen("Bearer ")) == 0)
+        return g_strstrip(g_strdup(header + strlen("Bearer ")));
+    if (!header || g_ascii_strncasecmp(header, "Basic ", strlen("Basic ")) != 0)
+        return g_strdup("");
+    gsize size = 0;
+    g_autofree guchar *bytes = g_base64_decode(header + strlen("Basic "), &size);
+    g_autofree char *pair = g_strndup((char *)bytes, size);
+    const char *colon = pair ? strchr(pair, ':') : NULL;
+    return g_strdup(colon ? colon + 1 : "");
+}
+
+static bool is_own_name(const Server *server, const char *host) {
+    PATTERN(loopback, "(?i)^(?:localhost|127(?:\\.\\d{1,3}){3}|\\[::1\\])(?::\\d+)?$");
+    return !host || (g_str_is_ascii(host) && pattern_matches(&loopback, host)) ||
+           g_ascii_strcasecmp(host, server->url + strlen("http://")) == 0;
+}
+
+// Following a link here is fine: the page that had it sees nothing of the reply.
+static bool is_from_elsewhere(const Visit *visit) {
+    const char *origin = visit_header(visit, "Origin");
+    const char *site = visit_header(visit, "Sec-Fetch-Site");
+    const char *authority = origin ? strstr(origin, "://") : NULL;
+    if (origin)
+        return !authority || g_strcmp0(authority + strlen("://"), visit_header(visit, "Host")) != 0;
+    return site && g_str_has_suffix(site, "-site") &&
+           g_strcmp0(visit_header(visit, "Sec-Fetch-Dest"), "document") != 0;
+}
+
+bool access_check(const Visit *visit, Rejection *rejection) {
+    const char *key = visit->server->options.key;
+    if (is_from_elsewhere(visit))
+        return reject(rejection, 403, "forbidden_origin", NULL,
+                      "pages from other origins cannot use this server");
+    if (!key)
+        return is_own_name(visit->server, visit_header(visit, "Host")) ||
+               reject(rejection, 403, "forbidden_host", NULL,
+                      "without RECKON_API_KEY, this server answers only to loopback names");
+    g_autofree char *offered = offered_key(visit_header(visit, "Authorization"));
+    return strcmp(visit->path, "/health") == 0 || is_key(key, offered) ||
+           reject(rejection, 401, "invalid_api_key", NULL, "the API key is missing or wrong");
+}

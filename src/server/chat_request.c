@@ -1,0 +1,230 @@
+#include "server/chat_request.h"
+
+#include "base/limits.h"
+#include "base/text.h"
+
+#include <math.h>
+#include <string.h>
+
+#define INVALID(param, ...) reject(rejection, 400, "invalid_value", param, __VA_ARGS__)
+#define UNSUPPORTED(param, ...) reject(rejection, 400, "unsupported_parameter", param, __VA_ARGS__)
+
+bool reject(Rejection *rejection, guint status, const char *code, const char *param,
+            const char *format, ...) {
+    va_list arguments;
+    va_start(arguments, format);
+    *rejection = (Rejection){status, code, param, g_strdup_vprintf(format, arguments)};
+    va_end(arguments);
+    return false;
+}
+
+void rejection_clear(Rejection *rejection) {
+    g_free(rejection->message);
+}
+
+// NULL for JSON null too.
+static json_t *member(const json_t *object, const char *key) {
+    json_t *value = json_object_get(object, key);
+    return json_is_null(value) ? NULL : value;
+}
+
+// Clients send many of these with a value that asks for nothing.
+static bool asks_for_something(const json_t *value) {
+    return json_is_true(value) || json_number_value(value) || json_array_size(value) ||
+           json_object_size(value) ||
+           (json_is_string(value) &&
+            text_index(json_string_value(value), (const char *const[]){"", "none", "auto", NULL}) <
+                0);
+}
+
+static bool check_features(const json_t *body, Rejection *rejection) {
+    static const char *const lacking[] = {
+        "tools",      "functions", "tool_choice", "function_call",      "logprobs", "top_logprobs",
+        "logit_bias", "audio",     "prediction",  "web_search_options", NULL};
+    for (const char *const *name = lacking; *name; name++)
+        if (asks_for_something(member(body, *name)))
+            return UNSUPPORTED(
+                *name, "'%s' is not supported: the reply is the text of a search's answer", *name);
+    const json_t *format = member(body, "response_format");
+    if (format && g_strcmp0(json_text_at(format, "type"), "text") != 0)
+        return UNSUPPORTED("response_format",
+                           "'response_format' is not supported: the task sets the answer's form");
+    return !member(body, "n") || json_number_value(member(body, "n")) == 1 ||
+           UNSUPPORTED(
+               "n",
+               "'n' must be 1: a search gives one answer. For more samples, use a model such as cot-sc:n=8");
+}
+
+static char *read_content(const json_t *content, size_t index, Rejection *rejection) {
+    if (json_is_string(content))
+        return g_strdup(json_string_value(content));
+    g_autoptr(GString) text = g_string_new(NULL);
+    for (size_t i = 0; i < json_array_size(content); i++) {
+        const json_t *part = json_array_get(content, i);
+        if (g_strcmp0(json_text_at(part, "type"), "text") != 0 || !json_text_at(part, "text")) {
+            UNSUPPORTED("messages",
+                        "messages[%zu] has a part that is not text, which is not supported", index);
+            return NULL;
+        }
+        g_string_append_printf(text, "%s%s", i ? "\n" : "", json_text_at(part, "text"));
+    }
+    if (json_is_array(content))
+        return g_string_free(g_steal_pointer(&text), FALSE);
+    INVALID("messages", "messages[%zu] needs 'content': a string, or a list of text parts", index);
+    return NULL;
+}
+
+static bool read_message(Request *conversation, const json_t *message, size_t index,
+                         Rejection *rejection) {
+    static const char *const names[] = {"system", "user",     "assistant", "developer",
+                                        "tool",   "function", NULL};
+    static const Role roles[] = {ROLE_SYSTEM, ROLE_USER, ROLE_ASSISTANT, ROLE_SYSTEM};
+    int role =
+        json_text_at(message, "role") ? text_index(json_text_at(message, "role"), names) : -1;
+    if (role < 0)
+        return INVALID("messages",
+                       "messages[%zu] needs a 'role': system, developer, user or assistant", index);
+    if (role >= (int)G_N_ELEMENTS(roles) || asks_for_something(member(message, "tool_calls")))
+        return UNSUPPORTED(
+            "messages", "messages[%zu] is part of a tool call, and tools are not supported", index);
+    g_autofree char *text = read_content(member(message, "content"), index, rejection);
+    if (text && (roles[role] != ROLE_SYSTEM || !text_is_blank(text)))
+        request_add_message(conversation, roles[role], text);
+    return text != NULL;
+}
+
+// The last turn is the problem, and the rest is its context.
+static bool read_messages(Chat *chat, const json_t *messages, Rejection *rejection) {
+    Request *conversation = chat->conversation;
+    if (!json_array_size(messages) || json_array_size(messages) > LIMIT_REQUEST_MESSAGES)
+        return INVALID("messages", "'messages' must be a list of 1 to %d messages",
+                       LIMIT_REQUEST_MESSAGES);
+    for (size_t i = 0; i < json_array_size(messages); i++)
+        if (!read_message(conversation, json_array_get(messages, i), i, rejection))
+            return false;
+    guint end = conversation->messages->len;
+    while (end && request_message(conversation, end - 1)->role == ROLE_SYSTEM)
+        end--;
+    if (!end || request_message(conversation, end - 1)->role != ROLE_USER)
+        return INVALID("messages", "the last turn must be the user's: it is the problem to solve");
+    g_autoptr(GError) error = NULL;
+    if (!problem_set(chat->run->problem, NULL, request_message(conversation, end - 1)->text,
+                     &error))
+        return INVALID("messages", "%s", error->message);
+    g_array_remove_index(conversation->messages, end - 1);
+    chat->run->settings.sampling.context = conversation;
+    return true;
+}
+
+// Leaves `*number` as it is when the member is absent.
+static bool read_number(const json_t *body, const char *key, double least, double most,
+                        double *number, Rejection *rejection) {
+    const json_t *value = member(body, key);
+    if (!value)
+        return true;
+    *number = json_number_value(value);
+    return (json_is_number(value) && *number >= least && *number <= most) ||
+           INVALID(key, "'%s' must be a number from %g to %g", key, least, most);
+}
+
+static bool read_sampling(Chat *chat, const json_t *body, Rejection *rejection) {
+    static const struct {
+        const char *name;
+        double neutral;
+    } hints[] = {{"top_p", 1}, {"top_k", 0}, {"frequency_penalty", 0}, {"presence_penalty", 0}};
+    RunSettings *settings = &chat->run->settings;
+    double tokens = 0;
+    if (!read_number(body, "temperature", 0, 2, &settings->sampling.temperature, rejection) ||
+        !read_number(body, "max_tokens", 1, 1e9, &tokens, rejection) ||
+        !read_number(body, "max_completion_tokens", 1, 1e9, &tokens, rejection))
+        return false;
+    settings->sampling.most_tokens = (guint)tokens;
+    const json_t *seed = member(body, "seed");
+    if (seed && !json_is_integer(seed))
+        return INVALID("seed", "'seed' must be a whole number");
+    if (seed)
+        settings->seed = (guint64)json_integer_value(seed);
+    else if (!chat->run->engine->shared.replay)
+        settings->seed = (guint64)g_random_int() << 16 ^ g_random_int();
+    for (size_t i = 0; i < G_N_ELEMENTS(hints); i++)
+        if (member(body, hints[i].name) &&
+            json_number_value(member(body, hints[i].name)) != hints[i].neutral)
+            json_append_printf(chat->ignored, "%s", hints[i].name);
+    return true;
+}
+
+static bool read_budget(Amounts *caps, json_t *budget, Rejection *rejection) {
+    if (budget && !json_is_object(budget))
+        return INVALID("budget", "'budget' must be an object such as {\"calls\": 20}");
+    const char *name;
+    json_t *value;
+    json_object_foreach(budget, name, value) {
+        int cap = text_index(name, cap_names);
+        if (cap < 0 || !json_is_number(value) || json_number_value(value) < 0)
+            return INVALID("budget",
+                           "'budget' takes numbers from 0 for calls, tokens, usd and seconds");
+        caps->of[cap] = MIN(caps->of[cap], json_number_value(value));
+    }
+    return true;
+}
+
+static bool read_delivery(Chat *chat, const json_t *body, Rejection *rejection) {
+    enum { MOST_STOPS = 16 };
+    json_t *stop = member(body, "stop");
+    g_autoptr(json_t) stops = json_is_array(stop) ? json_incref(stop) : json_pack("[O*]", stop);
+    chat->conversation->stop = g_new0(char *, MOST_STOPS + 1);
+    for (size_t i = 0; i < json_array_size(stops); i++) {
+        if (i == MOST_STOPS || !json_string_length(json_array_get(stops, i)))
+            return INVALID("stop", "'stop' takes up to %d texts, none of them empty", MOST_STOPS);
+        chat->conversation->stop[i] = g_strdup(json_string_value(json_array_get(stops, i)));
+    }
+    chat->streams = json_is_true(member(body, "stream"));
+    chat->wants_usage = json_is_true(member(member(body, "stream_options"), "include_usage"));
+    return !member(body, "stream") || json_is_boolean(member(body, "stream")) ||
+           INVALID("stream", "'stream' must be true or false");
+}
+
+static bool read_body(Chat *chat, const Menu *menu, const json_t *body, Rejection *rejection) {
+    enum { LONGEST_NAME = 2000 };
+    g_autoptr(GError) error = NULL;
+    bool is_unknown = false;
+    if (!(chat->model = g_strdup(json_text_at(body, "model"))) ||
+        strlen(chat->model) > LONGEST_NAME)
+        return INVALID("model", "'model' must be a name of the form [TASK/]STRATEGY[@MODEL]");
+    if (!(chat->run = menu_new_run(menu, chat->model, &is_unknown, &error)))
+        return is_unknown ? reject(rejection, 404, "model_not_found", "model", "%s", error->message)
+                          : INVALID("model", "%s", error->message);
+    chat->run->settings.is_one_of_many = true;
+    Amounts *caps = &chat->run->settings.caps;
+    return check_features(body, rejection) &&
+           read_messages(chat, member(body, "messages"), rejection) &&
+           read_sampling(chat, body, rejection) && read_delivery(chat, body, rejection) &&
+           read_budget(caps, member(body, "budget"), rejection) &&
+           (engine_check_prices(chat->run->engine, caps, NULL) ||
+            INVALID("budget", "this server knows no price for its model"));
+}
+
+Chat *chat_read(const Menu *menu, const char *body, size_t length, Rejection *rejection) {
+    json_error_t fault;
+    g_autoptr(json_t) json = json_loadb(body, length, 0, &fault);
+    if (!json_is_object(json)) {
+        reject(rejection, 400, "invalid_json", NULL, "the body is not a JSON object: line %d: %s",
+               json ? 1 : fault.line, json ? "this is a list" : fault.text);
+        return NULL;
+    }
+    g_autoptr(Chat) chat = g_new(Chat, 1);
+    *chat = (Chat){.created = g_get_real_time() / G_USEC_PER_SEC,
+                   .conversation = request_new(),
+                   .ignored = json_array()};
+    return read_body(chat, menu, json, rejection) ? g_steal_pointer(&chat) : NULL;
+}
+
+void chat_free(Chat *chat) {
+    if (!chat)
+        return;
+    reckon_run_free(chat->run);
+    request_free(chat->conversation);
+    json_decref(chat->ignored);
+    g_free(chat->model);
+    g_free(chat);
+}

@@ -1,0 +1,25 @@
+// The OpenAI-compatible endpoint and the run viewer. Each connection has a thread.
+#pragma once
+
+#include "server/menu.h"
+
+typedef struct {
+    const char *host;
+    guint port;      // 0 picks
+    const char *key; // NULL for none
+    guint parallel, queue;
+    guint client_timeout;          // seconds
+    void (*log)(const char *text); // from any thread, one at a time
+} ServerOptions;
+
+typedef struct Server Server;
+
+// Fails for an address that is unknown, or is open to others while there is no key.
+bool server_check_address(const ServerOptions *options, GError **error);
+
+// Borrows the menu and the options' texts.
+Server *server_start(const Menu *menu, const ServerOptions *options, GError **error);
+const char *server_url(const Server *server);
+
+// Takes no new request, waits for those under way, and frees it.
+void server_finish(Server *server);
