@@ -1,8 +1,11 @@
-cmake_minimum_required(VERSION 3.20)
-project(reckon VERSION 0.1.0 LANGUAGES C)
+cmake_minimum_required(VERSION 3.22)
+project(reckon VERSION 0.1.0 LANGUAGES C
+        DESCRIPTION "Better answers from a language model, by searching over its thoughts")
+include(GNUInstallDirs)
 
 option(RECKON_WERROR "Treat warnings as errors" OFF)
 option(RECKON_TESTS "Build the unit tests" OFF)
+option(RECKON_FUZZ "Build the fuzz targets for libFuzzer, with Clang" OFF)
 set(RECKON_SANITIZE "" CACHE STRING "Sanitizers, as for -fsanitize=")
 set(LLAMA_PREFIX "" CACHE PATH "Where libllama is installed, if not in a standard place")
 
@@ -15,7 +18,9 @@ set(CMAKE_C_VISIBILITY_PRESET hidden)
 set(CMAKE_POSITION_INDEPENDENT_CODE ON)
 set(CMAKE_EXPORT_COMPILE_COMMANDS ON)
 
-add_compile_definitions(_GNU_SOURCE RECKON_VERSION="${PROJECT_VERSION}")
+file(RELATIVE_PATH lib_from_bin ${CMAKE_INSTALL_FULL_BINDIR} ${CMAKE_INSTALL_FULL_LIBDIR})
+add_compile_definitions(_GNU_SOURCE RECKON_VERSION="${PROJECT_VERSION}"
+                        RECKON_LIB_FROM_BIN="${lib_from_bin}")
 add_compile_options(-Wall -Wextra -Wshadow -Wformat=2 -Wstrict-prototypes -Wmissing-prototypes
                     -Wno-unused-parameter -Wno-missing-field-initializers
                     $<$<BOOL:${RECKON_WERROR}>:-Werror>)
@@ -23,6 +28,10 @@ if(RECKON_SANITIZE)
   add_compile_options(-fsanitize=${RECKON_SANITIZE} -fno-sanitize-recover=all
                       -fno-omit-frame-pointer)
   add_link_options(-fsanitize=${RECKON_SANITIZE})
+endif()
+
+if(RECKON_FUZZ)
+  add_compile_options(-fsanitize=fuzzer-no-link)
 endif()
 
 find_package(Threads REQUIRED)
@@ -55,9 +64,11 @@ target_link_libraries(core PUBLIC PkgConfig::GLIB PkgConfig::LIBRARIES Threads::
 
 add_library(libreckon SHARED)
 target_link_libraries(libreckon PRIVATE core)
-target_include_directories(libreckon INTERFACE include)
-set_target_properties(libreckon PROPERTIES OUTPUT_NAME reckon VERSION ${PROJECT_VERSION}
-                                           SOVERSION ${PROJECT_VERSION_MAJOR})
+target_include_directories(libreckon INTERFACE $<BUILD_INTERFACE:${PROJECT_SOURCE_DIR}/include>)
+set(exported ${PROJECT_SOURCE_DIR}/src/api/exported.map)
+target_link_options(libreckon PRIVATE -Wl,--version-script=${exported})
+set_target_properties(libreckon PROPERTIES OUTPUT_NAME reckon EXPORT_NAME reckon SOVERSION 0
+                                           VERSION ${PROJECT_VERSION} LINK_DEPENDS ${exported})
 
 set(program_sources ${sources})
 list(FILTER program_sources INCLUDE REGEX "${program_folders}[^/]*$")
@@ -85,7 +96,10 @@ else()
   message(STATUS "libllama was not found: this build will reach models over HTTP only")
 endif()
 
-if(RECKON_TESTS)
+include(cmake/install.cmake)
+
+if(RECKON_TESTS OR RECKON_FUZZ)
   enable_testing()
   add_subdirectory(tests/unit)
+  add_subdirectory(tests/fuzz)
 endif()

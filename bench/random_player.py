@@ -25,7 +25,8 @@ def legal_steps(state: str) -> list[str]:
         rest = [number for k, number in enumerate(hand) if k not in (i, j)]
         results = {"+": a + b, "-": a - b, "*": a * b} | ({"/": a / b} if b else {})
         for sign, result in results.items():
-            steps[tuple(sorted([*rest, result]))] = f"({a}) {sign} ({b}) = {result}"
+            left = " ".join(map(str, sorted([*rest, result])))
+            steps[left] = f"({a}) {sign} ({b}) = {result} (left: {left})"
     return list(steps.values())
 
 

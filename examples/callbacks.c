@@ -63,7 +63,7 @@ static void watch(const reckon_event *event, void *payload) {
 
 static void *solve(void *payload) {
     Work *work = payload;
-    reckon_run_watch(work->run, watch, work);
+    reckon_run_set_watcher(work->run, watch, work);
     reckon_run_solve(work->run, &work->error);
     pthread_mutex_lock(&work->lock);
     work->is_done = true;

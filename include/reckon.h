@@ -1,19 +1,29 @@
 /*
  * Reckon: better answers from a language model, by searching over its thoughts.
  *
- *     options -> engine (a model)  \
- *                                   run (one problem) -> result
- *     name or file -> task         /
+ *     options -> engine (a model, a store and a budget)
+ *                                 |
+ *     name or file -> task -----> run (one problem) -> result
  *
- * Conventions
- * - Text is UTF-8. Functions copy the strings that they are given.
- * - A function that can fail returns a reckon_code and takes a reckon_error ** last, which may be
- *   NULL. On failure the caller frees the error.
- * - Getters lend: the result lives as long as the object that it came from.
- * - Freeing NULL is harmless.
- * - The library allocates every struct declared here, so later versions can add members.
- * - An engine and a task may be shared between threads. Options and a run belong to one thread at
- *   a time, except for reckon_run_cancel.
+ * Text is UTF-8, and no pointer may be NULL unless its function says so.
+ *
+ * Ownership
+ * - You free what _new, _open and _load give you, and any error. Freeing NULL is harmless.
+ * - Functions copy the strings that they are given. A payload stays yours, and must outlive the
+ *   engine, task or run that it was given to.
+ * - Every const pointer that you get is lent, for as long as its function says.
+ *
+ * Errors
+ * - A function that can fail returns a reckon_code, and takes a reckon_error ** last, which may be
+ *   NULL. It is set only on failure.
+ *
+ * Threads: each function is marked
+ * - [any]   any thread may call it at any time.
+ * - [owner] one thread at a time for the object that it takes first.
+ *
+ * Compatibility
+ * - Options are set by name, and the library allocates every struct declared here. So later
+ *   versions can add options, members and enum values: allow for values that you do not know.
  */
 #ifndef RECKON_H
 #define RECKON_H
@@ -28,6 +38,7 @@ extern "C" {
 
 #define RECKON_API __attribute__((visibility("default")))
 
+/* [any] "MAJOR.MINOR.PATCH", for good. */
 RECKON_API const char *reckon_version(void);
 
 /* Errors */
@@ -40,43 +51,51 @@ typedef enum {
 
 typedef struct reckon_error reckon_error;
 
+/* [any] Lent until the error is freed. */
 RECKON_API const char *reckon_error_message(const reckon_error *error);
+/* [owner] */
 RECKON_API void reckon_error_free(reckon_error *error);
 
-/* What a program's own model, checker or rules give back. It is valid during that one call. */
+/* Replies: what your own model, checker or rules give back. One is lent for that one callback. */
 
 typedef struct reckon_reply reckon_reply;
 
+/* [owner] */
 RECKON_API void reckon_reply_set_text(reckon_reply *reply, const char *text);
+/* [owner] For a checker: higher is better. */
 RECKON_API void reckon_reply_set_score(reckon_reply *reply, double score);
+/* [owner] For a model. Without it, tokens are estimated. */
 RECKON_API void reckon_reply_set_tokens(reckon_reply *reply, int64_t prompt_tokens,
                                         int64_t completion_tokens);
 
-/* Options: the flags of the reckon command, by their long names */
+/* Options: the flags that the reckon command's solve, eval and serve have in common */
 
 typedef struct reckon_options reckon_options;
 
 typedef struct {
-    const char *name;
+    const char *name;     /* of the long flag */
     char letter;          /* of the short flag, or 0 */
     const char *argument; /* what the value is, or NULL for a switch */
     const char *help;
 } reckon_option_info;
 
-/* The options in order from index 0, then NULL. */
+/* [any] The options from index 0, then NULL, for a program that offers them as its own flags. Lent
+ * for good. Their order may change between versions. */
 RECKON_API const reckon_option_info *reckon_option_at(size_t index);
 
+/* [any] */
 RECKON_API reckon_options *reckon_options_new(void);
-/* A switch takes NULL, "on" or "off". */
+/* [owner] A switch takes NULL, "on" or "off". Setting "base-url" again adds a replica, and a budget
+ * adds caps; any other option is replaced. */
 RECKON_API reckon_code reckon_options_set(reckon_options *options, const char *name,
                                           const char *value, reckon_error **error);
+/* [owner] */
 RECKON_API void reckon_options_free(reckon_options *options);
 
-/* A model of the program's own */
+/* A model of your own */
 
 typedef struct {
-    const char *const
-        *roles; /* of the messages: "system", "user" or "assistant"; NULL-terminated */
+    const char *const *roles; /* "system", "user" or "assistant" for each message, then NULL */
     const char *const *texts; /* of the same */
     const char *prompt;       /* the last of those */
     int64_t max_tokens;
@@ -90,13 +109,13 @@ typedef enum {
     RECKON_FINISH_FAILED
 } reckon_finish;
 
-/* Writes one sample: sets the reply's text, or on failure says why there. Tokens that it does not
- * set are estimated. It runs on the engine's threads, one call at a time unless the option
- * "concurrency" allows more. A cancelled run waits for the calls that have begun. */
+/* Writes one sample into the reply's text, or on failure says why there. The request is lent for
+ * the call. It runs on the engine's threads, one call at a time unless the option "concurrency"
+ * allows more. A cancelled run waits for the calls that have begun. */
 typedef reckon_finish reckon_model(const reckon_request *request, reckon_reply *reply,
                                    void *payload);
 
-/* The store keeps its replies under `name`, so change that when the model changes. */
+/* [owner] The store keeps its replies under `name`, so change that when the model changes. */
 RECKON_API void reckon_options_set_model(reckon_options *options, const char *name,
                                          reckon_model *model, void *payload);
 
@@ -104,25 +123,25 @@ RECKON_API void reckon_options_set_model(reckon_options *options, const char *na
 
 typedef struct reckon_engine reckon_engine;
 
-/* `options` may be NULL, and is not kept. The user's config file fills in the rest, unless the
- * option "config" is "none". A model is downloaded and loaded on its first call. */
+/* [any] `options` may be NULL, and is not kept. The user's config file fills in the rest, unless
+ * the option "config" is "none". A model is downloaded and loaded on its first call. */
 RECKON_API reckon_code reckon_engine_open(reckon_engine **engine, const reckon_options *options,
                                           reckon_error **error);
-/* Free its runs first. */
+/* [owner] Free its runs first. */
 RECKON_API void reckon_engine_free(reckon_engine *engine);
 
 /* Tasks */
 
 typedef struct reckon_task reckon_task;
 
-/* `source` is the name of a built-in task or the path of a YAML file. */
+/* [any] `source` is the name of a built-in task or the path of a YAML file. */
 RECKON_API reckon_code reckon_task_load(reckon_task **task, const char *source,
                                         reckon_error **error);
-/* Free its runs first. */
+/* [owner] Free its runs first. */
 RECKON_API void reckon_task_free(reckon_task *task);
 
-/* Returns whether the answer passes. The reply's text is feedback, and its score, if set, ranks
- * answers from the highest. Under a graph that splits, `input` may be a slice. */
+/* Returns whether the answer passes. The reply's text is feedback. Under a graph that splits,
+ * `input` may be a slice. */
 typedef bool reckon_checker(const char *input, const char *answer, reckon_reply *reply,
                             void *payload);
 
@@ -133,13 +152,17 @@ typedef enum {
     RECKON_STEP_FINAL    /* the reply's text is the answer */
 } reckon_step;
 
-/* Judges one line of a model's reply as a step from `state`. The first state is the input. */
+/* Judges one line of a model's reply as a step from `state`. The first state is the input. It may
+ * be asked about a line more than once, and must then say the same. */
 typedef reckon_step reckon_rules(const char *state, const char *line, reckon_reply *reply,
                                  void *payload);
 
-/* Call these before the task has a run. The functions run on the thread that is solving. The
- * checker comes before the task's check command; the rules replace the task's. */
+/* Both callbacks run on the thread that is solving, so on several at once if runs share the task.
+ * Their strings are lent for the call. */
+
+/* [owner] Before the task has a run. It comes before the task's check command. */
 RECKON_API void reckon_task_set_checker(reckon_task *task, reckon_checker *checker, void *payload);
+/* [owner] Before the task has a run. They replace the task's rules. */
 RECKON_API void reckon_task_set_rules(reckon_task *task, reckon_rules *rules, void *payload);
 
 /* Runs */
@@ -176,11 +199,11 @@ typedef struct {
     const char *model;
     reckon_status status;
     reckon_stop stop;
-    const char *answer;      /* the best one, or NULL */
-    const char *feedback;    /* what its check said, or NULL */
-    const char *const *path; /* the thoughts that led to it, or else furthest; NULL-terminated */
-    const char *const *warnings; /* what went wrong on the way; NULL-terminated */
-    const char *const *notes;    /* what else there is to know, such as a grade; NULL-terminated */
+    const char *answer;          /* the best one, or NULL */
+    const char *feedback;        /* what its check said, or NULL */
+    const char *const *path;     /* the thoughts that led to it, or else furthest; then NULL */
+    const char *const *warnings; /* what went wrong on the way; then NULL */
+    const char *const *notes;    /* what else there is to know, such as a grade; then NULL */
     const reckon_usage *usage;
     int64_t thoughts;
     int64_t visited;  /* distinct legal states reached */
@@ -205,49 +228,51 @@ typedef struct {
     double seconds;
 } reckon_event;
 
-/* Runs on the thread that called reckon_run_solve. The event is valid until it returns. */
+/* Runs on the thread that is solving. The event is lent for the call. */
 typedef void reckon_watcher(const reckon_event *event, void *payload);
 
-/* `strategy` is NAME[:key=value,...], or NULL for the task's own. */
+/* Asks a person for a score from 0 to 10, on the thread that is solving. NAN ends the search. */
+typedef double reckon_person(const char *input, const char *thought, void *payload);
+
+/* [any] `strategy` is NAME[:key=value,...], or NULL for the task's own. Runs on different threads
+ * may share an engine and a task. */
 RECKON_API reckon_code reckon_run_new(reckon_run **run, reckon_engine *engine,
                                       const reckon_task *task, const char *strategy,
                                       reckon_error **error);
 
 #define RECKON_MOST_INPUT_BYTES (16 << 20)
 
-/* Sets one field of the input, or with `field` NULL all of it: plain text, or a JSON object for a
- * task with several fields. */
+/* [owner] Sets one field of the input, or with `field` NULL all of it: plain text, or a JSON
+ * object for a task with several fields. A field that holds several texts gains one. */
 RECKON_API reckon_code reckon_run_set_input(reckon_run *run, const char *field, const char *text,
                                             reckon_error **error);
-
-/* The right answer, to grade the result by. The search never sees it. */
+/* [owner] The right answer, to grade the result by, or NULL. The search never sees it. */
 RECKON_API void reckon_run_set_label(reckon_run *run, const char *label);
-
-RECKON_API void reckon_run_watch(reckon_run *run, reckon_watcher *watcher, void *payload);
-
-/* Asks a person for a score from 0 to 10, on the thread that is solving. NAN ends the search. */
-typedef double reckon_person(const char *input, const char *thought, void *payload);
-
-/* Needed by a strategy that scores by a person. */
+/* [owner] */
+RECKON_API void reckon_run_set_watcher(reckon_run *run, reckon_watcher *watcher, void *payload);
+/* [owner] Needed by a strategy with by=person. */
 RECKON_API void reckon_run_set_person(reckon_run *run, reckon_person *person, void *payload);
 
-/* Says what solving would do, the first prompts and the most calls, as text or JSON. It calls
- * nothing. The report is valid until this is next called. */
+/* [owner] Says what solving would do, the first prompts and the most calls, as text or JSON. It
+ * calls nothing. The report is lent until this is next called or the run is freed. */
 RECKON_API reckon_code reckon_run_plan(const char **report, reckon_run *run, bool as_json,
                                        reckon_error **error);
 
-/* Searches, once per run, and blocks until it is over. Finding no answer is not a failure. There
- * is a result afterwards unless this returns RECKON_BAD_INPUT. */
+/* [owner] Searches, once for each run, and blocks until it is over. Finding no answer is not a
+ * failure. There is a result afterwards, unless it failed before the search began. */
 RECKON_API reckon_code reckon_run_solve(reckon_run *run, reckon_error **error);
 
-/* Makes reckon_run_solve return soon, with the best answer so far. Safe from any thread and from
- * a signal handler. */
+/* [any] Makes reckon_run_solve return soon, with the best answer so far. A signal handler may call
+ * it too. */
 RECKON_API void reckon_run_cancel(reckon_run *run);
 
-/* Both are NULL until there is a result. The JSON is valid until this is next called. */
+/* [owner] NULL until there is a result. Lent until the run is freed. */
 RECKON_API const reckon_result *reckon_run_result(const reckon_run *run);
+/* [owner] The same, with every field that `reckon solve --json` has, and if asked every thought.
+ * Lent until this is next called or the run is freed. */
 RECKON_API const char *reckon_run_json(reckon_run *run, bool with_graph);
 
+/* [owner] */
 RECKON_API void reckon_run_free(reckon_run *run);
 
 #ifdef __cplusplus

@@ -42,7 +42,8 @@ def test_the_library_exports_the_header_and_nothing_else():
     symbols = subprocess.check_output(
         ["nm", "-D", "--defined-only", BUILD / "libreckon.so"], text=True
     )
-    assert set(re.findall(r" T ([a-z]\w*)", symbols)) == set(declared)
+    listed = re.findall(r"(\w+);", (ROOT / "src/api/exported.map").read_text())
+    assert set(re.findall(r" [^A] (\w+)", symbols)) == set(declared) == set(listed)
 
 
 def test_a_folder_includes_only_from_those_below_it():

@@ -41,12 +41,12 @@ def test_another_seed_prompt_model_server_or_setting_draws_afresh(reckon, serve)
         ("ask", ["--seed", 1]),
         ("ask", ["--fresh"]),
         ("ask", ["-m", "another"]),
-        ("ask", other.flags),
         ("ask", ["--temperature", 0.1]),
         ("ask", ["--max-tokens", 9]),
         (changed, []),
     ]:
         assert reckon.solve(server, task, "q", None, *words)["usage"]["calls"] == 1, words
+    assert reckon.solve(other, "ask", "q")["usage"]["calls"] == 1
 
 
 def test_store_as_keeps_replies_when_a_server_moves(reckon, serve):

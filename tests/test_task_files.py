@@ -1,16 +1,17 @@
 """Task files: their keys, prompts, examples and mistakes."""
 
 import pytest
+from support.builtins import INPUTS
 
 
 def test_every_built_in_task_can_be_copied_and_used(reckon, serve):
     server = serve("Answer: (10 - 4) * (13 - 9)")
     names = [line.split()[0] for line in reckon("tasks").out.splitlines()]
-    assert {"ask", "math", "game24"} <= set(names)
+    assert set(names) == set(INPUTS)
     for name in names:
         copy = reckon.write("copy.yaml", reckon("tasks", name).out)
-        original = reckon.solve(server, name, "4 9 10 13", "io")
-        assert reckon.solve(server, copy, "4 9 10 13", "io")["graph"] == original["graph"]
+        original = reckon.solve(server, name, INPUTS[name], "io")
+        assert reckon.solve(server, copy, INPUTS[name], "io")["graph"] == original["graph"]
 
 
 def test_substituted_text_is_never_expanded_again(reckon, serve):

@@ -21,6 +21,7 @@ struct reckon_engine {
     RunSettings settings;
     OwnModel own_model;
     bool seed_is_fresh;
+    atomic_bool has_listed_a_run;
 };
 
 struct reckon_task {
@@ -67,9 +68,6 @@ bool solver_check_problem(reckon_run *run, GError **error);
 bool solver_check_means(const reckon_run *run, bool will_grade, GError **error);
 
 bool solver_solve(reckon_run *run, GError **error);
-
-// The result with its graph.
-json_t *solver_document(const reckon_run *run);
 
 // The code for `fault`, which it takes and hands to the caller. RECKON_OK for NULL.
 reckon_code report_error(GError *fault, reckon_error **error);

@@ -12,7 +12,7 @@ static const char **lend_texts(const json_t *array) {
     return texts;
 }
 
-reckon_usage usage_from_json(const json_t *usage) {
+static reckon_usage usage_from_json(const json_t *usage) {
     const json_t *cost = json_object_get(usage, "cost_usd");
     return (reckon_usage){.calls = json_count_at(usage, "calls"),
                           .cached_calls = json_count_at(usage, "cached_calls"),

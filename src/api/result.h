@@ -10,8 +10,6 @@ typedef struct {
     json_t *document;
 } Result;
 
-reckon_usage usage_from_json(const json_t *usage);
-
 // Takes the document.
 Result *result_new(json_t *document);
 void result_free(Result *result);

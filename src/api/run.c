@@ -1,6 +1,8 @@
 #include "api/internal.h"
 
+#include "base/error.h"
 #include "base/limits.h"
+#include "view/outcome.h"
 
 _Static_assert(RECKON_MOST_INPUT_BYTES == LIMIT_INPUT_BYTES, "the header states this limit");
 
@@ -16,11 +18,14 @@ reckon_code reckon_run_new(reckon_run **run, reckon_engine *engine, const reckon
 reckon_code reckon_run_set_input(reckon_run *run, const char *field, const char *text,
                                  reckon_error **error) {
     GError *fault = NULL;
-    problem_set(run->problem, field, text ? text : "", &fault);
+    if (run->search)
+        fail(&fault, ERROR_USAGE, "the run has been solved; make a new one");
+    else
+        problem_set(run->problem, field, text ? text : "", &fault);
     return report_error(fault, error);
 }
 
-void reckon_run_watch(reckon_run *run, reckon_watcher *watcher, void *payload) {
+void reckon_run_set_watcher(reckon_run *run, reckon_watcher *watcher, void *payload) {
     run->watcher = watcher;
     run->payload = payload;
 }
@@ -51,10 +56,10 @@ const reckon_result *reckon_run_result(const reckon_run *run) {
 const char *reckon_run_json(reckon_run *run, bool with_graph) {
     if (!run->result)
         return NULL;
-    g_autoptr(json_t) document =
-        with_graph ? solver_document(run) : json_incref(run->result->document);
+    const json_t *document = run->result->document;
     g_free(run->json);
-    run->json = json_to_text(document, JSON_RESULT_PRECISION);
+    run->json = with_graph ? graph_to_text(run->search, document)
+                           : json_to_text(document, JSON_RESULT_PRECISION);
     return run->json;
 }
 

@@ -44,8 +44,13 @@ static void emit(reckon_run *run, reckon_event event) {
     if (!run->watcher || !run->search)
         return;
     RunFacts facts = facts_so_far(run);
-    g_autoptr(json_t) spending = spending_to_json(&facts);
-    reckon_usage usage = usage_from_json(spending);
+    Usage all = spending_total(&facts);
+    reckon_usage usage = {facts.spending.sent.calls,
+                          facts.spending.reused.calls,
+                          all.prompt_tokens,
+                          all.completion_tokens,
+                          all.cost,
+                          all.estimated_calls > 0};
     event.usage = &usage;
     event.thoughts = run->search->graph->thoughts->len;
     event.seconds = facts.seconds;
@@ -63,24 +68,11 @@ static void on_notice(void *payload, const char *text) {
     emit(payload, (reckon_event){.kind = RECKON_EVENT_NOTICE, .text = text});
 }
 
-static json_t *graph_document(const reckon_run *run) {
-    json_t *document = graph_to_json(run->search->graph);
-    if (json_is_object(problem_as_json(run->problem)))
-        json_object_set(document, "fields", run->problem->fields);
-    return document;
-}
-
-json_t *solver_document(const reckon_run *run) {
-    json_t *document = json_copy(run->result->document);
-    json_object_update_new(document, graph_document(run));
-    return document;
-}
-
 static bool record(reckon_run *run, StoredRun stored, bool with_graph, GError **error) {
     const Shared *shared = &run->engine->shared;
     if (!shared->store || (shared->replay && store_is_read_only(shared->store)))
         return true;
-    g_autoptr(json_t) graph = with_graph ? graph_document(run) : NULL;
+    g_autofree char *graph = with_graph ? graph_to_text(run->search, NULL) : NULL;
     stored.id = run->id;
     stored.graph = graph;
     return store_put_run(shared->store, &stored, error);
@@ -131,6 +123,7 @@ static Amounts caps_for(const reckon_run *run, const Outline *outline) {
 }
 
 // The run is listed before its first call, so that a store that cannot be written costs nothing.
+// Of many runs, one proves that; the others are listed at their first checkpoint or their end.
 static bool begin(reckon_run *run, const Outline *outline) {
     run->started = g_get_monotonic_time();
     run->next_checkpoint = run->started + CHECKPOINT_USEC;
@@ -143,6 +136,8 @@ static bool begin(reckon_run *run, const Outline *outline) {
             g_strdup_printf("using --seed %" G_GUINT64_FORMAT, run->settings.seed);
         on_notice(run, text);
     }
+    if (run->settings.is_one_of_many && atomic_exchange(&run->engine->has_listed_a_run, true))
+        return true;
     RunFacts facts = facts_so_far(run);
     g_autoptr(json_t) question = question_to_json(run->search, &facts);
     return record(run, (StoredRun){.result = question}, false, &run->search->stop);

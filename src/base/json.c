@@ -7,9 +7,13 @@ static int append(const char *bytes, size_t size, void *text) {
     return 0;
 }
 
+void json_append_to(GString *text, const json_t *json, size_t flags) {
+    json_dump_callback(json, append, text, JSON_COMPACT | JSON_ENCODE_ANY | flags);
+}
+
 char *json_to_text(const json_t *json, size_t flags) {
     GString *text = g_string_new(NULL);
-    json_dump_callback(json, append, text, JSON_COMPACT | JSON_ENCODE_ANY | flags);
+    json_append_to(text, json, flags);
     return g_string_free(text, FALSE);
 }
 

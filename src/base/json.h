@@ -11,6 +11,7 @@ G_DEFINE_AUTOPTR_CLEANUP_FUNC(json_t, json_decref)
 
 // Compact text, to be freed with g_free. `flags` adds Jansson's encoding flags.
 char *json_to_text(const json_t *json, size_t flags);
+void json_append_to(GString *text, const json_t *json, size_t flags);
 
 // The string at `key`, or NULL when there is none.
 const char *json_text_at(const json_t *object, const char *key);

@@ -45,6 +45,8 @@ char *pattern_last(Pattern *pattern, const char *text, int group) {
 }
 
 void pattern_replace(Pattern *pattern, char **text, const char *replacement) {
+    if (!pattern_matches(pattern, *text)) // several times cheaper than replacing nothing
+        return;
     char *replaced = g_regex_replace(pattern_regex(pattern), *text, -1, 0, replacement, 0, NULL);
     if (replaced) { // NULL when the text exhausts the matcher's limits: it then stays as it is
         g_free(*text);

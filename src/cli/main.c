@@ -2,6 +2,7 @@
 #include "base/text.h"
 #include "cli/commands.h"
 #include "cli/terminal.h"
+#include "model/module.h"
 #include "reckon.h"
 
 #include <errno.h>
@@ -46,7 +47,9 @@ static int dispatch(char **words) {
         return 0;
     }
     if (strcmp(words[0], "--version") == 0) {
-        printf("reckon %s\n", reckon_version());
+        g_autofree char *module = module_path();
+        printf("reckon %s\nback ends: http (openai, anthropic)%s\n", reckon_version(),
+               module ? ", in-process (libllama)" : "");
         return 0;
     }
     int index = text_index(words[0], names);

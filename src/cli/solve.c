@@ -75,7 +75,7 @@ static int gather_input(reckon_run *run, const char *word, const GPtrArray *fiel
 
 static reckon_code solve_until_interrupted(reckon_run *run, reckon_error **error) {
     Progress progress = {0};
-    reckon_run_watch(run, report_event, &progress);
+    reckon_run_set_watcher(run, report_event, &progress);
     FILE *terminal = person_terminal();
     if (terminal)
         reckon_run_set_person(run, person_score, terminal);
@@ -132,8 +132,8 @@ int command_solve(char **words) {
         .about =
             "Solves one problem. TASK is a built-in task (see `reckon tasks`) or a YAML file.\n"
             "Without INPUT, or with -, the input is read from standard input.\n"
-            "Strategies: io, cot, cot-sc, best-of-n, refine, least-to-most, tot-bfs, tot-dfs,\n"
-            "best-first, mcts, aot and got.",
+            "Strategies: io, cot, cot-sc, best-of-n, refine, least-to-most, tot-bfs, tot-dfs, "
+            "best-first, mcts, aot, got.",
         .example = "reckon solve game24 \"4 9 10 13\" -s tot-bfs:beam=5 -m ollama/qwen3:4b",
         .flags = flags,
         .flag_count = G_N_ELEMENTS(flags),

@@ -42,9 +42,9 @@ void columns_clear(Columns *columns) {
 
 // What is left of a name without its letter case, spaces and dashes.
 static char *plain_name(const char *name) {
-    g_autofree char *valid = g_utf8_make_valid(name, -1);
-    g_autofree char *normal = g_utf8_normalize(valid, -1, G_NORMALIZE_ALL_COMPOSE);
-    char *plain = g_utf8_casefold(normal, -1);
+    g_autofree char *valid = g_str_is_ascii(name) ? NULL : g_utf8_make_valid(name, -1);
+    g_autofree char *normal = valid ? g_utf8_normalize(valid, -1, G_NORMALIZE_ALL_COMPOSE) : NULL;
+    char *plain = normal ? g_utf8_casefold(normal, -1) : g_ascii_strdown(name, -1);
     char *to = plain;
     for (const char *from = plain; *from; from++)
         if (!strchr(" \t\r\n_-", *from))

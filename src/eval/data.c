@@ -115,6 +115,12 @@ static bool check_count(const Data *data, GError **error) {
                 data->selection.first, data->name, data->count, text_plural(data->count));
 }
 
+bool data_read_text(Data *data, const char *text, const char *format, GError **error) {
+    text += g_str_has_prefix(text, "\ufeff") ? strlen("\ufeff") : 0;
+    DataReader *read = find_reader(data, format, text, error);
+    return read && read(data, text, error) && check_count(data, error);
+}
+
 bool data_read(Data *data, const char *format, GError **error) {
     g_autoptr(GString) bytes =
         strcmp(data->name, "-") == 0
@@ -130,9 +136,7 @@ bool data_read(Data *data, const char *format, GError **error) {
         return fail(error, ERROR_USAGE, "this is not UTF-8 text; save the file as UTF-8") ||
                data_locate(data, line, error);
     }
-    const char *text = bytes->str + (g_str_has_prefix(bytes->str, "\ufeff") ? strlen("\ufeff") : 0);
-    DataReader *read = find_reader(data, format, text, error);
-    return read && read(data, text, error) && check_count(data, error);
+    return data_read_text(data, bytes->str, format, error);
 }
 
 bool data_make_up(Data *data, const char *recipe, GError **error) {

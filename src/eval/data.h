@@ -25,6 +25,9 @@ void data_free(Data *data);
 // Reads the file of that name, or with "-" standard input. `format` is NULL to find it out.
 bool data_read(Data *data, const char *format, GError **error);
 
+// The same, for text that is known to be UTF-8.
+bool data_read_text(Data *data, const char *text, const char *format, GError **error);
+
 // `recipe` is COUNT[,size=N][,seed=N].
 bool data_make_up(Data *data, const char *recipe, GError **error);
 

@@ -61,7 +61,7 @@ static void run_trial(Race *race, guint index) {
     g_autoptr(GError) error = NULL;
     g_autoptr(reckon_run) run = study_new_run(runner->study, trial, NULL);
     run->settings.interrupted = runner->interrupted;
-    reckon_run_watch(run, pass_event, race);
+    reckon_run_set_watcher(run, pass_event, race);
     solver_solve(run, &error);
     const reckon_result *result = reckon_run_result(run);
     g_autoptr(json_t) row = result ? study_row(runner->study, trial, run) : NULL;

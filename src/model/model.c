@@ -7,7 +7,7 @@
 #include "model/hub.h"
 #include "model/module.h"
 
-enum { HTTP_CONCURRENCY = 16, LOCAL_CONCURRENCY = 64 };
+enum { CONCURRENCY = 64 }; // a level of the paper's search at once
 
 struct Model {
     char *name;
@@ -56,8 +56,7 @@ Model *model_new(const ModelAddress *address, const BackendOptions *options, GEr
             return NULL;
     }
     if (!options->concurrency)
-        model->options.concurrency =
-            model->endpoint ? HTTP_CONCURRENCY * model->endpoints->len : LOCAL_CONCURRENCY;
+        model->options.concurrency = CONCURRENCY * MAX(model->endpoints->len, 1);
     return g_steal_pointer(&model);
 }
 

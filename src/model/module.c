@@ -19,14 +19,24 @@ static char *own_folder(void) {
     return g_path_get_dirname(file ? file : "/");
 }
 
-OpenLocalBackend *module_load(GError **error) {
+// Beside this code in a build folder, or where it is installed beside the library or the program.
+char *module_path(void) {
+    static const char *const places[] = {".", "reckon", RECKON_LIB_FROM_BIN "/reckon"};
     g_autofree char *folder = own_folder();
-    g_autofree char *path = g_build_filename(folder, MODULE_FILE, NULL);
-    if (!g_file_test(path, G_FILE_TEST_EXISTS)) {
+    for (size_t i = 0; i < G_N_ELEMENTS(places); i++) {
+        g_autofree char *path = g_build_filename(folder, places[i], MODULE_FILE, NULL);
+        if (g_file_test(path, G_FILE_TEST_EXISTS))
+            return g_steal_pointer(&path);
+    }
+    return NULL;
+}
+
+OpenLocalBackend *module_load(GError **error) {
+    g_autofree char *path = module_path();
+    if (!path) {
         fail(error, ERROR_MODEL,
-             "this build cannot run a model in-process, as %s is missing; run scripts/setup, or "
-             "use a server with --base-url",
-             path);
+             "this build cannot run a model in-process, as it lacks " MODULE_FILE
+             "; run scripts/setup, or use a server with --base-url");
         return NULL;
     }
     // Never unloaded: libllama's worker threads outlive its models.

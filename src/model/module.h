@@ -4,3 +4,6 @@
 #include "model/backend.h"
 
 OpenLocalBackend *module_load(GError **error);
+
+// NULL when this build has none.
+char *module_path(void);

@@ -8,7 +8,7 @@ static bool reduce(Wide top, Wide bottom, Fraction *result) {
     if (bottom == 0)
         return false;
     Wide divisor = bottom < 0 ? -bottom : bottom;
-    for (Wide rest = top < 0 ? -top : top; rest;) {
+    for (Wide rest = top < 0 ? -top : top; rest && divisor != 1;) {
         Wide remainder = divisor % rest;
         divisor = rest;
         rest = remainder;

@@ -222,6 +222,27 @@ static Ruling judge(const Case *problem, const char *answer) {
     return (Ruling){fault ? RULING_WRONG : RULING_RIGHT, NAN, fault};
 }
 
+static bool can_reach_target(const Hand *hand) {
+    for (int pair = 0; pair < hand->count * hand->count; pair++) {
+        int left = pair / hand->count;
+        int right = pair % hand->count;
+        for (const char *sign = left < right ? "+*-/" : "-/"; left != right && *sign; sign++) {
+            Hand next = *hand;
+            if (!fraction_apply(hand->values[left], *sign, hand->values[right], &next.values[left]))
+                continue;
+            next.values[right] = next.values[--next.count];
+            if (can_reach_target(&next))
+                return true;
+        }
+    }
+    return hand->count == 1 && fraction_compare(hand->values[0], (Fraction){TARGET, 1}) == 0;
+}
+
+static bool can_be_solved(const char *state, const char *label) {
+    Hand hand = hand_from_state(state);
+    return can_reach_target(&hand);
+}
+
 // `size` is the largest number. Below 3 no puzzle can be solved.
 static GStrv make_up(GRand *random, guint size) {
     enum { KING = 13 };
@@ -231,7 +252,7 @@ static GStrv make_up(GRand *random, guint size) {
             numbers[i] = (Fraction){
                 g_rand_int_range(random, 0, size ? CLAMP((int)size, 3, 99) : KING) + 1, 1};
         g_autofree char *puzzle = state_from_numbers(numbers, GAME24_NUMBERS);
-        if (game24_can_be_solved(puzzle, NULL))
+        if (can_be_solved(puzzle, NULL))
             return g_strdupv((char *[]){puzzle, NULL});
     }
 }
@@ -245,7 +266,7 @@ const Rules game24_rules = {
     .move = move,
     .legal_steps = legal_steps,
     .compose = compose,
-    .can_be_solved = game24_can_be_solved,
+    .can_be_solved = can_be_solved,
     .make_up = make_up,
     .trace = {.write_example = game24_write_example,
               .count_plain_dfs = game24_count_plain_dfs,

@@ -40,10 +40,6 @@ static bool visit(const char *state, guint *visited) {
     return strcmp(state, SOLVED) == 0;
 }
 
-bool game24_can_be_solved(const char *state, const char *label) {
-    return visit(state, &(guint){0});
-}
-
 guint game24_count_plain_dfs(const char *start) {
     guint visited = 0;
     visit(start, &visited);

@@ -5,6 +5,6 @@
 #include "rules/rules.h"
 
 char *game24_write_example(const char *start, TraceStyle style, TraceLength length);
-bool game24_can_be_solved(const char *state, const char *label);
+
 guint game24_count_plain_dfs(const char *start);
 GStrv game24_implied_steps(const char *state, const char *line);

@@ -6,6 +6,13 @@
 
 #include <string.h>
 
+enum { KEY_DIGITS = 32 };
+
+// It changes when a request with this key, or one of a few others, lands.
+static atomic_uint *landings_of(const Future *future) {
+    return &future->run->shared->landings[g_str_hash(future->key) % LANDING_COUNTERS];
+}
+
 // Ends the call's reservation and makes it ready.
 static void finish(Future *future, bool was_under_way) {
     if (future->admitted) {
@@ -49,6 +56,7 @@ static bool answer_from_store(Future *future) {
     Run *run = future->run;
     Call *call = &future->call;
     bool replay = run->shared->replay;
+    future->landings_seen = *landings_of(future);
     Usage usage = {0};
     GError *fault = NULL;
     if (!journal_load_reply(&run->journal, future->key, future->request, call->reply,
@@ -163,6 +171,7 @@ static void call_finished(Call *call) {
         run_stop(run, fault);
     monitor_enter(&run->shared->monitor);
     g_hash_table_remove(run->shared->flights, future->key);
+    ++*landings_of(future);
     for (GSList *link = future->followers; link; link = link->next)
         pass_on(future, link->data);
     g_slist_free(g_steal_pointer(&future->followers));
@@ -197,6 +206,7 @@ static bool identify(Future *future) {
     }
     g_autofree char *both = g_strconcat(future->digest, identity, NULL);
     future->key = g_compute_checksum_for_string(G_CHECKSUM_SHA256, both, -1);
+    future->key[KEY_DIGITS] = '\0';
     choose_key(future);
     return true;
 }
@@ -253,7 +263,7 @@ static bool lead_or_follow(Future *future) {
     HOLDING(&shared->monitor);
     Future *leader = g_hash_table_lookup(shared->flights, future->key);
     // A leader commits before it leaves, so one that has just landed is found in the store.
-    if (!leader && answer_from_store(future)) {
+    if (!leader && future->landings_seen != *landings_of(future) && answer_from_store(future)) {
         finish(future, false);
         return false;
     }

@@ -14,10 +14,11 @@ struct Future {
     char *digest; // of the request, the seed and the draw label
     Source *source;
     Worst worst;
-    bool admitted;     // it holds a reservation in the run's ledger
-    GError *shortfall; // set when the ledger admitted only some of its samples
-    bool *accounted;   // for each sample, whether it is stored and its usage counted
-    Future *leader;    // whose identical request it waits for
+    bool admitted;       // it holds a reservation in the run's ledger
+    GError *shortfall;   // set when the ledger admitted only some of its samples
+    bool *accounted;     // for each sample, whether it is stored and its usage counted
+    guint landings_seen; // when it last looked in the store
+    Future *leader;      // whose identical request it waits for
     GSList *followers;
 
     Command *command;

@@ -211,7 +211,12 @@ static void send_and_sleep(Run *run, guint64 seen) {
                                               : MIN(run->next_tick, budget_deadline(&run->guard)));
 }
 
-Future *run_wait_for_either(Run *run, Future *first, Future *second) {
+static Future *next_ready(Run *run) {
+    HOLDING(&run->monitor);
+    return g_queue_pop_head(&run->newly_ready);
+}
+
+static Future *wait_for_some(Run *run, Future *first, Future *second, bool takes_any) {
     bool awaits_command = (first && first->command) || (second && second->command);
     for (;;) {
         guint64 seen = advance(run);
@@ -219,15 +224,21 @@ Future *run_wait_for_either(Run *run, Future *first, Future *second) {
             return first;
         if (run_is_ready(run, second))
             return second;
+        Future *other = takes_any ? next_ready(run) : NULL;
+        if (other)
+            return other;
         // While it only retraces a stored run, a miss is likely a call that run never needed.
         run->is_live |= !awaits_command;
         send_and_sleep(run, seen);
     }
 }
 
-static Future *next_ready(Run *run) {
-    HOLDING(&run->monitor);
-    return g_queue_pop_head(&run->newly_ready);
+Future *run_wait_for_either(Run *run, Future *first, Future *second) {
+    return wait_for_some(run, first, second, false);
+}
+
+Future *run_wait_for_news(Run *run, Future *first, Future *second) {
+    return wait_for_some(run, first, second, true);
 }
 
 void run_send(Run *run) {

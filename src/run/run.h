@@ -14,6 +14,8 @@ typedef struct Future Future; // lives as long as its run
 
 typedef enum { AS_GENERATOR, AS_JUDGE, DUTY_COUNT } Duty;
 
+enum { LANDING_COUNTERS = 4096 };
+
 // What the runs of one command have in common.
 typedef struct {
     Source *sources[DUTY_COUNT]; // may be the same
@@ -22,6 +24,8 @@ typedef struct {
     Budget *budget; // for new spend
     bool is_guest;  // the store and the budget are another's
     Workers *workers;
+
+    atomic_uint landings[LANDING_COUNTERS]; // of requests, by a hash of their key
 
     Monitor monitor; // guards the rest, and every future's followers
     Usage sent;
@@ -71,6 +75,9 @@ Future *run_command(Run *run, Command *command);
 
 // Waits until one of the two is ready, and returns it. Either may be NULL.
 Future *run_wait_for_either(Run *run, Future *first, Future *second);
+// The same, but until then it also returns any other future, once, as that becomes ready.
+Future *run_wait_for_news(Run *run, Future *first, Future *second);
+
 bool run_is_ready(Run *run, const Future *future);
 
 // Waits until some future has become ready, and returns each of them once. One must be pending.

@@ -30,7 +30,7 @@ static bool wait_for_turn(Errand *errand) {
 bool errand_run(Errand *errand) {
     reckon_run *run = errand->chat->run;
     g_autoptr(GError) error = NULL;
-    reckon_run_watch(run, on_event, errand);
+    reckon_run_set_watcher(run, on_event, errand);
     if (wait_for_turn(errand))
         solver_solve(run, &error);
     gate_leave(&errand->server->gate, &errand->turn);

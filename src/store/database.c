@@ -11,8 +11,9 @@
 enum { APPLICATION_ID = 0x52434b4e /* RCKN */, LOCK_WAIT_SECONDS = 10, MOST_COLUMNS = 4 };
 
 static const char *const schema[] = {
-    "CREATE TABLE entries (key TEXT NOT NULL, position INTEGER NOT NULL, body TEXT NOT NULL,"
-    " PRIMARY KEY (key, position))",
+    "CREATE TABLE entries (key TEXT NOT NULL, position INTEGER NOT NULL, run TEXT NOT NULL,"
+    " body TEXT NOT NULL, PRIMARY KEY (key, position))",
+    // The runs that have used an entry, beside the one that made it.
     "CREATE TABLE uses (key TEXT NOT NULL, run TEXT NOT NULL, PRIMARY KEY (key, run)) WITHOUT ROWID",
     "CREATE TABLE runs (id TEXT PRIMARY KEY, started REAL NOT NULL, ended REAL,"
     " result TEXT NOT NULL, graph TEXT)",
@@ -200,6 +201,7 @@ Store *store_open(const char *path, bool create, GError **error) {
     // With a write-ahead log, NORMAL survives a killed process without waiting for the disk.
     if (!check_format(store, &is_empty, error) ||
         !database_execute(store, "PRAGMA synchronous = NORMAL", NULL, error) ||
+        !database_execute(store, "PRAGMA wal_autocheckpoint = 10000", NULL, error) ||
         (is_empty && !create_tables(store, error)))
         return NULL;
     store->has_replies_apart =

@@ -26,21 +26,25 @@ bool store_has_replies_apart(const Store *store) {
 bool store_put(Store *store, const char *run, const char *key, json_t *entries, OnClash on_clash,
                bool *clashed, GError **error) {
     const char *insert = on_clash == KEEP_STORED
-                             ? "INSERT OR IGNORE INTO entries VALUES (?, ?, ?)"
-                             : "INSERT OR REPLACE INTO entries VALUES (?, ?, ?)";
+                             ? "INSERT OR IGNORE INTO entries VALUES (?, ?, ?, ?)"
+                             : "INSERT OR REPLACE INTO entries VALUES (?, ?, ?, ?)";
     HOLDING(&store->monitor);
     if (!database_begin(store, error))
         return false;
-    bool succeeded = database_note_use(store, run, key, error);
+    bool succeeded = true;
+    bool is_shared = on_clash == REPLACE_STORED;
     const char *position;
     json_t *entry;
     json_object_foreach(entries, position, entry) {
         g_autofree char *body = json_to_text(entry, 0);
         succeeded =
-            succeeded && database_execute(store, insert, VALUES(key, position, body), error);
-        if (clashed && sqlite3_changes(store->connection) == 0)
-            *clashed = true;
+            succeeded && database_execute(store, insert, VALUES(key, position, run, body), error);
+        is_shared |= sqlite3_changes(store->connection) == 0;
     }
+    if (clashed)
+        *clashed = is_shared;
+    if (is_shared && succeeded)
+        succeeded = database_note_use(store, run, key, error);
     return database_end(store, succeeded, error);
 }
 

@@ -2,6 +2,8 @@
 
 static bool copy_all(Store *store, gint64 *runs, GError **error) {
     static const char *const copies[] = {
+        "INSERT OR IGNORE INTO main.uses SELECT key, theirs.run FROM other.entries AS theirs"
+        " JOIN main.entries AS ours USING (key, position) WHERE theirs.run != ours.run",
         "INSERT OR IGNORE INTO main.entries SELECT * FROM other.entries",
         "INSERT OR IGNORE INTO main.uses SELECT * FROM other.uses",
         "INSERT OR IGNORE INTO main.models SELECT * FROM other.models",

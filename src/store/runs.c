@@ -4,7 +4,7 @@
 
 bool store_put_run(Store *store, const StoredRun *run, GError **error) {
     g_autofree char *result = json_to_text(run->result, JSON_RESULT_PRECISION);
-    g_autofree char *graph = run->graph ? json_to_text(run->graph, JSON_RESULT_PRECISION) : NULL;
+
     g_autofree char *now = text_from_number((double)g_get_real_time() / G_USEC_PER_SEC);
     HOLDING(&store->monitor);
     if (!database_begin(store, error))
@@ -13,7 +13,7 @@ bool store_put_run(Store *store, const StoredRun *run, GError **error) {
         store,
         "INSERT INTO runs VALUES (?1, ?2, iif(?3 = 'ended', ?2, NULL), ?4, ?5)"
         " ON CONFLICT (id) DO UPDATE SET ended = excluded.ended, result = ?4, graph = ?5",
-        VALUES(run->id, now, run->has_ended ? "ended" : "", result, graph), error);
+        VALUES(run->id, now, run->has_ended ? "ended" : "", result, run->graph), error);
     for (guint i = 0; succeeded && run->keys && i < run->keys->len; i++)
         succeeded = database_note_use(store, run->id, run->keys->pdata[i], error);
     return database_end(store, succeeded, error);
@@ -78,7 +78,8 @@ char *store_find_run(Store *store, const char *prefix, GError **error) {
 bool store_delete_runs(Store *store, char *const *ids, GError **error) {
     static const char *const sweep[] = {
         "DELETE FROM uses WHERE run NOT IN (SELECT id FROM runs)",
-        "DELETE FROM entries WHERE NOT EXISTS (SELECT 1 FROM uses WHERE uses.key = entries.key)",
+        "DELETE FROM entries WHERE run NOT IN (SELECT id FROM runs)"
+        " AND NOT EXISTS (SELECT 1 FROM uses WHERE uses.key = entries.key)",
         "PRAGMA incremental_vacuum",
     };
     HOLDING(&store->monitor);

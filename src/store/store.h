@@ -47,7 +47,7 @@ bool store_put_model(Store *store, const char *name, const char *stamp, const ch
 typedef struct {
     const char *id;
     const json_t *result; // says what was asked, at least
-    const json_t *graph;  // may be NULL
+    const char *graph;    // a JSON object; may be NULL
     bool has_ended;
     GPtrArray *keys; // of the entries that it has used; may be NULL
 } StoredRun;

@@ -1,9 +1,11 @@
 #include "strategy/search.h"
 
 #include "base/error.h"
+#include "base/limits.h"
 #include "base/text.h"
 #include "strategy/answers.h"
 #include "strategy/evaluate.h"
+#include "strategy/outline.h"
 #include "task/prose.h"
 
 #include <math.h>
@@ -51,6 +53,13 @@ void search_run(Search *search) {
 
 bool search_is_over(const Search *search) {
     return search->solved || search->stop;
+}
+
+bool search_may_reach_cap(const Search *search) {
+    const Amounts *caps = run_caps(search->run);
+    g_auto(Outline) outline = outline_of(search->problem, &search->spec);
+    return outline.most.calls > caps->of[CAP_CALLS] || isfinite(caps->of[CAP_TOKENS]) ||
+           isfinite(caps->of[CAP_USD]);
 }
 
 Request *search_request(const Search *search, const Problem *problem, PromptId prompt,
@@ -158,6 +167,8 @@ Thought *search_add(Search *search, Thought *thought, const Ask *ask, guint samp
     thought->made_by = search_exchange(search, ask);
     thought->sample = sample;
     search->visited += thought->status == THOUGHT_KEPT;
+    if (search->graph->thoughts->len >= LIMIT_THOUGHTS && !search->stop)
+        fail(&search->stop, ERROR_BUDGET, "stopped at the limit of %d thoughts", LIMIT_THOUGHTS);
     return graph_add(search->graph, thought);
 }
 

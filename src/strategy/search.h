@@ -65,6 +65,9 @@ void search_run(Search *search);
 // Whether the strategy should return: it is solved, or can go no further.
 bool search_is_over(const Search *search);
 
+// If not, the order in which its calls are made cannot change which of them are.
+bool search_may_reach_cap(const Search *search);
+
 // Ends the search, unless the error is NULL or costs only one thought.
 void search_note_error(Search *search, const GError *error);
 

@@ -2,6 +2,7 @@
 // start as soon as their thought is read, so they run beside the replies still to come.
 #include "strategy/tree.h"
 
+#include "base/limits.h"
 #include "base/text.h"
 #include "strategy/answers.h"
 #include "strategy/evaluate.h"
@@ -69,6 +70,10 @@ Tree *tree_new(Search *search) {
     tree->visited = g_ptr_array_new();
     tree->path_matters =
         prompt_uses(search->task, samples ? PROMPT_SAMPLE : PROMPT_PROPOSE, "steps");
+    bool twins_get_one_prompt = !prompt_uses(search->task, PROMPT_VALUE, "steps") &&
+                                !prompt_uses(search->task, PROMPT_VALUE, "draft");
+    tree->values_early = !votes(search) && !search_may_reach_cap(search) &&
+                         (task_has_steps(search->task) ? twins_get_one_prompt : tree->path_matters);
     Thought *root = graph_root(search->graph);
     g_hash_table_insert(tree->seen, state_key(tree, root), root);
     return tree;
@@ -169,16 +174,43 @@ static Future *commit_ready(Expansion *expansion) {
     return NULL;
 }
 
+// Starts valuing the children in a reply that has come before its turn. They are read again in
+// turn, and then find their calls under way. It asks nothing that would not be asked anyway.
+static void value_early(Tree *tree, const Ask *source, Thought *parent) {
+    Search *search = tree->search;
+    g_autoptr(GError) error = NULL;
+    Ask ask = {source->future, source->prompt,
+               run_wait_for_reply(search->run, source->future, &error)};
+    g_autoptr(GArray) children = error ? NULL : generate_read(search, &ask, parent, &(guint){0});
+    g_autoptr(GHashTable) own = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, NULL);
+    for (guint i = 0; children && i < children->len; i++) {
+        Thought *child = g_array_index(children, Child, i).thought;
+        g_autofree char *key = child->status == THOUGHT_KEPT ? state_key(tree, child) : NULL;
+        if (key && g_hash_table_size(own) < spec_count(&search->spec, KEY_K) &&
+            !g_hash_table_contains(tree->seen, key) &&
+            g_hash_table_add(own, g_steal_pointer(&key)) && !child->answer)
+            evaluation_free(evaluate_states(search, &child, 1));
+        thought_free(child);
+    }
+}
+
 static void grow(Expansion *expansion, GPtrArray *parents, GPtrArray *sources) {
     Search *search = expansion->search;
+    g_autoptr(GHashTable) positions = g_hash_table_new(NULL, NULL);
+    for (guint i = 1; expansion->tree->values_early && i < sources->len; i++)
+        g_hash_table_insert(positions, ((Ask *)sources->pdata[i])->future, GUINT_TO_POINTER(i));
     for (guint next = 0;;) {
         Future *check = commit_ready(expansion);
         Ask *source = next < sources->len ? sources->pdata[next] : NULL;
-        if (search->solved || (!check && !source))
+        if (search->solved ||
+            (!check && (!source || search->graph->thoughts->len > LIMIT_THOUGHTS)))
             return;
-        Future *ready = run_wait_for_either(search->run, check, source ? source->future : NULL);
+        Future *ready = run_wait_for_news(search->run, check, source ? source->future : NULL);
+        guint position = GPOINTER_TO_UINT(g_hash_table_lookup(positions, ready));
         if (source && ready == source->future)
             read_reply(expansion, source, parents->pdata[next++]);
+        else if (position > next)
+            value_early(expansion->tree, sources->pdata[position], parents->pdata[position]);
     }
 }
 

@@ -8,6 +8,7 @@ typedef struct {
     Search *search;
     GHashTable *seen;   // what makes a state equal to another, to the first thought in that state
     GPtrArray *visited; // the usable children, in order
+    bool values_early;  // see value_early
     bool path_matters;
 } Tree;
 

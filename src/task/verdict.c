@@ -79,6 +79,9 @@ Verdict verdict_read(const char *reply) {
                                  {&rating_scaled},
                                  {&label_anywhere},
                                  {&number_alone}};
+    int bare = text_index(reply, verdict_labels);
+    if (bare >= 0)
+        return (Verdict){.found = true, .is_label = true, .level = bare / 2.0};
     g_autofree char *text = plain_text(reply);
     g_autofree char *opening = pattern_first(&label_leading, text, 1);
     PATTERN(

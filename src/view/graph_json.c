@@ -28,12 +28,26 @@ static json_t *exchange_to_json(const Exchange *exchange) {
                      (json_int_t)exchange->completion_tokens);
 }
 
-json_t *graph_to_json(const Graph *graph) {
-    json_t *thoughts = json_array();
-    json_t *exchanges = json_array();
+static void append_value(GString *text, bool is_first, json_t *value) {
+    json_append_to(g_string_append(text, is_first ? "" : ","), value, JSON_RESULT_PRECISION);
+    json_decref(value);
+}
+
+char *graph_to_text(const Search *search, const json_t *document) {
+    const Graph *graph = search->graph;
+    GString *text = g_string_new("{");
+    if (document) {
+        json_append_to(text, document, JSON_EMBED | JSON_RESULT_PRECISION);
+        g_string_append_c(text, ',');
+    }
+    g_string_append(text, "\"graph\":[");
     for (guint i = 0; i < graph->thoughts->len; i++)
-        json_array_append_new(thoughts, thought_to_json(graph->thoughts->pdata[i]));
+        append_value(text, i == 0, thought_to_json(graph->thoughts->pdata[i]));
+    g_string_append(text, "],\"exchanges\":[");
     for (guint i = 0; i < graph->exchanges->len; i++)
-        json_array_append_new(exchanges, exchange_to_json(graph->exchanges->pdata[i]));
-    return json_pack("{soso}", "graph", thoughts, "exchanges", exchanges);
+        append_value(text, i == 0, exchange_to_json(graph->exchanges->pdata[i]));
+    g_string_append_c(text, ']');
+    if (json_is_object(problem_as_json(search->problem)))
+        json_append_to(g_string_append(text, ",\"fields\":"), search->problem->fields, 0);
+    return g_string_free(g_string_append_c(text, '}'), FALSE);
 }

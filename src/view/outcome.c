@@ -4,6 +4,8 @@
 #include "base/text.h"
 #include "strategy/answers.h"
 
+#include <math.h>
+
 const char *const status_names[] = {"solved", "unverified", "unsolved", "error", NULL};
 const char *const stop_names[] = {"done", "budget", "interrupted", "error", NULL};
 
@@ -99,22 +101,28 @@ static const Thought *furthest_state(const Graph *graph) {
     return furthest;
 }
 
-static json_t *cost_to_json(const Usage *usage, bool has_prices) {
-    return has_prices || usage->cost > 0 ? json_number_or_null(usage->cost) : json_null();
+static double known_cost(const Usage *usage, const RunFacts *facts) {
+    return facts->has_prices || usage->cost > 0 ? usage->cost : NAN;
+}
+
+Usage spending_total(const RunFacts *facts) {
+    Usage all = facts->spending.reused;
+    usage_add(&all, &facts->spending.sent);
+    all.cost = known_cost(&all, facts);
+    return all;
 }
 
 json_t *spending_to_json(const RunFacts *facts) {
     const Usage *sent = &facts->spending.sent;
-    Usage all = facts->spending.reused;
-    usage_add(&all, sent);
+    Usage all = spending_total(facts);
     return json_pack("{sI sI sI sI so sI sb sI so}", "calls", (json_int_t)sent->calls,
                      "cached_calls", (json_int_t)facts->spending.reused.calls, "prompt_tokens",
                      (json_int_t)all.prompt_tokens, "completion_tokens",
-                     (json_int_t)all.completion_tokens, "cost_usd",
-                     cost_to_json(&all, facts->has_prices), "reused_prompt_tokens",
-                     (json_int_t)all.reused_tokens, "estimated", all.estimated_calls > 0,
-                     "new_tokens", (json_int_t)sent->prompt_tokens + sent->completion_tokens,
-                     "new_cost_usd", cost_to_json(sent, facts->has_prices));
+                     (json_int_t)all.completion_tokens, "cost_usd", json_number_or_null(all.cost),
+                     "reused_prompt_tokens", (json_int_t)all.reused_tokens, "estimated",
+                     all.estimated_calls > 0, "new_tokens",
+                     (json_int_t)sent->prompt_tokens + sent->completion_tokens, "new_cost_usd",
+                     json_number_or_null(known_cost(sent, facts)));
 }
 
 json_t *question_to_json(const Search *search, const RunFacts *facts) {

@@ -21,11 +21,11 @@ static char *cache_key(const Request *request) {
     return count ? g_strdup(g_checksum_get_string(checksum)) : NULL;
 }
 
-static json_t *write_request(const Shipment *shipment) {
+static char *write_request(const Shipment *shipment, GHashTable *spelt) {
     const Request *request = shipment->request;
     json_t *messages = json_array();
-    json_t *body = json_pack("{sssosI}", "model", shipment->endpoint->model, "messages", messages,
-                             "max_tokens", (json_int_t)shipment->max_tokens);
+    g_autoptr(json_t) body = json_pack("{sssosI}", "model", shipment->endpoint->model, "messages",
+                                       messages, "max_tokens", (json_int_t)shipment->max_tokens);
     for (guint i = 0; i < request->messages->len; i++) {
         const Message *message = request_message(request, i);
         json_t *content = json_string(message->text);
@@ -50,7 +50,7 @@ static json_t *write_request(const Shipment *shipment) {
     json_decref(stops);
     if (shipment->stream)
         json_object_set_new(body, "stream", json_true());
-    return body;
+    return json_to_text(body, BODY_PRECISION);
 }
 
 // A stream gives the input's counts at its start, and the output's at its end.

@@ -86,8 +86,8 @@ static int send_only_once(void *payload, char *remote, char *local, int remote_p
     return again ? CURL_PREREQFUNC_ABORT : CURL_PREREQFUNC_OK;
 }
 
-Attempt *attempt_new(const Shipment *shipment, const Dialect *dialect, struct curl_slist *headers,
-                     void *owner) {
+Attempt *attempt_new(const Shipment *shipment, const Dialect *dialect, GHashTable *spelt,
+                     struct curl_slist *headers, void *owner) {
     Attempt *attempt = g_new0(Attempt, 1);
     attempt->shipment = *shipment;
     attempt->dialect = dialect;
@@ -95,8 +95,7 @@ Attempt *attempt_new(const Shipment *shipment, const Dialect *dialect, struct cu
     attempt->last_heard = g_get_monotonic_time();
     event_stream_init(&attempt->events, read_event, attempt);
     received_init(&attempt->received, &attempt->shipment);
-    g_autoptr(json_t) body = dialect->write(shipment);
-    attempt->request_body = json_to_text(body, JSON_REAL_PRECISION(15));
+    attempt->request_body = dialect->write(shipment, spelt);
 
     CURL *easy = attempt->easy = curl_handle_new(shipment->endpoint->url);
     curl_easy_setopt(easy, CURLOPT_POSTFIELDS, attempt->request_body);

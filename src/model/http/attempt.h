@@ -27,8 +27,8 @@ typedef struct {
 struct curl_slist *attempt_headers(const Endpoint *endpoint, const Dialect *dialect);
 
 // `owner` becomes the handle's CURLOPT_PRIVATE.
-Attempt *attempt_new(const Shipment *shipment, const Dialect *dialect, struct curl_slist *headers,
-                     void *owner);
+Attempt *attempt_new(const Shipment *shipment, const Dialect *dialect, GHashTable *spelt,
+                     struct curl_slist *headers, void *owner);
 void attempt_free(Attempt *attempt);
 
 // Reads the rest once the transfer is over. Returns whether the service turned the request down,

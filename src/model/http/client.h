@@ -41,6 +41,7 @@ typedef struct {
     GQueue waiting;    // Part, in the order asked
     GPtrArray *flying; // Part
     GHashTable *warm;  // cache key to when the service last held that prefix
+    GHashTable *spelt; // see Dialect
     GHashTable *said;  // notices that are given only once
     bool has_connected, has_answered;
     guint given_up_in_a_row;

@@ -5,6 +5,8 @@
 #include "model/http/service.h"
 #include "model/request.h"
 
+#define BODY_PRECISION JSON_REAL_PRECISION(15)
+
 // Samples [first, first + count) of a request, as one HTTP request.
 typedef struct {
     const Endpoint *endpoint;
@@ -33,7 +35,8 @@ typedef struct {
 } Received;
 
 typedef struct {
-    json_t *(*write)(const Shipment *shipment);
+    // Returns the body. `spelt` is the dialect's own, from string to string, and outlasts requests.
+    char *(*write)(const Shipment *shipment, GHashTable *spelt);
     // Reads a whole body, or with `event` one event of a stream.
     void (*read)(Received *received, json_t *document, bool event);
     const char *header; // an extra one, or NULL

@@ -149,7 +149,8 @@ static void launch(Client *client, Part *part, Shipment *shipment, gint64 now) {
     shipment->endpoint = part->replica->endpoint;
     part->count = shipment->count;
     part->sent = now;
-    part->attempt = attempt_new(shipment, client->dialect, part->replica->headers, part);
+    part->attempt =
+        attempt_new(shipment, client->dialect, client->spelt, part->replica->headers, part);
     g_ptr_array_add(client->flying, part);
     curl_multi_add_handle(client->multi, part->attempt->easy);
 }
@@ -259,6 +260,7 @@ static void http_close(Backend *backend) {
     g_ptr_array_unref(client->flying);
     g_hash_table_unref(client->warm);
     g_hash_table_unref(client->said);
+    g_hash_table_unref(client->spelt);
     monitor_clear(&client->monitor);
     g_free(client);
 }
@@ -285,6 +287,7 @@ Backend *http_open(const GPtrArray *endpoints, const BackendOptions *options) {
     client->pace = pace_new(options->concurrency);
     client->flying = g_ptr_array_new();
     client->warm = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, g_free);
+    client->spelt = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, g_free);
     client->said = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, NULL);
     monitor_init(&client->monitor);
     pthread_create(&client->thread, NULL, serve, client);

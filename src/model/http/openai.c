@@ -31,18 +31,45 @@ static void add_grammar(json_t *body, const Shipment *shipment) {
         json_object_set_new(body, "ebnf", json_string(grammar));
 }
 
-static json_t *write_request(const Shipment *shipment) {
+// Few-shot turns are most of every request, so their JSON is kept.
+static void append_content(GString *body, const char *text, GHashTable *spelt) {
+    enum { MOST_KEPT = 256, LONGEST_KEPT = 4096 };
+    const char *known = spelt ? g_hash_table_lookup(spelt, text) : NULL;
+    g_autoptr(json_t) string = known ? NULL : json_string(text);
+    gsize start = body->len;
+    if (known)
+        g_string_append(body, known);
+    else
+        json_append_to(body, string, 0);
+    if (known || !spelt || body->len - start > LONGEST_KEPT)
+        return;
+    if (g_hash_table_size(spelt) == MOST_KEPT)
+        g_hash_table_remove_all(spelt);
+    g_hash_table_insert(spelt, g_strdup(text), g_strdup(body->str + start));
+}
+
+static char *with_messages(const json_t *settings, const Request *request, GHashTable *spelt) {
+    GString *body = g_string_new("{");
+    json_append_to(body, settings, JSON_EMBED | BODY_PRECISION);
+    g_string_append(body, ",\"messages\":[");
+    for (guint i = 0; i < request->messages->len; i++) {
+        bool is_last = i + 1 == request->messages->len;
+        g_string_append(g_string_append(body, "{\"role\":\""),
+                        role_name(request_message(request, i)->role));
+        append_content(g_string_append(body, "\",\"content\":"), request_message(request, i)->text,
+                       is_last ? NULL : spelt);
+        g_string_append(body, is_last ? "}]}" : "},");
+    }
+    return g_string_free(body, FALSE);
+}
+
+static char *write_request(const Shipment *shipment, GHashTable *spelt) {
     const Request *request = shipment->request;
     const Quirks *quirks = &shipment->quirks;
-    json_t *messages = json_array();
-    for (guint i = 0; i < request->messages->len; i++) {
-        const Message *message = request_message(request, i);
-        json_array_append_new(messages, json_pack("{ssss}", "role", role_name(message->role),
-                                                  "content", message->text));
-    }
-    json_t *body = json_pack("{sssosI}", "model", shipment->endpoint->model, "messages", messages,
-                             quirks->new_limit_name ? "max_completion_tokens" : "max_tokens",
-                             (json_int_t)shipment->max_tokens);
+    g_autoptr(json_t) body =
+        json_pack("{sssI}", "model", shipment->endpoint->model,
+                  quirks->new_limit_name ? "max_completion_tokens" : "max_tokens",
+                  (json_int_t)shipment->max_tokens);
     if (shipment->count > 1)
         json_object_set_new(body, "n", json_integer(shipment->count));
     if (!quirks->no_temperature)
@@ -62,7 +89,7 @@ static json_t *write_request(const Shipment *shipment) {
         json_object_set_new(body, "top_logprobs",
                             json_integer(quirks->few_logprobs ? FEW_LOGPROBS : TOP_LOGPROBS));
     }
-    return body;
+    return with_messages(body, request, spelt);
 }
 
 static void read_finish(Choice *choice, const char *reason) {

@@ -38,6 +38,17 @@ static bool lacks_logprobs(const Attempt *attempt) {
            !choice->logprobs && !choice->refused;
 }
 
+// A server that is answering earlier requests has the later ones in its queue, not lost.
+static void excuse_later_requests(const Client *client, const Part *answered) {
+    gint64 now = g_get_monotonic_time();
+    for (guint i = 0; i < client->flying->len; i++) {
+        const Part *other = client->flying->pdata[i];
+        if (other->sent >= answered->sent && other->replica == answered->replica &&
+            !other->attempt->has_begun)
+            other->attempt->last_heard = now;
+    }
+}
+
 static guint keep_samples(Client *client, const Part *part, const Attempt *attempt) {
     Call *call = part->job->call;
     const Received *received = &attempt->received;
@@ -65,6 +76,7 @@ static guint keep_samples(Client *client, const Part *part, const Attempt *attem
     client->has_answered = true;
     part->replica->failures = 0;
     pace_succeeded(&client->pace);
+    excuse_later_requests(client, part);
     warn_if_prompt_was_cut(client, call, received);
     return kept;
 }

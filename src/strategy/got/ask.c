@@ -68,6 +68,20 @@ static void send_request(Job *job, guint samples) {
     job_after_future(job, read_reply, job->ask->future);
 }
 
+static bool comes_after_slip(const Job *job) {
+    for (guint i = 0; i < job->input->len; i++)
+        if (g_hash_table_contains(job->board->after_slip, job->input->pdata[i]))
+            return true;
+    return false;
+}
+
+static void finish_asking(Job *job) {
+    bool has_slipped = job->progress > 1 || comes_after_slip(job);
+    for (guint i = job->op->carries ? job->input->len : 0; has_slipped && i < job->held->len; i++)
+        g_hash_table_add(job->board->after_slip, job->held->pdata[i]);
+    job_finish(job, job->held);
+}
+
 static void go_on_unless_perfect(Job *job) {
     Search *search = job->board->search;
     Thought *tried = job->held->len ? job->held->pdata[job->held->len - 1] : NULL;
@@ -78,7 +92,7 @@ static void go_on_unless_perfect(Job *job) {
     if (left && !search->stop && !job->overflowed && !(is_new && answer_is_perfect(search, tried)))
         send_request(job, left);
     else
-        job_finish(job, job->held);
+        finish_asking(job);
 }
 
 static void read_reply(Job *job) {
@@ -96,7 +110,7 @@ static void read_reply(Job *job) {
             thought_add_parent(thought, job->input->pdata[i]);
     }
     job_claim_thoughts(job, first);
-    for (Job *above = job->parent; above; above = above->parent)
+    for (Job *above = job; above; above = above->parent)
         above->progress++;
     g_ptr_array_extend(job->held, usable, NULL, NULL);
     bool is_trial = usable->len && job->count < ask_samples(job->op, scope);
@@ -130,7 +144,9 @@ static void ask_once(Job *job) {
     }
     job_hold(job, job->op->carries ? g_ptr_array_copy(job->input, NULL, NULL) : g_ptr_array_new());
     bool is_merge = scope != scope_of(job->board->scopes, job->input->pdata[0]);
+    // A lone sample that fails makes the chain a call longer, so no path risks that twice.
     bool tries_one =
+        !comes_after_slip(job) &&
         ask_tries_one_first(&job->board->search->spec, job->op, scope_problem(scope), is_merge);
     send_request(job, tries_one ? 1 : ask_samples(job->op, scope));
 }

@@ -122,15 +122,8 @@ static void report_missing(const Board *board, const bool *is_ancestor) {
                            text_plural((gint64)count), named->str);
 }
 
-static bool may_reach_cap(const Search *search) {
-    const Amounts *caps = run_caps(search->run);
-    g_auto(Outline) outline = outline_of(search->problem, &search->spec);
-    return outline.most.calls > caps->of[CAP_CALLS] || isfinite(caps->of[CAP_TOKENS]) ||
-           isfinite(caps->of[CAP_USD]);
-}
-
 void search_got(Search *search) {
-    g_autoptr(Board) board = board_new(search, may_reach_cap(search));
+    g_autoptr(Board) board = board_new(search, search_may_reach_cap(search));
     g_autoptr(GPtrArray) input = g_ptr_array_new();
     g_ptr_array_add(input, graph_root(search->graph));
     const Job *last = ops_start(board_root(board), spec_plan(&search->spec)->ops, input);

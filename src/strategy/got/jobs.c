@@ -39,6 +39,7 @@ Board *board_new(Search *search, bool keeps_order) {
         scopes_new(search->problem),
         g_ptr_array_new_with_free_func((GDestroyNotify)g_ptr_array_unref),
         keeps_order,
+        g_hash_table_new(NULL, NULL),
         .jobs = g_ptr_array_new_with_free_func((GDestroyNotify)job_free),
         .waiting = g_hash_table_new_full(NULL, NULL, NULL, (GDestroyNotify)g_ptr_array_unref)};
     add_job(board, NULL, NULL, g_strdup(""));
@@ -49,6 +50,7 @@ void board_free(Board *board) {
     g_ptr_array_unref(board->jobs);
     g_ptr_array_unref(board->cuts);
     g_hash_table_unref(board->waiting);
+    g_hash_table_unref(board->after_slip);
     scopes_free(board->scopes);
     g_free(board);
 }

@@ -14,6 +14,8 @@ typedef struct {
     GPtrArray *cuts; // for each split that has been made, a GPtrArray of its parts
     // Waits for calls in the order made: slower, but which of them a cap refuses is then fixed.
     bool keeps_order;
+    GHashTable
+        *after_slip; // Thought: those that came of, or after, a lone sample that was not perfect
 
     GPtrArray *jobs;
     GQueue ready, waits;

@@ -1,0 +1,18 @@
+"""Runs the parts named on the command line. bench/run sets up what they need."""
+
+import os
+import re
+import sys
+from pathlib import Path
+
+from bench.speed import engine, in_process, searches, serving
+from bench.speed.harness import Bench
+
+PARTS = {"searches": searches, "engine": engine, "serve": serving, "in-process": in_process}
+
+processor = re.search(r"model name\s*: (.*)", Path("/proc/cpuinfo").read_text())
+print(f"{processor[1] if processor else 'unknown processor'}, {os.cpu_count()} cores")
+with Bench() as bench:
+    for name in sys.argv[1:]:
+        print(f"\n== {name}", flush=True)
+        PARTS[name].measure(bench)

@@ -1,0 +1,27 @@
+#include "support.h"
+
+#include "eval/data.h"
+#include "task/grade.h"
+
+int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size) {
+    static const char *const tasks[] = {"math", "intersect", "merge", "crossword", "keywords"};
+    const Task *task = fuzz_task(tasks[size % G_N_ELEMENTS(tasks)]);
+    g_autofree char *text = fuzz_text(data, size);
+    g_auto(Columns) columns = {0};
+    Selection selection;
+    selection_parse(&selection, text, text, NULL);
+    selection_parse(&selection, NULL, NULL, NULL);
+    columns_init(&columns, task, NULL, NULL, NULL);
+    g_autoptr(Data) set = data_new("-", &columns, &selection);
+    g_autoptr(GError) error = NULL;
+    bool is_read = data_read_text(set, text, NULL, &error);
+    g_assert(is_read == !error);
+    for (guint i = 0; is_read && i < set->rows->len; i++) {
+        const Row *row = &g_array_index(set->rows, Row, i);
+        g_autoptr(json_t) fields = json_loads(row->fields, 0, NULL);
+        g_autoptr(Problem) problem = problem_new(task);
+        if (problem_set_object(problem, fields, NULL) && problem_finish(problem, NULL))
+            grade_accepts(problem, row->label, NULL);
+    }
+    return 0;
+}

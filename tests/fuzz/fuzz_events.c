@@ -1,0 +1,50 @@
+#include "support.h"
+
+#include "model/http/dialect.h"
+#include "model/http/events.h"
+#include "model/http/remedy.h"
+
+static const Dialect *dialect_of(const Received *received) {
+    return received->shipment->endpoint->service->dialect == DIALECT_ANTHROPIC ? &anthropic_dialect
+                                                                               : &openai_dialect;
+}
+
+static void read_event(void *received, const char *data, size_t length) {
+    g_autoptr(json_t) event =
+        json_loadb(data, length, JSON_ALLOW_NUL | JSON_DECODE_INT_AS_REAL, NULL);
+    if (event)
+        dialect_of(received)->read(received, event, true);
+}
+
+int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size) {
+    static const char *const models[] = {"llama-server/m", "anthropic/m"};
+    g_autoptr(Endpoint) endpoint = endpoint_new(models[size % 2], NULL, NULL, NULL);
+    g_autoptr(Request) request = request_new();
+    request_add_message(request, ROLE_USER, "q");
+    request->want = size % 3 ? WANT_TEXT : WANT_WEIGHTS;
+    request->choices = g_strsplit("sure likely", " ", -1);
+    Shipment shipment = {endpoint, request, .count = 2, .max_tokens = 9};
+    Received received;
+    received_init(&received, &shipment);
+    EventStream stream;
+    event_stream_init(&stream, read_event, &received);
+    for (size_t at = 0, piece = 1 + size % 7; at < size; at += piece)
+        event_stream_feed(&stream, (const char *)data + at, MIN(piece, size - at));
+    event_stream_clear(&stream);
+    g_autoptr(json_t) whole =
+        json_loadb((const char *)data, size, JSON_ALLOW_NUL | JSON_DECODE_INT_AS_REAL, NULL);
+    if (whole)
+        dialect_of(&received)->read(&received, whole, false);
+    g_autofree char *body = g_strndup((const char *)data, size);
+    g_auto(Remedy) remedy = remedy_for(&(Refusal){size % 5 ? 400 : 429, whole, body ? body : ""},
+                                       &shipment, &(Quirks){0});
+    for (guint i = 0; i < shipment.count; i++) {
+        Sample sample = {0};
+        received_sample(&received, i, &sample);
+        require_valid(sample.text);
+        sample_clear(&sample);
+    }
+    g_assert(received_usage(&received).completion_tokens >= 0);
+    received_clear(&received);
+    return 0;
+}
