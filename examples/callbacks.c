@@ -37,11 +37,12 @@ static reckon_step rules(const char *state, const char *line, reckon_reply *repl
     return number < *(long *)target ? RECKON_STEP_LEGAL : RECKON_STEP_FINAL;
 }
 
-static bool checker(const char *input, const char *answer, reckon_reply *reply, void *target) {
+static reckon_check checker(const char *input, const char *answer, reckon_reply *reply,
+                            void *target) {
     long overshoot = strtol(answer, NULL, 10) - *(long *)target;
     reckon_reply_set_score(reply, (double)-overshoot);
     reckon_reply_set_text(reply, overshoot ? "it went past the target" : NULL);
-    return overshoot == 0;
+    return overshoot ? RECKON_CHECK_FAIL : RECKON_CHECK_PASS;
 }
 
 typedef struct {

@@ -101,6 +101,7 @@ typedef struct {
     int64_t max_tokens;
     double temperature;
     uint32_t seed;
+    const char *const *stop; /* texts at which you may end the sample; then NULL */
 } reckon_request;
 
 typedef enum {
@@ -115,7 +116,8 @@ typedef enum {
 typedef reckon_finish reckon_model(const reckon_request *request, reckon_reply *reply,
                                    void *payload);
 
-/* [owner] The store keeps its replies under `name`, so change that when the model changes. */
+/* [owner] The store keeps its replies under `name`, so change that when the model changes.
+ * Such a model gives text only: no grammar, and no evaluate=logprob. */
 RECKON_API void reckon_options_set_model(reckon_options *options, const char *name,
                                          reckon_model *model, void *payload);
 
@@ -123,8 +125,10 @@ RECKON_API void reckon_options_set_model(reckon_options *options, const char *na
 
 typedef struct reckon_engine reckon_engine;
 
-/* [any] `options` may be NULL, and is not kept. The user's config file fills in the rest, unless
- * the option "config" is "none". A model is downloaded and loaded on its first call. */
+/* [any] `options` may be NULL, and is not kept. The rest is as for the command: RECKON_MODEL, the
+ * user's config file unless "config" is "none", and the user's store unless "no-store" is on, whose
+ * replies are reused for the same "seed". The seconds of "budget" start now. A model is downloaded
+ * and loaded on its first call. */
 RECKON_API reckon_code reckon_engine_open(reckon_engine **engine, const reckon_options *options,
                                           reckon_error **error);
 /* [owner] Free its runs first. */
@@ -140,10 +144,16 @@ RECKON_API reckon_code reckon_task_load(reckon_task **task, const char *source,
 /* [owner] Free its runs first. */
 RECKON_API void reckon_task_free(reckon_task *task);
 
-/* Returns whether the answer passes. The reply's text is feedback. Under a graph that splits,
- * `input` may be a slice. */
-typedef bool reckon_checker(const char *input, const char *answer, reckon_reply *reply,
-                            void *payload);
+typedef enum {
+    RECKON_CHECK_FAIL,
+    RECKON_CHECK_PASS,
+    RECKON_CHECK_BROKEN /* it could not tell: the run stops with RECKON_FAILED */
+} reckon_check;
+
+/* The reply's text is feedback, or why it is broken. Under a graph that splits, `input` may be a
+ * slice. */
+typedef reckon_check reckon_checker(const char *input, const char *answer, reckon_reply *reply,
+                                    void *payload);
 
 typedef enum {
     RECKON_STEP_NONE,    /* the line is no step */
@@ -160,9 +170,11 @@ typedef reckon_step reckon_rules(const char *state, const char *line, reckon_rep
 /* Both callbacks run on the thread that is solving, so on several at once if runs share the task.
  * Their strings are lent for the call. */
 
-/* [owner] Before the task has a run. It comes before the task's check command. */
+/* [owner] Before the task has a run. An answer must pass the task's rules, this checker and the
+ * task's check command, in that order. */
 RECKON_API void reckon_task_set_checker(reckon_task *task, reckon_checker *checker, void *payload);
-/* [owner] Before the task has a run. They replace the task's rules. */
+/* [owner] Before the task has a run. They replace all of the task's built-in rules, its
+ * check of answers too, so give a checker with them. */
 RECKON_API void reckon_task_set_rules(reckon_task *task, reckon_rules *rules, void *payload);
 
 /* Runs */
@@ -240,8 +252,6 @@ RECKON_API reckon_code reckon_run_new(reckon_run **run, reckon_engine *engine,
                                       const reckon_task *task, const char *strategy,
                                       reckon_error **error);
 
-#define RECKON_MOST_INPUT_BYTES (16 << 20)
-
 /* [owner] Sets one field of the input, or with `field` NULL all of it: plain text, or a JSON
  * object for a task with several fields. A field that holds several texts gains one. */
 RECKON_API reckon_code reckon_run_set_input(reckon_run *run, const char *field, const char *text,
@@ -255,7 +265,7 @@ RECKON_API void reckon_run_set_person(reckon_run *run, reckon_person *person, vo
 
 /* [owner] Says what solving would do, the first prompts and the most calls, as text or JSON. It
  * calls nothing. The report is lent until this is next called or the run is freed. */
-RECKON_API reckon_code reckon_run_plan(const char **report, reckon_run *run, bool as_json,
+RECKON_API reckon_code reckon_run_plan(reckon_run *run, bool as_json, const char **report,
                                        reckon_error **error);
 
 /* [owner] Searches, once for each run, and blocks until it is over. Finding no answer is not a

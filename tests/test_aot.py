@@ -82,6 +82,7 @@ def test_game24_failures_are_classed_and_solutions_recovered(
         "1. 13 - 9 = 4 (left: 4 4 10)\n2. 10 - 4 = 6 (left: 4 6)\n3. 4 * 6 = 24 (left: 24)",
         "13 - 9 = 4 (left: 4 4 10)\n4 + 9 = 13 (left: 10 13 13)\n"
         "10 - 4 = 6 (left: 4 6)\n4 * 6 = 24",
+        "1. 13 - 9 = 4\n2. 10 - 4 = 6\n3. 4 * 6 = 24",
         "So (13 - 9) * (10 - 4) = 24.",
     ],
 )

@@ -138,3 +138,18 @@ def test_a_label_grades_the_result_and_reaches_no_prompt_or_check(reckon, serve)
     assert not reckon.solve(server, task, "q", "io", "--label", "977")["grade"]["correct"]
     assert "977" not in str(server.requests)
     assert "holds no answer" in reckon.solve(server, task, "q", "io", "--label", "many").err
+
+
+def test_refine_goes_on_after_an_unreadable_draft_and_a_critic_who_is_sure_of_a_fault(
+    reckon, serve
+):
+    drafts = ["Answer: 4", "No idea."]
+    script = player(
+        reason=lambda text: drafts.pop(),
+        critique=lambda draft: "sure" if draft == "5" else "Incorrect. It is 5, I am sure.",
+        refine="Answer: 5",
+    )
+    assert (
+        reckon.solve(serve(script), readable(reckon, answer="number"), "q", "refine")["answer"]
+        == "5"
+    )

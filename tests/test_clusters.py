@@ -49,7 +49,7 @@ def test_one_wide_search_spills_over_to_an_idle_replica(reckon, serve, game):
     assert all(server.requests for server in servers)
 
 
-@pytest.mark.parametrize("how", ["stopped", "failing", "never there"])
+@pytest.mark.parametrize("how", ["stopped", "never there", 503, 429, 400])
 def test_losing_one_of_two_replicas_loses_nothing(reckon, serve, game, how):
     calls = itertools.count()
 
@@ -62,7 +62,7 @@ def test_losing_one_of_two_replicas_loses_nothing(reckon, serve, game, how):
             if count < 40
             else DROP
             if how == "stopped"
-            else error(503, "down")
+            else error(how, "down")
         )
 
     first, second = serve(game24.fallible), serve(dying)

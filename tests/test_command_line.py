@@ -94,7 +94,7 @@ def test_ctrl_c_returns_the_best_so_far(reckon, serve):
         (["solve", "ask", "q", "--base-url", "localhost:1"], "http://"),
         (["solve", "ask", " "], "input is empty"),
         (["solve", "ask", "--field", "qestion=a"], "did you mean 'question'"),
-        (["solve", "ask", "--field", "question=@/dev/zero"], "not UTF-8"),
+        (["solve", "ask", "--field", "question=@/dev/zero"], "limit of 16 MiB"),
         (["solve", "game24", "1 2 3"], "four whole numbers"),
         (["solve", "game24", "1", "2", "3", "4"], "quotes"),
     ],

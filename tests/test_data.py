@@ -144,6 +144,11 @@ def test_flags_choose_columns_and_rows(read):
         ("d.csv", "problem,result\nq,1\n".encode("utf-16"), "d.csv:1: this is not UTF-8"),
         ("d.csv", "problem;result\nq;2,5\n", "d.csv:2: the label '2,5' could be several numbers"),
         ("d.csv", "problem,result\n", "has no rows"),
+        ("-", "Prompt,Target\nCapital of Peru,Lima\n", "--data-format lines"),
+        ("d.txt", "What is 2+2?\t4\n", "there is no column 'problem'"),
+        ("-", '# Mine\n{"problem": "q", "result": 1}\n', "input:1: this row is not valid JSON"),
+        ("d.json", '[["q", "4", "easy"]]', "there is no column 'result'"),
+        ("d.json", '{"problem": {"0": "q"}, "result": {"0": 4}}', "columns, not rows"),
         (
             "d.jsonl",
             '{"problem": "q", "result": 1}\n\n{"problem": "q",\n{"a": 1}',
@@ -201,3 +206,12 @@ def test_crosswords_are_graded_by_the_letters_in_the_file(reckon, serve, data):
         <= strategy["letters"]
         < 1
     )
+
+
+def test_a_line_that_only_looks_like_a_header_is_a_row(read):
+    lines = ["apple", "input", "Define: theory, problem, proof", "Is 1,250 odd?"]
+    assert [row[2] for row in read("d.txt", "\n".join(lines))] == lines
+
+
+def test_between_tabs_a_quote_may_be_text(read):
+    assert read("d.tsv", 'problem\tresult\n"Hi" has how many?\t2\n')[0][2] == '"Hi" has how many?'

@@ -304,3 +304,44 @@ def test_wrong_usage_is_refused_before_any_call(reckon, serve, sums, words, mess
     result = reckon.eval(server, task, data, *words)
     assert (result.code, server.requests) == (2, []) and message in result.err
     assert data.read_text().count("\n") == 3
+
+
+def test_over_seeds_the_verdict_follows_the_size_of_the_gaps(reckon, serve, sums):
+    asked = set()
+
+    def once(n):
+        is_first = n not in asked
+        asked.add(n)
+        return f"Answer: {n if is_first and int(n) > 3 else 0}"
+
+    server = serve(tasks.player(answer=lambda n: f"Answer: {n if int(n) <= 3 else 0}", reason=once))
+    result = reckon.eval(server, *sums(16), "-s", "io", "-s", "cot", "--repeats", 8, "-j", 1)
+    assert result["strategies"][1]["paired"]["p"] == pytest.approx(
+        stats.ttest_1samp([-1] * 3 + [1 / 8] * 13, 0).pvalue
+    )
+
+
+@pytest.mark.parametrize("cap", [["--budget", "calls=24"], ["--equal-budget", 50]])
+def test_an_unfinished_comparison_gets_no_verdict(reckon, serve, sums, cap):
+    result = reckon.eval(
+        serve(right_on(range(99), range(99))), *sums(20), "-s", "io", "-s", "cot", *cap
+    )
+    cot = result["strategies"][1]
+    assert (
+        (result.code, cot["paired"]["p"]) == (1, None)
+        and cot["not_run"]
+        and "stopped at" in result.err
+    )
+    assert cot["per_problem"]["calls"] in (1, None)
+
+
+def test_scores_keep_unanswered_rows_and_a_losing_candidate_breaks_nothing(reckon, serve, sums):
+    grade = tasks.check("print(json.dumps({'score': 0.8})); sys.exit(2 if answer == '7' else 1)")
+    server = serve(lambda request: ["5", "5", "7"] if request.prompt.endswith("1") else "No idea.")
+    result = reckon.eval(server, *sums(4, grade=grade), "-s", "cot-sc:n=3")
+    assert (result.code, result["strategies"][0]["score"]) == (0, 0.2)
+
+
+def test_a_list_of_labels_gives_every_right_answer(reckon, serve):
+    data = reckon.write("d.jsonl", {"question": "q", "answer": ["four", "4"]})
+    assert reckon.eval(serve("Answer: Four"), "ask", data)["strategies"][0]["correct"] == 1

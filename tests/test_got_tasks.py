@@ -254,3 +254,9 @@ def test_every_input_of_the_paper_is_accepted(reckon, data):
             for row in list(csv.DictReader(file))[::10]:
                 text = row["Unsorted"] if task == "sort" else json.dumps(row)
                 assert reckon("solve", task, "--dry-run", "--json", stdin=text)["most_calls"] > 7
+
+
+def test_only_the_first_slip_on_a_path_costs_a_lone_sample(reckon, serve):
+    server = serve("[0]")
+    reckon.solve(server, "sort", str(list(range(1, 33))))
+    assert sorted(request.n for request in server.requests) == [1, 1, 4, 4, 10, 10]

@@ -42,7 +42,7 @@ def test_the_library_exports_the_header_and_nothing_else():
     symbols = subprocess.check_output(
         ["nm", "-D", "--defined-only", BUILD / "libreckon.so"], text=True
     )
-    listed = re.findall(r"(\w+);", (ROOT / "src/api/exported.map").read_text())
+    listed = re.findall(r"(reckon_\w+);", (ROOT / "src/api/exported.map").read_text())
     assert set(re.findall(r" [^A] (\w+)", symbols)) == set(declared) == set(listed)
 
 

@@ -148,6 +148,8 @@ def test_5000_thoughts_stay_few_elements_and_can_be_searched(reckon, serve, page
     page.keyboard.press("Enter")
     expect(page.locator(".thought[aria-selected=true]")).to_contain_text("s step16 step16 step9")
     assert page.locator(".thought").count() < 200
+    page.click("#fold-all")
+    expect(page.locator(".thought", has_text="#306 ")).to_be_in_viewport()
 
 
 def test_the_server_lists_runs_and_shows_a_running_one_live(serve, service, game, page):
@@ -175,7 +177,8 @@ def test_a_page_from_another_origin_can_neither_use_nor_read_the_server(serve, s
     front = service(*model.flags)
     page.goto(serve(Response("<p>Elsewhere", headers={"content-type": "text/html"})).origin)
     attempts = """async ([url, body]) => [
-        await fetch(url + '/chat/completions', {method: 'POST', body, mode: 'no-cors'}).then(r => r.status, () => 0),
+        await fetch(url + '/chat/completions', {method: 'POST', body, mode: 'no-cors'})
+            .then(r => r.status, () => 0),
         await fetch(url + '/models').then(r => r.status, () => 0)]"""
     assert page.evaluate(attempts, [front.url, question()]) == [0, 0]
     assert model.requests == [] and 'code="403"} 2' in front.get("/metrics").text

@@ -2,7 +2,6 @@
 
 import contextlib
 
-
 import pytest
 from support.program import ROOT, started
 from support.server import free_port

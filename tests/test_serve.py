@@ -5,6 +5,7 @@ import json
 import signal
 import socket
 import threading
+import time
 from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
 
@@ -176,9 +177,9 @@ def test_bad_requests_get_openais_error_shape_and_no_call(reckon, serve, service
     reckon.write("mine.yaml", {"description": "Not offered."})
     image = [{"role": "user", "content": [{"type": "image_url", "image_url": {"url": model.url}}]}]
     for body, status, words in [
-        ("{", 400, "not a JSON object"),
-        (b"\xff", 400, "not a JSON object"),
-        ("[" * 100000, 400, "not a JSON object"),
+        ("{", 400, "as a JSON object"),
+        (b"\xff", 400, "as a JSON object"),
+        ("[" * 10000, 400, "as a JSON object"),
         ("{}", 400, "'model'"),
         (question("gpt-4o"), 404, "no such strategy"),
         (question(""), 404, "no such strategy"),
@@ -201,6 +202,8 @@ def test_bad_requests_get_openais_error_shape_and_no_call(reckon, serve, service
         (question(budget={"usd": 1}), 400, "no price"),
         (question(text="x" * (17 << 20)), 413, "16 MiB"),
         (iter([b"x" * (1 << 20)] * 17), 413, "16 MiB"),
+        (question(x=[{}] * 100000), 413, "100000 JSON values"),
+        (question("sort/got:size=1", "1 " * 2000), 400, "2000 parts"),
         (None, 405, "POST"),
     ]:
         reply = front.ask(body)
@@ -372,3 +375,57 @@ def test_other_origins_and_rebound_names_are_refused(serve, service):
         )
     assert model.requests == []
     assert front.ask(question(), headers={"Origin": front.origin}).status == 200
+
+
+def test_what_one_request_has_to_adapt_to_leaves_the_others_alone(serve, service):
+    def strict(request):
+        if request.body["temperature"] > 1:
+            return error(400, "temperature: range: 0..1")
+        size = len(request.prompt) // 4 + request.limit
+        return (
+            error(413, f"Request too large: Limit 6000, Requested {size}")
+            if size > 6000
+            else "Answer: 1"
+        )
+
+    model = serve(strict)
+    front = service(*model.flags)
+    assert (front.chat(temperature=1.5).status, front.chat(text="x" * 23000).status) == (502, 200)
+    assert front.chat(temperature=0).status == 200
+    assert (model.requests[-1].limit, model.requests[-1].body["temperature"]) == (1024, 0)
+
+
+def test_a_wide_search_keeps_no_other_client_waiting(serve, service):
+    release = threading.Event()
+    model = serve(held_until(release, "[1]"))
+    front = service(*model.flags, "-j", 1)
+    wide = front.send(
+        question("sort/got:size=1", " ".join(map(str, range(30))), budget={"calls": 40})
+    )
+    wait_until(lambda: model.requests)
+    narrow = front.send(question(text="narrow"))
+    wait_until(lambda: len(front.get("/?format=json")["runs"]) == 2)
+    release.set()
+    assert (receive(narrow).status, receive(wide).status) == (200, 200)
+    assert any("narrow" in prompt for prompt in model.prompts[:3])
+
+
+def test_a_budget_that_ends_before_any_reply_is_an_error(serve, service):
+    front = service(*serve(STALL).flags, "--budget", "tokens=100000")
+    assert front.chat(text="x" * 120000)["error"]["code"] == "insufficient_quota"
+    assert front.chat(budget={"seconds": 0.2})["error"]["code"] == "upstream_timeout"
+    assert front.chat(budget={"calls": 0})["error"]["code"] == "budget_too_small"
+
+
+def test_a_solution_that_a_stop_text_cuts_is_not_verified(serve, service):
+    reply = service(*serve("4 * 6 * 1 * 1").flags).chat("game24/io", "1 1 4 6", stop="*")
+    assert (reply.content, reply["reckon"]["verified"]) == ("4 ", False)
+
+
+@pytest.mark.slow
+def test_a_client_that_trickles_its_headers_is_dropped(serve, service):
+    front = service(*serve("1").flags, "--client-timeout", 1)
+    with socket.create_connection(("127.0.0.1", front.port)) as slow, pytest.raises(OSError):
+        for byte in b"GET / HTTP/1.1\r\nX: " + b"x" * 200:
+            slow.send(bytes([byte]))
+            time.sleep(0.2)

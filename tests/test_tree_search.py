@@ -233,3 +233,23 @@ def test_siblings_are_valued_at_the_same_time_over_reused_connections(reckon, se
     result = reckon.solve(server, game, "2 3 5 7", "tot-bfs:depth=1", "-j", 4)
     assert (result["usage"]["calls"], server.most_in_flight) == (9, 4)
     assert len({request.connection for request in server.requests}) == 4
+
+
+def test_values_do_not_wait_for_another_states_proposal(reckon, serve, game):
+    valued = threading.Event()
+    steps = {
+        "2 3 4 6": "2 + 3 = 5\n4 * 6 = 24",
+        "4 5 6": "4 + 5 = 9",
+        "2 3 24": "3 - 2 = 1",
+        "1 24": "24 * 1 = 24",
+    }
+
+    def script(request):
+        if request.prompt == "value 1 24":
+            valued.set()
+        waited = request.prompt != "propose 4 5 6" or valued.wait(30)
+        return game24.from_table(steps)(request) if waited else error(401, "it waited")
+
+    server = serve(script)
+    assert reckon.solve(server, game, "2 3 4 6")["status"] == "solved"
+    assert server.prompts.count("value 1 24") == 1

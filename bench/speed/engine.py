@@ -106,7 +106,8 @@ def many_thoughts(bench: Bench) -> None:
     time, memory = many.seconds / few.seconds, many.megabytes / few.megabytes
     report(
         "One run of 100,000 thoughts, each valued by a call",
-        f"{many.seconds:.1f} s, {many.cpu:.1f} s of CPU and {many.megabytes:.0f} MB: {time:.1f}, {many.cpu / few.cpu:.1f} and {memory:.1f} times those of 10,000",
+        f"{many.seconds:.1f} s, {many.cpu:.1f} s of CPU and {many.megabytes:.0f} MB: "
+        f"{time:.1f}, {many.cpu / few.cpu:.1f} and {memory:.1f} times those of 10,000",
         "about 10",
         max(time, memory) <= 12,
     )

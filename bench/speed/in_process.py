@@ -77,7 +77,10 @@ def distinct_tokens(origin: str, conversations: list[Any]) -> int:
 
 def report_reuse(title: str, used: Any, distinct: int) -> None:
     evaluated = used["prompt_tokens"] - used["reused_prompt_tokens"]
-    figure = f"{evaluated} of {used['prompt_tokens']} prompt tokens evaluated, {evaluated / distinct:.2f} times the {distinct} distinct ones"
+    figure = (
+        f"{evaluated} of {used['prompt_tokens']} prompt tokens evaluated, "
+        f"{evaluated / distinct:.2f} times the {distinct} distinct ones"
+    )
     report(title, figure, "at most 1.1", evaluated <= 1.1 * distinct)
 
 
@@ -94,7 +97,10 @@ def same_requests(bench: Bench, title: str, words: list[object]) -> None:
             distinct = distinct_tokens(origin, conversations)
     slots = min(served, key=lambda count: served[count].seconds)
     ratio = served[slots].seconds / own.seconds
-    figure = f"{own.seconds:.1f} s and {usage(own)['completion_tokens']} tokens written, {ratio:.2f} times faster"
+    figure = (
+        f"{own.seconds:.1f} s and {usage(own)['completion_tokens']} tokens written, "
+        f"{ratio:.2f} times faster"
+    )
     report(title, figure, "at least 1.5", ratio >= 1.5)
     for slots, run in served.items():
         report(
@@ -131,7 +137,10 @@ def defaults_against_the_paper(bench: Bench) -> None:
 
     def outcome(run: Timed) -> str:
         (strategy,) = json.loads(run.out)["strategies"]
-        return f"{run.seconds / PUZZLES:.1f} s and {strategy['per_problem']['calls']:.0f} calls a puzzle, {strategy['correct']} of {PUZZLES} solved"
+        return (
+            f"{run.seconds / PUZZLES:.1f} s and {strategy['per_problem']['calls']:.0f} calls a "
+            f"puzzle, {strategy['correct']} of {PUZZLES} solved"
+        )
 
     ratio = papers.seconds / own.seconds
     report(

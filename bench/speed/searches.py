@@ -1,4 +1,4 @@
-"""Whole searches against a slow server, beside their longest chain of calls and the official code."""
+"""Whole searches on a slow server, beside their longest chain of calls and the official code."""
 
 import random
 from collections import defaultdict
@@ -46,7 +46,10 @@ def compare(
     requests = bench.requests()
     chain = longest_chain(own.json, requests)
     title += ", 50 to 550 ms a call" if latency == "uneven" else f", {latency} ms a call"
-    figure = f"{own.seconds:.2f} s for {len(requests)} calls, {own.seconds / chain:.2f} times the longest chain of {chain:.2f} s"
+    figure = (
+        f"{own.seconds:.2f} s for {len(requests)} calls, {own.seconds / chain:.2f} times "
+        f"the longest chain of {chain:.2f} s"
+    )
     report(title, figure, "at most 1.1", own.seconds <= 1.1 * chain)
     python = peer_python(peer[0])
     try:
@@ -64,7 +67,10 @@ def compare(
         other = bench.reckon(*words, "-j", 1)
         name = f"  Reckon at -j 1, as the official code did not run ({error})"
     ratio = other.seconds / own.seconds
-    figure = f"{other.seconds:.2f} s for {len(bench.requests())} calls, {ratio:.1f} times as long; {other.megabytes:.0f} MB against {own.megabytes:.0f}"
+    figure = (
+        f"{other.seconds:.2f} s for {len(bench.requests())} calls, {ratio:.1f} times as "
+        f"long; {other.megabytes:.0f} MB against {own.megabytes:.0f}"
+    )
     report(name, figure, "" if latency == "uneven" else f"over {wanted}", ratio > wanted)
 
 

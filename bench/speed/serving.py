@@ -11,7 +11,10 @@ UNITS = {"us": 0.001, "ms": 1, "s": 1000}
 def load(bench: Bench, url: str, connections: int, seconds: int) -> tuple[float, float]:
     """Requests a second, and their median time in milliseconds."""
     body = json.dumps({"model": "io", "messages": [{"role": "user", "content": "What is 2 + 2?"}]})
-    script = f"wrk.method = 'POST'\nwrk.body = '{body}'\nwrk.headers['Content-Type'] = 'application/json'"
+    script = (
+        f"wrk.method = 'POST'\nwrk.body = '{body}'\nwrk.headers['Content-Type'] = "
+        "'application/json'"
+    )
     (bench.home / "post.lua").write_text(script)
     text = bench.time(
         "wrk",

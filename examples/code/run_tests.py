@@ -37,7 +37,8 @@ def parses(source: str) -> bool:
 def whole_function(prompt: str, name: str, answer: str) -> str:
     """A model may give the function, or only its body."""
     if re.search(rf"^def {re.escape(name)}\b", answer, re.M):
-        return f"{prompt}\n{answer}"
+        future = r"(?m)^from __future__ .*\n"  # it is an error anywhere but first
+        return "".join(re.findall(future, answer)) + f"{prompt}\n{re.sub(future, '', answer)}"
     bodies = [answer, f"    {answer}", textwrap.indent(answer, "    ")]
     programs = [f"{prompt}\n{body}" for body in bodies if body.startswith(" ")]
     return next(filter(parses, programs), programs[-1])
@@ -47,7 +48,8 @@ def visible_tests(prompt: str) -> str:
     """An assertion for each `>>>` line that a value follows."""
     examples = re.findall(r">>> (.+)\n *(\S.*)", prompt)
     return "\n".join(
-        f"got = ({call}\n)\nassert got == ({value}\n), {call!r} + f' gave {{got!r}}, not ' + {value!r}"
+        f"got = ({call}\n)\nassert got == ({value}\n), {call!r} + f' gave {{got!r}}, not ' "
+        f"+ {value!r}"
         for call, value in examples
         if parses(f"({call}\n) == ({value}\n)")
     )

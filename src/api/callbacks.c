@@ -39,7 +39,9 @@ static reckon_finish ask_own_model(const OwnModel *model, const Request *request
     }
     return model->write(&(reckon_request){roles, texts, request_prompt(request),
                                           request->max_tokens, request->temperature,
-                                          request->seed + index},
+                                          request->seed + index,
+                                          request->stop ? (const char *const *)request->stop
+                                                        : (const char *const[]){NULL}},
                         reply, model->payload);
 }
 
@@ -75,14 +77,17 @@ void reckon_options_set_model(reckon_options *options, const char *name, reckon_
 }
 
 static bool passes(const void *self, const char *input, const char *answer, double *score,
-                   char **feedback) {
+                   char **feedback, GError **error) {
     const OwnChecker *checker = self;
     reckon_reply reply = {.score = *score};
-    bool passed = checker->check(input, answer, &reply, checker->payload);
+    reckon_check outcome = checker->check(input, answer, &reply, checker->payload);
+    if (outcome != RECKON_CHECK_PASS && outcome != RECKON_CHECK_FAIL)
+        fail(error, ERROR_CHECK, "the program's checker is broken%s%s", reply.text ? ": " : "",
+             reply.text ? reply.text : "");
     g_free(*feedback);
     *feedback = reply.text;
     *score = reply.score;
-    return passed;
+    return outcome == RECKON_CHECK_PASS;
 }
 
 void reckon_task_set_checker(reckon_task *task, reckon_checker *checker, void *payload) {

@@ -1,10 +1,7 @@
 #include "api/internal.h"
 
 #include "base/error.h"
-#include "base/limits.h"
 #include "view/outcome.h"
-
-_Static_assert(RECKON_MOST_INPUT_BYTES == LIMIT_INPUT_BYTES, "the header states this limit");
 
 reckon_code reckon_run_new(reckon_run **run, reckon_engine *engine, const reckon_task *task,
                            const char *strategy, reckon_error **error) {

@@ -191,7 +191,7 @@ bool solver_check_means(const reckon_run *run, bool will_grade, GError **error) 
     if (!shared->replay && spec_needs_person(&run->spec) && !run->person.score)
         return fail(
             error, ERROR_USAGE,
-            "this strategy has a person score thoughts, and there is no terminal to ask on");
+            "this strategy has a person score thoughts, and there is no terminal to ask on, nor a reckon_person");
     return shared->replay || (check_can_run(&task->check, error) &&
                               (!will_grade || check_can_run(&task->grade, error)));
 }
@@ -226,7 +226,7 @@ bool solver_solve(reckon_run *run, GError **error) {
 }
 
 // The strategy itself gives the first prompts: it runs until it would have to wait for them.
-reckon_code reckon_run_plan(const char **report, reckon_run *run, bool as_json,
+reckon_code reckon_run_plan(reckon_run *run, bool as_json, const char **report,
                             reckon_error **error) {
     GError *fault = NULL;
     g_auto(Outline) outline = {0};

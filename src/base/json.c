@@ -17,6 +17,17 @@ char *json_to_text(const json_t *json, size_t flags) {
     return g_string_free(text, FALSE);
 }
 
+bool json_has_more_values(const char *text, size_t length, size_t most) {
+    size_t count = 0;
+    bool is_quoted = false;
+    for (size_t i = 0; length > most && i < length && count <= most; i++) {
+        count += !is_quoted && (text[i] == ',' || text[i] == '[' || text[i] == '{');
+        is_quoted ^= text[i] == '"';
+        i += is_quoted && text[i] == '\\';
+    }
+    return count > most;
+}
+
 const char *json_text_at(const json_t *object, const char *key) {
     return json_string_value(json_object_get(object, key));
 }

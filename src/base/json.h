@@ -3,6 +3,7 @@
 
 #include <glib.h>
 #include <jansson.h>
+#include <stdbool.h>
 
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(json_t, json_decref)
 
@@ -12,6 +13,9 @@ G_DEFINE_AUTOPTR_CLEANUP_FUNC(json_t, json_decref)
 // Compact text, to be freed with g_free. `flags` adds Jansson's encoding flags.
 char *json_to_text(const json_t *json, size_t flags);
 void json_append_to(GString *text, const json_t *json, size_t flags);
+
+// Whether the text has more than about that many values: each takes far more memory than bytes.
+bool json_has_more_values(const char *text, size_t length, size_t most);
 
 // The string at `key`, or NULL when there is none.
 const char *json_text_at(const json_t *object, const char *key);

@@ -59,6 +59,9 @@ static Data *load_data(const Arguments *arguments, const Columns *columns, GErro
     if (!(recipe ? data_make_up(data, recipe, error)
                  : data_read(data, flag_value(&flags[FLAG_DATA_FORMAT]), error)))
         return NULL;
+    if (data->header_line)
+        complain(0, "%s: the header is on line %u, and what is above it is left out",
+                 data_title(data), data->header_line);
     if (selection.last != G_MAXUINT && selection.last > data->count)
         complain(0, "%s ends at row %u", data->name, data->count);
     return g_steal_pointer(&data);
@@ -79,18 +82,20 @@ static bool check_output(const Arguments *arguments, const char *path, const cha
            fail(error, ERROR_USAGE, "cannot write %s: %s", path, g_strerror(errno));
 }
 
-static json_t *summarise(const Study *study, const Tally *tally, reckon_stop stop,
+static json_t *summarise(const Study *study, Tally *tally, reckon_stop stop,
                          const Headway *headway) {
     const Shared *shared = &study->engine->shared;
+    bool is_whole = headway->done == headway->total && stop != RECKON_STOP_BUDGET &&
+                    stop != RECKON_STOP_INTERRUPTED;
     return json_pack("{ss so so si si sI so sb ss sf so}", "task", study->task->name, "data",
-                     json_text_or_null(study->data->name), "model",
+                     json_text_or_null(data_title(study->data)), "model",
                      json_text_or_null(model_name(shared->sources[AS_GENERATOR]->model)), "rows",
                      study->data->rows->len, "repeats", study->repeats, "seed",
                      (json_int_t)study->engine->settings.seed, "equal_budget",
                      study->equal_tokens ? json_integer(study->equal_tokens) : json_null(),
                      "replay", shared->replay, "stop", stop_names[stop], "seconds",
                      (double)(gint64)(headway->seconds * 1000) / 1000, "strategies",
-                     tally_summary(tally));
+                     tally_summary(tally, is_whole));
 }
 
 static int publish(json_t *summary, const Tally *tally, const Flag *flags) {
@@ -114,13 +119,13 @@ static void say_how_it_went(const Study *study, reckon_stop stop, const Headway 
     complain(0, "%u of %u runs in %.1f s, with %s", headway->done, headway->total, headway->seconds,
              spending);
     if (headway->afresh < headway->done && stop == RECKON_STOP_DONE &&
-        !study->engine->shared.replay)
+        study->engine->shared.store && !study->engine->shared.replay)
         complain(0, "%u reused stored replies alone; --fresh draws new ones",
                  headway->done - headway->afresh);
     if (stop == RECKON_STOP_BUDGET || stop == RECKON_STOP_INTERRUPTED ||
         headway->done < headway->total)
         complain(0, "%s; what did not finish counts as wrong%s",
-                 stop == RECKON_STOP_BUDGET ? "stopped at --budget" : "stopped early",
+                 stop == RECKON_STOP_BUDGET ? "stopped at a budget" : "stopped early",
                  study->engine->shared.store ? ", and the same command resumes" : "");
 }
 

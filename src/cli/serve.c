@@ -86,8 +86,8 @@ static int serve(const Arguments *arguments) {
     if (!server)
         return complain_of_error(error);
     complain(0, "listening on %s/v1, with the runs at %s/", server_url(server), server_url(server));
-    while (sem_wait(&told_to_stop) != 0)
-        continue;
+    while (sem_timedwait(&told_to_stop, &(struct timespec){time(NULL) + 2}) != 0)
+        server_drop_dawdlers(server);
     on_interrupt(NULL);
     complain(0, "finishing the requests under way; a second signal ends them");
     server_finish(server);
@@ -113,7 +113,8 @@ int command_serve(char **words) {
         .about =
             "Serves searches to any OpenAI client, and shows the stored runs in a browser. A request's\n"
             "model is [TASK/]STRATEGY[@MODEL], such as cot-sc:n=5 or game24/tot-bfs. If RECKON_API_KEY\n"
-            "is set, clients must send it.",
+            "is set, clients must send it. A request's budget is by default\n"
+            "calls=1000,tokens=2000000,seconds=600.",
         .example = "reckon serve -m ollama/qwen3:4b --task examples/ladder/ladder.yaml",
         .flags = flags,
         .flag_count = G_N_ELEMENTS(flags),

@@ -1,14 +1,10 @@
 // `reckon solve`. It drives the library through reckon.h alone.
 #include "cli/arguments.h"
 #include "cli/commands.h"
+#include "cli/input.h"
 #include "cli/person.h"
 #include "cli/report.h"
 #include "cli/terminal.h"
-
-#include <errno.h>
-
-#include <string.h>
-#include <unistd.h>
 
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(reckon_engine, reckon_engine_free)
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(reckon_task, reckon_task_free)
@@ -20,57 +16,6 @@ static reckon_run *running;
 
 static void interrupt(int signal_number) {
     reckon_run_cancel(running);
-}
-
-// Stops a little past the library's limit, which then refuses the text.
-static char *read_all(FILE *file, const char *name) {
-    g_autoptr(GString) text = g_string_new(NULL);
-    char block[8192];
-    for (size_t size; file && text->len <= RECKON_MOST_INPUT_BYTES &&
-                      (size = fread(block, 1, sizeof block, file));)
-        g_string_append_len(text, block, (gssize)size);
-    if (!file || ferror(file))
-        complain(0, "cannot read %s: %s", name, g_strerror(errno));
-    else if (strlen(text->str) < text->len)
-        complain(0, "%s is not UTF-8 text: byte %zu is a NUL", name, strlen(text->str) + 1);
-    else
-        return g_string_free(g_steal_pointer(&text), FALSE);
-    return NULL;
-}
-
-static int set_input(reckon_run *run, const char *field, const char *text) {
-    reckon_error *error = NULL;
-    reckon_code code = text ? reckon_run_set_input(run, field, text, &error) : RECKON_BAD_INPUT;
-    return complain_of(code, error);
-}
-
-static int set_field(reckon_run *run, const char *assignment) {
-    const char *equals = strchr(assignment, '=');
-    if (!equals)
-        return complain(EXIT_USAGE, "--field takes NAME=TEXT or NAME=@FILE, not '%s'", assignment);
-    g_autofree char *name = g_strndup(assignment, (gsize)(equals - assignment));
-    if (equals[1] != '@')
-        return set_input(run, name, equals + 1);
-    FILE *file = strcmp(equals + 2, "-") == 0 ? stdin : fopen(equals + 2, "rbe");
-    g_autofree char *text = read_all(file, equals + 2);
-    if (file && file != stdin)
-        fclose(file);
-    return set_input(run, name, text);
-}
-
-static int gather_input(reckon_run *run, const char *word, const GPtrArray *fields) {
-    int code = 0;
-    if (word ? strcmp(word, "-") == 0 : !fields) {
-        if (isatty(STDIN_FILENO))
-            complain(0, "type the input, then Ctrl-D");
-        g_autofree char *text = read_all(stdin, "standard input");
-        code = set_input(run, NULL, text);
-    } else if (word) {
-        code = set_input(run, NULL, word);
-    }
-    for (guint i = 0; fields && i < fields->len && !code; i++)
-        code = set_field(run, fields->pdata[i]);
-    return code;
 }
 
 static reckon_code solve_until_interrupted(reckon_run *run, reckon_error **error) {
@@ -110,7 +55,7 @@ static int solve(reckon_run *run, const Flag *flags) {
 static int plan(reckon_run *run, bool as_json) {
     reckon_error *error = NULL;
     const char *report = NULL;
-    reckon_code code = reckon_run_plan(&report, run, as_json, &error);
+    reckon_code code = reckon_run_plan(run, as_json, &report, &error);
     if (report)
         terminal_print(stdout, STYLE_PLAIN, "%s", report);
     return complain_of(code, error);

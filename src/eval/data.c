@@ -4,6 +4,7 @@
 #include "base/file.h"
 #include "base/limits.h"
 #include "base/pairs.h"
+#include "base/pattern.h"
 #include "base/text.h"
 #include "eval/records.h"
 
@@ -30,8 +31,12 @@ void data_free(Data *data) {
     g_free(data);
 }
 
+const char *data_title(const Data *data) {
+    return strcmp(data->name, "-") ? data->name : "standard input";
+}
+
 bool data_locate(const Data *data, guint line, GError **error) {
-    g_prefix_error(error, "%s:%u: ", strcmp(data->name, "-") ? data->name : "standard input", line);
+    g_prefix_error(error, "%s:%u: ", data_title(data), line);
     return false;
 }
 
@@ -87,6 +92,27 @@ static bool read_lines(Data *data, const char *text, GError **error) {
     return true;
 }
 
+// Whether every line has a separator as a table writes it: a tab, or a comma with no space after.
+static bool may_hide_labels(const Data *data, const char *text) {
+    bool all = data->columns->needs_label || data->columns->guesses_label;
+    for (; all && *text; text = line_after(text)) {
+        g_autofree char *line = g_strndup(text, strcspn(text, "\r\n"));
+        PATTERN(separator, "\\S\\t|[,;|](?!\\d{3}\\b)\\S");
+        all = text_is_blank(line) || pattern_matches(&separator, line);
+    }
+    return all;
+}
+
+static bool read_likely_table(Data *data, const char *text, GError **error) {
+    bool is_read = data_read_table(data, text, error);
+    if (!is_read) {
+        g_autofree char *message = (*error)->message;
+        (*error)->message =
+            g_strconcat(message, "; or, if each line is one input, give --data-format lines", NULL);
+    }
+    return is_read;
+}
+
 typedef bool DataReader(Data *data, const char *text, GError **error);
 
 static DataReader *find_reader(const Data *data, const char *format, const char *text,
@@ -102,14 +128,18 @@ static DataReader *find_reader(const Data *data, const char *format, const char 
         fail_unknown(error, "data format", format, names);
         return NULL;
     }
-    return data_is_json(text)          ? data_read_json
-           : data_is_table(data, text) ? data_read_table
-                                       : read_lines;
+    if (data_is_json(text))
+        return data_read_json;
+    if (data_is_table(data, text))
+        return data_read_table;
+    if (text_is_blank(text) || !may_hide_labels(data, text))
+        return read_lines;
+    return read_likely_table;
 }
 
 static bool check_count(const Data *data, GError **error) {
     if (!data->count)
-        return fail(error, ERROR_USAGE, "%s has no rows", data->name);
+        return fail(error, ERROR_USAGE, "%s has no rows", data_title(data));
     return data->selection.first <= data->count ||
            fail(error, ERROR_USAGE, "--rows starts at %u, and %s has %u row%s",
                 data->selection.first, data->name, data->count, text_plural(data->count));

@@ -14,7 +14,8 @@ typedef struct {
     char *name;
     const Columns *columns;
     Selection selection;
-    guint count; // of all rows, chosen or not
+    guint count;       // of all rows, chosen or not
+    guint header_line; // of a table with text above that; else 0
     bool has_labels;
     GArray *rows; // Row
 } Data;
@@ -30,6 +31,8 @@ bool data_read_text(Data *data, const char *text, const char *format, GError **e
 
 // `recipe` is COUNT[,size=N][,seed=N].
 bool data_make_up(Data *data, const char *recipe, GError **error);
+
+const char *data_title(const Data *data);
 
 // Puts "FILE:LINE: " before the error, and returns false.
 bool data_locate(const Data *data, guint line, GError **error);

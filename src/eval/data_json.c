@@ -47,7 +47,10 @@ static bool is_one_array(Place place) {
 }
 
 bool data_is_json(const char *text) {
+    enum { LONGEST_TITLE = 500 };
     Place place = start_of(text);
+    if (g_strstr_len(text, LONGEST_TITLE, "\n{\""))
+        return true;
     if (!*place.at || !strchr("[{", *place.at))
         return false;
     advance(&place, 1);
@@ -66,6 +69,11 @@ static bool add_object(Data *data, json_t *object, guint line, GError **error) {
     g_auto(Layout) layout = layout_by_names(data->columns, names);
     if (!layout_check(&layout, data->columns, names, error))
         return data_locate(data, line, error);
+    for (guint i = 0; i < layout.width; i++)
+        if (layout.fields[i] && json_object_get(json_array_get(cells, i), "0"))
+            return fail(error, ERROR_USAGE,
+                        "this holds columns, not rows; in pandas, use orient=\"records\"") ||
+                   data_locate(data, line, error);
     return data_add_row(data, &layout, cells, line, error);
 }
 
@@ -80,6 +88,8 @@ static bool add_value(Data *data, json_t *value, guint line, GError **error) {
                                          !json_is_number(json_array_get(value, 0))));
     g_autoptr(json_t) cells = is_cells ? json_incref(value) : json_pack("[O]", value);
     g_auto(Layout) layout = layout_by_position(data->columns, (guint)json_array_size(cells));
+    if (json_is_array(value) && layout.label < 0 && data->columns->needs_label && !layout.missing)
+        layout.missing = data->columns->label;
     if (!layout_check(&layout, data->columns, NULL, error))
         return data_locate(data, line, error);
     return data_add_row(data, &layout, cells, line, error);

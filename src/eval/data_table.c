@@ -69,15 +69,15 @@ static Header find_header(const Data *data, const char *text) {
     return best;
 }
 
-// Sentences and lists have commas too, so without a wanted column it takes a first line of names
-// alone, and a second of as many cells.
+// Sentences and lists have commas too, and a line may happen to be a column's name.
 bool data_is_table(const Data *data, const char *text) {
     Header header = find_header(data, text);
     g_autoptr(GPtrArray) names = header.names;
-    if (!names || header.matches)
+    bool is_first = names && header.start <= text + strspn(text, " \t\r\n");
+    if (!names || header.matches > 1 || (header.matches && is_first))
         return names != NULL;
     g_autoptr(GPtrArray) next = cells_at(line_after(header.start), header.separator);
-    return header.start == text && names->len > 1 && header.named == names->len &&
+    return (is_first || header.matches) && names->len > 1 && header.named == names->len &&
            next->len == names->len && count_names(next) < next->len;
 }
 
@@ -124,6 +124,8 @@ bool data_read_table(Data *data, const char *text, GError **error) {
     g_auto(Layout) layout = layout_by_names(data->columns, names);
     if (!layout_check(&layout, data->columns, names, error))
         return data_locate(data, header.line, error);
+    if (header.start > text + strspn(text, " \t\r\n"))
+        data->header_line = header.line;
     Table table = {data, &header, &layout, (guint)(layout.label + 1), error};
     for (guint i = 0; i < layout.width; i++)
         if (layout.fields[i])

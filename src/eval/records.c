@@ -43,14 +43,15 @@ static bool feed(struct csv_parser *parser, const char *at, const char *end, Rea
     return true;
 }
 
-guint records_read(const char *text, guint first_line, char separator, RecordReader *read,
-                   void *payload) {
+static guint parse(const char *text, guint first_line, char separator, char quote,
+                   RecordReader *read, void *payload) {
     enum { GROWTH_BYTES = 1 << 16 };
     g_autoptr(GPtrArray) cells = g_ptr_array_new_with_free_func(g_free);
     Reading reading = {read, payload, cells};
     struct csv_parser parser;
     csv_init(&parser, CSV_STRICT | CSV_STRICT_FINI | CSV_REPALL_NL);
     csv_set_delim(&parser, (unsigned char)separator);
+    csv_set_quote(&parser, (unsigned char)quote);
     csv_set_blk_size(&parser, GROWTH_BYTES);
     bool is_sound = true;
     for (guint line = first_line; *text && is_sound && !reading.is_done; line++) {
@@ -63,4 +64,16 @@ guint records_read(const char *text, guint first_line, char separator, RecordRea
     is_sound = is_sound && csv_fini(&parser, end_cell, end_record, &reading) == 0;
     csv_free(&parser);
     return is_sound || reading.is_done ? 0 : reading.line;
+}
+
+static bool skip(GPtrArray *cells, guint line, void *payload) {
+    return true;
+}
+
+// A spreadsheet quotes cells between tabs, and most other programs do not.
+guint records_read(const char *text, guint first_line, char separator, RecordReader *read,
+                   void *payload) {
+    bool is_plain =
+        separator == '\t' && strchr(text, '"') && parse(text, 1, separator, '"', skip, NULL);
+    return parse(text, first_line, separator, is_plain ? '\0' : '"', read, payload);
 }

@@ -10,7 +10,8 @@ typedef struct {
     Monitor monitor; // guards the rest, the tally and the rows
     guint next, workers;
     Headway headway;
-    guint errors, broken_checks; // the latter in a row
+    guint errors, unaffordable;
+    guint broken_checks; // in a row
     bool met_budget;
     GError *fatal;
 } Race;
@@ -35,6 +36,14 @@ static bool take_trial(Race *race, guint *trial) {
     return false;
 }
 
+static void report(const Race *race, Trial trial, const GError *error) {
+    const Runner *runner = race->runner;
+    const Entrant *entrant = &g_array_index(runner->study->entrants, Entrant, trial.entrant);
+    g_autofree char *text =
+        g_strdup_printf("row %u, %s: %s", trial.row->number, entrant->name, error->message);
+    runner->watcher(&(reckon_event){.kind = RECKON_EVENT_NOTICE, .text = text}, runner->payload);
+}
+
 // One problem's failure is its own, unless every other would meet it too. A replay goes on past
 // a miss, to show how much is there.
 static void note_error(Race *race, Trial trial, const GError *error) {
@@ -46,11 +55,7 @@ static void note_error(Race *race, Trial trial, const GError *error) {
         (error_is(error, ERROR_STORE) && !runner->study->engine->shared.replay)) {
         race->fatal = g_error_copy(error);
     } else if (race->errors++ < MOST_REPORTED) {
-        g_autofree char *text = g_strdup_printf(
-            "row %u, %s: %s", trial.row->number,
-            g_array_index(runner->study->entrants, Entrant, trial.entrant).name, error->message);
-        runner->watcher(&(reckon_event){.kind = RECKON_EVENT_NOTICE, .text = text},
-                        runner->payload);
+        report(race, trial, error);
     }
 }
 
@@ -70,7 +75,14 @@ static void run_trial(Race *race, guint index) {
     note_error(race, trial, error);
     if (!row)
         return;
-    race->met_budget |= result->stop == RECKON_STOP_BUDGET && budget_is_spent(budget);
+    gint64 calls = result->usage->calls + result->usage->cached_calls;
+    race->met_budget |=
+        result->stop == RECKON_STOP_BUDGET && budget_caused(budget, run->search->stop);
+    if (result->stop == RECKON_STOP_BUDGET && !calls) { // it never ran
+        if (!race->met_budget && race->unaffordable++ < MOST_REPORTED)
+            report(race, trial, run->search->stop);
+        return;
+    }
     race->headway.done++;
     race->headway.afresh += result->usage->calls > 0;
     tally_add(runner->tally, index, row);
@@ -114,7 +126,7 @@ reckon_stop runner_run(const Runner *runner, Headway *headway, GError **error) {
         fail(error, ERROR_CALL, "%u of %u runs failed, and count as wrong", race.errors, total);
     if (*runner->interrupted)
         return RECKON_STOP_INTERRUPTED;
-    return race.fatal || race.errors ? RECKON_STOP_ERROR
-           : race.met_budget         ? RECKON_STOP_BUDGET
-                                     : RECKON_STOP_DONE;
+    return race.fatal || race.errors              ? RECKON_STOP_ERROR
+           : race.met_budget || race.unaffordable ? RECKON_STOP_BUDGET
+                                                  : RECKON_STOP_DONE;
 }

@@ -62,6 +62,8 @@ static bool check_row(Study *study, const Row *row, GError **error) {
 bool study_prepare(Study *study, const GPtrArray *specs, GError **error) {
     study->entrants = g_array_new(FALSE, FALSE, sizeof(Entrant));
     study->metrics = json_array();
+    if (study->equal_tokens > study->engine->settings.caps.of[CAP_TOKENS])
+        return fail(error, ERROR_USAGE, "--equal-budget is above the tokens of --problem-budget");
     for (guint i = 0; i < (specs ? specs->len : 1); i++)
         if (!add_entrant(study, specs ? specs->pdata[i] : NULL, error))
             return false;

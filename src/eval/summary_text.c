@@ -85,13 +85,13 @@ static void append_main_table(GString *text, const json_t *strategies) {
     g_string_append(text,
                     "From CALLS on, these are means for a problem, stored replies included.\n");
     if (any_stored)
-        g_string_append(text, "* Stored replies took no time, so this is not the model's.\n");
+        g_string_append(text, "* Some replies were reused, and their time may be missing.\n");
 }
 
 static void append_verdict(GString *text, const json_t *paired) {
     double p = number_at(paired, "p");
     if (isnan(p))
-        g_string_append(text, "too few rows to tell");
+        g_string_append(text, "untested: too few rows, or unfinished");
     else
         g_string_append_printf(text, "p %s %.3f, %s noise", p < 0.001 ? "<" : "=", MAX(p, 0.001),
                                json_is_true(json_object_get(paired, "within_noise")) ? "within"

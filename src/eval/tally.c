@@ -6,6 +6,7 @@
 #include "eval/statistics.h"
 
 #include <math.h>
+#include <string.h>
 
 static const double NOISE = 0.05; // a gap whose p is at least this is within noise
 
@@ -54,6 +55,7 @@ struct Tally {
     guint width;
     double *figures;  // by trial, then Figure; NAN for unknown
     json_t *counts;   // for each strategy: its failures and first wrong steps, counted
+    bool is_whole;    // no trial was left out or cut short
     json_t **answers; // by trial; NULL unless they are kept
 };
 
@@ -163,7 +165,8 @@ static json_t *interval_to_json(Interval interval) {
     return isnan(interval.low) ? json_null() : json_pack("[ff]", interval.low, interval.high);
 }
 
-static json_t *comparison(double difference, double p) {
+static json_t *comparison(const Tally *tally, double difference, double p) {
+    p = tally->is_whole ? p : NAN;
     return json_pack("{sososb}", "difference", json_number_or_null(difference), "p",
                      json_number_or_null(p), "within_noise", !(p < NOISE));
 }
@@ -177,7 +180,11 @@ static json_t *compare_accuracy(const Tally *tally, guint entrant) {
         better += gaps[row] > 0;
         worse += gaps[row] < 0;
     }
-    json_t *paired = comparison(estimate_mean(gaps, rows).mean, sign_test(better, worse));
+    // Over seeds, gaps have sizes as well as signs. But no test of so few rows can pass this floor.
+    Estimate gap = estimate_mean(gaps, rows);
+    double p = tally->study->repeats == 1 ? sign_test(better, worse)
+                                          : fmax(gap.p, sign_test(better + worse, 0));
+    json_t *paired = comparison(tally, gap.mean, p);
     json_object_update_new(paired, json_pack("{sisi}", "better", better, "worse", worse));
     return paired;
 }
@@ -210,7 +217,7 @@ static json_t *metric_to_json(const Tally *tally, guint entrant, guint figure) {
     return json_pack("{si so so so so}", "rows", (int)own.count, "mean",
                      json_number_or_null(own.mean), "median", json_number_or_null(own.median),
                      "ci95", interval_to_json(own.interval), "paired",
-                     entrant ? comparison(gap.mean, gap.p) : json_null());
+                     entrant ? comparison(tally, gap.mean, gap.p) : json_null());
 }
 
 static json_t *usage_to_json(const Tally *tally, guint entrant, guint ran) {
@@ -270,7 +277,22 @@ static json_t *entrant_to_json(const Tally *tally, guint index) {
     return json;
 }
 
-json_t *tally_summary(const Tally *tally) {
+// A command's scores are on no known scale, so a run without one gets the lowest there is, or 0.
+static void fill_in_scores(Tally *tally, guint figure) {
+    size_t count = (size_t)study_trials(tally->study) * tally->width;
+    double least = NAN;
+    for (size_t i = figure; i < count; i += tally->width)
+        least = fmin(least, tally->figures[i]);
+    for (size_t i = figure; i < count && !isnan(least); i += tally->width)
+        if (isnan(tally->figures[i]))
+            tally->figures[i] = fmin(least, 0);
+}
+
+json_t *tally_summary(Tally *tally, bool is_whole) {
+    tally->is_whole = is_whole;
+    for (guint figure = FIRST_METRIC; figure < tally->width; figure++)
+        if (strcmp(name_of(tally, figure), "score") == 0)
+            fill_in_scores(tally, figure);
     json_t *strategies = json_array();
     for (guint i = 0; i < tally->study->entrants->len; i++)
         json_array_append_new(strategies, entrant_to_json(tally, i));

@@ -11,8 +11,9 @@ void tally_free(Tally *tally);
 
 void tally_add(Tally *tally, guint trial, const json_t *row);
 
-// An object for each strategy. Trials that were never added count as wrong.
-json_t *tally_summary(const Tally *tally);
+// An object for each strategy. Trials that were never added count as wrong. Unless all
+// have finished, no gap is tested.
+json_t *tally_summary(Tally *tally, bool is_whole);
 
 // {"count", "rows"}: how many there are, and the first of them.
 json_t *tally_disagreements(const Tally *tally);

@@ -14,6 +14,7 @@ struct Call {
     Reply *reply;  // the back end fills in the missing samples
     GError *error; // set when some stay missing
     atomic_bool cancelled;
+    guint64 *last_turn; // the back end's own, for all calls of one run
 
     // These run on the back end's thread.
     // Before each attempt. It may lower `*samples`; with ADMIT_NEVER it sets the call's error.

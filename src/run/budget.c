@@ -5,6 +5,9 @@
 #include "base/text.h"
 
 #include <math.h>
+#include <string.h>
+
+#define STOPPED_AT "stopped at "
 
 // No token is shorter than a byte. The rest allows for what a chat template adds.
 enum { TOKENS_PER_MESSAGE = 8, TOKENS_PER_REQUEST = 96 };
@@ -86,11 +89,11 @@ static bool fail_at(const Budget *budget, Cap cap, double needed, GError **error
     g_autofree char *limit = text_from_number(budget->caps.of[cap]);
     g_clear_error(error);
     if (cap == CAP_CALLS || cap == CAP_SECONDS)
-        return fail(error, ERROR_BUDGET, "stopped at %s %s=%s", budget->flag, cap_names[cap],
+        return fail(error, ERROR_BUDGET, STOPPED_AT "%s %s=%s", budget->flag, cap_names[cap],
                     limit);
     return fail(error, ERROR_BUDGET,
-                "stopped at %s %s=%s: %.6g is used, and the next call could take %.6g (a lower "
-                "--max-tokens reserves less)",
+                STOPPED_AT "%s %s=%s: %.6g is used, and the next call could take %.6g (a lower "
+                           "--max-tokens reserves less)",
                 budget->flag, cap_names[cap], limit, budget->spent.of[cap], needed);
 }
 
@@ -109,7 +112,6 @@ Admission budget_reserve(Budget *budget, const Worst *worst, guint *samples, GEr
         } else {
             fail_at(level, tight, worst_for(worst, allowed).of[tight], &shortfall);
             allowed = at_best;
-            level->was_reached = true;
         }
     }
     if (allowed && must_wait)
@@ -164,8 +166,9 @@ bool budget_has_time(const Budget *budget, GError **error) {
     return true;
 }
 
-bool budget_is_spent(const Budget *budget) {
-    return budget->was_reached || !budget_has_time(budget, NULL);
+bool budget_caused(const Budget *budget, const GError *error) {
+    return error_is(error, ERROR_BUDGET) && g_str_has_prefix(error->message, STOPPED_AT) &&
+           g_str_has_prefix(error->message + strlen(STOPPED_AT), budget->flag);
 }
 
 gint64 budget_deadline(const Budget *budget) {

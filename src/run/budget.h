@@ -24,8 +24,8 @@ struct Budget {
     Amounts caps, spent, reserved;
     guint reservations;
     gint64 deadline;
-    Budget *parent;          // is charged too, and its monitor guards both
-    atomic_bool was_reached; // it has refused a call
+    Budget *parent; // is charged too, and its monitor guards both
+
     Monitor monitor;
 };
 
@@ -61,7 +61,7 @@ bool budget_has_calls(Budget *budget, GError **error);
 
 // Fails once the deadline of this budget or its parent has passed.
 bool budget_has_time(const Budget *budget, GError **error);
-// Whether it has refused a call, or its time is up.
-bool budget_is_spent(const Budget *budget);
+// Whether the error, which may be NULL, is a stop at one of this budget's own caps.
+bool budget_caused(const Budget *budget, const GError *error);
 
 gint64 budget_deadline(const Budget *budget);

@@ -226,13 +226,15 @@ static bool admit(Future *future) {
         return false;
     future->admitted = admission == ADMIT_NOW;
     future->accounted = g_new0(bool, samples);
-    future->call = (Call){.request = future->request,
-                          .reply = reply_new(samples),
-                          .reserve = reserve_attempt,
-                          .settle = settle_attempt,
-                          .notice = queue_notice,
-                          .finished = call_finished,
-                          .owner = future};
+    future->call =
+        (Call){.request = future->request,
+               .reply = reply_new(samples),
+               .last_turn = &run->last_turns[source != run->shared->sources[AS_GENERATOR]],
+               .reserve = reserve_attempt,
+               .settle = settle_attempt,
+               .notice = queue_notice,
+               .finished = call_finished,
+               .owner = future};
     if (!future->admitted) {
         fail_unsent(future, g_error_copy(stop ? stop : run->ledger_closed));
         return true;

@@ -43,6 +43,7 @@ struct Run {
     GQueue new_commands; // Future
     bool is_live;        // it has needed a reply that the store lacks
     bool is_cancelled;
+    guint64 last_turns[DUTY_COUNT];
     GPtrArray *keys_read;
     char *problem_digest;      // once needed
     GPtrArray *first_requests; // of a dry run

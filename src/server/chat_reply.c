@@ -5,6 +5,21 @@
 
 #include <string.h>
 
+// A budget ended the search before any reply had come.
+static void reject_unstarted(const reckon_run *run, Rejection *rejection) {
+    const GError *stop = run->search->stop;
+    if (budget_caused(run->engine->shared.budget, stop))
+        reject(rejection, 429, "insufficient_quota", NULL,
+               "the server's budget has no room for this: %s", stop->message);
+    else if (reckon_run_result(run)->usage->calls ||
+             reckon_run_result(run)->seconds + 0.001 >= run->settings.caps.of[CAP_SECONDS])
+        reject(rejection, 504, "upstream_timeout", NULL,
+               "the model gave no reply within the budget: %s", stop->message);
+    else
+        reject(rejection, 400, "budget_too_small", "budget", "the budget allows no call: %s",
+               stop->message);
+}
+
 bool chat_failed(const Chat *chat, const GError *error, Rejection *rejection) {
     const reckon_result *result = reckon_run_result(chat->run);
     if (result && result->status == RECKON_SOLVED)
@@ -19,9 +34,8 @@ bool chat_failed(const Chat *chat, const GError *error, Rejection *rejection) {
         reject(rejection, 500, "internal_error", NULL, "%s", error->message);
     else if (!result || result->stop == RECKON_STOP_INTERRUPTED)
         reject(rejection, 499, "cancelled", NULL, "the client hung up");
-    else if (!result->answer && result->stop == RECKON_STOP_BUDGET &&
-             budget_is_spent(chat->run->engine->shared.budget))
-        reject(rejection, 429, "insufficient_quota", NULL, "the server has spent its --budget");
+    else if (result->stop == RECKON_STOP_BUDGET && result->thoughts == 1)
+        reject_unstarted(chat->run, rejection);
     return rejection->status != 0;
 }
 
@@ -59,9 +73,18 @@ static const char *finish_of(const Chat *chat) {
                : "stop";
 }
 
-static const char *verdict_of(const reckon_result *result) {
+// What a stop text has left of a solution is none.
+static bool is_verified(const Chat *chat) {
+    const reckon_result *result = reckon_run_result(chat->run);
+    g_autofree char *answer = g_strdup(result->answer);
+    return result->status == RECKON_SOLVED && !request_cut_at_stop(chat->conversation, answer);
+}
+
+static const char *verdict_of(const Chat *chat) {
+    const reckon_result *result = reckon_run_result(chat->run);
     if (result->status == RECKON_SOLVED)
-        return "Solved: the answer passed an exact check.";
+        return is_verified(chat) ? "Solved: the answer passed an exact check."
+                                 : "Unverified: a stop text cut the solution.";
     if (result->status == RECKON_UNVERIFIED)
         return "Unverified: this task has no exact check.";
     return result->answer ? "Unsolved: the best answer did not pass its check."
@@ -78,9 +101,7 @@ static json_t *usage_of(const Chat *chat) {
 static json_t *details_of(const Chat *chat) {
     static const char *const copied[] = {"status",   "stop",     "strategy", "seed",
                                          "feedback", "warnings", "usage",    "thoughts"};
-    json_t *details =
-        json_pack("{sbsO}", "verified", reckon_run_result(chat->run)->status == RECKON_SOLVED,
-                  "ignored", chat->ignored);
+    json_t *details = json_pack("{sbsO}", "verified", is_verified(chat), "ignored", chat->ignored);
     for (size_t i = 0; i < G_N_ELEMENTS(copied); i++)
         json_object_set(details, copied[i],
                         json_object_get(chat->run->result->document, copied[i]));
@@ -95,7 +116,7 @@ static json_t *envelope(const Chat *chat, const char *object, json_t *choices) {
 json_t *chat_completion(const Chat *chat) {
     const reckon_result *result = reckon_run_result(chat->run);
     g_autofree char *path = g_strjoinv("\n", (char **)result->path);
-    json_t *reasoning = json_sprintf("%s%s%s", path, *path ? "\n\n" : "", verdict_of(result));
+    json_t *reasoning = json_sprintf("%s%s%s", path, *path ? "\n\n" : "", verdict_of(chat));
     json_t *completion =
         envelope(chat, "chat.completion",
                  json_pack("[{si s{ss so so} ss}]", "index", 0, "message", "role", "assistant",
@@ -118,11 +139,9 @@ json_t *chat_chunk(const Chat *chat, json_t *delta) {
 json_t *chat_last_chunks(const Chat *chat) {
     json_t *finish = chunk_of(chat, json_object(), finish_of(chat));
     json_object_set_new(finish, "reckon", details_of(chat));
-    json_t *chunks =
-        json_pack("[ooo]",
-                  chat_chunk(chat, json_pack("{ss}", "reasoning_content",
-                                             verdict_of(reckon_run_result(chat->run)))),
-                  chat_chunk(chat, json_pack("{so}", "content", content_of(chat))), finish);
+    json_t *chunks = json_pack(
+        "[ooo]", chat_chunk(chat, json_pack("{ss}", "reasoning_content", verdict_of(chat))),
+        chat_chunk(chat, json_pack("{so}", "content", content_of(chat))), finish);
     // A client that did not ask for a chunk without choices may not expect one.
     json_t *last =
         chat->wants_usage ? envelope(chat, "chat.completion.chunk", json_array()) : finish;

@@ -2,12 +2,15 @@
 
 #include "base/limits.h"
 #include "base/text.h"
+#include "strategy/outline.h"
 
 #include <math.h>
 #include <string.h>
 
 #define INVALID(param, ...) reject(rejection, 400, "invalid_value", param, __VA_ARGS__)
 #define UNSUPPORTED(param, ...) reject(rejection, 400, "unsupported_parameter", param, __VA_ARGS__)
+
+enum { MOST_QUEUED_BYTES = 128 << 20 };
 
 bool reject(Rejection *rejection, guint status, const char *code, const char *param,
             const char *format, ...) {
@@ -45,6 +48,10 @@ static bool check_features(const json_t *body, Rejection *rejection) {
         if (asks_for_something(member(body, *name)))
             return UNSUPPORTED(
                 *name, "'%s' is not supported: the reply is the text of a search's answer", *name);
+    const json_t *modalities = member(body, "modalities");
+    for (size_t i = 0; i < json_array_size(modalities); i++)
+        if (g_strcmp0(json_string_value(json_array_get(modalities, i)), "text") != 0)
+            return UNSUPPORTED("modalities", "'modalities' other than text are not supported");
     const json_t *format = member(body, "response_format");
     if (format && g_strcmp0(json_text_at(format, "type"), "text") != 0)
         return UNSUPPORTED("response_format",
@@ -74,8 +81,8 @@ static char *read_content(const json_t *content, size_t index, Rejection *reject
     return NULL;
 }
 
-static bool read_message(Request *conversation, const json_t *message, size_t index,
-                         Rejection *rejection) {
+static bool read_message(Request *conversation, GString *system, const json_t *message,
+                         size_t index, Rejection *rejection) {
     static const char *const names[] = {"system", "user",     "assistant", "developer",
                                         "tool",   "function", NULL};
     static const Role roles[] = {ROLE_SYSTEM, ROLE_USER, ROLE_ASSISTANT, ROLE_SYSTEM};
@@ -88,23 +95,25 @@ static bool read_message(Request *conversation, const json_t *message, size_t in
         return UNSUPPORTED(
             "messages", "messages[%zu] is part of a tool call, and tools are not supported", index);
     g_autofree char *text = read_content(member(message, "content"), index, rejection);
-    if (text && (roles[role] != ROLE_SYSTEM || !text_is_blank(text)))
+    if (text && roles[role] != ROLE_SYSTEM)
         request_add_message(conversation, roles[role], text);
+    else if (!text_is_blank(text))
+        g_string_append(g_string_append(system, system->len ? "\n\n" : ""), text);
     return text != NULL;
 }
 
 // The last turn is the problem, and the rest is its context.
 static bool read_messages(Chat *chat, const json_t *messages, Rejection *rejection) {
     Request *conversation = chat->conversation;
+    g_autoptr(GString) system = g_string_new(NULL);
     if (!json_array_size(messages) || json_array_size(messages) > LIMIT_REQUEST_MESSAGES)
         return INVALID("messages", "'messages' must be a list of 1 to %d messages",
                        LIMIT_REQUEST_MESSAGES);
     for (size_t i = 0; i < json_array_size(messages); i++)
-        if (!read_message(conversation, json_array_get(messages, i), i, rejection))
+        if (!read_message(conversation, system, json_array_get(messages, i), i, rejection))
             return false;
     guint end = conversation->messages->len;
-    while (end && request_message(conversation, end - 1)->role == ROLE_SYSTEM)
-        end--;
+
     if (!end || request_message(conversation, end - 1)->role != ROLE_USER)
         return INVALID("messages", "the last turn must be the user's: it is the problem to solve");
     g_autoptr(GError) error = NULL;
@@ -112,6 +121,8 @@ static bool read_messages(Chat *chat, const json_t *messages, Rejection *rejecti
                      &error))
         return INVALID("messages", "%s", error->message);
     g_array_remove_index(conversation->messages, end - 1);
+    if (system->len)
+        request_add_message(conversation, ROLE_SYSTEM, system->str);
     chat->run->settings.sampling.context = conversation;
     return true;
 }
@@ -150,6 +161,8 @@ static bool read_sampling(Chat *chat, const json_t *body, Rejection *rejection) 
         if (member(body, hints[i].name) &&
             json_number_value(member(body, hints[i].name)) != hints[i].neutral)
             json_append_printf(chat->ignored, "%s", hints[i].name);
+    if (member(body, "reasoning_effort"))
+        json_append_printf(chat->ignored, "reasoning_effort");
     return true;
 }
 
@@ -184,6 +197,27 @@ static bool read_delivery(Chat *chat, const json_t *body, Rejection *rejection) 
            INVALID("stream", "'stream' must be true or false");
 }
 
+// The first calls for all parts are made at once, so what could never be afforded must not begin.
+static bool check_parts(const Chat *chat, Rejection *rejection) {
+    reckon_run *run = chat->run;
+    if (!spec_takes(&run->spec, KEY_GRAPH))
+        return true;
+    g_autoptr(GError) error = NULL;
+    if (!problem_finish(run->problem, &error))
+        return INVALID("messages", "%s", error->message);
+    g_auto(Outline) outline = outline_of(run->problem, &run->spec);
+    const double *caps = run->settings.caps.of;
+    double parts = (double)outline.parts;
+    double repeated =
+        (double)request_bytes(chat->conversation) +
+        (json_is_object(problem_as_json(run->problem)) ? (double)strlen(run->problem->text) : 0);
+    return parts < 2 || (parts <= caps[CAP_CALLS] && parts * repeated <= MOST_QUEUED_BYTES) ||
+           INVALID(
+               "messages",
+               "the input makes %.0f parts, too many for this request's budget or the length of its context",
+               parts);
+}
+
 static bool read_body(Chat *chat, const Menu *menu, const json_t *body, Rejection *rejection) {
     enum { LONGEST_NAME = 2000 };
     g_autoptr(GError) error = NULL;
@@ -199,17 +233,25 @@ static bool read_body(Chat *chat, const Menu *menu, const json_t *body, Rejectio
     return check_features(body, rejection) &&
            read_messages(chat, member(body, "messages"), rejection) &&
            read_sampling(chat, body, rejection) && read_delivery(chat, body, rejection) &&
-           read_budget(caps, member(body, "budget"), rejection) &&
+           read_budget(caps, member(body, "budget"), rejection) && check_parts(chat, rejection) &&
            (engine_check_prices(chat->run->engine, caps, NULL) ||
             INVALID("budget", "this server knows no price for its model"));
 }
 
 Chat *chat_read(const Menu *menu, const char *body, size_t length, Rejection *rejection) {
+    if (json_has_more_values(body, length, LIMIT_REQUEST_VALUES)) {
+        reject(rejection, 413, "request_too_large", NULL,
+               "the body has more than the limit of %d JSON values", LIMIT_REQUEST_VALUES);
+        return NULL;
+    }
     json_error_t fault;
     g_autoptr(json_t) json = json_loadb(body, length, 0, &fault);
+    if (!json && json_error_code(&fault) == json_error_null_character)
+        g_strlcpy(fault.text, "a text holds the character NUL", sizeof fault.text);
     if (!json_is_object(json)) {
-        reject(rejection, 400, "invalid_json", NULL, "the body is not a JSON object: line %d: %s",
-               json ? 1 : fault.line, json ? "this is a list" : fault.text);
+        reject(rejection, 400, "invalid_json", NULL,
+               "cannot read the body as a JSON object: line %d: %s", json ? 1 : fault.line,
+               json ? "this is a list" : fault.text);
         return NULL;
     }
     g_autoptr(Chat) chat = g_new(Chat, 1);

@@ -25,6 +25,38 @@ typedef struct {
     gint64 deadline;
 } Arrival;
 
+static gint64 patience(const Server *server) {
+    return (gint64)server->options.client_timeout * TIMEOUTS_FOR_A_BODY * G_USEC_PER_SEC;
+}
+
+// With the server's monitor held.
+static void set_awaited(Server *server, struct MHD_Connection *connection, bool is_awaited) {
+    void *socket = GINT_TO_POINTER(
+        MHD_get_connection_info(connection, MHD_CONNECTION_INFO_CONNECTION_FD)->connect_fd);
+    if (is_awaited)
+        g_hash_table_insert(server->awaited, socket,
+                            GSIZE_TO_POINTER(g_get_monotonic_time() / G_USEC_PER_SEC + 1));
+    else
+        g_hash_table_remove(server->awaited, socket);
+}
+
+static void note_connection(void *payload, struct MHD_Connection *connection, void **unused,
+                            enum MHD_ConnectionNotificationCode code) {
+    Server *server = payload;
+    HOLDING(&server->monitor);
+    set_awaited(server, connection, code == MHD_CONNECTION_NOTIFY_STARTED);
+}
+
+void server_drop_dawdlers(Server *server) {
+    HOLDING(&server->monitor);
+    GHashTableIter each;
+    g_hash_table_iter_init(&each, server->awaited);
+    for (void *socket, *since; g_hash_table_iter_next(&each, &socket, &since);)
+        if (g_get_monotonic_time() >
+            (gint64)GPOINTER_TO_SIZE(since) * G_USEC_PER_SEC + patience(server))
+            shutdown(GPOINTER_TO_INT(socket), SHUT_RDWR);
+}
+
 static bool refuse_size(Arrival *arrival) {
     return reject(&arrival->rejection, 413, "request_too_large", NULL,
                   "the body is larger than the limit of %d MiB", LIMIT_REQUEST_BYTES >> 20);
@@ -34,9 +66,9 @@ static Answered begin(Server *server, struct MHD_Connection *connection, const c
                       void **state) {
     Arrival *arrival = *state = g_new0(Arrival, 1);
     arrival->visit = (Visit){server, connection, path, g_string_new(NULL)};
-    arrival->deadline = g_get_monotonic_time() + (gint64)server->options.client_timeout *
-                                                     TIMEOUTS_FOR_A_BODY * G_USEC_PER_SEC;
+    arrival->deadline = g_get_monotonic_time() + patience(server);
     monitor_enter(&server->monitor);
+    set_awaited(server, connection, false);
     server->visits++;
     bool is_closing = server->is_closing;
     monitor_leave(&server->monitor);
@@ -94,6 +126,7 @@ static void end(void *payload, struct MHD_Connection *connection, void **state,
     if (!arrival)
         return;
     HOLDING(&server->monitor);
+    set_awaited(server, connection, true);
     server->held -= arrival->visit.body->len;
     g_string_free(arrival->visit.body, TRUE);
     rejection_clear(&arrival->rejection);
@@ -167,6 +200,7 @@ static void allow_more_files(void) {
 
 static void server_free(Server *server) {
     meters_free(server->meters);
+    g_hash_table_unref(server->awaited);
     monitor_clear(&server->gate.monitor);
     monitor_clear(&server->monitor);
     g_free(server->url);
@@ -184,14 +218,16 @@ Server *server_start(const Menu *menu, const ServerOptions *options, GError **er
                        url_of(listener, options->host),
                        g_get_real_time() / G_USEC_PER_SEC,
                        .gate = {options->parallel, options->queue},
-                       .meters = meters_new()};
+                       .meters = meters_new(),
+                       .awaited = g_hash_table_new(NULL, NULL)};
     monitor_init(&server->gate.monitor);
     monitor_init(&server->monitor);
     server->daemon = MHD_start_daemon(
         MHD_USE_THREAD_PER_CONNECTION | MHD_USE_POLL_INTERNAL_THREAD | MHD_USE_ITC, 0, NULL, NULL,
         handle, server, MHD_OPTION_LISTEN_SOCKET, listener, MHD_OPTION_NOTIFY_COMPLETED, end,
-        server, MHD_OPTION_CONNECTION_LIMIT, options->parallel + options->queue + SPARE_CONNECTIONS,
-        MHD_OPTION_CONNECTION_TIMEOUT, options->client_timeout, MHD_OPTION_END);
+        server, MHD_OPTION_NOTIFY_CONNECTION, note_connection, server, MHD_OPTION_CONNECTION_LIMIT,
+        options->parallel + options->queue + SPARE_CONNECTIONS, MHD_OPTION_CONNECTION_TIMEOUT,
+        options->client_timeout, MHD_OPTION_END);
     if (server->daemon)
         return server;
     fail(error, ERROR_MODEL, "cannot start the server: %s", g_strerror(errno));

@@ -21,5 +21,8 @@ bool server_check_address(const ServerOptions *options, GError **error);
 Server *server_start(const Menu *menu, const ServerOptions *options, GError **error);
 const char *server_url(const Server *server);
 
+// Drops clients that trickle their headers, which no time-out notices. Call it every second or so.
+void server_drop_dawdlers(Server *server);
+
 // Takes no new request, waits for those under way, and frees it.
 void server_finish(Server *server);

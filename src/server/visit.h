@@ -16,7 +16,8 @@ struct Server {
     Gate gate;
     Meters *meters;
 
-    Monitor monitor; // guards the rest, and the log
+    Monitor monitor;     // guards the rest, and the log
+    GHashTable *awaited; // socket to the second since which it has owed a request
     guint visits;
     gsize held; // bytes of their bodies
     bool is_closing;

@@ -1,5 +1,6 @@
 // Algorithm of Thoughts: worked examples lead the model to write a whole search in one reply.
 #include "base/limits.h"
+#include "base/text.h"
 #include "strategy/answers.h"
 #include "strategy/generate.h"
 #include "strategy/strategies.h"
@@ -148,8 +149,8 @@ static void report(Search *search, const Trace *trace, const char *failure) {
                                   plain ? json_integer(plain) : json_null(), "failure",
                                   json_text_or_null(failure), "recovered", recovered));
     if (plain)
-        json_append_printf(search->notes, "the trace visits %u nodes, and plain DFS %u", steps,
-                           plain);
+        json_append_printf(search->notes, "the trace visits %u node%s, and plain DFS %u", steps,
+                           text_plural(steps), plain);
     if (failure)
         json_append_printf(search->notes, "the trace's failure: %s%s", failure,
                            recovered ? "; its solution was recovered" : "");

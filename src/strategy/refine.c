@@ -1,6 +1,8 @@
 // Refine: feeds the check's complaint, or else the judge's critique, back with the draft.
 #include "strategy/refine.h"
 
+#include "base/pattern.h"
+#include "base/text.h"
 #include "strategy/answers.h"
 #include "strategy/contest.h"
 #include "strategy/strategies.h"
@@ -20,7 +22,11 @@ static Thought *criticise(Search *search, Thought *draft, const char *draw) {
     g_autoptr(GPtrArray) critiques =
         search_sample(search, PROMPT_CRITIQUE, &bindings, 1, draw, KIND_STEP, draft);
     Thought *critique = critiques->len ? critiques->pdata[0] : NULL;
-    return critique && verdict_read(critique->text).level < 1 ? critique : NULL;
+    PATTERN(sure_of_a_fault, "(?i)\\b(?:incorrect|wrong|I(?: am|'m) sure)\\b[^\\n]*\\z");
+    return critique && (verdict_read(critique->text).level < 1 ||
+                        pattern_matches(&sure_of_a_fault, critique->text))
+               ? critique
+               : NULL;
 }
 
 // Returns NULL when there is no reason to go on.
@@ -64,9 +70,16 @@ void refine_answer(Search *search, Thought *draft, guint rounds, guint n) {
 
 void search_refine(Search *search) {
     guint n = spec_count(&search->spec, KEY_N);
-    g_autoptr(GPtrArray) drafts = search_sample_answers(search, PROMPT_REASON, n, "");
-    Thought *best = contest_hold(search, drafts, terms_for(&search->spec, n));
-    refine_answer(search, best, spec_count(&search->spec, KEY_ROUNDS), n);
+    guint rounds = spec_count(&search->spec, KEY_ROUNDS);
+    // Until there is a draft to improve, each round tries for one.
+    for (guint round = 0; round <= rounds && !search_is_over(search) && !search->failure; round++) {
+        g_autofree char *draw = round ? text_from_number(round) : g_strdup("");
+        g_autoptr(GPtrArray) drafts = search_sample_answers(search, PROMPT_REASON, n, draw);
+        Thought *best = contest_hold(search, drafts, terms_for(&search->spec, n));
+        refine_answer(search, best, rounds - round, n);
+        if (best)
+            return;
+    }
 }
 
 void outline_refining(Outline *outline, guint rounds, guint n) {

@@ -55,6 +55,7 @@ Trace *trace_new(const Problem *problem, Thought *root, const char *text) {
     *trace = (Trace){.problem = problem,
                      .root = root,
                      .cursor = root,
+                     .has_levels = text && pattern_matches(&sublevel, text),
                      .is_chain = rules && rules->trace.choose_opening &&
                                  !(text && pattern_matches(&sublevel, text)),
                      .thoughts = g_ptr_array_new_with_free_func((GDestroyNotify)thought_free),
@@ -120,7 +121,11 @@ static Thought *nearest_open(const Trace *trace, Thought *thought) {
 
 // The parent that the line's number or indentation gives it, or else the latest state.
 static Thought *stated_parent(Trace *trace, const Line *line) {
-    if (line->number && !trace->is_chain) {
+    trace->has_levels |= line->number && strchr(line->number, '.');
+    // Steps numbered 1, 2, 3 and no deeper may follow one another. Rules can tell if they do not.
+    bool may_go_on =
+        !trace->has_levels && task_has_steps(trace->problem->task) && can_go_on(trace->cursor);
+    if (line->number && !trace->is_chain && !may_go_on) {
         g_autofree char *prefix = g_strdup(line->number);
         Thought *parent = NULL;
         for (char *dot; !parent && (dot = strrchr(prefix, '.'));) {
@@ -260,7 +265,7 @@ void trace_read_line(Trace *trace, const char *raw) {
         thought = read_answer_line(trace, &line);
     else if (line.text && task_has_steps(trace->problem->task))
         thought = read_verified_step(trace, &line);
-    else if ((line.number || line.is_bullet) && *line.text)
+    else if ((line.number || line.is_bullet) && !text_is_blank(line.text))
         thought = add(trace, thought_new(KIND_STEP, line.text, stated_parent(trace, &line)));
     if (thought)
         arrive_at(trace, &line, thought);

@@ -13,6 +13,7 @@ typedef struct {
     const Problem *problem;
     Thought *root;
     bool is_chain;          // each step follows the one before, whatever its number
+    bool has_levels;        // some step is numbered under another
     GPtrArray *thoughts;    // in order, outside any graph; the trace owns those still here
     Thought *cursor;        // where the model is
     Thought *solution;      // the first answer that the rules prove right
@@ -31,7 +32,7 @@ typedef struct {
 Trace *trace_new(const Problem *problem, Thought *root, const char *text);
 void trace_free(Trace *trace);
 
-void trace_read_line(Trace *trace, const char *line);
+void trace_read_line(Trace *trace, const char *raw);
 
 // The answer that a complete reply ends with, or NULL.
 Thought *trace_read_conclusion(Trace *trace, const char *reply);

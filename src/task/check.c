@@ -39,10 +39,12 @@ Check *check_start(Run *run, const Problem *problem, const char *answer, char *c
     }
     if (task->checker.passes && check->outcome != CHECK_FAILED)
         check->outcome = task->checker.passes(task->checker.self, problem->text, answer,
-                                              &check->score, &check->feedback)
+                                              &check->score, &check->feedback, &check->broken)
                              ? CHECK_PASSED
                              : CHECK_FAILED;
-    if (task->check.argv && check->outcome != CHECK_FAILED)
+    if (check->broken)
+        check->outcome = CHECK_UNFINISHED;
+    else if (task->check.argv && check->outcome != CHECK_FAILED)
         start_command(check, run, task, &task->check,
                       json_pack("{sOss}", "input", problem_as_json(problem), "answer", answer));
     return check;
@@ -78,8 +80,10 @@ static bool fail_broken(const Check *check, const CommandResult *result, GError 
 }
 
 bool check_wait(Check *check, Run *run, const Task *task, GError **error) {
+    if (check->broken)
+        g_propagate_error(error, g_error_copy(check->broken));
     if (!check->running)
-        return true;
+        return !check->broken;
     const CommandResult *result =
         run_wait_for_command(run, g_steal_pointer(&check->running), error);
     g_clear_pointer(&check->feedback, g_free);
@@ -118,5 +122,6 @@ void check_free(Check *check) {
         return;
     g_free(check->feedback);
     g_free(check->errors);
+    g_clear_error(&check->broken);
     g_free(check);
 }

@@ -18,7 +18,8 @@ typedef struct {
     CheckOutcome outcome;
     double score; // NAN unless the rules or the command gave one
     char *feedback;
-    char *errors; // the command's standard error, if it wrote any
+    GError *broken; // why a program's checker could not tell
+    char *errors;   // the command's standard error, if it wrote any
 } Check;
 
 // `parts` are the answers that this one was merged from, or NULL.

@@ -46,11 +46,26 @@ bool grade_accepts(const Problem *problem, const char *label, GError **error) {
                            answer_type_names[task->reader.type]));
 }
 
-static bool equals_label(const AnswerReader *reader, const char *answer, const char *label) {
+static bool equals(const AnswerReader *reader, const char *answer, const char *label) {
     g_autofree char *right = answer_read(reader, label);
     g_autofree char *right_key = right ? answer_key(reader, right) : NULL;
     g_autofree char *key = answer ? answer_key(reader, answer) : NULL;
     return key && g_strcmp0(key, right_key) == 0;
+}
+
+// Where an answer is one thing, a list gives the answers that are right.
+static bool equals_label(const AnswerReader *reader, const char *answer, const char *label) {
+    g_autoptr(json_t) list =
+        reader->type <= ANSWER_CHOICE && *label == '[' ? json_loads(label, 0, NULL) : NULL;
+    for (size_t i = 0; i < json_array_size(list); i++) {
+        const json_t *member = json_array_get(list, i);
+        g_autofree char *number =
+            reader->type == ANSWER_NUMBER ? json_to_text(member, JSON_REAL_PRECISION(15)) : NULL;
+        const char *text = json_is_string(member) ? json_string_value(member) : number;
+        if (text && equals(reader, answer, text))
+            return true;
+    }
+    return equals(reader, answer, label);
 }
 
 Grading grade_start(Run *run, const Problem *problem, const char *answer, const char *label,

@@ -65,7 +65,15 @@ static bool set_whole(Problem *problem, const char *text, GError **error) {
     const Task *task = problem->task;
     bool is_single = !task->fields[1] && !task->repeated;
     json_error_t fault = {0};
-    g_autoptr(json_t) json = is_single && !task->optional[0] ? NULL : json_loads(text, 0, &fault);
+    bool may_be_json =
+        (!is_single || task->optional[0]) && strchr("[{", text[strspn(text, " \t\r\n")]);
+    bool is_huge = may_be_json && json_has_more_values(text, strlen(text), LIMIT_INPUT_VALUES);
+    if (is_huge && !is_single)
+        return fail(error, ERROR_USAGE,
+                    "the input has more than the limit of %d JSON values; give long lists as text",
+                    LIMIT_INPUT_VALUES);
+    g_autoptr(json_t) json =
+        is_huge || (is_single && !may_be_json) ? NULL : json_loads(text, 0, &fault);
     if (is_single && !names_field(json, task->fields[0]))
         return problem_set(problem, task->fields[0], text, error);
     if (json_is_object(json))
@@ -162,7 +170,7 @@ bool problem_finish(Problem *problem, GError **error) {
         return false;
     spell_out(problem);
     g_clear_pointer(&problem->start, g_free);
-    if (task_has_steps(task))
+    if (rules && task_has_steps(task))
         problem->start =
             rules->start ? rules->start(case_input(&facts, 0), error) : g_strdup(problem->text);
     return !task_has_steps(task) || problem->start;

@@ -45,10 +45,11 @@ typedef struct {
 
 typedef enum { GOAL_PASS, GOAL_BEST } Goal;
 
-// A check that a program supplies as a function. It sets the score and feedback that it has.
+// A check that a program supplies as a function. It sets the score and feedback that it has, and
+// the error if it is broken.
 typedef struct {
     bool (*passes)(const void *self, const char *input, const char *answer, double *score,
-                   char **feedback);
+                   char **feedback, GError **error);
     const void *self;
 } Checker;
 

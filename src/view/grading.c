@@ -23,8 +23,10 @@ static void note_grade(json_t *outcome, json_t *grade) {
 }
 
 // Whether an answer to the whole input, other than the result, is right.
+// One that cannot be graded costs the run only a warning.
 static bool has_right_candidate(const Search *search, Run *calls, const char *label,
-                                GError **error) {
+                                json_t *warnings) {
+    g_autoptr(GError) error = NULL;
     const Thought *result = answer_best(search);
     g_autoptr(GHashTable) seen = g_hash_table_new(g_str_hash, g_str_equal);
     g_autoptr(GArray) gradings = g_array_new(FALSE, FALSE, sizeof(Grading));
@@ -41,9 +43,11 @@ static bool has_right_candidate(const Search *search, Run *calls, const char *la
     bool found = false;
     for (guint i = 0; i < gradings->len; i++) {
         g_autoptr(json_t) grade = grade_finish(&g_array_index(gradings, Grading, i), calls,
-                                               search->task, *error ? NULL : error);
+                                               search->task, error ? NULL : &error);
         found |= is_correct(grade);
     }
+    if (error)
+        json_append_printf(warnings, "a candidate is ungraded: %s", error->message);
     return found;
 }
 
@@ -128,9 +132,10 @@ bool outcome_grade(json_t *outcome, const Search *search, Run *calls, const char
     json_object_set_new(outcome, "grade", grade);
     if (json_is_null(json_object_get(grade, "correct")))
         return true;
-    bool any = is_correct(grade) || has_right_candidate(search, calls, label, error);
+    bool any = is_correct(grade) ||
+               has_right_candidate(search, calls, label, json_object_get(outcome, "warnings"));
     guint step = is_correct(grade) ? 0 : first_wrong_step(search, label);
     json_object_set_new(outcome, "any_correct", json_boolean(any));
     json_object_set_new(outcome, "first_wrong_step", step ? json_integer(step) : json_null());
-    return !*error;
+    return true;
 }

@@ -37,7 +37,8 @@ int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size) {
         dialect_of(&received)->read(&received, whole, false);
     g_autofree char *body = g_strndup((const char *)data, size);
     g_auto(Remedy) remedy = remedy_for(&(Refusal){size % 5 ? 400 : 429, whole, body ? body : ""},
-                                       &shipment, &(Quirks){0});
+                                       &shipment, &(Quirks){0}, &(Quirks){0});
+    g_assert(remedy.message);
     for (guint i = 0; i < shipment.count; i++) {
         Sample sample = {0};
         received_sample(&received, i, &sample);

@@ -10,7 +10,7 @@ const nameColumn = ["Strategy", (s) => html("span", { title: s.strategy },
 
 function verdict(paired, gap) {
   if (!paired) return html("span", { class: "faint" }, "the baseline");
-  if (paired.p === null) return html("span", { class: "faint" }, "too few rows to tell");
+  if (paired.p === null) return html("span", { class: "faint" }, "untested: too few rows, or unfinished");
   const p = paired.p < 0.001 ? "p < 0.001" : `p = ${figure(paired.p, 3)}`;
   const text = `${paired.difference > 0 ? "+" : ""}${gap(paired.difference)}, ${p}`;
   return paired.within_noise ? html("span", { class: "faint" }, `${text}: within noise`) : html("strong", {}, text);
@@ -28,7 +28,7 @@ function accuracySection() {
       [`Against ${strategies[0].name}`, (s) => verdict(s.paired, (gap) => `${figure(100 * gap, 1)} points`)],
       ["Rows better / worse", (s) => s.paired && `${s.paired.better} / ${s.paired.worse}`, "number"],
     ], strategies),
-    note("Failed runs count as wrong. Intervals are Wilson's, and p is from an exact sign test over rows."),
+    note("Failed runs count as wrong. Intervals are Wilson's, and p is from a paired test over rows."),
   ];
 }
 
@@ -58,7 +58,7 @@ function costSection() {
       mean("Visited", "visited", 1), mean("Latency", "hops", 1), mean("Volume", "volume", 1), ["Failures", failures],
     ], strategies),
     note("Means, with stored replies counted." + (strategies.some((s) => s.usage.cached_calls)
-      ? " * Stored replies took no time, so this is not the model's." : "")),
+      ? " * Some replies were reused, and their time may be missing." : "")),
   ];
 }
 

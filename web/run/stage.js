@@ -35,12 +35,12 @@ class Stage {
   }
 
   // Centres these thoughts, as large as they fit but no smaller than `least`.
-  fit(nodes, least = ZOOM.least) {
+  fit(nodes, least = ZOOM.least, most = 1.1) {
     const extreme = (pick, key) => nodes.reduce((value, node) => pick(value, node[key]), nodes[0][key]);
     const [left, top] = [extreme(Math.min, "x"), extreme(Math.min, "y")];
     const [width, height] = [extreme(Math.max, "x") + CARD.width - left, extreme(Math.max, "y") + CARD.height - top];
     const { clientWidth, clientHeight } = this.element;
-    const fitting = Math.min((clientWidth - 2 * MARGIN) / width, (clientHeight - 2 * MARGIN) / height, 1.1);
+    const fitting = Math.min((clientWidth - 2 * MARGIN) / width, (clientHeight - 2 * MARGIN) / height, most);
     const scale = Math.max(fitting, least);
     this.camera = { scale, x: clientWidth / 2 - (left + width / 2) * scale, y: clientHeight / 2 - (top + height / 2) * scale };
     this.redraw();
@@ -48,7 +48,9 @@ class Stage {
   }
 
   bringIntoView(node) {
-    if (this.camera.scale < ZOOM.legible) this.fit([node], ZOOM.reading);
+    const reach = 2 * CARD.column;
+    const isFar = this.width && !this.shows(node.x - reach, node.y - reach, node.x + reach, node.y + reach);
+    if (isFar || this.camera.scale < ZOOM.legible) this.fit([node], ZOOM.reading, ZOOM.reading);
     const { x, y, scale } = this.camera;
     const shift = (start, size, room) => Math.max(MARGIN - start, Math.min(0, room - MARGIN - start - size));
     this.pan(shift(x + node.x * scale, CARD.width * scale, this.element.clientWidth),

@@ -19,11 +19,15 @@ class View {
     this.select(Math.min(this.selected, this.nodes.length - 1));
   }
 
-  // All of it if that can be read, and otherwise the way to the answer.
   showOverview() {
     const answer = this.nodes[this.run.answer_thought ?? 0];
-    if (!this.stage.fit(this.shown(), 0.6)) this.stage.fit(this.nodes.filter((node) => node.wins || node === answer), 0.6);
-    this.goTo(answer.id);
+    this.showAround(answer, this.nodes.filter((node) => node.wins || node === answer));
+  }
+
+  // All of the graph if that can be read, and otherwise the way to this thought.
+  showAround(node, way) {
+    if (!this.stage.fit(this.shown(), 0.6)) this.stage.fit(way, 0.6);
+    this.goTo(node.id);
   }
 
   shown() {
@@ -98,9 +102,11 @@ class View {
   toggleAllFolds() {
     const folds = byId("fold-all").getAttribute("aria-pressed") === "false";
     byId("fold-all").setAttribute("aria-pressed", folds);
-    this.folded = new Set(this.nodes.filter((node) => folds && node.id && !node.wins && node.children.length).map((node) => node.id));
+    const open = new Set([this.nodes[this.selected]]);
+    for (const node of open) node.parents.forEach((parent) => open.add(parent));
+    this.folded = new Set(this.nodes.filter((node) => folds && !open.has(node) && !node.wins && node.children.length).map((node) => node.id));
     this.arrange();
-    this.showOverview();
+    this.showAround(this.nodes[this.selected], [...open]);
   }
 
   setStep(step) {

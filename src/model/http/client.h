@@ -12,6 +12,8 @@ typedef struct {
     Call *call;
     guint open_parts;
     bool has_failed;
+    Quirks limits; // on this call's samples and tokens
+    guint64 turn;
 } Job;
 
 // Consecutive samples of a call that are still to be fetched.
@@ -38,7 +40,8 @@ typedef struct {
 
     Quirks quirks;
     Pace pace;
-    GQueue waiting;    // Part, in the order asked
+    GQueue waiting;    // Part, by their jobs' turns
+    guint64 turn;      // the latest to have been sent
     GPtrArray *flying; // Part
     GHashTable *warm;  // cache key to when the service last held that prefix
     GHashTable *spelt; // see Dialect

@@ -52,10 +52,16 @@ void part_close(Part *part, GError *error) {
     g_free(part);
 }
 
+// Runs take turns, so that a wide search keeps no other waiting behind all of its calls.
 static void accept_call(Client *client, Call *call) {
+    *call->last_turn = MAX(*call->last_turn, client->turn) + 1;
     Job *job = g_new(Job, 1);
-    *job = (Job){.call = call, .open_parts = 1};
-    client_queue_missing(client, job, 0, call->reply->count, NULL);
+    *job = (Job){.call = call, .open_parts = 1, .turn = *call->last_turn};
+    GList *before = NULL;
+    for (GList *link = client->waiting.tail; link && ((Part *)link->data)->job->turn > job->turn;
+         link = link->prev)
+        before = link;
+    client_queue_missing(client, job, 0, call->reply->count, before);
     job_release(job);
 }
 
@@ -123,6 +129,10 @@ static bool waits_for_cache(const Client *client, const Part *part, gint64 now) 
     return false;
 }
 
+static guint within(guint wanted, guint limit) {
+    return limit ? MIN(wanted, limit) : wanted;
+}
+
 static Shipment plan_shipment(const Client *client, const Part *part, gint64 now) {
     const Request *request = part->job->call->request;
     const Quirks *quirks = &client->quirks;
@@ -130,9 +140,9 @@ static Shipment plan_shipment(const Client *client, const Part *part, gint64 now
 
         .request = request,
         .first = part->first,
-        .count = MIN(part->count, quirks->most_samples ? quirks->most_samples : G_MAXUINT),
+        .count = within(within(part->count, quirks->most_samples), part->job->limits.most_samples),
         .max_tokens =
-            MIN(request->max_tokens, quirks->most_tokens ? quirks->most_tokens : G_MAXUINT),
+            within(within(request->max_tokens, quirks->most_tokens), part->job->limits.most_tokens),
         .quirks = *quirks};
     if (part->tries_one)
         shipment.count = 1;
@@ -149,6 +159,7 @@ static void launch(Client *client, Part *part, Shipment *shipment, gint64 now) {
     shipment->endpoint = part->replica->endpoint;
     part->count = shipment->count;
     part->sent = now;
+    client->turn = MAX(client->turn, part->job->turn);
     part->attempt =
         attempt_new(shipment, client->dialect, client->spelt, part->replica->headers, part);
     g_ptr_array_add(client->flying, part);

@@ -150,7 +150,11 @@ static RemedyKind judge_request(const Complaint *complaint, const Shipment *ship
     PATTERN(bad_key, "(?i)API[_ ]key[_ ](?:not valid|invalid)|valid API key");
     if (pattern_matches(&overflow, complaint->everything))
         return REMEDY_OVERFLOW;
-    if (pattern_matches(&filtered, complaint->everything))
+    PATTERN(
+        out_of_range,
+        "(?i)temperature.{0,80}(?:range|between|greater|less than|at most|maximum|minimum|[<>]=)");
+    if (pattern_matches(&filtered, complaint->everything) ||
+        pattern_matches(&out_of_range, complaint->message))
         return REMEDY_FAIL_CALL;
     bool forbidden = complaint->status == 403 || pattern_matches(&bad_key, complaint->everything);
     if (!forbidden && (*advice = adapt(complaint, shipment, quirks)))
@@ -166,7 +170,7 @@ static RemedyKind judge_request(const Complaint *complaint, const Shipment *ship
 }
 
 static RemedyKind judge(const Complaint *complaint, const Shipment *shipment, Quirks *quirks,
-                        const char **advice) {
+                        Quirks *own, const char **advice) {
     PATTERN(exhausted, "insufficient_quota|enforced_spend_limit_reached|\"quotaId\":\"[^\"]*PerDay|"
                        "credit balance is too low|specified (?:workspace )?API usage limits");
     long status = complaint->status;
@@ -175,7 +179,7 @@ static RemedyKind judge(const Complaint *complaint, const Shipment *shipment, Qu
         return REMEDY_STOP;
     }
     if (strstr(complaint->message, "Request too large") && (status == 413 || status == 429))
-        return (*advice = shrink(complaint, shipment, quirks)) ? REMEDY_ADAPT : REMEDY_OVERFLOW;
+        return (*advice = shrink(complaint, shipment, own)) ? REMEDY_ADAPT : REMEDY_OVERFLOW;
     if (status == 429)
         return REMEDY_SLOW_DOWN;
     if (status == 408 || status == 409 || (status >= 500 && status != 501))
@@ -187,13 +191,13 @@ static RemedyKind judge(const Complaint *complaint, const Shipment *shipment, Qu
     return REMEDY_STOP;
 }
 
-Remedy remedy_for(const Refusal *refusal, const Shipment *shipment, Quirks *quirks) {
+Remedy remedy_for(const Refusal *refusal, const Shipment *shipment, Quirks *quirks, Quirks *own) {
     PATTERN(retry_delay, "(?:\"retryDelay\":\"|try again in )([\\d.]+)s\\b");
     const Endpoint *endpoint = shipment->endpoint;
     g_auto(Complaint) complaint = read_complaint(refusal, endpoint);
     g_autofree char *delay = pattern_first(&retry_delay, complaint.everything, 1);
     const char *advice = NULL;
-    Remedy remedy = {.kind = judge(&complaint, shipment, quirks, &advice),
+    Remedy remedy = {.kind = judge(&complaint, shipment, quirks, own, &advice),
                      .wait = delay && !refusal->retry_after ? g_ascii_strtod(delay, NULL)
                                                             : refusal->retry_after};
     GString *message = g_string_new(NULL);

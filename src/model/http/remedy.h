@@ -28,7 +28,8 @@ typedef struct {
 } Refusal;
 
 // May add to `quirks`, which are those of the service now; the shipment has those it went with.
-Remedy remedy_for(const Refusal *refusal, const Shipment *shipment, Quirks *quirks);
+// Limits that only this request's size calls for go in `own`.
+Remedy remedy_for(const Refusal *refusal, const Shipment *shipment, Quirks *quirks, Quirks *own);
 
 void remedy_clear(Remedy *remedy);
 

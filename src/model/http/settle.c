@@ -140,7 +140,8 @@ static bool fail_over(Client *client, Part *part, const Remedy *remedy) {
     Replica *failed = part->replica;
     gint64 now = g_get_monotonic_time();
     bool is_news = failed->down_until <= now;
-    bool may_be_its_fault = remedy->kind == REMEDY_RETRY || remedy->kind == REMEDY_STOP;
+    bool may_be_its_fault = remedy->kind != REMEDY_ADAPT && remedy->kind != REMEDY_TRY_ONE &&
+                            remedy->kind != REMEDY_OVERFLOW;
     if (!may_be_its_fault || !replicas_fail(replicas, failed, now) ||
         ++part->failovers >= replicas->count)
         return false;
@@ -202,8 +203,9 @@ void client_settle(Client *client, Part *part, CURLcode result) {
     bool is_unwanted = call->cancelled || error_is(call->error, ERROR_MODEL);
     g_auto(Remedy) remedy = {0};
     if (!kept && !is_unwanted && !useless)
-        remedy = refused ? remedy_for(&refusal, &attempt->shipment, &client->quirks)
-                         : remedy_for_transfer(client, part, attempt, result);
+        remedy = refused
+                     ? remedy_for(&refusal, &attempt->shipment, &client->quirks, &part->job->limits)
+                     : remedy_for_transfer(client, part, attempt, result);
     client->has_connected |= attempt->was_sent;
     attempt_free(attempt); // now, as its request may be gone once the part is closed
 

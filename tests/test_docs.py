@@ -1,0 +1,116 @@
+"""The manual's commands, files and links, against a scripted model."""
+
+import re
+import shutil
+import subprocess
+import sys
+
+import pytest
+from support.program import BUILD, ROOT
+from support.server import choice, completion
+
+PAGES = [ROOT / "README.md", ROOT / "CONTRIBUTING.md", *sorted(ROOT.glob("docs/*.md"))]
+COMMANDS = ["solve", "eval", "show", "runs", "serve", "tasks"]
+
+
+def blocks(language):
+    found = [
+        (page.stem, text)
+        for page in PAGES
+        for text in re.findall(rf"```{language}\n(.*?)```", page.read_text(), re.S)
+    ]
+    return [pytest.param(text, id=page) for page, text in found]
+
+
+def model(request):
+    """It solves 4 9 10 13, and has something to say to all else."""
+    steps = {"4 9 10 13": "13 - 9 = 4", "4 4 10": "10 - 4 = 6", "4 6": "4 * 6 = 24"}
+    sure = {"content": [{"token": "sure", "top_logprobs": [{"token": "sure", "logprob": 0}]}]}
+    return completion([choice(steps.get(request.prompt, "Answer: 24"), logprobs=sure)] * request.n)
+
+
+@pytest.fixture
+def shell(reckon, serve, service):
+    """Runs commands where every service in the manual is the scripted one."""
+    server = serve(model)
+    shutil.copytree(ROOT / "examples", reckon.home / "examples")
+    (reckon.home / "build").symlink_to(BUILD)
+    reckon.write("long.txt", "The deed was signed by the mayor.\n")
+    reckon.environment |= {
+        "PATH": f"{BUILD}:{reckon.environment['PATH']}",
+        "RECKON_MODEL": "openai/scripted",
+        "OPENAI_BASE_URL": server.url,
+        "OLLAMA_HOST": server.origin,
+    }
+
+    def run(text):
+        text = text.replace("\\\n", " ").replace("http://127.0.0.1:8080/v1", serve(model).url)
+        run_id = reckon("solve", "game24", "4 9 10 13", "--json")["run"]
+        for line in text.splitlines():
+            if line.startswith("reckon serve"):
+                assert service(*line.split()[2:]).chat().status == 200
+            elif (
+                "reckon " in line
+            ):  # set-up, installing and benchmarks have tests or figures of their own
+                command = ["bash", "-eo", "pipefail", "-c", line.replace("3f9a", run_id)]
+                done = subprocess.run(
+                    command, env=reckon.environment, cwd=reckon.home, capture_output=True, text=True
+                )
+                assert done.returncode == 0 or (
+                    done.returncode == 1 and "unsolved" in done.stderr
+                ), (line, done.stderr)
+
+    return run
+
+
+@pytest.mark.slow
+@pytest.mark.parametrize("text", [block for block in blocks("sh") if "reckon " in block.values[0]])
+def test_commands_run(shell, text):
+    shell(text)
+
+
+@pytest.mark.parametrize("command", [[], *([name] for name in COMMANDS)], ids=str)
+def test_every_help_has_an_example_that_runs(reckon, shell, command):
+    example = reckon(*command, "--help").out.split("Example:\n")[1].strip()
+    assert example.startswith(" ".join(["reckon", *command]))
+    shell(example)
+
+
+@pytest.mark.parametrize("text", blocks("yaml"))
+def test_task_and_config_files_load(reckon, text):
+    path = reckon.write("file.yaml", text)
+    words = (
+        [path, "3 1 2"]
+        if re.search("^(description|extends):", text, re.M)
+        else ["ask", "q", "--config", path]
+    )
+    result = reckon("solve", *words, "--dry-run", env={"WORK_KEY": "x"})
+    assert result.code == 0, result.err
+
+
+@pytest.mark.slow
+@pytest.mark.parametrize("text", blocks("python"))
+def test_the_python_client_gets_a_verified_answer(serve, service, text):
+    program = text.replace("http://127.0.0.1:8024", service(*serve(model).flags).origin)
+    assert (
+        subprocess.check_output([sys.executable, "-c", program], text=True)
+        == "(13 - 9) * (10 - 4) True\n"
+    )
+
+
+@pytest.mark.parametrize("page", PAGES, ids=lambda page: page.stem)
+def test_links_lead_somewhere(page):
+    for path, anchor in re.findall(r"\]\((?!https:)([^)#]*)#?([^)]*)\)", page.read_text()):
+        target = page.parent / path if path else page
+        assert target.exists(), path
+        headings = re.findall(r"^#+ (.*)", target.read_text(), re.M) if anchor else [""]
+        assert anchor in [
+            re.sub(r"[^\w -]", "", text).lower().replace(" ", "-") for text in headings
+        ]
+
+
+def test_every_option_is_in_the_manual(reckon):
+    manual = "".join(page.read_text() for page in PAGES)
+    for command in COMMANDS:
+        flags = re.findall(r"^  (?:-\w,|   ) (--[a-z-]+)", reckon(command, "--help").out, re.M)
+        assert flags and [flag for flag in flags if flag not in manual] == []
