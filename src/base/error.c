@@ -2,6 +2,13 @@
 
 #include "base/text.h"
 
+#ifdef __SANITIZE_THREAD__
+// GLib makes its lock for errors on first use, with atomics that ThreadSanitizer cannot see.
+__attribute__((constructor)) static void make_first_error(void) {
+    g_error_free(g_error_new_literal(ERROR_DOMAIN, 0, ""));
+}
+#endif
+
 bool fail(GError **error, ErrorCode code, const char *format, ...) {
     va_list arguments;
     va_start(arguments, format);

@@ -49,12 +49,14 @@ static void merge(Job *job) {
     for (guint i = 0; i < job->sources->len; i++)
         results += ((Job *)job->sources->pdata[i])->output->len > 0;
     results = MAX(results, groups->len); // a part that had to be halved brings several
+    // Merges that pass their inputs on never get fewer, so folding them again would never end.
+    bool is_second_fold = job->parent->op == job->op && job->parent->count;
     if (results < 2) {
         job_pass_on(job);
-    } else if (results > job->count) {
+    } else if (results > job->count && !is_second_fold) {
         fold_thoughts(job, job->input, job->count);
     } else {
-        job->count = results;
+        job->count = MIN(results, job->count);
         job_hold(job, g_ptr_array_ref(job->input));
         job_after_job(job, pair_if_too_long, ops_start(job, job->op->body, job->input));
     }

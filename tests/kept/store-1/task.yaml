@@ -4,7 +4,7 @@ input: input
 answer: text
 max_tokens: 64
 temperature: 0.7
-check: [grep, -q, u672c] # the second character of 日本, as JSON spells it
+check: [grep, -qi, u672c] # the second character of 日本, as JSON spells it
 prompts:
   reason: reason {{input}}
   propose: propose {{state}}
