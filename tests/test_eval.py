@@ -345,3 +345,12 @@ def test_scores_keep_unanswered_rows_and_a_losing_candidate_breaks_nothing(recko
 def test_a_list_of_labels_gives_every_right_answer(reckon, serve):
     data = reckon.write("d.jsonl", {"question": "q", "answer": ["four", "4"]})
     assert reckon.eval(serve("Answer: Four"), "ask", data)["strategies"][0]["correct"] == 1
+
+
+def test_a_dry_run_counts_the_most_calls_and_makes_none(reckon, serve, sums):
+    server = serve(right_on())
+    words = [*sums(4), "-s", "io", "-s", "tot-bfs", "--repeats", 2, "--problem-budget", "calls=5"]
+    result = reckon.eval(server, *words, "--dry-run", "--out", "rows.jsonl")
+    assert [strategy["most_calls"] for strategy in result["strategies"]] == [8, 40]
+    assert (result.code, result["rows"], server.requests) == (0, 4, [])
+    assert not (reckon.home / "rows.jsonl").exists()

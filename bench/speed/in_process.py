@@ -15,7 +15,7 @@ from bench.speed.harness import RECKON, ROOT, Bench, Timed, fetch, free_port, re
 MODEL = ROOT / ".deps/models/SmolLM2-360M-Instruct-bf16.gguf"
 LLAMA = Path(os.environ.get("LLAMA_PREFIX", ROOT / ".deps/llama"))
 SLOTS = (8, 16, 32)  # the server gets the best of these
-PUZZLES = 10
+PUZZLES = 5
 
 
 @contextlib.contextmanager

@@ -67,6 +67,7 @@ reckon_run *solver_new(reckon_engine *engine, const Spec *spec);
 bool solver_check_problem(reckon_run *run, GError **error);
 bool solver_check_means(const reckon_run *run, bool will_grade, GError **error);
 
+double solver_most_calls(reckon_run *run); // once its problem is checked; may be infinite
 bool solver_solve(reckon_run *run, GError **error);
 
 // The code for `fault`, which it takes and hands to the caller. RECKON_OK for NULL.

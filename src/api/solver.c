@@ -225,6 +225,13 @@ bool solver_solve(reckon_run *run, GError **error) {
     return !*error;
 }
 
+double solver_most_calls(reckon_run *run) {
+    g_autoptr(GError) error = NULL;
+    g_auto(Outline) outline = {0};
+    prepare(run, &outline, &error);
+    return MIN(outline.most.calls, caps_for(run, &outline).of[CAP_CALLS]);
+}
+
 // The strategy itself gives the first prompts: it runs until it would have to wait for them.
 reckon_code reckon_run_plan(reckon_run *run, bool as_json, const char **report,
                             reckon_error **error) {

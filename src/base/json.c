@@ -62,3 +62,7 @@ void json_append_printf(json_t *array, const char *format, ...) {
     va_end(arguments);
     json_array_append_new(array, json_text_or_null(text));
 }
+
+json_t *json_count_or_null(double count) {
+    return count < (double)G_MAXINT64 ? json_integer((json_int_t)count) : json_null();
+}

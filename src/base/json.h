@@ -25,6 +25,7 @@ gint64 json_count_at(const json_t *object, const char *key);
 
 // JSON null for NULL and for NAN, which stand for "unknown".
 json_t *json_text_or_null(const char *text);
+json_t *json_count_or_null(double count); // null when it is too many to count
 json_t *json_number_or_null(double number);
 
 json_t *json_from_strv(char *const *strings);

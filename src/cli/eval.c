@@ -11,6 +11,7 @@
 #include "view/outcome.h"
 
 #include <errno.h>
+
 #include <unistd.h>
 
 enum {
@@ -28,6 +29,7 @@ enum {
     FLAG_OUT,
     FLAG_REPORT,
     FLAG_JSON,
+    FLAG_DRY_RUN,
 };
 
 enum { MOST_PARALLEL = 1024, PARALLEL_IN_PROCESS = 16 };
@@ -168,6 +170,27 @@ static int evaluate(const Study *study, const Arguments *arguments) {
     return is_written ? codes[stop] : EXIT_BROKEN;
 }
 
+static int print_most_calls(const Study *study, bool as_json) {
+    json_t *strategies = json_array();
+    g_autoptr(json_t) report = json_pack("{si si so}", "rows", study->data->rows->len, "repeats",
+                                         study->repeats, "strategies", strategies);
+    g_autoptr(GString) lines = g_string_new(NULL);
+    g_string_printf(lines, "rows: %u\n", study->data->rows->len);
+    for (guint i = 0; i < study->entrants->len; i++) {
+        const char *name = g_array_index(study->entrants, Entrant, i).name;
+        double calls = study_most_calls(study, i);
+        g_string_append_printf(lines, "most calls of %s: %.0f\n", name, calls);
+        json_array_append_new(strategies, json_pack("{ss so}", "name", name, "most_calls",
+                                                    json_count_or_null(calls)));
+    }
+    g_autofree char *text = json_to_text(report, JSON_RESULT_PRECISION);
+    if (as_json)
+        puts(text);
+    else
+        terminal_print(stdout, STYLE_PLAIN, "%s", lines->str);
+    return 0;
+}
+
 static int prepare_and_evaluate(const Arguments *arguments, const Task *task) {
     enum { MOST_REPEATS = 10000 };
     const Flag *flags = arguments->flags;
@@ -184,7 +207,10 @@ static int prepare_and_evaluate(const Arguments *arguments, const Task *task) {
         (study.data = data = load_data(arguments, &columns, &error)) &&
         (study.engine = engine = engine_open(arguments->options, NULL, NULL, &error)) &&
         study_prepare(&study, flags[FLAG_STRATEGY].given, &error);
-    return is_ready ? evaluate(&study, arguments) : complain_of_error(error);
+    if (!is_ready)
+        return complain_of_error(error);
+    return flags[FLAG_DRY_RUN].given ? print_most_calls(&study, flags[FLAG_JSON].given)
+                                     : evaluate(&study, arguments);
 }
 
 int command_eval(char **words) {
@@ -208,6 +234,8 @@ int command_eval(char **words) {
         [FLAG_OUT] = {{"out", 'o', "FILE", "write a row for each run, as .jsonl or .csv"}},
         [FLAG_REPORT] = {{"report", 0, "FILE", "write a report as one HTML page"}},
         [FLAG_JSON] = {{"json", 0, NULL, "print the summary as one JSON object"}},
+        [FLAG_DRY_RUN] = {{"dry-run", 0, NULL,
+                           "check the data and count the most calls; make none"}},
     };
     g_auto(Arguments) arguments = {
         .usage = "eval TASK [DATA] [OPTIONS]",

@@ -142,3 +142,13 @@ json_t *study_row(const Study *study, Trial trial, const reckon_run *run) {
     json_object_update_new(row, metrics_of(run, study->metrics));
     return row;
 }
+
+double study_most_calls(const Study *study, guint entrant) {
+    double calls = 0;
+    for (guint i = 0; i < study->data->rows->len; i++) {
+        Trial trial = {&g_array_index(study->data->rows, Row, i), 0, entrant};
+        g_autoptr(reckon_run) run = study_new_run(study, trial, NULL);
+        calls += solver_most_calls(run);
+    }
+    return calls * study->repeats;
+}

@@ -37,6 +37,9 @@ Trial study_trial(const Study *study, guint index);
 // The run for a trial, not yet solved. NULL, with an error, when the row is no input to the task.
 reckon_run *study_new_run(const Study *study, Trial trial, GError **error);
 
+// Over all rows and seeds, within each problem's cap. May be infinite.
+double study_most_calls(const Study *study, guint entrant);
+
 // How the trial went, as the row that users read.
 json_t *study_row(const Study *study, Trial trial, const reckon_run *run);
 

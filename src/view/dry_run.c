@@ -17,20 +17,16 @@ static json_t *request_to_json(const Request *request) {
                      request->max_tokens, "temperature", request->temperature);
 }
 
-static json_t *count_or_null(double count) {
-    return count < (double)G_MAXINT64 ? json_integer((json_int_t)count) : json_null();
-}
-
 static char *report_as_json(const Outline *outline, const char *strategy, const GPtrArray *requests,
                             double cap) {
     json_t *first = json_array();
     for (guint i = 0; i < requests->len; i++)
         json_array_append_new(first, request_to_json(requests->pdata[i]));
     g_autofree char *plan = text_trimmed(outline->text->str);
-    g_autoptr(json_t) report =
-        json_pack("{ss ss ss so so so}", "task", outline->spec->task->name, "strategy", strategy,
-                  "plan", plan, "most_calls", count_or_null(MIN(outline->most.calls, cap)),
-                  "most_samples", count_or_null(outline->most.samples), "first_requests", first);
+    g_autoptr(json_t) report = json_pack(
+        "{ss ss ss so so so}", "task", outline->spec->task->name, "strategy", strategy, "plan",
+        plan, "most_calls", json_count_or_null(MIN(outline->most.calls, cap)), "most_samples",
+        json_count_or_null(outline->most.samples), "first_requests", first);
     g_autofree char *text = json_to_text(report, JSON_RESULT_PRECISION);
     return g_strconcat(text, "\n", NULL);
 }
