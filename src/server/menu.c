@@ -123,7 +123,7 @@ json_t *menu_names(const Menu *menu) {
             json_append_printf(names, "%s%s", strategy_at(i)->name, ending);
         for (guint i = 0; i < menu->tasks->len; i++) {
             const Task *task = menu->tasks->pdata[i];
-            if (task != find_task(menu, DEFAULT_TASK) && task == find_task(menu, task->name))
+            if (task == find_task(menu, task->name) && task != find_task(menu, DEFAULT_TASK))
                 json_append_printf(names, "%s/%s%s", task->name, task->strategy->text, ending);
         }
     }

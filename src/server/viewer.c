@@ -17,7 +17,7 @@ static const char *query(const Visit *visit, const char *name) {
 static Answered answer_page(const Visit *visit, const char *name, json_t *data,
                             const GError *error) {
     g_auto(Rejection) rejection = {0};
-    if (error_is(error, ERROR_STORE))
+    if (error && error_is(error, ERROR_STORE))
         reject(&rejection, 500, "internal_error", NULL, "%s", error->message);
     else if (!data)
         reject(&rejection, 404, "not_found", NULL, "there is no such run");

@@ -78,8 +78,8 @@ char *store_find_run(Store *store, const char *prefix, GError **error) {
 bool store_delete_runs(Store *store, char *const *ids, GError **error) {
     static const char *const sweep[] = {
         "DELETE FROM uses WHERE run NOT IN (SELECT id FROM runs)",
-        "DELETE FROM entries WHERE run NOT IN (SELECT id FROM runs)"
-        " AND NOT EXISTS (SELECT 1 FROM uses WHERE uses.key = entries.key)",
+        ("DELETE FROM entries WHERE run NOT IN (SELECT id FROM runs)"
+         " AND NOT EXISTS (SELECT 1 FROM uses WHERE uses.key = entries.key)"),
         "PRAGMA incremental_vacuum",
     };
     HOLDING(&store->monitor);

@@ -38,7 +38,7 @@ static Thought *leader_of(const Tally *tally) {
 static guint samples_to_settle(const Tally *tally, guint left) {
     const Thought *leader = leader_of(tally);
     double rival = 0;
-    for (guint i = 0; i < tally->candidates->len; i++) {
+    for (guint i = 0; leader && i < tally->candidates->len; i++) {
         const Thought *other = tally->candidates->pdata[i];
         if (other != leader)
             rival = MAX(rival, other->score + (other->id < leader->id)); // it would win a tie
