@@ -69,7 +69,5 @@ def test_both_reach_a_real_model(service, small_model):
     client = openai.OpenAI(base_url=url, api_key="none")
     reply = client.chat.completions.create(model="io", messages=question, temperature=0)
     assert "Paris" in reply.choices[0].message.content
-    chat = ChatOpenAI(
-        base_url=url, api_key="none", model="cot-sc:n=2", temperature=0, max_tokens=30
-    )
-    assert "Paris" in "".join(chunk.content for chunk in chat.stream(question))
+    chat = ChatOpenAI(base_url=url, api_key="none", model="game24/tot-dfs", temperature=0)
+    assert eval("".join(chunk.content for chunk in chat.stream("1 2 3 4"))) == 24
