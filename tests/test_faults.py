@@ -119,9 +119,9 @@ def test_with_30_percent_of_requests_failing_200_problems_end_as_in_a_clean_run(
         luck = random.Random(f"{key} {tries[key]}")
         return luck.choice(faults) if luck.random() < 0.3 else game24.fallible(request)
 
-    def answers(server):
+    def answers(server, timeout):
         def solve(puzzle):
-            words = ["--timeout", 1, "--no-store"]
+            words = ["--timeout", timeout, "--no-store"]
             result = reckon.solve(server, game, puzzle, "tot-bfs:beam=2", *words)
             return result["status"], result["answer"], result["graph"]
 
@@ -129,8 +129,8 @@ def test_with_30_percent_of_requests_failing_200_problems_end_as_in_a_clean_run(
             return list(pool.map(solve, puzzles))
 
     clean_server, faulty_server = serve(game24.fallible), serve(faulty)
-    clean = answers(clean_server)
-    assert answers(faulty_server) == clean
+    clean = answers(clean_server, timeout=60)
+    assert answers(faulty_server, timeout=1) == clean
     assert sum(status == "solved" for status, _, _ in clean) > 50
     assert len(faulty_server.requests) > 1.3 * len(clean_server.requests)
 
