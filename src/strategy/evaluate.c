@@ -64,7 +64,8 @@ static bool is_rated(const Search *search, const Thought *thought) {
 static void ask_about(Evaluation *evaluation, Thought *thought) {
     const Poll *poll = &evaluation->poll;
     const Rules *rules = poll->search->task->rules;
-    g_autofree char *steps = poll->shows_paths ? state_steps(thought) : g_strdup(thought->text);
+    bool needs_path = poll->shows_paths && prompt_uses(poll->search->task, PROMPT_VALUE, "steps");
+    g_autofree char *steps = needs_path ? state_steps(thought) : g_strdup(thought->text);
     Bindings bindings = {.steps = steps,
                          .state = state_text(thought),
                          .draft = thought->answer ? thought->answer : thought->text};

@@ -32,7 +32,8 @@ Ask *generate_start(Search *search, const Thought *parent) {
     PromptId prompt = samples ? PROMPT_SAMPLE : PROMPT_PROPOSE;
     if (!task_has_steps(search->task) && parent->hops + 1 >= generate_levels(spec))
         prompt = PROMPT_CONCLUDE;
-    g_autofree char *steps = state_steps(parent);
+    g_autofree char *steps =
+        prompt_uses(search->task, prompt, "steps") ? state_steps(parent) : NULL;
     g_autofree char *most = text_from_number(k);
     Bindings bindings = {.steps = steps, .state = state_text(parent), .k = most};
     Request *request = search_request(search, search->problem, prompt, &bindings,
