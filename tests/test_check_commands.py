@@ -35,6 +35,26 @@ def test_it_gets_the_case_as_data_in_its_own_folder_and_no_keys(reckon, serve, c
     assert result["status"] == "solved"
 
 
+def test_one_string_may_quote_what_a_shell_would_act_on(reckon, serve, checked):
+    task = checked("", check="sh -c 'true && false'")
+    assert reckon.solve(serve("x"), task, "q", "io")["status"] == "unsolved"
+
+
+def test_a_crashing_grade_command_is_shown(reckon, serve, checked):
+    task = checked("", grade=[sys.executable, "-c", "import no_such_module"])
+    result = reckon.solve(serve("x"), task, "q", "io", "--label", "x")
+    assert "no_such_module" in result["warnings"][0]
+    rows = reckon.write("rows.csv", "input,label\na,x\nb,x")
+    assert reckon("eval", task, rows, *serve("x").flags).err.count("No module named") == 1
+
+
+def test_a_script_saved_on_windows_is_refused_before_any_call(reckon, serve, checked):
+    reckon.write("task/check.sh", "#!/bin/sh\r\ntrue\r\n").chmod(0o755)
+    server = serve("x")
+    result = reckon.solve(server, checked("", check=["./check.sh"]), "q", "io")
+    assert "ends in CRLF" in result.err and not server.requests
+
+
 def test_a_failure_gives_its_feedback(reckon, serve, checked):
     result = reckon.solve(serve("x"), checked("print('too short'); sys.exit(1)"), "q", "io")
     assert (result.code, result["status"], result["answer"]) == (1, "unsolved", "x")

@@ -215,6 +215,13 @@ def test_with_a_list_of_keywords_the_check_is_exact(reckon, serve):
     )
 
 
+def test_a_keyword_may_hold_a_comma_or_an_apostrophe(reckon, serve):
+    counts = {"O'Hare": 2, "Portland, Maine": 1}
+    problem = {"text": "O’Hare to Portland, Maine, then O’Hare.", "keywords": list(counts)}
+    result = reckon.solve(serve(json.dumps(counts)), "keywords", json.dumps(problem), "io")
+    assert result["status"] == "solved"
+
+
 def test_saying_nothing_does_not_beat_a_count_with_one_slip(reckon, serve):
     server = serve(["{}", '{"Peru": 6, "Chad": 4}'])
     assert "Peru" in reckon.solve(server, "keywords", TRAVELS, "best-of-n:n=2")["answer"]

@@ -99,6 +99,7 @@ def test_a_fold_keeps_order_and_an_odd_part_advances_free(reckon, serve):
             "Mr. Li ran. Why? 猫だ。はい。",
             ["Mr. Li ran.", "Why?", "猫だ。", "はい。"],
         ),
+        ({"unit": "paragraph"}, "a\n \t\nb", ["a", "b"]),
         ({"unit": "paragraph"}, "a\nb\n\n\nc", ["a\nb", "c"]),
         ({"size": 8, "unit": "character"}, "éé ééé éé é", ["éé ééé", "éé é"]),
     ],

@@ -101,6 +101,38 @@ def test_several_fields_come_from_json_flags_or_files(reckon, serve):
     assert missing.code == 2 and "lacks the field 'b'" in missing.err
 
 
+def test_names_with_commas_between_them_are_a_list(reckon, serve):
+    task = reckon.write("t.yaml", "description: d\ninput: a, b\nprompts: {reason: '{{input.b}}'}")
+    server = serve("ok")
+    reckon.solve(server, task, '{"a": 1, "b": 2}')
+    assert server.prompts == ["2"]
+
+
+def test_a_row_given_whole_keeps_its_label_from_the_model(reckon, serve):
+    server = serve("1")
+    assert reckon.solve(server, "math", '{"question": "q", "answer": "2"}')["input"] == "q"
+
+
+@pytest.mark.parametrize(
+    ("words", "said"),
+    [
+        (["ask", '{"question": "q", "doc": "d"}'], "did you mean 'document'"),
+        (["ask", "q", "--field", "document=a", "--field", "document=b"], "given twice"),
+        (["sort", "1,250\n20\n3"], "'1,250' in unsorted could be one number or several"),
+        (["sort", "1,000"], "'1,000'"),
+        (["sort", "2,5;3"], "'2,5'"),
+    ],
+)
+def test_input_that_would_be_lost_or_misread_is_refused(reckon, words, said):
+    result = reckon("solve", *words, "--dry-run")
+    assert result.code == 2 and said in result.err
+
+
+@pytest.mark.parametrize("text", ["1,250,3", "[1,250]", "1,250\n20,3"])
+def test_commas_alone_separate_numbers(reckon, serve, text):
+    assert reckon.solve(serve("[]"), "sort", text, "io")["input"].startswith("[1, 250")
+
+
 def test_a_file_as_windows_saves_it_gives_the_same_request(reckon, serve):
     clean = "description: d\nanswer: number\nprompts:\n  reason: |\n    A\n    {{input}}\n"
     messy = "\ufeff# mine\n\n" + clean.replace("answer: number", "Answer:  Number ")
@@ -126,6 +158,9 @@ LAUGHS = "a0: &a0 [x, x]\n" + "".join(f"a{i + 1}: &a{i + 1} [*a{i}, *a{i}]\n" fo
         ("description: d\ndefaults:\n  dept: 2", 3, "did you mean 'depth'"),
         ("description: d\nanswer: nubmer", 2, "did you mean 'number'"),
         ("description: d\nanswer: {regex: '('}", 2, "regular expression"),
+        ("description: d\ncheck: lint && test", 2, "[sh, -c,"),
+        ("description: d\ngrade: |\n  lint\n  test", 2, "without a shell"),
+        ("description: d\nprompts: {reason: 'Q: {input}'}", 2, "written {{input}}"),
         ("extends: game42", 1, "did you mean 'game24'"),
         ("extends: t.yaml", 1, "circle"),
         ("description: d\nexamples:\n  - {input: a, anwser: b}", 3, "did you mean 'answer'"),

@@ -17,6 +17,8 @@ reckon_code reckon_run_set_input(reckon_run *run, const char *field, const char 
     GError *fault = NULL;
     if (run->search)
         fail(&fault, ERROR_USAGE, "the run has been solved; make a new one");
+    else if (field && problem_has(run->problem, field))
+        fail(&fault, ERROR_USAGE, "the field '%s' is given twice, and holds one text", field);
     else
         problem_set(run->problem, field, text ? text : "", &fault);
     return report_error(fault, error);

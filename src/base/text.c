@@ -84,6 +84,21 @@ char *text_folded(const char *text) {
     return text_squeezed(folded);
 }
 
+GStrv text_split_items(const char *text, const char *separators) {
+    g_autoptr(GStrvBuilder) items = g_strv_builder_new();
+    for (const char *end; *text; text = end + (*end != '\0')) {
+        end = text + strspn(text, " \t[");
+        if (*end == '"' || *end == '\'') {
+            const char *closing = end + 1 + strcspn(end + 1, (char[]){*end, '\n', '\0'});
+            end = *closing == *end ? closing : end;
+        }
+        end += strcspn(end, separators);
+        g_autofree char *item = g_strndup(text, (gsize)(end - text));
+        g_strv_builder_add(items, item);
+    }
+    return g_strv_builder_end(items);
+}
+
 bool text_is_blank(const char *text) {
     while (text && g_ascii_isspace(*text))
         text++;

@@ -21,6 +21,9 @@ char *text_excerpt(const char *text, size_t characters);
 // What two spellings of the same text have in common: folded case and squeezed space.
 char *text_folded(const char *text);
 
+// Splits at each of the `separators`, but not inside an item that stands in quotes.
+GStrv text_split_items(const char *text, const char *separators);
+
 bool text_is_blank(const char *text);
 
 // A finite decimal number that fills the whole of `text`.

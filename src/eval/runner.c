@@ -1,6 +1,9 @@
 #include "eval/runner.h"
 
 #include "base/error.h"
+#include "task/check.h"
+
+#include <string.h>
 
 enum { TICK_USEC = 100000, MOST_BROKEN_CHECKS = 8, MOST_REPORTED = 5 };
 
@@ -12,7 +15,7 @@ typedef struct {
     Headway headway;
     guint errors, unaffordable;
     guint broken_checks; // in a row
-    bool met_budget;
+    bool met_budget, showed_command_errors;
     GError *fatal;
 } Race;
 
@@ -36,11 +39,11 @@ static bool take_trial(Race *race, guint *trial) {
     return false;
 }
 
-static void report(const Race *race, Trial trial, const GError *error) {
+static void report(const Race *race, Trial trial, const char *message) {
     const Runner *runner = race->runner;
     const Entrant *entrant = &g_array_index(runner->study->entrants, Entrant, trial.entrant);
     g_autofree char *text =
-        g_strdup_printf("row %u, %s: %s", trial.row->number, entrant->name, error->message);
+        g_strdup_printf("row %u, %s: %s", trial.row->number, entrant->name, message);
     runner->watcher(&(reckon_event){.kind = RECKON_EVENT_NOTICE, .text = text}, runner->payload);
 }
 
@@ -55,7 +58,17 @@ static void note_error(Race *race, Trial trial, const GError *error) {
         (error_is(error, ERROR_STORE) && !runner->study->engine->shared.replay)) {
         race->fatal = g_error_copy(error);
     } else if (race->errors++ < MOST_REPORTED) {
-        report(race, trial, error);
+        report(race, trial, error->message);
+    }
+}
+
+// A command that crashes fails every answer, and would pass for a bad model.
+static void show_first_command_errors(Race *race, Trial trial, const reckon_result *result) {
+    for (const char *const *text = result->warnings; *text && !race->showed_command_errors;
+         text++) {
+        race->showed_command_errors = strstr(*text, WROTE_ERRORS) != NULL;
+        if (race->showed_command_errors)
+            report(race, trial, *text);
     }
 }
 
@@ -75,12 +88,13 @@ static void run_trial(Race *race, guint index) {
     note_error(race, trial, error);
     if (!row)
         return;
+    show_first_command_errors(race, trial, result);
     gint64 calls = result->usage->calls + result->usage->cached_calls;
     race->met_budget |=
         result->stop == RECKON_STOP_BUDGET && budget_caused(budget, run->search->stop);
     if (result->stop == RECKON_STOP_BUDGET && !calls) { // it never ran
         if (!race->met_budget && race->unaffordable++ < MOST_REPORTED)
-            report(race, trial, run->search->stop);
+            report(race, trial, run->search->stop->message);
         return;
     }
     race->headway.done++;

@@ -1,6 +1,7 @@
 #include "rules/integers.h"
 
 #include "base/error.h"
+#include "base/pattern.h"
 #include "base/text.h"
 
 #include <errno.h>
@@ -34,7 +35,23 @@ char *integers_write(const GArray *numbers) {
     return g_string_free(g_string_append_c(text, ']'), FALSE);
 }
 
+// The first item whose comma may be part of the number, as in "1,250 20" or "2,5; 3".
+static char *find_doubtful_item(const char *text) {
+    PATTERN(joined, "(?<!\\d)\\d+(?:,\\d+){1,6}");
+    PATTERN(not_thousands, "\\d{4},\\d|\\d,(?:\\d\\d?(?!\\d)|\\d{4})");
+    PATTERN(separated_otherwise, "\\d,?\\s+-?\\d|\\d,0\\d\\d");
+    bool is_doubtful = strchr(text, ';') || (!pattern_matches(&not_thousands, text) &&
+                                             pattern_matches(&separated_otherwise, text));
+    return is_doubtful ? pattern_first(&joined, text, 0) : NULL;
+}
+
 bool integers_tidy(const Case *problem, guint field, GError **error) {
+    g_autofree char *doubtful = find_doubtful_item(case_input(problem, field));
+    if (doubtful)
+        return fail(error, ERROR_USAGE,
+                    "'%.40s' in %s could be one number or several; write numbers without commas "
+                    "in them, and put a space after each comma between them",
+                    doubtful, problem->names[field]);
     g_autoptr(GArray) numbers = g_array_new(FALSE, FALSE, sizeof(gint64));
     const char *stray = parse_into(case_input(problem, field), numbers);
     if (!stray) {

@@ -18,7 +18,7 @@ static void add_count(json_t *counts, const char *keyword, gint64 count) {
 // Counts each item of "a, b, a", with or without brackets and quotes.
 static json_t *tally_list(const char *list) {
     PATTERN(padding, "^[\\s\\[\"']+|[\\s\\]\"']+$");
-    g_auto(GStrv) items = g_strsplit_set(list ? list : "", ",;\n", -1);
+    g_auto(GStrv) items = text_split_items(list ? list : "", ",;\n");
     json_t *counts = json_object();
     for (char **item = items; *item; item++) {
         pattern_replace(&padding, item, "");
@@ -82,14 +82,21 @@ static gint64 count_mentions(const char *text, const char *keyword) {
     return count;
 }
 
+// Word processors curl an apostrophe that a list of keywords has straight.
+static char *comparable(const char *text, bool in_any_case) {
+    PATTERN(curly, "[’ʼ]");
+    char *plain = in_any_case ? text_folded(text) : text_squeezed(text);
+    pattern_replace(&curly, &plain, "'");
+    return plain;
+}
+
 static json_t *count_in_text(const Case *problem, json_t *keywords, bool in_any_case) {
-    char *(*normalise)(const char *) = in_any_case ? text_folded : text_squeezed;
-    g_autofree char *text = normalise(case_input(problem, 0));
+    g_autofree char *text = comparable(case_input(problem, 0), in_any_case);
     json_t *counts = json_object();
     const char *keyword;
     json_t *unused;
     json_object_foreach(keywords, keyword, unused) {
-        g_autofree char *sought = normalise(keyword);
+        g_autofree char *sought = comparable(keyword, in_any_case);
         if (*sought && !json_object_get(counts, sought))
             add_count(counts, sought, count_mentions(text, sought));
     }
@@ -101,7 +108,7 @@ static void add_counts(json_t *total, const char *answer, bool in_any_case) {
     const char *keyword;
     json_t *count;
     json_object_foreach(counts, keyword, count) {
-        g_autofree char *key = in_any_case ? text_folded(keyword) : text_squeezed(keyword);
+        g_autofree char *key = comparable(keyword, in_any_case);
         add_count(total, key, CLAMP(json_integer_value(count), 0, LARGEST_COUNT));
     }
 }

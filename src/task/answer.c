@@ -25,18 +25,18 @@ static char *stated_answer(const char *text) {
 }
 
 static char *read_text(const char *text) {
-    PATTERN(explanation,
-            "(?is)\\n\\s*[*#]*(?:explanation|reason(?:ing)?|justification|note)\\**:.*");
-    PATTERN(short_then_more, "^(\\S+(?: +\\S+){0,7})(?<![:,]) *\\n *\\n(?=[^\\n]*[.!?:])");
+    PATTERN(explanation, "(?is)\\n\\s*[*#]*(?:explanation|reason(?:ing)?|justification)\\**:.*");
+    // What follows a few words is comment. What follows a sentence is more of the answer.
+    PATTERN(phrase_then_comment,
+            "^ ?(\\S+(?: +\\S+){0,7}(?<![.!?:,])|\\S+(?: \\S+)?(?: [A-Z]\\S*){0,3}(?<![:,])) *\\n"
+            "(?:\\s*[*#]*(?i:note)\\**:| *\\n(?=[^\\n]*[.!?:]))");
     PATTERN(greeting, "(?i)^(?:sure|certainly|of course|okay)[,!][^\\n]{0,80}(?::|!)\\s*\\n");
     PATTERN(wrapped, "^(?|\\\\text\\{([^{}]*)\\}|\"([^\"]*)\"\\.?)$");
     PATTERN(sentence, "(?i)\\b(?:the|my) (?:final |correct )?answer is:?\\s*(.{1,2000}?)\\.?\\z");
     char *answer = prose_marked_answer(text);
     if (answer) {
         pattern_replace(&explanation, &answer, "");
-        char *first_line = pattern_first(&short_then_more, answer, 1);
-        if (!first_line && *answer == ' ')
-            first_line = pattern_first(&short_then_more, answer + 1, 1);
+        char *first_line = pattern_first(&phrase_then_comment, answer, 1);
         if (first_line) {
             g_free(answer);
             answer = first_line;
@@ -53,13 +53,26 @@ static char *read_text(const char *text) {
     return answer;
 }
 
+// A closing fence stays when it ends a block of the text's own.
+static void unfence(char **text) {
+    PATTERN(opening, "\\A```\\w*\\n");
+    PATTERN(closing, "\\n```\\z");
+    PATTERN(two_fences, "(?s)\\A(?>.*?\\n```).*\\n```\\z");
+    bool is_opened = pattern_matches(&opening, g_strstrip(*text));
+    if (is_opened || !pattern_matches(&two_fences, *text))
+        pattern_replace(&closing, text, "");
+    pattern_replace(&opening, text, "");
+}
+
 // Nothing in it is taken for a comment, but for a greeting before it and a paragraph of thanks.
 static char *read_document(const char *reply) {
     PATTERN(before, "(?ims)\\A.*^[*# ]*(?:final )?(?:answer|passage)(?:\\**:\\**|\\** *$)");
     PATTERN(
         greeting,
         "(?i)\\A(?:(?:sure|certainly|of course|okay)[,!][^\\n]{0,120}[:!]|here(?: is|'s) [^\\n]{0,120}:) *\\n");
-    PATTERN(fence, "\\A```\\w*\\n|\\n```\\z");
+    // Where questions and their answers make up the document, only a mark above them counts.
+    PATTERN(dialogue, "(?is)\\A(?>.*?\\?\\**\\s{1,4}[*# ]*answer\\**:){2}");
+    PATTERN(above_questions, "(?im)\\A[^?]*^[*# ]*(?:final )?(?:answer|passage)\\**:\\**");
     char *text = g_strstrip(prose_without_thinking(reply));
     char *gap = g_strrstr(text, "\n\n");
     g_autofree char *ending = gap ? g_strconcat("kept", gap, NULL) : NULL;
@@ -67,9 +80,8 @@ static char *read_document(const char *reply) {
     if (gap && strcmp(bare, "kept") == 0)
         *gap = '\0';
     pattern_replace(&greeting, &text, "");
-    pattern_replace(&before, &text, "");
-    g_strstrip(text);
-    pattern_replace(&fence, &text, "");
+    pattern_replace(pattern_matches(&dialogue, text) ? &above_questions : &before, &text, "");
+    unfence(&text);
     return g_strstrip(text);
 }
 
@@ -87,8 +99,11 @@ static char *read_number(const char *text) {
     PATTERN(
         predicate,
         "(?i)^(?:(?!\\b(?:which|that|because|since|as|so|and|if|when|but)\\b)[^.;(]|\\.\\d){1,200}?"
-        "\\b(?:is|are|be|was|were|has|have|(?:cost|take|make|need|total|get|earn|spend|pay)s?) "
+        "(?<!\\bto )\\b(?:is|are|be|was|were|has|have|(?:cost|take|make|need|total|get|earn|spend|pay)s?) "
         "(?:about |approximately |a total of )?(-?[$€£]?\\d.*)");
+    // Nor has a clause that follows a number which opens the line.
+    PATTERN(afterthought,
+            "(?i)^(\\W{0,4}\\d.{0,200}?)(?:, | (?:after|before|while|where|until) ).*");
     g_autofree char *stated = stated_answer(text);
     if (!stated && !(stated = pattern_last(&member, text, 1)) &&
         !(stated = pattern_last(&bold_at_end, text, 1)))
@@ -98,6 +113,7 @@ static char *read_number(const char *text) {
     g_autofree char *singled_out = pattern_first(&result, line, 1);
     if (!singled_out)
         singled_out = pattern_first(&bold, line, 1);
+    pattern_replace(&afterthought, &line, "\\1");
     if (!singled_out)
         singled_out = pattern_first(&predicate, line, 1);
     return number_first(singled_out ? singled_out : stated);
@@ -136,7 +152,7 @@ static char *read_choice(const char *text) {
 // A block inside a list is indented as far as its fence.
 static char *fetch_block(const GMatchInfo *block) {
     g_autofree char *indent = g_match_info_fetch(block, 1);
-    g_autofree char *code = g_match_info_fetch(block, 2);
+    g_autofree char *code = g_match_info_fetch(block, 3);
     g_auto(GStrv) lines = g_strsplit(code, "\n", -1);
     for (char **line = lines; *line; line++)
         if (g_str_has_prefix(*line, indent))
@@ -146,9 +162,9 @@ static char *fetch_block(const GMatchInfo *block) {
 
 // The block after "Answer:". Unmarked, the longest block: shorter ones show its use or output.
 static char *read_code(const char *reply) {
-    PATTERN(
-        block,
-        "(?ms)^(?:[^`\\n]{0,200}[:.]\\** *|([ \\t]{0,40}))```[\\w+#-]*[ \\t]*\\n(.*?)(?:^[ \\t]{0,40}```|\\z)");
+    PATTERN(block,
+            "(?ms)^(?:[^`\\n]{0,200}[:.]\\** *|([ \\t]{0,40}))(`{3,9}|~{3,9}) ?[\\w+#-]*[ \\t]*\\n"
+            "(.*?)(?:^[ \\t]{0,40}\\2|\\z)");
     PATTERN(marker, "(?im)^[*# ]*(?:final )?answer\\**:\\** ?");
     PATTERN(before_marker, "(?ims)\\A.*?^[*# ]*(?:final )?answer\\**:\\** ?");
     PATTERN(blank_ends, "\\A(?:[ \\t]*\\n)+|\\s+\\z");
@@ -160,7 +176,7 @@ static char *read_code(const char *reply) {
     g_regex_match(pattern_regex(&block), text, 0, &blocks);
     for (; g_match_info_matches(blocks); g_match_info_next(blocks, NULL)) {
         int code_start = 0;
-        g_match_info_fetch_pos(blocks, 2, &code_start, NULL);
+        g_match_info_fetch_pos(blocks, 3, &code_start, NULL);
         g_autofree char *prose = g_strndup(text + prose_start, (gsize)(code_start - prose_start));
         g_autofree char *found = fetch_block(blocks);
         bool marked = pattern_matches(&marker, prose);
@@ -179,6 +195,19 @@ static char *read_code(const char *reply) {
     return code;
 }
 
+// The length of what was meant as JSON and is not, such as {'a': [1]}; 0 for brackets in prose.
+static size_t broken_value_length(const char *text) {
+    const char *first = text + 1 + strspn(text + 1, " \n");
+    while (g_ascii_isalnum(*first) && *text == '{')
+        first++;
+    if (!*first || !strchr("'\":", *first))
+        return 0;
+    const char *at = text + 1;
+    for (int depth = 1; *at && depth > 0 && !g_str_has_prefix(at, "\n\n"); at++)
+        depth += (*at == '{' || *at == '[') - (*at == '}' || *at == ']');
+    return (size_t)(at - text);
+}
+
 // The first or last complete object or array amid other text.
 static json_t *find_json(const char *text, const char *openers, bool last) {
     json_t *found = NULL;
@@ -187,7 +216,9 @@ static json_t *find_json(const char *text, const char *openers, bool last) {
         json_error_t outcome;
         json_t *value = json_loadb(at, (size_t)(end - at), JSON_DISABLE_EOF_CHECK, &outcome);
         // Skipping all that was read keeps a part of a broken value from passing for the whole.
-        at += CLAMP(outcome.position - (value ? 0 : 1), 1, end - at);
+        int read =
+            value ? outcome.position : MAX(outcome.position - 1, (int)broken_value_length(at));
+        at += CLAMP(read, 1, end - at);
         if (!value)
             continue;
         json_decref(found);
@@ -210,8 +241,10 @@ static char *spell_json(const json_t *value, size_t flags) {
 
 static char *read_json(const char *text) {
     g_autoptr(json_t) value = json_loads(text, JSON_DECODE_ANY, NULL);
-    g_autofree char *marked = value ? NULL : prose_marked_answer(text);
-    if (marked && !(value = json_loads(marked, JSON_DECODE_ANY, NULL)))
+    bool quotes_a_box = strstr(text, "\\\\boxed{") != NULL; // escaped, so inside a string
+    g_autofree char *marked = value || quotes_a_box ? NULL : prose_marked_answer(text);
+    if (marked &&
+        !(value = json_loadb(marked, strcspn(g_strstrip(marked), "\n"), JSON_DECODE_ANY, NULL)))
         value = find_json(marked, "{[", false);
     if (!value)
         value = find_json(text, "{[", true);
@@ -237,7 +270,7 @@ static json_t *split_list(const char *text) {
     g_autofree char *line = text_trimmed(text);
     pattern_replace(&full_stop, &line, "");
     const char *separators = pattern_matches(&numbers_only, line) ? " " : ",;\n";
-    g_auto(GStrv) parts = g_strsplit_set(line, separators, -1);
+    g_auto(GStrv) parts = text_split_items(line, separators);
     json_t *list = json_array();
     for (char **part = parts; *part; part++)
         append_item(list, *part);
@@ -265,7 +298,8 @@ static char *read_list(const char *text) {
     const char *where = stated ? stated : text;
     g_autoptr(json_t) list = find_json(where, "[", !stated);
     g_autofree char *inside = (stated ? pattern_first : pattern_last)(&bracketed, where, 1);
-    bool nested = json_is_array(json_array_get(list, 0)) || json_is_object(json_array_get(list, 0));
+    g_autofree char *spelt = list ? json_to_text(list, 0) : NULL;
+    bool nested = spelt && strpbrk(spelt + 1, "[{");
     if (inside && !nested) { // the nearest brackets count even when they hold no JSON
         g_autofree char *again = g_strdup_printf("[%s]", inside);
         json_decref(list);

@@ -1,6 +1,7 @@
 #include "task/check.h"
 
 #include "base/error.h"
+#include "base/file.h"
 #include "base/text.h"
 
 #include <math.h>
@@ -102,15 +103,27 @@ bool check_wait(Check *check, Run *run, const Task *task, GError **error) {
     return true;
 }
 
+// The system would say only that some file does not exist.
+static bool has_windows_shebang(const char *path) {
+    g_autoptr(FILE) file = fopen(path, "rbe");
+    char line[256];
+    return file && fgets(line, sizeof line, file) && g_str_has_prefix(line, "#!") &&
+           g_str_has_suffix(line, "\r\n");
+}
+
 bool check_can_run(const TaskCommand *command, GError **error) {
     if (!command->argv)
         return true;
     const char *program = command->argv[0];
     g_autofree char *path = strchr(program, '/') ? g_canonicalize_filename(program, command->folder)
                                                  : g_find_program_in_path(program);
-    return (path && g_file_test(path, G_FILE_TEST_IS_EXECUTABLE)) ||
-           fail(error, ERROR_CHECK, "the check command '%s' is %s", program,
-                path ? "missing or not executable" : "not on PATH; write ./NAME for a local file");
+    if (!path || !g_file_test(path, G_FILE_TEST_IS_EXECUTABLE))
+        return fail(error, ERROR_CHECK, "the check command '%s' is %s", program,
+                    path ? "missing or not executable"
+                         : "not on PATH; write ./NAME for a local file");
+    return !has_windows_shebang(path) ||
+           fail(error, ERROR_CHECK, "the #! line of '%s' ends in CRLF; save it with LF line ends",
+                program);
 }
 
 CheckOutcome check_rank(const Check *check) {

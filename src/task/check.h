@@ -4,6 +4,8 @@
 #include "run/run.h"
 #include "task/problem.h"
 
+#define WROTE_ERRORS " wrote to standard error:\n" // in a warning that quotes a command
+
 // In rising order of worth.
 typedef enum {
     CHECK_FAILED,

@@ -34,6 +34,13 @@ static size_t length_through(const char *text, const char *separator) {
     return found ? (size_t)(found - text) + strlen(separator) : strlen(text);
 }
 
+static size_t paragraph_length(const char *text) {
+    const char *end = text;
+    while (*(end += length_through(end, "\n")) && end[strspn(end, " \t")] != '\n')
+        ;
+    return (size_t)(end - text);
+}
+
 // Ends at the best break in its second half, so that facts stay whole.
 static size_t window_length(const char *text, gsize characters) {
     enum { LONGEST_WORD = 64 };
@@ -65,7 +72,7 @@ static size_t unit_length(const char *text, const Cutting *cutting) {
     case UNIT_LINE:
         return length_through(text, "\n");
     case UNIT_PARAGRAPH:
-        return length_through(text, "\n\n");
+        return paragraph_length(text);
     default:
         return strcspn(text, SPACE);
     }

@@ -87,7 +87,8 @@ Grading grade_start(Run *run, const Problem *problem, const char *answer, const 
     return (Grading){NULL, check_start(run, problem, answer, NULL)};
 }
 
-json_t *grade_finish(Grading *grading, Run *run, const Task *task, GError **error) {
+json_t *grade_finish(Grading *grading, Run *run, const Task *task, json_t *warnings,
+                     GError **error) {
     g_autoptr(Check) check = grading->check;
     if (!check)
         return grading->grade;
@@ -95,6 +96,9 @@ json_t *grade_finish(Grading *grading, Run *run, const Task *task, GError **erro
         return NULL;
     json_t *grade = check->outcome == CHECK_ABSENT ? json_pack("{sn}", "correct")
                                                    : verdict(check->outcome == CHECK_PASSED);
+    if (warnings && check->command == &task->grade && check->outcome == CHECK_FAILED &&
+        check->errors)
+        json_append_printf(warnings, "the grade command" WROTE_ERRORS "%s", check->errors);
     if (check->command == &task->grade && !isnan(check->score))
         json_object_set_new(grade, "score", json_real(check->score));
     return grade;

@@ -16,5 +16,7 @@ typedef struct {
 Grading grade_start(Run *run, const Problem *problem, const char *answer, const char *label,
                     const Check *known);
 
-// {"correct", the task's own metrics...}. "correct" is null when nothing can tell.
-json_t *grade_finish(Grading *grading, Run *run, const Task *task, GError **error);
+// {"correct", the task's own metrics...}. "correct" is null when nothing can tell. A failing
+// command may be crashing, so its standard error joins the `warnings`, unless that is NULL.
+json_t *grade_finish(Grading *grading, Run *run, const Task *task, json_t *warnings,
+                     GError **error);

@@ -9,16 +9,28 @@
     "(?:(?<![\\w)])-[$€£]?)?(?:\\d{1,3}(?:,\\d{3})+(?!\\d)(?:\\.\\d+)?|\\d+(?:\\.\\d+)?|" \
     "(?<![\\w.])\\.\\d+)(?:[eE][-+]?\\d{1,2}\\b|/\\d+(?!\\.?\\d))?"
 
+#define SCALED(word) "(?<![\\d/,.])(\\d[\\d,.]{0,20}(?<=\\d)) " word "\\b"
+
 PATTERN(number, NUMBER);
 
 static char *without_notation(const char *text) {
     PATTERN(fraction, "\\\\[dt]?frac(?|\\{(-?\\d+)\\}\\{(\\d+)\\}|(\\d)(\\d))");
     PATTERN(thousands, "(?<=\\d)(?:\\{,\\}|,?\\\\[,!]|[\\x{2009}\\x{202f}])(?=\\d{3})");
     PATTERN(minus, "−|(?<![\\w)] )(?<![\\w)])–(?=\\d)|-\\\\(?=\\$)");
+    PATTERN(
+        power,
+        "(?<=\\d) ?(?:[x×*]|\\\\times|\\\\cdot) ?10\\^(?|\\{([-+]?\\d\\d?)\\}|([-+]?\\d\\d?)\\b)");
+    PATTERN(thousand, SCALED("thousand"));
+    PATTERN(million, SCALED("million"));
+    PATTERN(billion, SCALED("billion"));
     char *plain = g_strdup(text);
     pattern_replace(&fraction, &plain, "\\1/\\2");
     pattern_replace(&thousands, &plain, ",");
     pattern_replace(&minus, &plain, "-");
+    pattern_replace(&power, &plain, "e\\1");
+    pattern_replace(&thousand, &plain, "\\g<1>e3");
+    pattern_replace(&million, &plain, "\\g<1>e6");
+    pattern_replace(&billion, &plain, "\\g<1>e9");
     return plain;
 }
 
@@ -69,14 +81,15 @@ static char *spell(const char *written) {
 }
 
 char *number_first(const char *text) {
-    PATTERN(mixed, "^\\D{0,20}?(?<!-)(\\d{1,6} \\d{1,6}/\\d{1,6})\\b");
+    PATTERN(mixed, "^\\D{0,20}?(-?\\d{1,6} \\d{1,6}/\\d{1,6})\\b");
     PATTERN(unevaluated, "^\\D{0,20}?(?:\\d+ *(?:\\^|\\\\sqrt|√|\\\\pi|π)|\\\\sqrt|√)");
     g_autofree char *plain = without_notation(text);
     g_autofree char *both = pattern_first(&mixed, plain, 1);
     char *rest = NULL;
     Fraction whole = {both ? g_ascii_strtoll(both, &rest, 10) : 0, 1};
     Fraction part;
-    if (both && fraction_parse(rest + 1, &part) && fraction_apply(whole, '+', part, &part))
+    if (both && fraction_parse(rest + 1, &part) &&
+        fraction_apply(whole, *both == '-' ? '-' : '+', part, &part))
         return spell_fraction(part);
     g_autofree char *written =
         pattern_matches(&unevaluated, plain) ? NULL : pattern_first(&number, plain, 0);

@@ -40,33 +40,45 @@ static bool set_from_json(Problem *problem, const char *field, const json_t *val
            problem_set(problem, field, spelt ? spelt : json_string_value(value), error);
 }
 
+static bool names_field(json_t *object, const char *field) {
+    const char *key;
+    json_t *value;
+    json_object_foreach(object, key, value) {
+        if (field && g_ascii_strcasecmp(key, field) == 0)
+            return true;
+    }
+    return false;
+}
+
+// Whether the key is short for an optional field that the object lacks, or is its plural.
+static bool is_misspelt(const Task *task, json_t *object, const char *key) {
+    enum { SHORTEST = 3 };
+    size_t length = strlen(key) - g_str_has_suffix(key, "s");
+    for (char **field = task->optional; *field && length >= SHORTEST; field++)
+        if (g_ascii_strncasecmp(key, *field, length) == 0 && !names_field(object, *field))
+            return true;
+    return false;
+}
+
 // Other keys are ignored, so that a row of a data set can be passed as it is.
 bool problem_set_object(Problem *problem, json_t *object, GError **error) {
     const char *key;
     json_t *value;
     json_object_foreach(object, key, value) {
-        if (task_find_field(problem->task, key) && !set_from_json(problem, key, value, error))
+        bool is_meant =
+            task_find_field(problem->task, key) || is_misspelt(problem->task, object, key);
+        if (is_meant && !set_from_json(problem, key, value, error))
             return false;
     }
     return true;
-}
-
-static bool names_field(json_t *object, const char *field) {
-    const char *key;
-    json_t *value;
-    json_object_foreach(object, key, value) {
-        if (g_ascii_strcasecmp(key, field) == 0)
-            return true;
-    }
-    return false;
 }
 
 static bool set_whole(Problem *problem, const char *text, GError **error) {
     const Task *task = problem->task;
     bool is_single = !task->fields[1] && !task->repeated;
     json_error_t fault = {0};
-    bool may_be_json =
-        (!is_single || task->optional[0]) && strchr("[{", text[strspn(text, " \t\r\n")]);
+    bool may_be_json = (!is_single || task->optional[0] || task->label) &&
+                       strchr("[{", text[strspn(text, " \t\r\n")]);
     bool is_huge = may_be_json && json_has_more_values(text, strlen(text), LIMIT_INPUT_VALUES);
     if (is_huge && !is_single)
         return fail(error, ERROR_USAGE,
@@ -74,7 +86,9 @@ static bool set_whole(Problem *problem, const char *text, GError **error) {
                     LIMIT_INPUT_VALUES);
     g_autoptr(json_t) json =
         is_huge || (is_single && !may_be_json) ? NULL : json_loads(text, 0, &fault);
-    if (is_single && !names_field(json, task->fields[0]))
+    bool is_row =
+        names_field(json, task->fields[0]) && (task->optional[0] || names_field(json, task->label));
+    if (is_single && !is_row)
         return problem_set(problem, task->fields[0], text, error);
     if (json_is_object(json))
         return problem_set_object(problem, json, error);
@@ -116,6 +130,11 @@ bool problem_set(Problem *problem, const char *field, const char *text, GError *
     else if (!is_empty || text_index(name, (const char *const *)task->fields) >= 0)
         json_object_set_new(problem->fields, name, json_string(value->str));
     return true;
+}
+
+bool problem_has(const Problem *problem, const char *field) {
+    const char *name = task_find_field(problem->task, field);
+    return name && name != problem->task->repeated && json_object_get(problem->fields, name);
 }
 
 static bool join_items(Problem *problem, GError **error) {

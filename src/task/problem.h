@@ -19,6 +19,9 @@ void problem_free(Problem *problem);
 // With `field` NULL, `text` is the whole input: a JSON object if the task has several fields.
 bool problem_set(Problem *problem, const char *field, const char *text, GError **error);
 
+// Whether a field that holds one text has been given it.
+bool problem_has(const Problem *problem, const char *field);
+
 bool problem_set_object(Problem *problem, json_t *object, GError **error);
 
 // Checks that the input is complete and that the rules accept it.

@@ -44,8 +44,18 @@ static bool set_label(const Entry *entry, GError **error) {
     return read_text(entry, &entry->task->label, error);
 }
 
+// "a, b" is taken for [a, b].
+static GStrv read_names(const Entry *entry, const char *what, GError **error) {
+    if (entry->value->kind != YAML_TEXT || !strchr(entry->value->text, ','))
+        return yaml_to_strv(entry->value, what, error);
+    GStrv names = text_split_items(g_strchomp(entry->value->text), ",");
+    for (char **name = names; *name; name++)
+        g_strstrip(*name);
+    return names;
+}
+
 static bool set_input(const Entry *entry, GError **error) {
-    GStrv fields = yaml_to_strv(entry->value, "a field of input", error);
+    GStrv fields = read_names(entry, "a field of input", error);
     if (!fields)
         return false;
     g_strfreev(entry->task->fields);
@@ -63,7 +73,7 @@ static bool set_input(const Entry *entry, GError **error) {
 }
 
 static bool set_names(const Entry *entry, GStrv *names, GError **error) {
-    GStrv read = yaml_to_strv(entry->value, "a name", error);
+    GStrv read = read_names(entry, "a name", error);
     if (!read)
         return false;
     g_strfreev(*names);
@@ -119,8 +129,20 @@ static bool set_rules(const Entry *entry, GError **error) {
     return entry->task->rules || yaml_locate(entry->value, error);
 }
 
+static bool needs_a_shell(const char *line) {
+    PATTERN(quoted, "(?s)'[^']*'|\"(?:[^\"\\\\]++|\\\\.)*+\"|\\\\.");
+    g_autofree char *bare = text_trimmed(line);
+    pattern_replace(&quoted, &bare, "");
+    return strpbrk(bare, "|&;<>`\n") != NULL;
+}
+
 // One line is split into words as a shell would split it, but no shell runs.
 static bool set_command(const Entry *entry, TaskCommand *command, GError **error) {
+    if (entry->value->kind == YAML_TEXT && needs_a_shell(entry->value->text))
+        return yaml_fail(entry->value, error,
+                         "%s is one command and runs without a shell; for a pipe, a redirection "
+                         "or several commands, write [sh, -c, 'COMMANDS']",
+                         entry->key);
     g_clear_pointer(&command->argv, g_strfreev);
     g_free(command->folder);
     command->folder = g_strdup(entry->folder);

@@ -30,12 +30,27 @@ static bool find_variable(const char *text, Variable *found) {
     return false;
 }
 
+// A variable as Python would write it. Shorter names are left alone, for the sake of x_{k}.
+static const char *find_single_braces(const char *template, const char *const *valid) {
+    for (; *valid; valid++) {
+        g_autofree char *written = g_strdup_printf("{%s}", *valid);
+        if (strlen(*valid) > 1 && strstr(template, written))
+            return *valid;
+    }
+    return NULL;
+}
+
 bool template_check(const char *template, const char *const *valid, int *line, GError **error) {
     Variable variable;
+    const char *meant =
+        find_variable(template, &variable) ? NULL : find_single_braces(template, valid);
+    *line = 0;
+    if (meant)
+        return fail(error, ERROR_USAGE, "{%s} would stay as it is; a variable is written {{%s}}",
+                    meant, meant);
     for (const char *at = template; find_variable(at, &variable); at = variable.end) {
         if (g_strv_contains(valid, variable.name))
             continue;
-        *line = 0;
         for (const char *before = template; before < variable.start; before++)
             *line += *before == '\n';
         return fail_unknown(error, "variable", variable.name, valid);

@@ -43,7 +43,7 @@ static bool has_right_candidate(const Search *search, Run *calls, const char *la
     bool found = false;
     for (guint i = 0; i < gradings->len; i++) {
         g_autoptr(json_t) grade = grade_finish(&g_array_index(gradings, Grading, i), calls,
-                                               search->task, error ? NULL : &error);
+                                               search->task, NULL, error ? NULL : &error);
         found |= is_correct(grade);
     }
     if (error)
@@ -125,7 +125,8 @@ bool outcome_grade(json_t *outcome, const Search *search, Run *calls, const char
     const Thought *result = answer_best(search);
     Grading grading = grade_start(calls, search->problem, result ? result->answer : NULL, label,
                                   answer_check(search, result));
-    json_t *grade = grade_finish(&grading, calls, search->task, error);
+    json_t *grade =
+        grade_finish(&grading, calls, search->task, json_object_get(outcome, "warnings"), error);
     if (!grade)
         return false;
     note_grade(outcome, grade);

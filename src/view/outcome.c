@@ -72,8 +72,7 @@ static void add_counts(const Search *search, json_t *document) {
             warnings, "%u state%s unscored: %s", search->unscored, text_plural(search->unscored),
             search->failure ? search->failure->message : "the model gave no readable verdict");
     if (check_errors(search))
-        json_append_printf(warnings, "the check wrote to standard error:\n%s",
-                           check_errors(search));
+        json_append_printf(warnings, "the check" WROTE_ERRORS "%s", check_errors(search));
     json_object_set_new(document, "statuses", statuses);
     json_object_set_new(document, "unscored", json_integer(search->unscored));
     json_object_set_new(document, "dropped_lines", json_integer(search->dropped_lines));

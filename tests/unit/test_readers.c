@@ -100,6 +100,25 @@ static const struct {
     {ANSWER_JSON, "{\"a\": {\"b\": 1}, ", NULL},
     {ANSWER_LIST, "From [3, 1] we get [1, 3].", "[1,3]"},
     {ANSWER_LIST, "Answer: []", "[]"},
+    {ANSWER_LIST, "Answer: [\"a[0]\", \"a[1]\"]", "[\"a[0]\",\"a[1]\"]"},
+    {ANSWER_LIST, "Answer: [1,[2,3]]", "[1,[2,3]]"},
+    {ANSWER_LIST, "Answer: ['Lyon, France', 'Bari']", "[\"Lyon, France\",\"Bari\"]"},
+    {ANSWER_JSON, "Answer: {'a': [1,2], 'b': 3}", NULL},
+    {ANSWER_JSON, "Not {\"a\": True, \"b\": [1]} but {\"a\": 1}", "{\"a\":1}"},
+    {ANSWER_JSON, "Answer: {\"t\": \"\\\\boxed{3}\"}", "{\"t\":\"\\\\boxed{3}\"}"},
+    {ANSWER_JSON, "Answer: true\n\nBecause [1] says so.", "true"},
+    {ANSWER_NUMBER, "Answer: 45 minutes to make 3 cakes", "45"},
+    {ANSWER_NUMBER, "Answer: 18 dollars after she pays 2 for eggs", "18"},
+    {ANSWER_NUMBER, "Answer: 18, she has 2 left", "18"},
+    {ANSWER_NUMBER, "Answer: -3 1/2", "-3.5"},
+    {ANSWER_NUMBER, "Answer: $1.5 million", "1500000"},
+    {ANSWER_NUMBER, "Answer: 2 \\times 10^{3}", "2000"},
+    {ANSWER_TEXT, "Answer: Yes, in two ways.\n\n1. By bus.", "Yes, in two ways.\n\n1. By bus."},
+    {ANSWER_TEXT, "Answer: Add 2 eggs.\nNote: beat them.", "Add 2 eggs.\nNote: beat them."},
+    {ANSWER_TEXT, "Answer: New York City.\nNote: not the state.", "New York City."},
+    {ANSWER_DOCUMENT, "Answer:\nFAQ\n\nWho?\nAnswer: I.\n\nWhen?\nAnswer: now.",
+     "FAQ\n\nWho?\nAnswer: I.\n\nWhen?\nAnswer: now."},
+    {ANSWER_DOCUMENT, "Plan: be brief.\nAnswer:\nOne.\n\nTwo.", "One.\n\nTwo."},
     {ANSWER_LIST, "Answer: ['a', 'b']", "[\"a\",\"b\"]"},
     {ANSWER_LIST, "Answer: [\"a, b\", \"c\"]", "[\"a, b\",\"c\"]"},
     {ANSWER_LIST, "Answer: red, green, and blue.", "[\"red\",\"green\",\"blue\"]"},
@@ -122,6 +141,8 @@ static void code_keeps_every_character(void **state) {
         {"```\na long first draft\n```\n**Answer:**\n```c\nx\n```", "x"},
         {"```python\ndef f():\n    answer: int\n    return 1\n```",
          "def f():\n    answer: int\n    return 1"},
+        {"````md\n```\nx\n```\n````", "```\nx\n```"},
+        {"~~~ python\nx = 1\n~~~", "x = 1"},
         {"Answer: ```py\nx = 1\n```", "x = 1"},
         {"Here is the code. ```python\nx = 1\n```\nDone.", "x = 1"},
         {"1. Write:\n   ```\n   if a:\n     b\n   ```", "if a:\n  b"},
@@ -132,6 +153,12 @@ static void code_keeps_every_character(void **state) {
         failures += check(read_answer, &(AnswerReader){ANSWER_CODE}, rows[i][0], rows[i][1],
                           G_N_ELEMENTS(wrappers) - 1);
     assert_int_equal(failures, 0);
+}
+
+static void a_document_keeps_its_own_code_block(void **state) {
+    const char *document = "Run:\n```\nmake\n```";
+    assert_false(check(read_answer, &(AnswerReader){ANSWER_DOCUMENT}, document, document,
+                       G_N_ELEMENTS(wrappers)));
 }
 
 static void a_regex_prefers_the_marked_answer(void **state) {
@@ -288,6 +315,7 @@ int main(void) {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(answers_are_found_by_type),
         cmocka_unit_test(code_keeps_every_character),
+        cmocka_unit_test(a_document_keeps_its_own_code_block),
         cmocka_unit_test(a_regex_prefers_the_marked_answer),
         cmocka_unit_test(equal_answers_have_equal_keys),
         cmocka_unit_test(the_verdict_is_found_amid_other_words),

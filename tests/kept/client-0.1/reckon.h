@@ -253,7 +253,8 @@ RECKON_API reckon_code reckon_run_new(reckon_run **run, reckon_engine *engine,
                                       reckon_error **error);
 
 /* [owner] Sets one field of the input, or with `field` NULL all of it: plain text, or a JSON
- * object for a task with several fields. A field that holds several texts gains one. */
+ * object for a task with several fields. A field that holds several texts gains one; any other
+ * can be named only once. */
 RECKON_API reckon_code reckon_run_set_input(reckon_run *run, const char *field, const char *text,
                                             reckon_error **error);
 /* [owner] The right answer, to grade the result by, or NULL. The search never sees it. */
