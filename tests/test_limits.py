@@ -105,3 +105,13 @@ def test_a_search_stops_at_a_million_thoughts(reckon, serve, capped):
     flags = serve(Response(json.dumps({"choices": choices}))).flags
     done = capped("solve", task, "q", "--no-store", *flags, seconds=120, megabytes=2048)
     assert done.returncode == 1 and "limit of 1000000 thoughts" in done.stderr
+
+
+@pytest.mark.parametrize(
+    "piece", ["{'a\n", "\n```", "?\nAnswer:", "'a, ", "1,", "~~~~", "9 million "]
+)
+def test_a_long_and_odd_reply_of_each_answer_type(reckon, serve, capped, piece):
+    flags = serve(piece * (MIB // len(piece)) + "x").flags
+    for kind in ("text", "number", "code", "json", "list", "document"):
+        task = reckon.write("t.yaml", {"description": "d", "answer": kind})
+        assert capped("solve", task, "q", "--no-store", *flags, seconds=20).returncode in (0, 1)
