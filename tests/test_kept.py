@@ -1,13 +1,17 @@
 """What earlier releases stored and built still works."""
 
+import hashlib
 import json
 import shutil
 import subprocess
 
 import pytest
+from support import services, tiny_model
 from support.program import BUILD, ROOT
 
 KEPT = ROOT / "tests/kept"
+DEFAULT_RUNS = json.loads((KEPT / "store-1-defaults/runs.json").read_text())
+TINY_SHA256 = "1a3b4ea341f388be14dc01317d0e2becdd1caad2db2f039c0d164308a8ec8a88"
 
 
 def holds(now, then):
@@ -39,6 +43,21 @@ def test_a_store_of_format_1_still_answers_for_its_replies_and_checks(reckon, st
         result = reckon("solve", "task.yaml", run["input"], *words)
         assert result["usage"]["cached_calls"] > 0
         assert holds(result.json, {key: run[key] for key in ("status", "answer", "graph")})
+
+
+@pytest.mark.parametrize("run", DEFAULT_RUNS, ids=lambda run: f"{run['task']}-{run['run']}")
+def test_runs_of_0_1_at_the_default_limits_need_no_call(reckon, run):
+    shutil.copytree(KEPT / "store-1-defaults", reckon.home, dirs_exist_ok=True)
+    model = reckon.write("tiny.gguf", tiny_model.random_model())
+    assert hashlib.sha256(model.read_bytes()).hexdigest() == TINY_SHA256
+    keys = {key: services.KEY for _, key, _ in services.SERVICES.values() if key}
+    words = ["solve", f"{run['task']}.yaml", run["input"], *run["words"], "--store", "store.db"]
+    for way in (["--replay"], ["--budget", "calls=0"]):
+        result = reckon(*words, *way, "--json", env=run["env"] | keys)
+        assert (result["status"], result["stop"]) == (run["status"], "done"), result.err
+        usage = result["usage"]
+        assert (usage["calls"], usage["cached_calls"]) == (0, run["calls"])
+        assert usage["completion_tokens"] == run["completion_tokens"]
 
 
 @pytest.mark.slow
