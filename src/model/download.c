@@ -2,8 +2,10 @@
 
 #include "base/error.h"
 #include "base/limits.h"
+#include "base/pattern.h"
 #include "model/files.h"
 #include "model/http/curl_setup.h"
+#include "model/http/pace.h"
 
 #include <errno.h>
 #include <glib/gstdio.h>
@@ -11,14 +13,20 @@
 #include <sys/file.h>
 #include <unistd.h>
 
-enum { STALL_SECONDS = 300, MOST_FRUITLESS_TRIES = 3 };
+enum {
+    STALL_SECONDS = 300,
+    MOST_FRUITLESS_TRIES = 3,
+    MOST_RETRIES = 5,
+    LONGEST_WAIT_SECONDS = 310
+};
 
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(FILE, fclose)
 
 typedef struct {
-    const Download *download;
+    Download *download;
     FILE *file;
     gint64 have, size;
+    guint retries;
 } Transfer;
 
 static bool advance(const Transfer *transfer, const char *label, gint64 done) {
@@ -49,14 +57,53 @@ static CURL *easy_for(Transfer *transfer) {
     return easy;
 }
 
-static bool fail_transfer(const Download *download, CURL *easy, CURLcode code, GError **error) {
+// The hub says when its limit of five minutes ends as `RateLimit: "api";r=0;t=SECONDS`.
+static double asked_wait(CURL *easy) {
+    PATTERN(reset, ";\\s*r=0;\\s*t=(\\d{1,9})");
+    const char *limit = curl_reply_header(easy, "ratelimit");
+    g_autofree char *seconds = g_str_is_ascii(limit) ? pattern_first(&reset, limit, 1) : NULL;
+    return seconds ? g_ascii_strtod(seconds, NULL) : curl_asked_wait(easy);
+}
+
+// Returns false when it is cancelled.
+static bool wait_to_retry(Transfer *transfer, double asked) {
+    const Observer *observer = transfer->download->observer;
+    double delay = pace_retry_delay(++transfer->retries, asked, true);
+    g_autofree char *text =
+        g_strdup_printf("the hub answered HTTP %ld; retry %u of %d in %.1f s",
+                        transfer->download->status, transfer->retries, MOST_RETRIES, delay);
+    observer->notice(observer->payload, text);
+    for (gint64 end = g_get_monotonic_time() + (gint64)(delay * G_USEC_PER_SEC);
+         g_get_monotonic_time() < end; g_usleep(G_USEC_PER_SEC / 50))
+        if (!advance(transfer, transfer->download->label, transfer->have))
+            return false;
+    return true;
+}
+
+static CURLcode perform(Transfer *transfer, CURL *easy) {
+    Download *download = transfer->download;
+    for (;;) {
+        CURLcode code = curl_easy_perform(easy);
+        curl_easy_getinfo(easy, CURLINFO_RESPONSE_CODE, &download->status);
+        download->is_gated = strcmp(curl_reply_header(easy, "x-error-code"), "GatedRepo") == 0;
+        if (code != CURLE_HTTP_RETURNED_ERROR ||
+            (download->status != 429 && download->status < 500) ||
+            transfer->retries == MOST_RETRIES || asked_wait(easy) > LONGEST_WAIT_SECONDS)
+            return code;
+        if (!wait_to_retry(transfer, asked_wait(easy)))
+            return CURLE_ABORTED_BY_CALLBACK;
+    }
+}
+
+static bool fail_transfer(const Download *download, CURLcode code, GError **error) {
     if (code == CURLE_ABORTED_BY_CALLBACK)
         return fail(error, ERROR_CANCELLED, "interrupted");
-    long status = 0;
-    curl_easy_getinfo(easy, CURLINFO_RESPONSE_CODE, &status);
     g_autofree char *url = url_for_display(download->url);
     if (code == CURLE_HTTP_RETURNED_ERROR)
-        return fail(error, ERROR_MODEL, "%s answered HTTP %ld", url, status);
+        return fail(error, ERROR_MODEL, "%s answered HTTP %ld%s", url, download->status,
+                    download->status == 429
+                        ? ": too many requests; try later, or log in for a higher limit"
+                        : "");
     return fail(error, ERROR_MODEL, "cannot download %s: %s", url, curl_easy_strerror(code));
 }
 
@@ -65,17 +112,19 @@ static size_t append_text(char *bytes, size_t one, size_t size, void *payload) {
     return text->len > LIMIT_REPLY_BYTES ? 0 : size;
 }
 
-GString *download_text(const Download *download, long *status, GError **error) {
+GString *download_text(Download *download, char **next, GError **error) {
+    PATTERN(next_link, "<([^>]+)>\\s*;\\s*rel=\"?next");
     Transfer transfer = {.download = download};
     g_autoptr(CURL) easy = easy_for(&transfer);
     g_autoptr(GString) text = g_string_new(NULL);
     curl_easy_setopt(easy, CURLOPT_WRITEFUNCTION, append_text);
     curl_easy_setopt(easy, CURLOPT_WRITEDATA, text);
-    CURLcode code = curl_easy_perform(easy);
-    curl_easy_getinfo(easy, CURLINFO_RESPONSE_CODE, status);
+    CURLcode code = perform(&transfer, easy);
+    const char *links = curl_reply_header(easy, "link");
+    *next = g_str_is_ascii(links) ? pattern_first(&next_link, links, 1) : NULL;
     if (code == CURLE_OK)
         return g_steal_pointer(&text);
-    fail_transfer(download, easy, code, error);
+    fail_transfer(download, code, error);
     return NULL;
 }
 
@@ -102,7 +151,7 @@ static bool fetch_rest(Transfer *transfer, const char *part, GError **error) {
         curl_easy_setopt(easy, CURLOPT_WRITEFUNCTION, append_to_file);
         curl_easy_setopt(easy, CURLOPT_WRITEDATA, transfer);
         curl_easy_setopt(easy, CURLOPT_RESUME_FROM_LARGE, (curl_off_t)had);
-        CURLcode code = curl_easy_perform(easy);
+        CURLcode code = perform(transfer, easy);
         if (code == CURLE_WRITE_ERROR || fflush(transfer->file) != 0)
             return fail(error, ERROR_MODEL, "cannot write %s: %s", part, g_strerror(errno));
         if (code == CURLE_RANGE_ERROR) // the server cannot resume
@@ -110,7 +159,7 @@ static bool fetch_rest(Transfer *transfer, const char *part, GError **error) {
         fruitless += transfer->have <= had;
         if (code == CURLE_ABORTED_BY_CALLBACK || code == CURLE_HTTP_RETURNED_ERROR ||
             fruitless == MOST_FRUITLESS_TRIES)
-            return fail_transfer(transfer->download, easy, code ? code : CURLE_PARTIAL_FILE, error);
+            return fail_transfer(transfer->download, code ? code : CURLE_PARTIAL_FILE, error);
     }
     return true;
 }
@@ -126,7 +175,7 @@ static bool verify(Transfer *transfer, const char *part, const char *sha256, GEr
     return fail(error, ERROR_MODEL, "the download arrived damaged and was discarded; try again");
 }
 
-bool download_file(const Download *download, const char *path, gint64 size, const char *sha256,
+bool download_file(Download *download, const char *path, gint64 size, const char *sha256,
                    GError **error) {
     // A part is named after its content, so one of an older upload is never continued.
     g_autofree char *part = g_strdup_printf("%s.%.12s.part", path, sha256 ? sha256 : "any");

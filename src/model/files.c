@@ -24,10 +24,37 @@ GStrv model_file_shards(const char *first) {
     return g_strv_builder_end(files);
 }
 
-char *model_file_without_shard(const char *file) {
-    char *whole = g_strdup(file);
-    pattern_replace(&shard, &whole, "");
-    return whole;
+bool model_file_is_weights(const char *file) {
+    PATTERN(safe_gguf, "^(?:\\w[\\w.+-]*/)*\\w[\\w.+-]*\\.gguf\\z");
+    // In capitals and inside a name, MTP marks a whole model that has such a head.
+    PATTERN(companion, "(?:(?i:mmproj|imatrix|(?:^|/)mtp-|dflash-|eagle3-|dspark-)|mtp-)[^/]*$");
+    PATTERN(later_shard, "-(?!00001)\\d{5}-of-\\d{5}\\.gguf$");
+    return g_str_is_ascii(file) && pattern_matches(&safe_gguf, file) &&
+           !pattern_matches(&companion, file) && !pattern_matches(&later_shard, file);
+}
+
+// `ending` is a pattern for what follows the quantisation in the name.
+static const char *find_quant(const GPtrArray *files, const char *quant, const char *ending) {
+    g_autofree char *escaped = g_regex_escape_string(quant ? quant : "", -1);
+    g_autofree char *pattern = g_strdup_printf("(?:^|[-_./])%s%s", escaped, ending);
+    for (guint i = 0; i < files->len; i++)
+        if (model_file_is_weights(files->pdata[i]) &&
+            (!quant || g_regex_match_simple(pattern, files->pdata[i], G_REGEX_CASELESS, 0)))
+            return files->pdata[i];
+    return NULL;
+}
+
+static const char *with_quant(const GPtrArray *files, const char *quant) {
+    const char *plain = find_quant(files, quant, "(?:(?:-00001-of-\\d{5})?\\.gguf)?$");
+    return plain ? plain : find_quant(files, quant, "(?:[-.]|_imat)[^/]*$");
+}
+
+const char *model_file_choose(const GPtrArray *files, const char *quant) {
+    const char *const preferred[] = {USUAL_QUANT, "Q8_0", NULL};
+    const char *file = quant ? with_quant(files, quant) : NULL;
+    for (size_t i = 0; !quant && !file && i < G_N_ELEMENTS(preferred); i++)
+        file = with_quant(files, preferred[i]);
+    return file;
 }
 
 bool model_file_hash(const char *path, GChecksum *checksum, const char *label,

@@ -1,6 +1,10 @@
 #include "model/http/curl_setup.h"
 
+#include "base/pattern.h"
+#include "base/text.h"
+
 #include <pthread.h>
+#include <time.h>
 
 enum { CONNECT_SECONDS = 10 };
 
@@ -13,6 +17,15 @@ void curl_start(void) {
     pthread_once(&once, start_once);
 }
 
+// A proxy's loopback is not ours.
+static void reach_loopback_directly(CURL *easy, const char *url) {
+    PATTERN(loopback, "(?i)^(?:(?:.*\\.)?localhost\\.?|127(?:\\.\\d+){3}|0\\.0\\.0\\.0|::1?)$");
+    g_autofree char *host = NULL;
+    if (g_uri_split_network(url, G_URI_FLAGS_ENCODED, NULL, &host, NULL, NULL) &&
+        g_str_is_ascii(host) && pattern_matches(&loopback, host))
+        curl_easy_setopt(easy, CURLOPT_NOPROXY, host);
+}
+
 CURL *curl_handle_new(const char *url) {
     curl_start();
     CURL *easy = curl_easy_init();
@@ -23,7 +36,23 @@ CURL *curl_handle_new(const char *url) {
     curl_easy_setopt(easy, CURLOPT_CONNECTTIMEOUT, (long)CONNECT_SECONDS);
     if (g_getenv("SSL_CERT_FILE"))
         curl_easy_setopt(easy, CURLOPT_CAINFO, g_getenv("SSL_CERT_FILE"));
+    reach_loopback_directly(easy, url);
     return easy;
+}
+
+const char *curl_reply_header(CURL *easy, const char *name) {
+    struct curl_header *found = NULL;
+    return curl_easy_header(easy, name, 0, CURLH_HEADER, -1, &found) ? "" : found->value;
+}
+
+double curl_asked_wait(CURL *easy) {
+    double number = 0;
+    if (text_to_number(curl_reply_header(easy, "retry-after-ms"), &number))
+        return MAX(number / 1000, 0);
+    if (text_to_number(curl_reply_header(easy, "retry-after"), &number))
+        return MAX(number, 0);
+    time_t date = curl_getdate(curl_reply_header(easy, "retry-after"), NULL);
+    return MAX(difftime(date, time(NULL)), 0);
 }
 
 char *url_for_display(const char *url) {
