@@ -7,7 +7,7 @@ option(RECKON_WERROR "Treat warnings as errors" OFF)
 option(RECKON_TESTS "Build the unit tests" OFF)
 option(RECKON_FUZZ "Build the fuzz targets for libFuzzer, with Clang" OFF)
 set(RECKON_SANITIZE "" CACHE STRING "Sanitizers, as for -fsanitize=")
-set(LLAMA_PREFIX "" CACHE PATH "Where libllama is installed, if not in a standard place")
+set(LLAMA_PREFIX "" CACHE PATH "Where scripts/setup has put libllama and its Jinja engine")
 
 if(NOT CMAKE_BUILD_TYPE)
   set(CMAKE_BUILD_TYPE RelWithDebInfo)
@@ -21,7 +21,8 @@ set(CMAKE_EXPORT_COMPILE_COMMANDS ON)
 file(RELATIVE_PATH lib_from_bin ${CMAKE_INSTALL_FULL_BINDIR} ${CMAKE_INSTALL_FULL_LIBDIR})
 add_compile_definitions(_GNU_SOURCE RECKON_VERSION="${PROJECT_VERSION}"
                         RECKON_LIB_FROM_BIN="${lib_from_bin}")
-add_compile_options(-Wall -Wextra -Wshadow -Wformat=2 -Wstrict-prototypes -Wmissing-prototypes
+add_compile_options(-Wall -Wextra -Wshadow -Wformat=2
+                    "$<$<COMPILE_LANGUAGE:C>:-Wstrict-prototypes;-Wmissing-prototypes>"
                     -Wno-unused-parameter -Wno-missing-field-initializers
                     $<$<BOOL:${RECKON_WERROR}>:-Werror>)
 if(RECKON_SANITIZE)
@@ -78,24 +79,7 @@ target_link_libraries(program PUBLIC core PkgConfig::MICROHTTPD ${CSV_LIBRARY})
 add_executable(reckon src/cli/main.c)
 target_link_libraries(reckon PRIVATE program core)
 
-# Looked up afresh each time, so that a new LLAMA_PREFIX takes effect.
-find_path(llama_headers llama.h HINTS ${LLAMA_PREFIX} PATH_SUFFIXES include NO_CACHE)
-foreach(name llama ggml ggml-base)
-  find_library(library_${name} ${name} HINTS ${LLAMA_PREFIX} PATH_SUFFIXES lib lib64 NO_CACHE)
-  list(APPEND llama_libraries ${library_${name}})
-endforeach()
-if(llama_headers AND NOT llama_libraries MATCHES NOTFOUND)
-  file(GLOB local_sources CONFIGURE_DEPENDS src/model/local/*.c)
-  add_library(reckon-llama MODULE ${local_sources} src/base/error.c src/base/monitor.c
-                                  src/base/text.c src/model/request.c)
-  target_include_directories(reckon-llama PRIVATE src)
-  target_include_directories(reckon-llama SYSTEM PRIVATE ${llama_headers})
-  target_link_libraries(reckon-llama PRIVATE PkgConfig::GLIB Threads::Threads m ${llama_libraries})
-  set_target_properties(reckon-llama PROPERTIES PREFIX "")
-else()
-  message(STATUS "libllama was not found: this build will reach models over HTTP only")
-endif()
-
+include(cmake/in_process.cmake)
 include(cmake/install.cmake)
 
 if(RECKON_TESTS OR RECKON_FUZZ)

@@ -36,16 +36,13 @@ install(DIRECTORY docs examples TYPE DOC USE_SOURCE_PERMISSIONS PATTERN __pycach
 
 if(TARGET reckon-llama)
   install(TARGETS reckon-llama DESTINATION ${module_folder})
-  file(REAL_PATH ${library_llama} llama_file)
-  cmake_path(GET llama_file PARENT_PATH llama_folder)
-  if(llama_folder MATCHES "^/(usr|lib)")
-    set_target_properties(reckon-llama PROPERTIES INSTALL_RPATH_USE_LINK_PATH ON)
-  else()
-    set_target_properties(reckon-llama PROPERTIES INSTALL_RPATH $ORIGIN)
-    install(CODE "set(MODULE $<TARGET_FILE:reckon-llama>)
-                  set(FROM \"${llama_folder}\")
-                  set(TO \"\${CMAKE_INSTALL_PREFIX}/${module_folder}\")
-                  include(\"${PROJECT_SOURCE_DIR}/cmake/bundle.cmake\")")
+  set_target_properties(reckon-llama PROPERTIES INSTALL_RPATH $ORIGIN)
+  # With the back ends that ggml opens at run time, so that set-up's folder can be deleted.
+  install(DIRECTORY ${LLAMA_PREFIX}/lib/ DESTINATION ${module_folder} FILES_MATCHING
+          REGEX "/lib(llama|ggml[^/]*)\\.so[^/]*$")
+  install(FILES ${LLAMA_PREFIX}/share/llama.cpp/LICENSE RENAME LICENSE.llama.cpp TYPE DOC)
+  if(EXISTS ${LLAMA_PREFIX}/lib/libggml-cpu.so)
+    set(CPACK_PRE_BUILD_SCRIPTS ${PROJECT_SOURCE_DIR}/cmake/warn_native.cmake)
   endif()
 endif()
 

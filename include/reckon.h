@@ -98,10 +98,11 @@ typedef struct {
     const char *const *roles; /* "system", "user" or "assistant" for each message, then NULL */
     const char *const *texts; /* of the same */
     const char *prompt;       /* the last of those */
-    int64_t max_tokens;
+    int64_t max_tokens;       /* for the reply, and any <think> block before it */
     double temperature;
     uint32_t seed;
     const char *const *stop; /* texts at which you may end the sample; then NULL */
+    double top_p;            /* NAN unless the option is set */
 } reckon_request;
 
 typedef enum {

@@ -93,10 +93,9 @@ def test_an_outage_ends_the_run_instead_of_failing_every_thought(reckon, serve):
         ("<html>Welcome</html>", "malformed"),
         ('{"choices": "none"}', "malformed"),
         ("[" * 100000, "malformed"),
-        (b'{"choices":[{"message":{"content":"\xff"}}]}', "malformed"),
         (itertools.repeat(" x" * 50000), "limit of 16 MiB"),
     ],
-    ids=["html", "shape", "nesting", "bytes", "endless"],
+    ids=["html", "shape", "nesting", "endless"],
 )
 def test_a_malformed_or_oversized_reply_is_refused(reckon, serve, body, said):
     server = serve(Response(body))

@@ -4,6 +4,7 @@ import hashlib
 import random
 
 import pytest
+from support import tiny_model
 from support.server import Response
 
 pytestmark = pytest.mark.model
@@ -79,7 +80,7 @@ def test_all_shards_are_fetched_and_no_path_leaves_the_cache(reckon, serve):
 
 def test_a_broken_download_goes_on_where_it_stopped(reckon, serve):
     def fails_after_a_third(request, data):
-        return Response("", 503) if request.headers["range"] else ranged(request, data, 100000)
+        return Response("", 404) if request.headers["range"] else ranged(request, data, 100000)
 
     assert fetch(reckon, serve(hub(FILES, fails_after_a_third))).code == 3
     assert cached(reckon) == {}
@@ -102,3 +103,107 @@ def test_the_token_goes_to_the_hub_and_not_where_it_redirects(reckon, serve):
     assert {r.headers["authorization"] for r in server.requests} == {"Bearer hf_secret"}
     assert [r.headers["authorization"] for r in storage.requests] == [None]
     assert cached(reckon) == {"m-Q4_K_M.gguf": JUNK}
+
+
+@pytest.mark.parametrize(
+    ("names", "quant", "taken"),
+    [
+        (["eagle3-gpt-x-Q8_0.gguf", "gpt-x-MXFP4.gguf"], "", 1),
+        *(
+            ([f"{kind}x-Q4_K_M.gguf", "x-F16.gguf"], "", 1)
+            for kind in ["mtp-", "dflash-", "dspark-"]
+        ),
+        (["x-mmproj-Q8_0.gguf", "x.imatrix.gguf", "x-F16.gguf"], "", 2),
+        (["x-q4_k_s.gguf", "x-q4_k_m-imat.gguf"], ":Q4_K_M", 1),
+        (["x-q4_k_m-imat.gguf", "x-q4_k_m.gguf"], ":Q4_K_M", 1),
+        (["x-BF16.gguf", "x-F16.gguf"], ":F16", 1),
+        (["x-Q4_K_M.gguf", "x-Q4_K.gguf"], ":Q4_K", 1),
+    ],
+)
+def test_the_model_is_told_from_its_companions(reckon, serve, names, quant, taken):
+    fetch(reckon, serve(hub(dict.fromkeys(names, b"x"))), f"hf/owner/repo{quant}")
+    assert list(cached(reckon)) == [names[taken]]
+
+
+@pytest.mark.parametrize(
+    ("file", "env"),
+    [
+        (".cache/huggingface/token", {}),
+        ("hf/token", {"HF_HOME": "~/hf"}),
+        ("mine", {"HF_TOKEN_PATH": "~/mine"}),
+    ],
+)
+def test_the_token_of_a_login_is_used(reckon, serve, file, env):
+    reckon.write(file, "hf_secret\n")
+    server = serve(hub(FILES))
+    fetch(reckon, server, **env)
+    assert {request.headers["authorization"] for request in server.requests} == {"Bearer hf_secret"}
+
+
+def share(reckon, name, content):
+    """Lays a file out as the hub's own tools do."""
+    folder = ".cache/huggingface/hub/models--owner--repo"
+    reckon.write(f"{folder}/refs/main", "abc123")
+    link = reckon.home / folder / "snapshots/abc123" / name
+    link.parent.mkdir(parents=True, exist_ok=True)
+    link.symlink_to(reckon.write(f"{folder}/blobs/{len(content)}", content))
+
+
+@pytest.mark.parametrize(
+    ("name", "offline", "requests"),
+    [("m-Q4_K_M.gguf", "0", 0), ("m-q8_0.gguf", "0", 1), ("m-q8_0.gguf", "1", 0)],
+)
+def test_a_file_in_the_shared_cache_is_not_downloaded(reckon, serve, name, offline, requests):
+    share(reckon, name, tiny_model.random_model())
+    server = serve(hub({name: JUNK}))
+    assert "1 call" in fetch(reckon, server, HF_HUB_OFFLINE=offline).err
+    assert (len(server.requests), cached(reckon)) == (requests, {})
+
+
+def test_offline_asks_nothing(reckon, serve):
+    server = serve(hub(FILES))
+    result = fetch(reckon, server, HF_HUB_OFFLINE="true")
+    assert (result.code, server.requests) == (3, []) and "HF_HUB_OFFLINE" in result.err
+
+
+@pytest.mark.parametrize("status", [401, 403])
+def test_a_gated_file_says_where_to_ask(reckon, serve, status):
+    server = serve(hub(FILES, lambda *_: Response("", status, {"x-error-code": "GatedRepo"})))
+    result = fetch(reckon, server)
+    assert result.code == 3 and "gated" in result.err and "huggingface.co/owner/repo" in result.err
+
+
+@pytest.mark.parametrize(
+    "busy", [Response("", 429, {"ratelimit": '"api";r=0;t=1'}), Response("", 503)]
+)
+def test_a_busy_hub_is_tried_again(reckon, serve, busy):
+    server = serve(lambda request: busy if len(server.requests) % 2 else hub(FILES)(request))
+    assert "retry 1 of 5" in fetch(reckon, server).err
+    assert cached(reckon) == {"m-Q4_K_M.gguf": JUNK}
+    assert server.requests[1].time - server.requests[0].time >= (busy.status == 429)
+
+
+def test_every_page_of_a_listing_is_read_from_the_hub_itself(reckon, serve):
+    elsewhere = serve("")
+
+    def script(request):
+        if request.path.endswith("recursive=true"):
+            link = f'<{elsewhere.origin}{request.path}&cursor=2>; rel="next"'
+            return Response([{"path": "m-q8_0.gguf", "size": 1}], headers={"link": link})
+        return hub(FILES)(request)
+
+    fetch(reckon, serve(script), HF_TOKEN="hf_secret")
+    assert (cached(reckon), elsewhere.requests) == ({"m-Q4_K_M.gguf": JUNK}, [])
+
+
+def test_the_default_model_is_the_former_one_for_whoever_has_that(reckon, serve):
+    server = serve(Response("", 404))
+    words, env = ["solve", "ask", "q", "--max-tokens", 2, "--json"], {"HF_ENDPOINT": server.origin}
+    assert reckon(*words, env=env)["model"] == "hf/ggml-org/SmolLM3-3B-GGUF:Q4_K_M"
+    folder = ".cache/reckon/models/Qwen/Qwen2.5-1.5B-Instruct-GGUF"
+    reckon.write(f"{folder}/.Q4_K_M", "q.gguf")
+    model = reckon.write(f"{folder}/q.gguf", tiny_model.random_model())
+    result = reckon(*words, env=env)
+    assert (result["usage"]["calls"], len(server.requests)) == (1, 1) and "SmolLM3" in result.err
+    model.unlink()
+    assert reckon(*words, "--replay")["usage"]["cached_calls"] == 1

@@ -107,16 +107,6 @@ def test_a_missing_or_corrupt_file_is_one_line(reckon, small_model, size):
     assert "m.gguf" in result.err
 
 
-def test_an_unknown_chat_template_is_named_as_the_cause(reckon, small_model):
-    original = small_model.read_bytes()
-    start = original.index(b"{% for message")
-    template = original[start : start + 600]
-    changed = template.replace(b"<|im_start|>", b"<|xx_xxxxx|>")
-    reckon.write("m.gguf", original.replace(template, changed, 1))
-    result = reckon("solve", "ask", "q", "-m", "m.gguf")
-    assert result.code == 3 and "Jinja" in result.err
-
-
 @pytest.mark.slow
 @pytest.mark.parametrize("strategy", STRATEGIES)
 def test_every_strategy_runs_on_the_real_model(reckon, small_model, strategy):

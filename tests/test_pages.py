@@ -81,6 +81,16 @@ def test_a_thought_can_be_selected_and_its_text_is_as_typed(reckon, serve, page,
     assert page.locator("img, b").count() == 0 < page.locator(".thought.wins").count()
 
 
+def test_reasoning_is_shown_apart_from_the_reply(reckon, serve, page):
+    reckon.solve(serve(f"<think>{MARKUP}</think>Answer: 7"), "math", "q", "cot")
+    open_latest(reckon, page)
+    page.keyboard.press("w")
+    page.click("#details summary:text('Reasoning')")
+    assert page.inner_text("#details .reasoning") == MARKUP.strip()
+    assert page.inner_text("#thought-text") == "Answer: 7"
+    assert "of them reasoning" in page.inner_text("#details")
+
+
 @pytest.fixture
 def puzzle(reckon, serve, game, page):
     result = reckon.solve(serve(game24.fallible), game, "4 9 10 13", "tot-bfs:beam=2", "--seed", 3)

@@ -1,7 +1,10 @@
 """Each known reply of a service, served over HTTP, with what a right client does about it."""
 
+import json
+
 import pytest
 from support import services
+from support.program import ROOT
 from support.server import Response
 
 # Their table rows avoid these replies, so a server that Reckon knows nothing of must give them.
@@ -185,8 +188,8 @@ def _(case):
 @expect("gemini_content_absent_hidden_thinking")
 def _(case):
     result = case.run()
-    assert (result["answer"], tokens(result)) == (None, (10, 0, 64))
-    assert "reasoning used up" in result.err and "--max-tokens" in result.err
+    assert (result["answer"], tokens(result)) == ("24", (20, 0, 64 + 5))
+    assert [request.limit for request in case.requests] == [1024, 1024 + 4096]
 
 
 @expect("openrouter_n_ignored")
@@ -215,8 +218,9 @@ def _(case):
 
 
 @pytest.fixture(scope="module")
-def known(rows):
-    return {row["name"]: row for row in rows("provider_replies.jsonl")}
+def known():
+    lines = (ROOT / "tests/data/provider_replies.jsonl").read_text().splitlines()
+    return {row["name"]: row for row in map(json.loads, lines)}
 
 
 def test_every_row_has_an_expectation(known):

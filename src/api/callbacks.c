@@ -29,7 +29,7 @@ void reckon_reply_set_tokens(reckon_reply *reply, int64_t prompt_tokens,
 }
 
 static reckon_finish ask_own_model(const OwnModel *model, const Request *request, guint index,
-                                   reckon_reply *reply) {
+                                   guint max_tokens, reckon_reply *reply) {
     guint count = request->messages->len;
     g_autofree const char **roles = g_new0(const char *, count + 1);
     g_autofree const char **texts = g_new0(const char *, count + 1);
@@ -37,18 +37,18 @@ static reckon_finish ask_own_model(const OwnModel *model, const Request *request
         roles[i] = role_name(request_message(request, i)->role);
         texts[i] = request_message(request, i)->text;
     }
-    return model->write(&(reckon_request){roles, texts, request_prompt(request),
-                                          request->max_tokens, request->temperature,
-                                          request->seed + index,
+    return model->write(&(reckon_request){roles, texts, request_prompt(request), max_tokens,
+                                          request->temperature, request->seed + index,
                                           request->stop ? (const char *const *)request->stop
-                                                        : (const char *const[]){NULL}},
+                                                        : (const char *const[]){NULL},
+                                          request->settings.top_p ? request->settings.top_p : NAN},
                         reply, model->payload);
 }
 
-static bool write_sample(const void *self, const Request *request, guint index, Sample *sample,
-                         Usage *usage, GError **error) {
+static bool write_sample(const void *self, const Request *request, guint index, guint max_tokens,
+                         Sample *sample, Usage *usage, GError **error) {
     reckon_reply reply = {0};
-    reckon_finish finish = ask_own_model(self, request, index, &reply);
+    reckon_finish finish = ask_own_model(self, request, index, max_tokens, &reply);
     g_autofree char *text = reply.text ? reply.text : g_strdup("");
     usage->prompt_tokens = reply.prompt_tokens;
     usage->completion_tokens = reply.completion_tokens;
@@ -56,8 +56,7 @@ static bool write_sample(const void *self, const Request *request, guint index, 
         return fail(error, ERROR_CALL, "%s", *text ? text : "the program's model failed");
     if (!reply.prompt_tokens && !reply.completion_tokens) {
         usage->prompt_tokens = (gint64)request_bytes(request) / BYTES_PER_TOKEN + 1;
-        usage->completion_tokens =
-            (gint64)MIN(strlen(text) / BYTES_PER_TOKEN + 1, request->max_tokens);
+        usage->completion_tokens = (gint64)MIN(strlen(text) / BYTES_PER_TOKEN + 1, max_tokens);
         usage->estimated_calls = 1;
     }
     *sample = (Sample){finish == RECKON_FINISH_COMPLETE ? FINISH_STOP : FINISH_LENGTH,

@@ -16,7 +16,8 @@
 #define OF_A_BACK_END                                                                              \
     (ONLY(OPTION_CONCURRENCY) | ONLY(OPTION_TIMEOUT) | ONLY(OPTION_RETRIES) |                      \
      ONLY(OPTION_STREAM) | ONLY(OPTION_THREADS) | ONLY(OPTION_CONTEXT) | ONLY(OPTION_GPU_LAYERS) | \
-     ONLY(OPTION_NO_PREFIX_CACHE))
+     ONLY(OPTION_NO_PREFIX_CACHE) | ONLY(OPTION_TOP_P) | ONLY(OPTION_THINK) |                      \
+     ONLY(OPTION_EXTRA_BODY))
 
 static const guint64 IN_DEFAULTS = ~(OF_ONE_MODEL | OF_THE_JUDGE | ONLY(OPTION_CONFIG));
 static const guint64 IN_A_MODEL = ONLY(OPTION_MODEL) | OF_ONE_MODEL | OF_A_BACK_END;
@@ -44,6 +45,13 @@ static char *as_path(const Yaml *node) {
                                           : g_build_filename(folder, node->text, NULL);
 }
 
+static char *as_option_value(const Yaml *node, OptionId id) {
+    if (id != OPTION_EXTRA_BODY || node->kind == YAML_TEXT)
+        return as_flag_value(node, id == OPTION_BASE_URL ? "\n" : ",");
+    g_autoptr(json_t) body = yaml_to_json(node);
+    return json_to_text(body, 0);
+}
+
 static bool read_options(const Yaml *map, guint64 allowed, reckon_options *options,
                          GError **error) {
     if (!yaml_expect(map, YAML_MAP, "this", error))
@@ -63,8 +71,7 @@ static bool read_options(const Yaml *map, guint64 allowed, reckon_options *optio
         bool is_file =
             node->text && (id == OPTION_STORE ||
                            (g_str_has_suffix(node->text, ".gguf") && !yaml_get(map, "base-url")));
-        g_autofree char *value =
-            is_file ? as_path(node) : as_flag_value(node, id == OPTION_BASE_URL ? "\n" : ",");
+        g_autofree char *value = is_file ? as_path(node) : as_option_value(node, id);
         if (!options_set(options, id, value, error))
             return yaml_locate(key, error);
     }

@@ -2,6 +2,7 @@
 
 #include "api/sources.h"
 #include "base/error.h"
+#include "base/processors.h"
 
 #include <math.h>
 
@@ -68,15 +69,18 @@ reckon_engine *engine_open(const reckon_options *given, const char *usual_caps,
     shared_init(shared, &command_caps, host ? &host->shared : NULL);
 
     shared->replay = options_switch(options, OPTION_REPLAY);
-    shared->workers = workers_new(MAX(g_get_num_processors(), LEAST_CHECKERS));
+    shared->workers = workers_new(MAX(processor_count(), LEAST_CHECKERS));
     engine->own_model = given ? given->own_model : (OwnModel){0};
+    g_autofree char *path = config_store_path(&config);
+    bool opens_store = !host && !options_switch(options, OPTION_NO_STORE);
+    // A store is made only for options that are sound; a replay makes none.
+    if (opens_store && shared->replay && !(shared->store = store_open(path, false, error)))
+        return NULL;
     if (!sources_open(shared->sources, &config, given, own_model_supplier(&engine->own_model),
-                      error) ||
+                      shared->replay ? shared->store : NULL, error) ||
         !engine_check_prices(engine, &engine->settings.caps, error))
         return NULL;
-    g_autofree char *path = config_store_path(&config);
-    if (!host && !options_switch(options, OPTION_NO_STORE) &&
-        !(shared->store = store_open(path, !shared->replay, error)))
+    if (opens_store && !shared->replay && !(shared->store = store_open(path, true, error)))
         return NULL;
     return g_steal_pointer(&engine);
 }

@@ -4,6 +4,8 @@
 #include "api/internal.h"
 #include "base/error.h"
 #include "base/text.h"
+#include "model/extra_body.h"
+#include "model/reasoning.h"
 
 #include <math.h>
 #include <string.h>
@@ -15,7 +17,9 @@ typedef enum {
     TAKES_COUNT,
     TAKES_NUMBER,
     TAKES_CAPS,
-    TAKES_PRICE
+    TAKES_PRICE,
+    TAKES_THINK,
+    TAKES_BODY,
 } Takes;
 
 static const struct {
@@ -59,6 +63,15 @@ static const struct {
                             TAKES_NUMBER,
                             0,
                             2},
+    [OPTION_TOP_P] = {{"top-p", 0, "X", "sample from the likeliest tokens that add up to X"},
+                      TAKES_NUMBER,
+                      1e-9,
+                      1},
+    [OPTION_THINK] = {{"think", 0, "off|on|TOKENS",
+                       "whether a reasoning model thinks, or how long at most"},
+                      TAKES_THINK},
+    [OPTION_EXTRA_BODY] = {{"extra-body", 0, "JSON", "members to merge into each request"},
+                           TAKES_BODY},
     [OPTION_SEED] = {{"seed", 0, "N", "seed of the samples (0)"}, TAKES_COUNT, 0, 1e15},
     [OPTION_FRESH] = {{"fresh", 0, NULL, "pick a new seed and print it"}, TAKES_NOTHING},
     [OPTION_TIMEOUT] = {{"timeout", 0, "SECONDS", "give a silent request up after this long (300)"},
@@ -112,6 +125,15 @@ static bool check_value(OptionId id, const char *value, GError **error) {
                fail(error, ERROR_USAGE, "--%s is on or off, not '%s'", name, value);
     if (text_is_blank(value))
         return fail(error, ERROR_USAGE, "--%s needs a value: %s", name, table[id].info.argument);
+    if (takes == TAKES_THINK)
+        return think_parse(value, &(Think){0}) ||
+               fail(error, ERROR_USAGE, "--%s is off, on or a number of tokens, not '%s'", name,
+                    value);
+    if (takes == TAKES_BODY) {
+        g_autofree char *body = extra_body_read(value, error);
+        g_prefix_error(error, "--%s: ", name);
+        return body != NULL;
+    }
     if (takes == TAKES_CAPS || takes == TAKES_PRICE) {
         bool valid = takes == TAKES_CAPS ? caps_parse(value, &(Amounts){0}, error)
                                          : price_parse(value, &(Price){0}, error);

@@ -1,5 +1,9 @@
 #include "api/sources.h"
 
+#include "api/default_model.h"
+#include "model/extra_body.h"
+#include "model/reasoning.h"
+
 enum { TIMEOUT_SECONDS = 300, RETRIES = 9 };
 
 // Where a setting comes from: the first of these that has it.
@@ -17,8 +21,22 @@ static guint count_in(const Layers *layers, OptionId id, guint standard) {
     return (guint)options_number(having(layers, id), id, standard);
 }
 
-static BackendOptions backend_options(const Layers *layers) {
+static const char *text_in(const Layers *layers, OptionId id) {
+    return options_text(having(layers, id), id);
+}
+
+static RequestSettings request_settings(const Layers *layers, const char *extra_body) {
+    RequestSettings settings = {.top_p =
+                                    options_number(having(layers, OPTION_TOP_P), OPTION_TOP_P, 0),
+                                .extra_body = extra_body};
+    if (text_in(layers, OPTION_THINK))
+        think_parse(text_in(layers, OPTION_THINK), &settings.think);
+    return settings;
+}
+
+static BackendOptions backend_options(const Layers *layers, const char *extra_body) {
     return (BackendOptions){
+        .settings = request_settings(layers, extra_body),
         .concurrency = count_in(layers, OPTION_CONCURRENCY, 0),
         .stream = options_switch(having(layers, OPTION_STREAM), OPTION_STREAM),
         .timeout = options_number(having(layers, OPTION_TIMEOUT), OPTION_TIMEOUT, TIMEOUT_SECONDS),
@@ -58,7 +76,10 @@ static Source *open_source(Wanted wanted, const Config *config, const reckon_opt
     Price price = {0};
     if (wanted.price || listed_price)
         price_parse(wanted.price ? wanted.price : listed_price, &price, NULL);
-    BackendOptions backend = backend_options(&(Layers){given, named, config->options});
+    Layers layers = {given, named, config->options};
+    const char *body = text_in(&layers, OPTION_EXTRA_BODY);
+    g_autofree char *extra_body = body ? extra_body_read(body, NULL) : NULL;
+    BackendOptions backend = backend_options(&layers, extra_body);
     Model *model = model_new(&wanted.address, &backend, error);
     return model ? source_new(model, &price, wanted.alias) : NULL;
 }
@@ -72,7 +93,7 @@ static bool shares_server(const Wanted *judge, const Config *config) {
 }
 
 bool sources_open(Source *sources[DUTY_COUNT], const Config *config, const reckon_options *given,
-                  Supplier supplier, GError **error) {
+                  Supplier supplier, Store *replayed, GError **error) {
     const reckon_options *options = config->options;
     Wanted generator = {{options_text(options, OPTION_MODEL),
                          options_text(options, OPTION_BASE_URL),
@@ -84,8 +105,10 @@ bool sources_open(Source *sources[DUTY_COUNT], const Config *config, const recko
                      options_text(options, OPTION_JUDGE_KEY_ENV)},
                     options_text(options, OPTION_JUDGE_PRICE)};
     // A server with one model takes any name.
+    if (!generator.address.name && generator.address.base_url)
+        generator.address.name = "default";
     if (!generator.address.name)
-        generator.address.name = generator.address.base_url ? "default" : DEFAULT_MODEL;
+        default_model_choose(&generator.address, replayed);
     if (!judge.address.name && judge.address.base_url)
         judge.address.name = "default";
     if (judge.address.name && generator.address.base_url && shares_server(&judge, config)) {

@@ -6,4 +6,4 @@
 
 // `given` are the caller's own options, which come before those of a named model.
 bool sources_open(Source *sources[DUTY_COUNT], const Config *config, const reckon_options *given,
-                  Supplier supplier, GError **error);
+                  Supplier supplier, Store *replayed, GError **error);

@@ -1,6 +1,7 @@
 #include "base/json.h"
 
 #include <math.h>
+#include <string.h>
 
 static int append(const char *bytes, size_t size, void *text) {
     g_string_append_len(text, bytes, (gssize)size);
@@ -15,6 +16,28 @@ char *json_to_text(const json_t *json, size_t flags) {
     GString *text = g_string_new(NULL);
     json_append_to(text, json, flags);
     return g_string_free(text, FALSE);
+}
+
+// Whether the text starts with an escape of a surrogate whose second digit is one of these.
+static bool is_surrogate(const char *text, const char *digits) {
+    return text[0] == '\\' && text[1] == 'u' && g_ascii_tolower(text[2]) == 'd' && text[3] &&
+           strchr(digits, g_ascii_tolower(text[3])) && g_ascii_isxdigit(text[4]) &&
+           g_ascii_isxdigit(text[5]);
+}
+
+json_t *json_load_lossy(const char *text, size_t length, size_t flags) {
+    enum { ESCAPE = 6 };
+    json_t *json = json_loadb(text, length, flags, NULL);
+    if (json)
+        return json;
+    g_autofree char *valid = g_utf8_make_valid(text, (gssize)length);
+    for (char *at = valid; (at = strchr(at, '\\')) && at[1]; at += 2) {
+        if (is_surrogate(at, "89ab") && is_surrogate(at + ESCAPE, "cdef"))
+            at += ESCAPE;
+        else if (is_surrogate(at, "89abcdef"))
+            memset(at + 2, 'f', 3), at[5] = 'd';
+    }
+    return json_loads(valid, flags, NULL);
 }
 
 bool json_has_more_values(const char *text, size_t length, size_t most) {

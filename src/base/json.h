@@ -14,6 +14,9 @@ G_DEFINE_AUTOPTR_CLEANUP_FUNC(json_t, json_decref)
 char *json_to_text(const json_t *json, size_t flags);
 void json_append_to(GString *text, const json_t *json, size_t flags);
 
+// As json_loadb, but broken UTF-8 and halves of surrogate pairs are read as U+FFFD.
+json_t *json_load_lossy(const char *text, size_t length, size_t flags);
+
 // Whether the text has more than about that many values: each takes far more memory than bytes.
 bool json_has_more_values(const char *text, size_t length, size_t most);
 

@@ -47,9 +47,9 @@ static int dispatch(char **words) {
         return 0;
     }
     if (strcmp(words[0], "--version") == 0) {
-        g_autofree char *module = module_path();
-        printf("reckon %s\nback ends: http (openai, anthropic)%s\n", reckon_version(),
-               module ? ", in-process (libllama)" : "");
+        g_autofree char *module = module_describe();
+        printf("reckon %s\nback ends: http (openai, anthropic)%s\n%s", reckon_version(),
+               module ? ", in-process (libllama)" : "", module ? module : "");
         return 0;
     }
     int index = text_index(words[0], names);

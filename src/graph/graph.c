@@ -6,6 +6,7 @@ static void exchange_free(Exchange *exchange) {
     g_free(exchange->name);
     g_free(exchange->prompt);
     g_strfreev(exchange->replies);
+    g_strfreev(exchange->reasoning);
     g_free(exchange);
 }
 

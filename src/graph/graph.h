@@ -29,7 +29,8 @@ typedef struct {
     char *name;   // of the prompt
     char *prompt; // the last user message
     GStrv replies;
-    gint64 prompt_tokens, completion_tokens;
+    GStrv reasoning; // for each reply; NULL when none shows any
+    gint64 prompt_tokens, completion_tokens, reasoning_tokens;
 } Exchange;
 
 typedef struct Thought Thought;

@@ -7,6 +7,12 @@
 
 typedef enum { ADMIT_NOW, ADMIT_LATER, ADMIT_NEVER } Admission;
 
+// The size of one attempt.
+typedef struct {
+    guint samples;
+    guint allowance; // tokens for each sample's reasoning, on top of the request's limit
+} Reservation;
+
 // One request on its way through a back end. The owner keeps it alive until `finished`.
 typedef struct Call Call;
 struct Call {
@@ -17,11 +23,14 @@ struct Call {
     guint64 *last_turn; // the back end's own, for all calls of one run
 
     // These run on the back end's thread.
-    // Before each attempt. It may lower `*samples`; with ADMIT_NEVER it sets the call's error.
-    Admission (*reserve)(Call *call, guint *samples);
+    // Before each attempt. It may lower the samples; with ADMIT_NEVER it sets the call's error.
+    Admission (*reserve)(Call *call, Reservation *reservation);
     // After each admitted attempt, with its samples in the reply. An attempt that broke off may
     // have cost more than `usage` says.
-    void (*settle)(Call *call, guint samples, const Usage *usage, bool may_have_cost_more);
+    void (*settle)(Call *call, Reservation reservation, const Usage *usage,
+                   bool may_have_cost_more);
+    // How many more attempts the caps on calls have room for.
+    double (*calls_left)(Call *call);
     void (*notice)(Call *call, const char *text);
     // Exactly once, and last.
     void (*finished)(Call *call);
@@ -58,8 +67,13 @@ typedef struct {
     guint context;     // in-process, in tokens; 0 picks
     int gpu_layers;    // in-process; negative offloads all
     bool prefix_cache; // in-process
+    RequestSettings settings;
 } BackendOptions;
 
-// The one function that the libllama module exports.
-typedef Backend *OpenLocalBackend(const char *path, const BackendOptions *options,
-                                  const Observer *observer, GError **error);
+// What the libllama module exports, as `reckon_local_module`.
+typedef struct {
+    Backend *(*open)(const char *path, const BackendOptions *options, const Observer *observer,
+                     GError **error);
+    // The processor's features and the devices that a model would run on, a line each.
+    char *(*describe)(void);
+} LocalModule;

@@ -11,7 +11,9 @@ enum { CONCURRENCY = 64 }; // a level of the paper's search at once
 
 struct Model {
     char *name;
+    const char *notice;
     BackendOptions options;
+    char *extra_body;         // which the options lend
     GPtrArray *endpoints;     // one for each replica
     const Endpoint *endpoint; // the first, which names the model; NULL in-process
     Supplier supplier;
@@ -43,7 +45,9 @@ Model *model_new(const ModelAddress *address, const BackendOptions *options, GEr
     g_autoptr(Model) model = g_new0(Model, 1);
     monitor_init(&model->monitor);
     model->name = g_strdup(address->name);
+    model->notice = address->notice;
     model->options = *options;
+    model->options.settings.extra_body = model->extra_body = g_strdup(options->settings.extra_body);
     model->endpoints = g_ptr_array_new_with_free_func((GDestroyNotify)endpoint_free);
     model->supplier = address->supplier;
     if (model->supplier.write) {
@@ -69,6 +73,7 @@ void model_free(Model *model) {
     g_ptr_array_unref(model->endpoints);
     hub_name_free(model->hub_name);
     monitor_clear(&model->monitor);
+    g_free(model->extra_body);
     g_free(model->name);
     g_free(model);
 }
@@ -121,8 +126,8 @@ GStrv model_files(const Model *model, bool may_download, const Observer *observe
 
 static Backend *open_in_process(const Model *model, const Observer *observer, GError **error) {
     g_auto(GStrv) files = model_files(model, true, observer, error);
-    OpenLocalBackend *open_local = files ? module_load(error) : NULL;
-    return open_local ? open_local(files[0], &model->options, observer, error) : NULL;
+    const LocalModule *module = files ? module_load(error) : NULL;
+    return module ? module->open(files[0], &model->options, observer, error) : NULL;
 }
 
 void model_wake(Model *model) {
@@ -133,6 +138,8 @@ void model_wake(Model *model) {
 
 Backend *model_open(Model *model, const Observer *observer, GError **error) {
     HOLDING(&model->monitor);
+    if (!model->backend && model->notice)
+        observer->notice(observer->payload, model->notice);
     if (!model->backend)
         model->backend = model->endpoint ? http_open(model->endpoints, &model->options)
                                          : open_in_process(model, observer, error);

@@ -3,8 +3,6 @@
 
 #include "model/supplied.h"
 
-#define DEFAULT_MODEL "hf/Qwen/Qwen2.5-1.5B-Instruct-GGUF:Q4_K_M"
-
 typedef struct Model Model;
 
 typedef struct {
@@ -12,6 +10,7 @@ typedef struct {
     const char *base_url; // optional, a replica a line; the name is then sent as it is
     const char *key_env;  // optional; the environment variable that holds the key
     Supplier supplier;    // optional; the name then only tells it from others
+    const char *notice;   // optional, and constant: told to the user when the model is opened
 } ModelAddress;
 
 Model *model_new(const ModelAddress *address, const BackendOptions *options, GError **error);

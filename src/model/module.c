@@ -4,7 +4,6 @@
 
 #include <dlfcn.h>
 #include <link.h>
-#include <string.h>
 
 #define MODULE_FILE "reckon-llama.so"
 
@@ -20,7 +19,7 @@ static char *own_folder(void) {
 }
 
 // Beside this code in a build folder, or where it is installed beside the library or the program.
-char *module_path(void) {
+static char *module_path(void) {
     static const char *const places[] = {".", "reckon", RECKON_LIB_FROM_BIN "/reckon"};
     g_autofree char *folder = own_folder();
     for (size_t i = 0; i < G_N_ELEMENTS(places); i++) {
@@ -31,7 +30,7 @@ char *module_path(void) {
     return NULL;
 }
 
-OpenLocalBackend *module_load(GError **error) {
+const LocalModule *module_load(GError **error) {
     g_autofree char *path = module_path();
     if (!path) {
         fail(error, ERROR_MODEL,
@@ -41,10 +40,15 @@ OpenLocalBackend *module_load(GError **error) {
     }
     // Never unloaded: libllama's worker threads outlive its models.
     void *module = dlopen(path, RTLD_NOW | RTLD_LOCAL);
-    void *symbol = module ? dlsym(module, "reckon_open_local_backend") : NULL;
+    void *symbol = module ? dlsym(module, "reckon_local_module") : NULL;
     if (!symbol)
         fail(error, ERROR_MODEL, "cannot load libllama: %s", dlerror());
-    OpenLocalBackend *open_local = NULL;
-    memcpy(&open_local, &symbol, sizeof symbol);
-    return open_local;
+    return symbol;
+}
+
+char *module_describe(void) {
+    g_autofree char *path = module_path();
+    g_autoptr(GError) error = NULL;
+    const LocalModule *module = path ? module_load(&error) : NULL;
+    return module ? module->describe() : error ? g_strconcat(error->message, "\n", NULL) : NULL;
 }

@@ -3,7 +3,7 @@
 
 #include "model/backend.h"
 
-OpenLocalBackend *module_load(GError **error);
+const LocalModule *module_load(GError **error);
 
-// NULL when this build has none.
-char *module_path(void);
+// What `reckon --version` says of it. NULL when this build has none.
+char *module_describe(void);

@@ -64,6 +64,19 @@ static void digest_field(GChecksum *checksum, const char *text) {
     g_checksum_update(checksum, (const guchar *)text, (gssize)strlen(text) + 1);
 }
 
+// Only what is set, so that a request without them keeps the key that it has always had.
+static void digest_settings(GChecksum *checksum, const RequestSettings *settings) {
+    if (!settings->think.mode && !settings->top_p && !settings->extra_body)
+        return;
+    char top_p[G_ASCII_DTOSTR_BUF_SIZE];
+    g_autofree char *text = g_strdup_printf("think %d %u top_p %s body %s", settings->think.mode,
+                                            settings->think.tokens,
+                                            g_ascii_dtostr(top_p, sizeof top_p, settings->top_p),
+                                            settings->extra_body ? settings->extra_body : "");
+    digest_field(checksum, ""); // no stop text is empty
+    digest_field(checksum, text);
+}
+
 char *request_digest(const Request *request, const char *context) {
     g_autoptr(GChecksum) checksum = g_checksum_new(G_CHECKSUM_SHA256);
     char temperature[G_ASCII_DTOSTR_BUF_SIZE];
@@ -82,7 +95,15 @@ char *request_digest(const Request *request, const char *context) {
     digest_field(checksum, request->watch.open ? "watched" : "");
     for (char **stop = request->stop; stop && *stop; stop++)
         digest_field(checksum, *stop);
+    digest_settings(checksum, &request->settings);
     return g_strdup(g_checksum_get_string(checksum));
+}
+
+char *request_prefix_digest(const Request *request, guint count) {
+    g_autoptr(GChecksum) checksum = g_checksum_new(G_CHECKSUM_MD5);
+    for (guint i = 0; i < count; i++)
+        digest_field(checksum, request_message(request, i)->text);
+    return count ? g_strdup(g_checksum_get_string(checksum)) : NULL;
 }
 
 bool request_cut_at_stop(const Request *request, char *text) {
@@ -141,14 +162,22 @@ guint reply_missing(const Reply *reply) {
     return missing;
 }
 
+void sample_set_reasoning(Sample *sample, const GString *reasoning) {
+    g_autofree char *text = g_strstrip(g_utf8_make_valid(reasoning->str, (gssize)reasoning->len));
+    sample->reasoning = *text ? g_steal_pointer(&text) : NULL;
+}
+
 void sample_clear(Sample *sample) {
+    g_free(sample->reasoning);
     g_free(sample->text);
     g_free(sample->weights);
     *sample = (Sample){0};
 }
 
 void sample_copy(Sample *to, const Sample *from, const Request *request) {
-    *to = (Sample){.finish = from->finish, .text = g_strdup(from->text)};
+    *to = (Sample){.finish = from->finish,
+                   .text = g_strdup(from->text),
+                   .reasoning = g_strdup(from->reasoning)};
     if (from->weights)
         to->weights = g_memdup2(from->weights, g_strv_length(request->choices) * sizeof(double));
 }
@@ -158,6 +187,7 @@ void usage_add(Usage *total, const Usage *part) {
     total->cost += part->cost;
     total->prompt_tokens += part->prompt_tokens;
     total->completion_tokens += part->completion_tokens;
+    total->reasoning_tokens += part->reasoning_tokens;
     total->reused_tokens += part->reused_tokens;
     total->cache_write_tokens += part->cache_write_tokens;
     total->estimated_calls += part->estimated_calls;

@@ -30,6 +30,21 @@ typedef struct {
     gsize read, searched; // bytes
 } Watching;
 
+typedef enum { THINK_UNSET, THINK_OFF, THINK_ON } ThinkMode;
+
+typedef struct {
+    ThinkMode mode;
+    guint tokens; // the most that reasoning may take; 0 when the user set no cap
+} Think;
+
+// What the user set for a model; zero where they set nothing. No back end's default belongs here,
+// since these are part of a store key.
+typedef struct {
+    Think think;
+    double top_p;
+    const char *extra_body; // a JSON object with sorted keys, lent by the model
+} RequestSettings;
+
 typedef struct {
     GArray *messages; // Message
     Want want;
@@ -40,6 +55,7 @@ typedef struct {
     guint samples;
     guint max_tokens; // per sample
     double temperature;
+    RequestSettings settings;
     guint32 seed; // sample i is drawn with seed + i
     guint
         affinity; // equal for requests about one text, which a server can cache; not in the digest
@@ -55,12 +71,14 @@ typedef enum {
 typedef struct {
     Finish finish;
     char *text;      // valid UTF-8; NULL only while missing
+    char *reasoning; // what the model thought first, where it shows that; else NULL
     double *weights; // for WANT_WEIGHTS, one per choice; they sum to 1, or are all 0
 } Sample;
 
 typedef struct {
     gint64 calls; // requests sent
     gint64 prompt_tokens, completion_tokens;
+    gint64 reasoning_tokens;   // of the completion tokens
     gint64 reused_tokens;      // of the prompt tokens, those that came from a prefix cache
     gint64 cache_write_tokens; // of the prompt tokens, those billed extra for entering one
     gint64 estimated_calls;    // those whose tokens the service did not report in full
@@ -90,6 +108,9 @@ gsize request_bytes(const Request *request);
 // A SHA-256 in hex of everything in the request, with `context` mixed in.
 char *request_digest(const Request *request, const char *context);
 
+// A hash of the first `count` messages' text; NULL for none.
+char *request_prefix_digest(const Request *request, guint count);
+
 // Cuts `text` at the request's first stop text. Returns whether there was one.
 bool request_cut_at_stop(const Request *request, char *text);
 
@@ -103,6 +124,8 @@ Reply *reply_new(guint count);
 void reply_free(Reply *reply);
 guint reply_missing(const Reply *reply);
 
+// Keeps the text, made valid and trimmed, unless it is blank.
+void sample_set_reasoning(Sample *sample, const GString *reasoning);
 void sample_clear(Sample *sample);
 void sample_copy(Sample *to, const Sample *from, const Request *request);
 

@@ -4,10 +4,10 @@
 #include "model/backend.h"
 
 typedef struct {
-    // Writes sample `index` and its usage, on a pool's thread. On failure it leaves the sample
-    // missing.
-    bool (*write)(const void *self, const Request *request, guint index, Sample *sample,
-                  Usage *usage, GError **error);
+    // Writes sample `index`, in at most `max_tokens`, and its usage, on a pool's thread. On failure
+    // it leaves the sample missing.
+    bool (*write)(const void *self, const Request *request, guint index, guint max_tokens,
+                  Sample *sample, Usage *usage, GError **error);
     const void *self;
 } Supplier;
 

@@ -33,14 +33,14 @@ void budget_clear(Budget *budget) {
     monitor_clear(&budget->monitor);
 }
 
-Worst worst_of(const Request *request, const Price *price, bool writes_cache) {
+Worst worst_of(const Request *request, guint allowance, const Price *price, bool writes_cache) {
     double prompt = (double)request_bytes(request) + TOKENS_PER_MESSAGE * request->messages->len +
                     TOKENS_PER_REQUEST;
     double input_price =
         MAX(MAX(price->input, price->cached), writes_cache ? price->cache_write : 0);
-    return (Worst){
-        .once = {{1, prompt, prompt * input_price / 1e6}},
-        .per_sample = {{0, request->max_tokens, request->max_tokens * price->output / 1e6}}};
+    double reply = (double)request->max_tokens + allowance;
+    return (Worst){.once = {{1, prompt, prompt * input_price / 1e6}},
+                   .per_sample = {{0, reply, reply * price->output / 1e6}}};
 }
 
 static void add(Amounts *total, const Amounts *part, double times) {
@@ -153,6 +153,11 @@ double budget_calls_left(Budget *budget) {
     HOLDING(lock_of(budget));
     return budget->caps.of[CAP_CALLS] - budget->spent.of[CAP_CALLS] -
            budget->reserved.of[CAP_CALLS];
+}
+
+double budget_calls_left_in_all(Budget *budget) {
+    double left = budget_calls_left(budget);
+    return budget->parent ? fmin(left, budget_calls_left(budget->parent)) : left;
 }
 
 bool budget_has_calls(Budget *budget, GError **error) {

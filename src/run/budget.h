@@ -38,7 +38,8 @@ bool caps_parse(const char *text, Amounts *caps, GError **error);
 void budget_init(Budget *budget, const char *flag, const Amounts *caps, Budget *parent);
 void budget_clear(Budget *budget);
 
-Worst worst_of(const Request *request, const Price *price, bool writes_cache);
+// `allowance` is for each sample's reasoning.
+Worst worst_of(const Request *request, guint allowance, const Price *price, bool writes_cache);
 Amounts worst_for(const Worst *worst, guint samples);
 
 // What `usage` counts for. Tokens that the service did not report count as `worst`.
@@ -57,6 +58,7 @@ void budget_count(Budget *budget, const Amounts *used);
 
 // Of this budget, whatever its parent has.
 double budget_calls_left(Budget *budget);
+double budget_calls_left_in_all(Budget *budget); // the least of its own and its parent's
 bool budget_has_calls(Budget *budget, GError **error);
 
 // Fails once the deadline of this budget or its parent has passed.

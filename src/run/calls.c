@@ -2,6 +2,7 @@
 // the back end, which reserves before each attempt and whose samples are committed as they come.
 #include "base/error.h"
 #include "base/text.h"
+#include "model/reasoning.h"
 #include "run/future.h"
 
 #include <string.h>
@@ -79,14 +80,15 @@ static bool answer_from_store(Future *future) {
     return replay || !reply_missing(call->reply);
 }
 
-static Admission reserve_attempt(Call *call, guint *samples) {
+static Admission reserve_attempt(Call *call, Reservation *reservation) {
     Future *future = call->owner;
+    Worst worst = source_worst(future->source, future->request, reservation->allowance);
     Run *run = future->run;
     g_autoptr(GError) why = NULL;
     HOLDING(&run->monitor);
     const GError *closed = run->stop ? run->stop : run->guard_closed;
     Admission admission =
-        closed ? ADMIT_NEVER : budget_reserve(&run->guard, &future->worst, samples, &why);
+        closed ? ADMIT_NEVER : budget_reserve(&run->guard, &worst, &reservation->samples, &why);
     // Once one call is refused, no later and smaller one may slip past it.
     if (admission == ADMIT_NEVER && !closed)
         closed = run->guard_closed = g_steal_pointer(&why);
@@ -112,13 +114,15 @@ static void commit_new_samples(Future *future, const Usage *reported, const Usag
         run_stop(future->run, fault);
 }
 
-static void settle_attempt(Call *call, guint samples, const Usage *usage, bool may_have_cost_more) {
+static void settle_attempt(Call *call, Reservation reservation, const Usage *usage,
+                           bool may_have_cost_more) {
     Future *future = call->owner;
     Run *run = future->run;
     Usage priced = *usage;
     priced.cost = price_cost(&future->source->price, usage);
     commit_new_samples(future, usage, &priced);
-    Amounts reserved = worst_for(&future->worst, samples);
+    Worst worst = source_worst(future->source, future->request, reservation.allowance);
+    Amounts reserved = worst_for(&worst, reservation.samples);
     Amounts used = may_have_cost_more ? reserved : amounts_of(&priced, &reserved);
     budget_settle(&run->guard, &reserved, &used);
     monitor_enter(&run->shared->monitor);
@@ -126,6 +130,10 @@ static void settle_attempt(Call *call, guint samples, const Usage *usage, bool m
     monitor_leave(&run->shared->monitor);
     HOLDING(&run->monitor);
     usage_add(&run->spending.sent, &priced);
+}
+
+static double calls_left(Call *call) {
+    return budget_calls_left_in_all(&((Future *)call->owner)->run->guard);
 }
 
 static void queue_notice(Call *call, const char *text) {
@@ -218,7 +226,9 @@ static bool admit(Future *future) {
     guint samples = future->request->samples;
     g_autoptr(GError) stop = run_stop_reason(run);
     bool refused = stop || run->ledger_closed;
-    future->worst = worst_of(future->request, &source->price, model_writes_cache(source->model));
+    // What a back end has learned must not change which calls the ledger admits.
+    future->worst =
+        source_worst(source, future->request, reasoning_allowance(future->request, false));
     Admission admission =
         refused ? ADMIT_NEVER
                 : budget_reserve(&run->ledger, &future->worst, &samples, &run->ledger_closed);
@@ -232,6 +242,7 @@ static bool admit(Future *future) {
                .last_turn = &run->last_turns[source != run->shared->sources[AS_GENERATOR]],
                .reserve = reserve_attempt,
                .settle = settle_attempt,
+               .calls_left = calls_left,
                .notice = queue_notice,
                .finished = call_finished,
                .owner = future};

@@ -17,6 +17,7 @@ static const struct {
     {"calls", offsetof(Usage, calls)},
     {"prompt_tokens", offsetof(Usage, prompt_tokens)},
     {"completion_tokens", offsetof(Usage, completion_tokens)},
+    {"reasoning_tokens", offsetof(Usage, reasoning_tokens)},
     {"reused_tokens", offsetof(Usage, reused_tokens)},
     {"cache_write_tokens", offsetof(Usage, cache_write_tokens)},
     {"estimated_calls", offsetof(Usage, estimated_calls)},
@@ -47,8 +48,8 @@ static Usage usage_from_entry(const json_t *entry) {
 }
 
 static json_t *sample_to_entry(const Sample *sample, const Request *request) {
-    json_t *entry =
-        json_pack("{ssss}", "finish", finish_names[sample->finish], "text", sample->text);
+    json_t *entry = json_pack("{ss ss ss*}", "finish", finish_names[sample->finish], "text",
+                              sample->text, "reasoning", sample->reasoning);
     json_t *weights = sample->weights ? json_array() : NULL;
     for (guint i = 0; weights && request->choices[i]; i++)
         json_array_append_new(weights, json_number_or_null(sample->weights[i]));
@@ -65,6 +66,7 @@ static bool sample_from_entry(const json_t *entry, const Request *request, Sampl
     sample_clear(sample);
     sample->finish = text_index(finish, finish_names);
     sample->text = g_strdup(json_text_at(entry, "text"));
+    sample->reasoning = g_strdup(json_text_at(entry, "reasoning"));
     if (request->want == WANT_WEIGHTS)
         sample->weights = g_new(double, g_strv_length(request->choices));
     for (guint i = 0; sample->weights && request->choices[i]; i++)

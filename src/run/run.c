@@ -1,4 +1,5 @@
 #include "base/error.h"
+#include "model/reasoning.h"
 #include "run/future.h"
 
 enum { TICK_USEC = 50000 };
@@ -108,6 +109,7 @@ static Future *add_future(Run *run, GQueue *queue) {
 }
 
 Future *run_ask(Run *run, Duty duty, Request *request, const char *draw) {
+    request->settings = model_options(run->shared->sources[duty]->model)->settings;
     g_autofree char *context =
         g_strdup_printf("%" G_GUINT64_FORMAT " %d %s", run->setup.seed, duty, draw);
     char *digest = request_digest(request, context);
@@ -300,7 +302,9 @@ const CommandResult *run_wait_for_command(Run *run, Future *future, GError **err
 
 guint run_samples_that_fit(Run *run, const Request *request, guint most) {
     const Source *source = run->shared->sources[AS_GENERATOR];
-    Worst worst = worst_of(request, &source->price, model_writes_cache(source->model));
+    Request asked = *request;
+    asked.settings = model_options(source->model)->settings;
+    Worst worst = source_worst(source, &asked, reasoning_allowance(&asked, false));
     return budget_room(&run->ledger, &worst, most);
 }
 

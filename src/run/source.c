@@ -80,3 +80,7 @@ const char *source_identity(Source *source, Store *store, bool replay, const Obs
         source->identity = g_strdup_printf("file %s %u", digest, model_options(model)->context);
     return source->identity;
 }
+
+Worst source_worst(const Source *source, const Request *request, guint allowance) {
+    return worst_of(request, allowance, &source->price, model_writes_cache(source->model));
+}

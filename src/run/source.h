@@ -4,7 +4,7 @@
 
 #include "base/monitor.h"
 #include "model/model.h"
-#include "run/price.h"
+#include "run/budget.h"
 #include "store/store.h"
 
 typedef struct {
@@ -23,3 +23,6 @@ void source_free(Source *source);
 // so that it is worked out once, and so that a replay needs no model file.
 const char *source_identity(Source *source, Store *store, bool replay, const Observer *observer,
                             GError **error);
+
+// The most that the request can cost, with that many tokens for each sample's reasoning.
+Worst source_worst(const Source *source, const Request *request, guint allowance);

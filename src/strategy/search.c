@@ -115,6 +115,17 @@ const Reply *search_wait(Search *search, Ask *ask) {
     return ask->reply;
 }
 
+static GStrv reasoning_of(const Reply *reply) {
+    g_auto(GStrv) texts = g_new0(char *, reply->count + 1);
+    bool has_any = false;
+    for (guint i = 0; i < reply->count; i++) {
+        const char *reasoning = reply->samples[i].reasoning;
+        texts[i] = g_strdup(reasoning ? reasoning : "");
+        has_any |= reasoning != NULL;
+    }
+    return has_any ? g_steal_pointer(&texts) : NULL;
+}
+
 const Exchange *search_exchange(Search *search, const Ask *ask) {
     Exchange *exchange = g_hash_table_lookup(search->exchanges, ask->future);
     if (exchange)
@@ -124,6 +135,8 @@ const Exchange *search_exchange(Search *search, const Ask *ask) {
                                   request_prompt(future_request(ask->future)));
     exchange->prompt_tokens = reply->usage.prompt_tokens;
     exchange->completion_tokens = reply->usage.completion_tokens;
+    exchange->reasoning_tokens = reply->usage.reasoning_tokens;
+    exchange->reasoning = reasoning_of(reply);
     exchange->replies = g_new0(char *, reply->count + 1);
     for (guint i = 0; i < reply->count; i++)
         exchange->replies[i] = g_strdup(reply->samples[i].text ? reply->samples[i].text : "");
@@ -143,10 +156,11 @@ Thought *search_unusable(const Ask *ask, guint index, ThoughtKind kind, Thought 
     } else if (sample->finish == FINISH_REFUSED) {
         thought_mark(thought, THOUGHT_REFUSED, "the model or its service declined to reply");
     } else {
-        g_autofree char *reason =
-            g_strdup_printf("%s the limit of %u tokens; raise --max-tokens",
-                            *spoken ? "the reply was cut off at" : "reasoning used up",
-                            future_request(ask->future)->max_tokens);
+        g_autofree char *reason = g_strdup_printf(
+            *spoken
+                ? "the reply was cut off at the limit of %u tokens; raise --max-tokens"
+                : "reasoning used up the limit of %u tokens and its allowance; raise --think or --max-tokens, or use --think off",
+            future_request(ask->future)->max_tokens);
         thought_mark(thought, THOUGHT_TRUNCATED, reason);
     }
     return thought;

@@ -110,23 +110,8 @@ static void add_shot(Request *request, const Prompt *prompt, const Variables *sc
                         scope->bindings->label_only && last_line ? last_line + 1 : reply);
 }
 
-static json_t *as_json(const Yaml *node) {
-    if (node->kind == YAML_TEXT) {
-        json_t *literal = node->is_plain ? json_loads(node->text, JSON_DECODE_ANY, NULL) : NULL;
-        return literal ? literal : json_string(node->text);
-    }
-    json_t *whole = node->kind == YAML_MAP ? json_object() : json_array();
-    for (guint i = 0; i < node->items->len; i++) {
-        if (node->kind == YAML_MAP)
-            json_object_set_new(whole, yaml_key(node, i)->text, as_json(yaml_item(node, i)));
-        else
-            json_array_append_new(whole, as_json(yaml_item(node, i)));
-    }
-    return whole;
-}
-
 static char *answer_line(const Task *task, const Yaml *answer) {
-    g_autoptr(json_t) structure = answer->kind == YAML_TEXT ? NULL : as_json(answer);
+    g_autoptr(json_t) structure = answer->kind == YAML_TEXT ? NULL : yaml_to_json(answer);
     g_autofree char *text = structure ? json_to_text(structure, JSON_REAL_PRECISION(15))
                                       : g_strchomp(g_strdup(answer->text));
     if (task->reader.type == ANSWER_CODE)

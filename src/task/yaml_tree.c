@@ -224,3 +224,18 @@ bool yaml_to_number(const Yaml *node, const char *what, double least, double mos
         return true;
     return yaml_fail(node, error, "%s must be a number from %.10g to %.10g", what, least, most);
 }
+
+json_t *yaml_to_json(const Yaml *node) {
+    if (node->kind == YAML_TEXT) {
+        json_t *literal = node->is_plain ? json_loads(node->text, JSON_DECODE_ANY, NULL) : NULL;
+        return literal ? literal : json_string(node->text);
+    }
+    json_t *whole = node->kind == YAML_MAP ? json_object() : json_array();
+    for (guint i = 0; i < node->items->len; i++) {
+        if (node->kind == YAML_MAP)
+            json_object_set_new(whole, yaml_key(node, i)->text, yaml_to_json(yaml_item(node, i)));
+        else
+            json_array_append_new(whole, yaml_to_json(yaml_item(node, i)));
+    }
+    return whole;
+}

@@ -1,6 +1,8 @@
 // A YAML document as a tree that remembers where each node was written.
 #pragma once
 
+#include "base/json.h"
+
 #include <glib.h>
 #include <stdbool.h>
 
@@ -47,6 +49,9 @@ bool yaml_check_keys(const Yaml *map, const char *what, const char *const *valid
 
 // A list of texts, or one text as a list of one.
 GStrv yaml_to_strv(const Yaml *node, const char *what, GError **error);
+
+// Unquoted text that is a JSON number, boolean or null becomes that.
+json_t *yaml_to_json(const Yaml *node);
 bool yaml_to_number(const Yaml *node, const char *what, double least, double most, double *number,
                     GError **error);
 

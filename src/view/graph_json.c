@@ -22,10 +22,16 @@ static json_t *thought_to_json(const Thought *thought) {
 }
 
 static json_t *exchange_to_json(const Exchange *exchange) {
-    return json_pack("{si ss ss so sI sI}", "id", exchange->id, "name", exchange->name, "prompt",
-                     exchange->prompt, "replies", json_from_strv(exchange->replies),
-                     "prompt_tokens", (json_int_t)exchange->prompt_tokens, "completion_tokens",
-                     (json_int_t)exchange->completion_tokens);
+    json_t *document =
+        json_pack("{si ss ss so sI sI}", "id", exchange->id, "name", exchange->name, "prompt",
+                  exchange->prompt, "replies", json_from_strv(exchange->replies), "prompt_tokens",
+                  (json_int_t)exchange->prompt_tokens, "completion_tokens",
+                  (json_int_t)exchange->completion_tokens);
+    if (exchange->reasoning_tokens)
+        json_object_set_new(document, "reasoning_tokens", json_integer(exchange->reasoning_tokens));
+    if (exchange->reasoning)
+        json_object_set_new(document, "reasoning", json_from_strv(exchange->reasoning));
+    return document;
 }
 
 static void append_value(GString *text, bool is_first, json_t *value) {

@@ -114,14 +114,14 @@ Usage spending_total(const RunFacts *facts) {
 json_t *spending_to_json(const RunFacts *facts) {
     const Usage *sent = &facts->spending.sent;
     Usage all = spending_total(facts);
-    return json_pack("{sI sI sI sI so sI sb sI so}", "calls", (json_int_t)sent->calls,
-                     "cached_calls", (json_int_t)facts->spending.reused.calls, "prompt_tokens",
-                     (json_int_t)all.prompt_tokens, "completion_tokens",
-                     (json_int_t)all.completion_tokens, "cost_usd", json_number_or_null(all.cost),
-                     "reused_prompt_tokens", (json_int_t)all.reused_tokens, "estimated",
-                     all.estimated_calls > 0, "new_tokens",
-                     (json_int_t)sent->prompt_tokens + sent->completion_tokens, "new_cost_usd",
-                     json_number_or_null(known_cost(sent, facts)));
+    return json_pack(
+        "{sI sI sI sI sI so sI sb sI so}", "calls", (json_int_t)sent->calls, "cached_calls",
+        (json_int_t)facts->spending.reused.calls, "prompt_tokens", (json_int_t)all.prompt_tokens,
+        "completion_tokens", (json_int_t)all.completion_tokens, "reasoning_tokens",
+        (json_int_t)all.reasoning_tokens, "cost_usd", json_number_or_null(all.cost),
+        "reused_prompt_tokens", (json_int_t)all.reused_tokens, "estimated", all.estimated_calls > 0,
+        "new_tokens", (json_int_t)sent->prompt_tokens + sent->completion_tokens, "new_cost_usd",
+        json_number_or_null(known_cost(sent, facts)));
 }
 
 json_t *question_to_json(const Search *search, const RunFacts *facts) {

@@ -11,7 +11,7 @@ static const Dialect *dialect_of(const Received *received) {
 
 static void read_event(void *received, const char *data, size_t length) {
     g_autoptr(json_t) event =
-        json_loadb(data, length, JSON_ALLOW_NUL | JSON_DECODE_INT_AS_REAL, NULL);
+        json_load_lossy(data, length, JSON_ALLOW_NUL | JSON_DECODE_INT_AS_REAL);
     if (event)
         dialect_of(received)->read(received, event, true);
 }
@@ -35,12 +35,14 @@ int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size) {
         json_loadb((const char *)data, size, JSON_ALLOW_NUL | JSON_DECODE_INT_AS_REAL, NULL);
     if (whole)
         dialect_of(&received)->read(&received, whole, false);
+    received_finish(&received);
     g_autofree char *body = g_strndup((const char *)data, size);
     g_auto(Remedy) remedy = remedy_for(&(Refusal){size % 5 ? 400 : 429, whole, body ? body : ""},
                                        &shipment, &(Quirks){0}, &(Quirks){0});
     g_assert(remedy.message);
     for (guint i = 0; i < shipment.count; i++) {
         Sample sample = {0};
+        received_needs_room(&received, i);
         received_sample(&received, i, &sample);
         require_valid(sample.text);
         sample_clear(&sample);

@@ -88,7 +88,10 @@ def shapes_of(layers, last_norm, width, tokens):
     shapes["output"] = (width, len(tokens))
     for index, layer in enumerate(layers):
         shapes |= {f"blk.{index}.{name}": shape for name, shape in layer.items()}
-    return {f"{name}.weight": shape for name, shape in shapes.items()}
+    return {
+        name if name.endswith(("bias", "ssm_a", "ssm_d")) else f"{name}.weight": shape
+        for name, shape in shapes.items()
+    }
 
 
 def size(shape):
@@ -101,8 +104,64 @@ def random_model(kind=transformer, template=CHATML, seed=0):
     settings |= {"embedding_length": width, "block_count": len(layers)}
 
     def values(name, shape):
+        if name.endswith("ssm_a"):  # the state must decay, and slowly
+            return [-chance.random() / 20 for _ in range(size(shape))]
         return [1.0 if "norm" in name else chance.random() - 0.5 for _ in range(size(shape))]
 
     shapes = shapes_of(layers, last_norm, width, tokens)
     tensors = {name: (shape, values(name, shape)) for name, shape in shapes.items()}
+    return gguf(metadata(architecture, settings, tokens, template), tensors)
+
+
+def hybrid(width):
+    """As LFM2: convolutions, which keep a state, around a layer of attention."""
+    settings = {"feed_forward_length": width, "attention.head_count": 2, "shortconv.l_cache": 3}
+    settings["attention.head_count_kv"] = [0, 2, 0]
+    convolution = feed_forward(width) | {
+        "attn_norm": (width,),
+        "shortconv.conv": (3, width),
+        "shortconv.in_proj": (width, 3 * width),
+        "shortconv.out_proj": (width, width),
+    }
+    norms = dict.fromkeys(["attn_q_norm", "attn_k_norm"], (width // 2,))
+    layers = [convolution, attention_layer(width) | norms, convolution]
+    return "lfm2", settings, "token_embd_norm", layers
+
+
+def recurrent(width):
+    """As Mamba: no attention at all."""
+    inner = 2 * width
+    sizes = {"conv_kernel": 4, "inner_size": inner, "state_size": 16, "time_step_rank": 4}
+    layer = {
+        "attn_norm": (width,),
+        "ssm_in": (width, 2 * inner),
+        "ssm_conv1d": (4, inner),
+        "ssm_conv1d.bias": (inner,),
+        "ssm_x": (inner, 4 + 2 * 16),
+        "ssm_dt": (4, inner),
+        "ssm_dt.bias": (inner,),
+        "ssm_a": (16, inner),
+        "ssm_d": (inner,),
+        "ssm_out": (inner, width),
+    }
+    return "mamba", {f"ssm.{key}": n for key, n in sizes.items()}, "output_norm", [layer, layer]
+
+
+def bigram_model(rules, template=CHATML, controls=()):
+    """Its next token depends on the last alone. `rules` maps a token, or None for all others, to
+    the logits of what may follow. All that they name become tokens."""
+    width, named = 32, [*rules, *(word for logits in rules.values() for word in logits)]
+    tokens = vocabulary([word for word in named if word not in (None, END)], controls)
+    architecture, settings, last_norm, layers = transformer(width)
+    settings |= {"embedding_length": width, "block_count": len(layers)}
+    tensors = {
+        name: (shape, [float("norm" in name)] * size(shape))
+        for name, shape in shapes_of(layers, last_norm, width, tokens).items()
+    }
+    axes = {word: axis for axis, word in enumerate(rules)}
+    for index, token in enumerate(tokens):
+        tensors["token_embd.weight"][1][index * width + axes.get(token, axes[None])] = 1.0
+        for word, axis in axes.items():
+            logit = rules[word].get(token, 0)
+            tensors["output.weight"][1][index * width + axis] = logit / width**0.5
     return gguf(metadata(architecture, settings, tokens, template), tensors)

@@ -5,6 +5,7 @@ function drawSummary(run) {
     counted(run.graph?.length ?? 1, "thought"),
     usage && counted(usage.calls + usage.cached_calls, "call"),
     usage && counted(usage.prompt_tokens + usage.completion_tokens, "token"),
+    usage?.reasoning_tokens > 0 && `${figure(usage.reasoning_tokens)} reasoning`,
     usage?.cost_usd > 0 && `$${figure(usage.cost_usd, 4)}`,
     run.seconds !== undefined && `${figure(run.seconds, 1)} s`,
     run.stop && run.stop !== "done" && `stopped: ${run.stop}`,
@@ -32,10 +33,13 @@ function callSection(title, call, sample) {
   if (!call) return null;
   const replies = call.replies.map((reply) => html("pre", {}, reply));
   const own = sample === null ? replies.splice(0) : replies.splice(sample, 1);
+  const reasoning = (call.reasoning ?? []).filter((text, index) => text && (sample === null || index === sample));
+  const thinking = call.reasoning_tokens ? `, ${figure(call.reasoning_tokens)} of them reasoning` : "";
   return [
     html("h3", {}, `${title} the “${call.name}” prompt`),
-    html("div", { class: "faint" }, `${figure(call.prompt_tokens)} + ${figure(call.completion_tokens)} tokens for ${counted(call.replies.length, "sample")}`),
+    html("div", { class: "faint" }, `${figure(call.prompt_tokens)} + ${figure(call.completion_tokens)} tokens for ${counted(call.replies.length, "sample")}${thinking}`),
     folder("Prompt", true, html("pre", {}, call.prompt)),
+    reasoning.length > 0 && folder("Reasoning", false, reasoning.map((text) => html("pre", { class: "reasoning" }, text))),
     folder(own.length > 1 ? "Raw replies" : "Raw reply", true, own),
     replies.length > 0 && folder(counted(replies.length, "other sample"), false, replies),
   ];

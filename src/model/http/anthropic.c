@@ -1,10 +1,14 @@
 // Anthropic's Messages API, with prompt caching.
 #include "base/text.h"
-#include "model/http/dialect.h"
+#include "model/extra_body.h"
+#include "model/http/think_switch.h"
 
 #include <string.h>
 
-enum { LEAST_CACHED_BYTES = 2048 }; // no model caches fewer than 512 tokens
+enum {
+    LEAST_CACHED_BYTES = 2048, // no model caches fewer than 512 tokens
+    LEAST_THINKING_TOKENS = 1024,
+};
 
 // How many messages other requests will repeat: all, for further samples; else all but the last.
 // A write to the cache costs extra, so 0 when they are too short to be kept.
@@ -13,12 +17,28 @@ static guint cached_messages(const Request *request, bool with_last) {
     return bytes < LEAST_CACHED_BYTES ? 0 : request->messages->len - !with_last;
 }
 
-static char *cache_key(const Request *request) {
-    guint count = cached_messages(request, request->samples > 1);
-    g_autoptr(GChecksum) checksum = g_checksum_new(G_CHECKSUM_MD5);
-    for (guint i = 0; i < count; i++)
-        g_checksum_update(checksum, (const guchar *)request_message(request, i)->text, -1);
-    return count ? g_strdup(g_checksum_get_string(checksum)) : NULL;
+static char *cache_key(const Endpoint *endpoint, const Request *request) {
+    return request_prefix_digest(request, cached_messages(request, request->samples > 1));
+}
+
+// A model that thinks takes no sampling settings.
+static void add_thinking_or_sampling(json_t *body, const Shipment *shipment) {
+    const Request *request = shipment->request;
+    ThinkMode mode = think_switches_sent(shipment) ? think_mode(shipment) : THINK_UNSET;
+    json_int_t budget = MIN(shipment->allowance, shipment->max_tokens - 1);
+    if (mode == THINK_ON) {
+        json_object_set_new(body, "thinking",
+                            shipment_has(shipment, QUIRK_ADAPTIVE_THINKING)
+                                ? json_pack("{ss}", "type", "adaptive")
+                                : json_pack("{sssI}", "type", "enabled", "budget_tokens", budget));
+        return;
+    }
+    if (mode == THINK_OFF)
+        json_object_set_new(body, "thinking", json_pack("{ss}", "type", "disabled"));
+    if (!shipment_has(shipment, QUIRK_NO_TEMPERATURE))
+        json_object_set_new(body, "temperature", json_real(MIN(request->temperature, 1)));
+    if (request->settings.top_p && !shipment_has(shipment, QUIRK_NO_TOP_P))
+        json_object_set_new(body, "top_p", json_real(request->settings.top_p));
 }
 
 static char *write_request(const Shipment *shipment, GHashTable *spelt) {
@@ -39,10 +59,10 @@ static char *write_request(const Shipment *shipment, GHashTable *spelt) {
             json_array_append_new(messages, json_pack("{ssso}", "role", role_name(message->role),
                                                       "content", content));
     }
-    if (!shipment->quirks.no_temperature)
-        json_object_set_new(body, "temperature", json_real(MIN(request->temperature, 1)));
+    add_thinking_or_sampling(body, shipment);
     json_t *stops = json_array();
-    for (char **stop = request->stop; stop && *stop && !shipment->quirks.no_stop; stop++)
+    for (char **stop = request->stop; stop && *stop && !shipment_has(shipment, QUIRK_NO_STOP);
+         stop++)
         if (!text_is_blank(*stop))
             json_array_append_new(stops, json_string(*stop));
     if (json_array_size(stops))
@@ -50,6 +70,7 @@ static char *write_request(const Shipment *shipment, GHashTable *spelt) {
     json_decref(stops);
     if (shipment->stream)
         json_object_set_new(body, "stream", json_true());
+    extra_body_merge(body, request->settings.extra_body);
     return json_to_text(body, BODY_PRECISION);
 }
 
@@ -75,7 +96,12 @@ static void read_stop(Choice *choice, const char *reason) {
     choice->refused = strcmp(reason, "refusal") == 0;
 }
 
-// Thinking blocks and their deltas have no `text`, so they drop out.
+// A whole block, or a delta of one.
+static void read_block(Choice *choice, const json_t *block) {
+    append_string(choice->text, json_object_get(block, "text"));
+    append_string(choice->reasoning, json_object_get(block, "thinking"));
+}
+
 static void read_reply(Received *received, json_t *document, bool event) {
     const char *type = json_text_at(document, "type");
     if (g_strcmp0(type, "error") == 0 && !received->error) {
@@ -83,8 +109,7 @@ static void read_reply(Received *received, json_t *document, bool event) {
     } else if (g_strcmp0(type, "message_start") == 0) {
         read_usage(received, json_object_get(json_object_get(document, "message"), "usage"), false);
     } else if (g_strcmp0(type, "content_block_delta") == 0) {
-        choice_append(received_choice(received, 0),
-                      json_object_get(json_object_get(document, "delta"), "text"));
+        read_block(received_choice(received, 0), json_object_get(document, "delta"));
     } else if (g_strcmp0(type, "message_delta") == 0) {
         read_stop(received_choice(received, 0),
                   json_text_at(json_object_get(document, "delta"), "stop_reason"));
@@ -93,7 +118,7 @@ static void read_reply(Received *received, json_t *document, bool event) {
         Choice *choice = received_choice(received, 0);
         const json_t *blocks = json_object_get(document, "content");
         for (size_t i = 0; i < json_array_size(blocks); i++)
-            choice_append(choice, json_object_get(json_array_get(blocks, i), "text"));
+            read_block(choice, json_array_get(blocks, i));
         read_stop(choice, json_text_at(document, "stop_reason"));
         read_usage(received, json_object_get(document, "usage"), true);
     }
@@ -102,4 +127,5 @@ static void read_reply(Received *received, json_t *document, bool event) {
 const Dialect anthropic_dialect = {.write = write_request,
                                    .read = read_reply,
                                    .header = "anthropic-version: 2023-06-01",
-                                   .cache_key = cache_key};
+                                   .cache_key = cache_key,
+                                   .least_allowance = LEAST_THINKING_TOKENS};

@@ -4,7 +4,6 @@
 #include "base/text.h"
 
 #include <string.h>
-#include <time.h>
 
 enum { STREAM_OVERHEAD = 16 }; // each token of a stream comes in an envelope of its own
 
@@ -21,11 +20,6 @@ struct curl_slist *attempt_headers(const Endpoint *endpoint, const Dialect *dial
     return curl_slist_append(headers, line);
 }
 
-static const char *header(const Attempt *attempt, const char *name) {
-    struct curl_header *found = NULL;
-    return curl_easy_header(attempt->easy, name, 0, CURLH_HEADER, -1, &found) ? "" : found->value;
-}
-
 static long status_of(const Attempt *attempt) {
     long status = 0;
     curl_easy_getinfo(attempt->easy, CURLINFO_RESPONSE_CODE, &status);
@@ -33,7 +27,7 @@ static long status_of(const Attempt *attempt) {
 }
 
 static json_t *parse(const char *text, size_t length) {
-    return json_loadb(text, length, JSON_ALLOW_NUL | JSON_DECODE_INT_AS_REAL, NULL);
+    return json_load_lossy(text, length, JSON_ALLOW_NUL | JSON_DECODE_INT_AS_REAL);
 }
 
 static void read_event(void *payload, const char *data, size_t length) {
@@ -49,6 +43,7 @@ static void read_event(void *payload, const char *data, size_t length) {
     attempt->has_begun = !attempt->received.error;
     Choice *choice = attempt->received.choices;
     if (attempt->shipment.count == 1 && choice->finish == FINISH_MISSING &&
+        reasoning_scan(&choice->scan, choice->text, choice->reasoning) &&
         (attempt->is_cut =
              watching_cuts(&attempt->watching, attempt->shipment.request, choice->text)))
         choice->finish = FINISH_STOP;
@@ -56,16 +51,18 @@ static void read_event(void *payload, const char *data, size_t length) {
 
 bool attempt_is_oversized(const Attempt *attempt) {
     gsize held = attempt->body->len + attempt->events.line->len + attempt->events.data->len;
-    for (guint i = 0; i < attempt->received.seen; i++)
-        held += attempt->received.choices[i].text->len;
+    for (guint i = 0; attempt->is_stream && i < attempt->received.seen; i++)
+        held +=
+            attempt->received.choices[i].text->len + attempt->received.choices[i].reasoning->len;
     return held > LIMIT_REPLY_BYTES || attempt->size > (gsize)LIMIT_REPLY_BYTES * STREAM_OVERHEAD;
 }
 
 static size_t take_bytes(char *bytes, size_t one, size_t size, void *payload) {
     Attempt *attempt = payload;
     if (attempt->size == 0)
-        attempt->is_stream = status_of(attempt) == 200 &&
-                             g_str_has_prefix(header(attempt, "content-type"), "text/event-stream");
+        attempt->is_stream =
+            status_of(attempt) == 200 &&
+            g_str_has_prefix(curl_reply_header(attempt->easy, "content-type"), "text/event-stream");
     attempt->size += size;
     if (attempt->is_stream) {
         event_stream_feed(&attempt->events, bytes, size);
@@ -122,14 +119,10 @@ void attempt_free(Attempt *attempt) {
     g_free(attempt);
 }
 
-static double asked_wait(const Attempt *attempt) {
-    double number = 0;
-    if (text_to_number(header(attempt, "retry-after-ms"), &number))
-        return MAX(number / 1000, 0);
-    if (text_to_number(header(attempt, "retry-after"), &number))
-        return MAX(number, 0);
-    time_t date = curl_getdate(header(attempt, "retry-after"), NULL);
-    return MAX(difftime(date, time(NULL)), 0);
+static const char *redirect_of(const Attempt *attempt) {
+    const char *url = NULL;
+    curl_easy_getinfo(attempt->easy, CURLINFO_REDIRECT_URL, &url);
+    return url;
 }
 
 bool attempt_was_refused(Attempt *attempt, Refusal *refusal) {
@@ -142,12 +135,15 @@ bool attempt_was_refused(Attempt *attempt, Refusal *refusal) {
         if (attempt->document && status == 200)
             attempt->dialect->read(&attempt->received, attempt->document, false);
     }
+    received_finish(&attempt->received);
     if (status <= 200 && !attempt->received.error)
         return false;
-    *refusal = (Refusal){.status = status,
-                         .document = status == 200 ? attempt->received.error : attempt->document,
-                         .body = attempt->body->str,
-                         .retry_after = asked_wait(attempt),
-                         .forbids_retry = strcmp(header(attempt, "x-should-retry"), "false") == 0};
+    *refusal = (Refusal){
+        .status = status,
+        .document = status == 200 ? attempt->received.error : attempt->document,
+        .body = attempt->body->str,
+        .location = redirect_of(attempt),
+        .retry_after = curl_asked_wait(attempt->easy),
+        .forbids_retry = strcmp(curl_reply_header(attempt->easy, "x-should-retry"), "false") == 0};
     return true;
 }

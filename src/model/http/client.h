@@ -21,7 +21,7 @@ typedef struct {
     Job *job;
     guint first, count;
     guint retries, garbled, failovers;
-    bool tries_one; // it goes with one sample, to see whether `n` was why it was refused
+    Quirks trial;   // what refusals of it suggest; the client's own only once it is answered
     guint withheld; // the samples after `count` that wait for the outcome of that
     gint64 not_before, sent;
     char *cache_key;  // see Dialect

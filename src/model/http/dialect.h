@@ -2,8 +2,9 @@
 #pragma once
 
 #include "base/json.h"
+#include "model/backend.h"
 #include "model/http/service.h"
-#include "model/request.h"
+#include "model/reasoning.h"
 
 #define BODY_PRECISION JSON_REAL_PRECISION(15)
 
@@ -12,16 +13,27 @@ typedef struct {
     const Endpoint *endpoint;
     const Request *request;
     guint first, count;
-    guint max_tokens;
-    Quirks quirks; // as they were known when it was sent
+    guint max_tokens; // with the allowance
+    guint allowance;  // for reasoning
+    Quirks quirks;    // as they were known when it was sent
     bool stream;
 } Shipment;
 
+static inline bool shipment_has(const Shipment *shipment, Quirk quirk) {
+    return shipment->quirks.flags & quirk;
+}
+
+static inline Reservation shipment_reservation(const Shipment *shipment) {
+    guint reply = shipment->request->max_tokens;
+    return (Reservation){shipment->count, MAX(shipment->max_tokens, reply) - reply};
+}
+
 typedef struct {
-    GString *text;
+    GString *text, *reasoning;
+    ThinkScan scan;
     Finish finish; // FINISH_MISSING until the service gives a reason that completes it
     bool refused;
-    json_t *logprobs; // the likeliest first tokens: [{token, logprob}]
+    json_t *tokens; // [{token, top_logprobs: [{token, logprob}]}], or NULL
 } Choice;
 
 typedef struct {
@@ -30,8 +42,8 @@ typedef struct {
     guint seen;      // one more than the highest choice that the reply mentions
     Usage usage;
     bool has_usage;
-    bool usage_of_one_choice;
-    json_t *error; // the document that reported one
+    bool may_count_one_choice; // in its usage
+    json_t *error;             // the document that reported one
 } Received;
 
 typedef struct {
@@ -41,7 +53,8 @@ typedef struct {
     void (*read)(Received *received, json_t *document, bool event);
     const char *header; // an extra one, or NULL
     // What a cache would keep of the request, when that is worth one request going first; or NULL.
-    char *(*cache_key)(const Request *request);
+    char *(*cache_key)(const Endpoint *endpoint, const Request *request);
+    guint least_allowance; // that thinking can be given
 } Dialect;
 
 extern const Dialect openai_dialect;
@@ -52,7 +65,15 @@ void received_clear(Received *received);
 
 // The choice with that index, or NULL when it was not asked for.
 Choice *received_choice(Received *received, gint64 index);
-void choice_append(Choice *choice, const json_t *string);
+
+// Does nothing for a value that is no string.
+void append_string(GString *text, const json_t *string);
+
+// Once all has been read: sets reasoning that came inside a choice's text apart.
+void received_finish(Received *received);
+
+// Whether the choice came to nothing, or was cut off, because the request left no room to think.
+bool received_needs_room(const Received *received, guint index);
 
 // The usage, corrected or estimated where the service's own is known to fall short.
 Usage received_usage(const Received *received);

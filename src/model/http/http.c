@@ -24,8 +24,7 @@ void client_queue_missing(Client *client, Job *job, guint first, guint count, GL
             part = g_new0(Part, 1);
             part->job = job;
             part->first = i;
-            part->cache_key =
-                client->dialect->cache_key ? client->dialect->cache_key(request) : NULL;
+            part->cache_key = client->dialect->cache_key(client->replicas.all->endpoint, request);
             job->open_parts++;
             g_queue_insert_before(&client->waiting, before, part);
         }
@@ -129,27 +128,44 @@ static bool waits_for_cache(const Client *client, const Part *part, gint64 now) 
     return false;
 }
 
+static bool is_on_trial(const Client *client, const Part *part) {
+    return !quirks_include(client->quirks, part->trial);
+}
+
+// A refused request counts against a cap on calls like any other. So one request at a time tries
+// out a change, and a first wave leaves enough of a cap for that.
+static bool waits_for_trial(const Client *client, const Part *part) {
+    enum { SPARE_CALLS = 3 };
+    Call *call = part->job->call;
+    if (client->has_answered && !is_on_trial(client, part))
+        return false;
+    for (guint i = 0; i < client->flying->len; i++)
+        if (is_on_trial(client, client->flying->pdata[i]))
+            return true;
+    return !client->has_answered && client->flying->len && call->calls_left(call) <= SPARE_CALLS;
+}
+
 static guint within(guint wanted, guint limit) {
     return limit ? MIN(wanted, limit) : wanted;
 }
 
 static Shipment plan_shipment(const Client *client, const Part *part, gint64 now) {
     const Request *request = part->job->call->request;
-    const Quirks *quirks = &client->quirks;
-    Shipment shipment = {
-
-        .request = request,
-        .first = part->first,
-        .count = within(within(part->count, quirks->most_samples), part->job->limits.most_samples),
-        .max_tokens =
-            within(within(request->max_tokens, quirks->most_tokens), part->job->limits.most_tokens),
-        .quirks = *quirks};
-    if (part->tries_one)
-        shipment.count = 1;
+    Quirks quirks = quirks_joined(quirks_joined(client->quirks, part->trial), part->job->limits);
+    guint allowance = reasoning_allowance(request, quirks.flags & QUIRK_THINKS);
+    if (allowance)
+        allowance = MAX(allowance, client->dialect->least_allowance);
+    Shipment shipment = {.request = request,
+                         .first = part->first,
+                         .count = within(part->count + part->withheld, quirks.most_samples),
+                         .max_tokens = within(request->max_tokens + allowance, quirks.most_tokens),
+                         .allowance = allowance,
+                         .quirks = quirks};
     shipment.stream =
-        ((client->options.stream || request->watch.open) && !quirks->no_stream) ||
-        !cache_is_warm(client, part, now) ||
-        (client->dialect == &anthropic_dialect && shipment.max_tokens > LONGEST_UNSTREAMED_TOKENS);
+        !shipment_has(&shipment, QUIRK_NO_STREAM) &&
+        (client->options.stream || request->watch.open || !cache_is_warm(client, part, now) ||
+         (client->dialect == &anthropic_dialect &&
+          shipment.max_tokens > LONGEST_UNSTREAMED_TOKENS));
     return shipment;
 }
 
@@ -178,9 +194,10 @@ static gint64 launch_ready(Client *client, gint64 now) {
             close_cancelled(part);
         } else if (part->not_before > now) {
             due = MIN(due, part->not_before);
-        } else if (!waits_for_cache(client, part, now)) {
+        } else if (!waits_for_cache(client, part, now) && !waits_for_trial(client, part)) {
             Shipment shipment = plan_shipment(client, part, now);
-            Admission admission = part->job->call->reserve(part->job->call, &shipment.count);
+            Reservation reservation = shipment_reservation(&shipment);
+            Admission admission = part->job->call->reserve(part->job->call, &reservation);
             if (admission == ADMIT_LATER)
                 return MIN(due, now + ADMIT_AGAIN_USEC);
             if (admission == ADMIT_NEVER) {
@@ -188,11 +205,11 @@ static gint64 launch_ready(Client *client, gint64 now) {
                 part_close(part, NULL);
                 continue;
             }
-            if (part->tries_one)
-                part->withheld += part->count - shipment.count;
-            else
-                client_queue_missing(client, part->job, part->first + shipment.count,
-                                     part->count - shipment.count, next);
+            shipment.count = reservation.samples;
+            guint rest = part->count + part->withheld - shipment.count;
+            part->withheld = is_on_trial(client, part) ? rest : 0;
+            client_queue_missing(client, part->job, part->first + shipment.count,
+                                 rest - part->withheld, next);
             next = link->next;
             g_queue_delete_link(&client->waiting, link);
             launch(client, part, &shipment, now);

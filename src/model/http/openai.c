@@ -1,35 +1,13 @@
 // The OpenAI chat completions dialect, with the ways in which its other speakers differ.
 #include "base/text.h"
-#include "model/http/dialect.h"
+#include "model/extra_body.h"
+#include "model/http/grammar.h"
+#include "model/http/openai_cache.h"
+#include "model/http/think_switch.h"
 
 #include <string.h>
 
 enum { TOP_LOGPROBS = 20, FEW_LOGPROBS = 5 };
-
-// In GBNF. A grammar cannot forbid repeats; the search merges those.
-static char *grammar_of(const Request *request) {
-    GString *grammar = g_string_new("root ::= line");
-    for (guint i = 1; i < request->lines; i++)
-        g_string_append(grammar, " \"\\n\" line");
-    for (char **choice = request->choices; *choice; choice++) {
-        g_autoptr(json_t) string = json_string(*choice);
-        g_autofree char *quoted = json_to_text(string, 0);
-        g_string_append_printf(grammar, "%s%s", choice == request->choices ? "\nline ::= " : " | ",
-                               quoted);
-    }
-    return g_string_free(g_string_append_c(grammar, '\n'), FALSE);
-}
-
-static void add_grammar(json_t *body, const Shipment *shipment) {
-    g_autofree char *grammar = grammar_of(shipment->request);
-    guint fields = shipment->endpoint->service->grammar_fields;
-    if (fields & GRAMMAR_LLAMA)
-        json_object_set_new(body, "grammar", json_string(grammar));
-    if (fields & GRAMMAR_VLLM)
-        json_object_set_new(body, "structured_outputs", json_pack("{ss}", "grammar", grammar));
-    if (fields & GRAMMAR_SGLANG)
-        json_object_set_new(body, "ebnf", json_string(grammar));
-}
 
 // Few-shot turns are most of every request, so their JSON is kept.
 static void append_content(GString *body, const char *text, GHashTable *spelt) {
@@ -48,7 +26,8 @@ static void append_content(GString *body, const char *text, GHashTable *spelt) {
     g_hash_table_insert(spelt, g_strdup(text), g_strdup(body->str + start));
 }
 
-static char *with_messages(const json_t *settings, const Request *request, GHashTable *spelt) {
+static char *with_messages(const json_t *settings, const Request *request, guint marked,
+                           GHashTable *spelt) {
     GString *body = g_string_new("{");
     json_append_to(body, settings, JSON_EMBED | BODY_PRECISION);
     g_string_append(body, ",\"messages\":[");
@@ -56,40 +35,58 @@ static char *with_messages(const json_t *settings, const Request *request, GHash
         bool is_last = i + 1 == request->messages->len;
         g_string_append(g_string_append(body, "{\"role\":\""),
                         role_name(request_message(request, i)->role));
-        append_content(g_string_append(body, "\",\"content\":"), request_message(request, i)->text,
-                       is_last ? NULL : spelt);
+        g_string_append(body, "\",\"content\":");
+        if (i + 1 == marked)
+            g_string_append(body, "[{\"type\":\"text\",\"text\":");
+        append_content(body, request_message(request, i)->text, is_last ? NULL : spelt);
+        if (i + 1 == marked)
+            g_string_append(body, ",\"prompt_cache_breakpoint\":{\"mode\":\"explicit\"}}]");
         g_string_append(body, is_last ? "}]}" : "},");
     }
     return g_string_free(body, FALSE);
 }
 
-static char *write_request(const Shipment *shipment, GHashTable *spelt) {
+static void add_sampling(json_t *body, const Shipment *shipment) {
     const Request *request = shipment->request;
-    const Quirks *quirks = &shipment->quirks;
-    g_autoptr(json_t) body =
-        json_pack("{sssI}", "model", shipment->endpoint->model,
-                  quirks->new_limit_name ? "max_completion_tokens" : "max_tokens",
-                  (json_int_t)shipment->max_tokens);
     if (shipment->count > 1)
         json_object_set_new(body, "n", json_integer(shipment->count));
-    if (!quirks->no_temperature)
+    if (!shipment_has(shipment, QUIRK_NO_TEMPERATURE))
         json_object_set_new(body, "temperature", json_real(request->temperature));
-    if (!quirks->no_seed)
+    if (request->settings.top_p && !shipment_has(shipment, QUIRK_NO_TOP_P))
+        json_object_set_new(body, "top_p", json_real(request->settings.top_p));
+    if (!shipment_has(shipment, QUIRK_NO_SEED))
         json_object_set_new(body, "seed", json_integer(request->seed + shipment->first));
-    if (request->stop && !quirks->no_stop)
+    // A server would stop inside the reasoning too.
+    if (request->stop && !shipment->allowance && !shipment_has(shipment, QUIRK_NO_STOP))
         json_object_set_new(body, "stop", json_from_strv(request->stop));
+}
+
+static char *write_request(const Shipment *shipment, GHashTable *spelt) {
+    const Request *request = shipment->request;
+    bool new_limit_name = shipment->endpoint->service->new_limit_name !=
+                          shipment_has(shipment, QUIRK_OTHER_LIMIT_NAME);
+    g_autoptr(json_t) body = json_pack("{sssI}", "model", shipment->endpoint->model,
+                                       new_limit_name ? "max_completion_tokens" : "max_tokens",
+                                       (json_int_t)shipment->max_tokens);
+    add_sampling(body, shipment);
+    think_switches_add(body, shipment);
     if (shipment->stream)
         json_object_set_new(body, "stream", json_true());
-    if (shipment->stream && !quirks->no_stream_options)
+    if (shipment->stream && !shipment_has(shipment, QUIRK_NO_STREAM_OPTIONS))
         json_object_set_new(body, "stream_options", json_pack("{sb}", "include_usage", true));
     if (request->want == WANT_LINES)
-        add_grammar(body, shipment);
+        grammar_add(body, shipment);
     if (request->want == WANT_WEIGHTS) {
         json_object_set_new(body, "logprobs", json_true());
-        json_object_set_new(body, "top_logprobs",
-                            json_integer(quirks->few_logprobs ? FEW_LOGPROBS : TOP_LOGPROBS));
+        json_object_set_new(
+            body, "top_logprobs",
+            json_integer(shipment_has(shipment, QUIRK_FEW_LOGPROBS) ? FEW_LOGPROBS : TOP_LOGPROBS));
     }
-    return with_messages(body, request, spelt);
+    CacheMarks marks = openai_cache_marks(shipment);
+    if (marks.is_explicit)
+        json_object_set_new(body, "prompt_cache_options", json_pack("{ss}", "mode", "explicit"));
+    extra_body_merge(body, request->settings.extra_body);
+    return with_messages(body, request, marks.marked, spelt);
 }
 
 static void read_finish(Choice *choice, const char *reason) {
@@ -101,20 +98,24 @@ static void read_finish(Choice *choice, const char *reason) {
     choice->refused |= strcmp(reason, "content_filter") == 0;
 }
 
-// Reasoning comes in fields of its own, which are never part of the sample.
 static void read_choice(Choice *choice, const json_t *entry, bool event) {
     const json_t *message = json_object_get(entry, event ? "delta" : "message");
     const json_t *content = json_object_get(message, "content");
-    choice_append(choice, content);
+    append_string(choice->text, content);
     for (size_t i = 0; i < json_array_size(content); i++)
         if (g_strcmp0(json_text_at(json_array_get(content, i), "type"), "text") == 0)
-            choice_append(choice, json_object_get(json_array_get(content, i), "text"));
+            append_string(choice->text, json_object_get(json_array_get(content, i), "text"));
+    const json_t *reasoning = json_object_get(message, "reasoning_content");
+    append_string(choice->reasoning, json_string_length(reasoning)
+                                         ? reasoning
+                                         : json_object_get(message, "reasoning"));
     choice->refused |= !text_is_blank(json_text_at(message, "refusal"));
 
-    const json_t *tokens = json_object_get(json_object_get(entry, "logprobs"), "content");
-    json_t *likeliest = json_object_get(json_array_get(tokens, 0), "top_logprobs");
-    if (!choice->logprobs && json_array_size(likeliest))
-        choice->logprobs = json_incref(likeliest);
+    json_t *tokens = json_object_get(json_object_get(entry, "logprobs"), "content");
+    if (choice->tokens)
+        json_array_extend(choice->tokens, tokens);
+    else if (json_array_size(json_object_get(json_array_get(tokens, 0), "top_logprobs")))
+        choice->tokens = json_incref(tokens);
 
     const char *reason = json_text_at(entry, "finish_reason");
     if (!text_is_blank(reason))
@@ -123,30 +124,47 @@ static void read_choice(Choice *choice, const json_t *entry, bool event) {
         choice->finish = FINISH_STOP;
 }
 
+// With the user's own key for a provider, OpenRouter's `cost` is only its fee. 0 is unknown.
+static double cost_in(const json_t *usage) {
+    double cost = MAX(json_number_value(json_object_get(usage, "cost")), 0);
+    double upstream = json_number_value(
+        json_object_get(json_object_get(usage, "cost_details"), "upstream_inference_cost"));
+    if (!json_is_true(json_object_get(usage, "is_byok")))
+        return cost;
+    return upstream > 0 ? cost + upstream : 0;
+}
+
 static void read_usage(Received *received, const json_t *document, bool event) {
     const json_t *usage = json_object_get(document, "usage");
     if (!json_is_object(usage))
         usage = json_object_get(json_object_get(document, "x_groq"), "usage");
     gint64 prompt = json_count_at(usage, "prompt_tokens");
+    gint64 completion = json_count_at(usage, "completion_tokens");
     // Gemini counts its thinking only in the total.
-    gint64 completion = MAX(json_count_at(usage, "completion_tokens"),
-                            json_count_at(usage, "total_tokens") - prompt);
+    gint64 hidden = MAX(json_count_at(usage, "total_tokens") - prompt - completion, 0);
+    gint64 reasoning =
+        MAX(json_count_at(usage, "reasoning_tokens"),
+            json_count_at(json_object_get(usage, "completion_tokens_details"), "reasoning_tokens"));
+    completion += hidden;
     if (prompt + completion == 0)
         return;
-    // llama-server, known by its timings, counts one choice at a time.
-    bool per_choice = received->shipment->endpoint->service->counts_one_choice ||
-                      json_object_get(document, "timings");
+    // llama-server is known by its timings, which are the first choice's. It streams a usage for
+    // each.
+    const json_t *timings = json_object_get(document, "timings");
+    bool per_choice = received->shipment->endpoint->service->counts_one_choice || timings;
+    gint64 first = json_count_at(timings, "predicted_n");
+    received->may_count_one_choice = per_choice && !event && (!first || first >= completion);
     if (per_choice && event)
         completion += received->usage.completion_tokens;
     const json_t *details = json_object_get(usage, "prompt_tokens_details");
     gint64 reused = MAX(json_count_at(details, "cached_tokens"),
                         json_count_at(usage, "prompt_cache_hit_tokens"));
     received->has_usage = true;
-    received->usage_of_one_choice = per_choice && !event;
     received->usage = (Usage){.prompt_tokens = prompt,
                               .completion_tokens = completion,
+                              .reasoning_tokens = MAX(reasoning, hidden),
                               .reused_tokens = MIN(reused, prompt),
-                              .cost = MAX(json_number_value(json_object_get(usage, "cost")), 0),
+                              .cost = cost_in(usage),
                               .cache_write_tokens = json_count_at(details, "cache_write_tokens")};
 }
 
@@ -171,4 +189,5 @@ static void read_reply(Received *received, json_t *document, bool event) {
     keep_error(received, json_object_get(document, "x_groq"));
 }
 
-const Dialect openai_dialect = {.write = write_request, .read = read_reply};
+const Dialect openai_dialect = {
+    .write = write_request, .read = read_reply, .cache_key = openai_cache_key};

@@ -2,22 +2,21 @@
 #include "model/http/dialect.h"
 
 #include "base/text.h"
-
-#include <math.h>
-#include <string.h>
+#include "model/http/label_weights.h"
 
 enum { BYTES_PER_TOKEN = 3 }; // English runs nearer 4, so estimates err on the high side
 
 void received_init(Received *received, const Shipment *shipment) {
     *received = (Received){.shipment = shipment, .choices = g_new0(Choice, shipment->count)};
     for (guint i = 0; i < shipment->count; i++)
-        received->choices[i].text = g_string_new(NULL);
+        received->choices[i] = (Choice){g_string_new(NULL), g_string_new(NULL)};
 }
 
 void received_clear(Received *received) {
     for (guint i = 0; i < received->shipment->count; i++) {
         g_string_free(received->choices[i].text, TRUE);
-        json_decref(received->choices[i].logprobs);
+        g_string_free(received->choices[i].reasoning, TRUE);
+        json_decref(received->choices[i].tokens);
     }
     g_free(received->choices);
     json_decref(received->error);
@@ -30,10 +29,38 @@ Choice *received_choice(Received *received, gint64 index) {
     return &received->choices[index];
 }
 
-void choice_append(Choice *choice, const json_t *string) {
+void append_string(GString *text, const json_t *string) {
     if (json_is_string(string))
-        g_string_append_len(choice->text, json_string_value(string),
-                            (gssize)json_string_length(string));
+        g_string_append_len(text, json_string_value(string), (gssize)json_string_length(string));
+}
+
+void received_finish(Received *received) {
+    for (Choice *choice = received->choices; choice < received->choices + received->seen; choice++)
+        reasoning_finish(&choice->scan, choice->text, choice->reasoning);
+}
+
+static gsize bytes_of(const Choice *choice) {
+    return choice->text->len + choice->reasoning->len;
+}
+
+bool received_needs_room(const Received *received, guint index) {
+    const Shipment *shipment = received->shipment;
+    const Request *request = shipment->request;
+    const Choice *choice = &received->choices[index];
+    bool has_thought = choice->scan.markers || !text_is_blank(choice->reasoning->str);
+    if (shipment_has(shipment, QUIRK_THINKS) || choice->refused)
+        return false;
+    // A stop text or a grammar that is meant for the reply can end the reasoning instead.
+    if (choice->finish == FINISH_STOP)
+        return has_thought && text_is_blank(choice->text->str) &&
+               (request->want == WANT_LINES || (request->stop && !shipment->allowance));
+    bool has_labels =
+        request->want == WANT_WEIGHTS && label_weights_read(choice, request->choices, NULL);
+    // Some services hide the reasoning, and a reply of one token may hold only a marker's start.
+    bool has_no_reply =
+        !choice->text->len || (!choice->scan.is_past && !text_is_blank(choice->text->str));
+    return choice->finish == FINISH_LENGTH && !has_labels && (has_thought || has_no_reply) &&
+           reasoning_allowance(request, true) > shipment->allowance;
 }
 
 static gint64 tokens_in(gsize bytes) {
@@ -46,50 +73,43 @@ static gint64 estimate_completion(const Received *received, guint from) {
     for (const Choice *choice = received->choices + from;
          choice < received->choices + received->seen; choice++)
         tokens +=
-            choice->finish == FINISH_LENGTH ? limit : MIN(limit, tokens_in(choice->text->len) + 1);
+            choice->finish == FINISH_LENGTH ? limit : MIN(limit, tokens_in(bytes_of(choice)) + 1);
     return tokens;
+}
+
+// llama-server has counted the first choice alone, and counts them all today.
+static bool counts_one_choice(const Received *received, guint cut) {
+    enum { UNSEEN_TOKENS = 8 }; // markers and the end of the turn
+    gint64 counted = received->usage.completion_tokens;
+    gint64 limit = received->shipment->max_tokens;
+    if (cut > 1 && counted == limit)
+        return true;
+    return received->may_count_one_choice && counted <= limit &&
+           counted <= (gint64)bytes_of(received->choices) + UNSEEN_TOKENS;
 }
 
 Usage received_usage(const Received *received) {
     Usage usage = received->usage;
     guint cut = 0;
-    for (guint i = 0; i < received->seen; i++)
+    gsize reasoning = 0;
+    gsize replies = 0;
+    for (guint i = 0; i < received->seen; i++) {
         cut += received->choices[i].finish == FINISH_LENGTH;
-    bool one_choice = received->usage_of_one_choice ||
-                      (cut > 1 && usage.completion_tokens == received->shipment->max_tokens);
+        reasoning += received->choices[i].reasoning->len;
+        replies += received->choices[i].text->len;
+    }
     if (!received->has_usage) {
         usage.prompt_tokens = tokens_in(request_bytes(received->shipment->request));
         usage.completion_tokens = estimate_completion(received, 0);
         usage.estimated_calls = 1;
-    } else if (one_choice && received->seen > 1) {
+    } else if (received->seen > 1 && counts_one_choice(received, cut)) {
         usage.completion_tokens += estimate_completion(received, 1);
         usage.estimated_calls = cut < received->seen;
     }
+    if (!usage.reasoning_tokens)
+        usage.reasoning_tokens = reasoning_share(usage.completion_tokens, reasoning, replies);
+    usage.reasoning_tokens = MIN(usage.reasoning_tokens, usage.completion_tokens);
     return usage;
-}
-
-// A token counts for the label that it begins, in any case and after any space.
-static double *weigh(const json_t *logprobs, char *const *labels) {
-    guint count = g_strv_length((char **)labels);
-    double *weights = g_new0(double, count);
-    double total = 0;
-    for (size_t i = 0; i < json_array_size(logprobs); i++) {
-        const json_t *entry = json_array_get(logprobs, i);
-        const json_t *logprob = json_object_get(entry, "logprob");
-        const char *spelt = json_text_at(entry, "token");
-        g_autofree char *token = text_folded(spelt && json_is_number(logprob) ? spelt : "");
-        for (guint label = 0; label < count; label++) {
-            if (strlen(token) < MIN(2, strlen(labels[label])) ||
-                !g_str_has_prefix(labels[label], token))
-                continue;
-            double probability = exp(fmin(json_number_value(logprob), 0));
-            weights[label] += probability;
-            total += probability;
-        }
-    }
-    for (guint label = 0; label < count && total > 0; label++)
-        weights[label] /= total;
-    return weights;
 }
 
 bool received_sample(const Received *received, guint index, Sample *sample) {
@@ -99,11 +119,15 @@ bool received_sample(const Received *received, guint index, Sample *sample) {
         return false;
     *sample = (Sample){.finish = choice->refused ? FINISH_REFUSED : choice->finish,
                        .text = g_utf8_make_valid(choice->text->str, (gssize)choice->text->len)};
+    sample_set_reasoning(sample, choice->reasoning);
     endpoint_redact(received->shipment->endpoint, &sample->text);
+    if (sample->reasoning)
+        endpoint_redact(received->shipment->endpoint, &sample->reasoning);
     if (request_cut_at_stop(request, sample->text) && sample->finish == FINISH_LENGTH)
         sample->finish = FINISH_STOP;
     if (request->want == WANT_WEIGHTS) {
-        sample->weights = weigh(choice->logprobs, request->choices);
+        sample->weights = g_new0(double, g_strv_length(request->choices));
+        label_weights_read(choice, request->choices, sample->weights);
         sample->finish = FINISH_STOP;
     }
     return true;

@@ -2,10 +2,12 @@
 
 #include "base/pattern.h"
 #include "base/text.h"
+#include "model/http/adapt.h"
+#include "model/http/curl_setup.h"
 
 #include <string.h>
 
-enum { LONGEST_WAIT_SECONDS = 120, LEAST_USEFUL_TOKENS = 64 };
+enum { LONGEST_WAIT_SECONDS = 120 };
 
 // An error body in one shape, whichever way the service nests it.
 typedef struct {
@@ -62,92 +64,18 @@ static Complaint read_complaint(const Refusal *refusal, const Endpoint *endpoint
     return complaint;
 }
 
-static gint64 number_in(Pattern *pattern, const char *text) {
-    g_autofree char *digits = pattern_first(pattern, text, 1);
-    return digits ? g_ascii_strtoll(digits, NULL, 10) : 0;
-}
-
-static void lower(guint *limit, gint64 value) {
-    *limit = (guint)(*limit ? MIN(*limit, value) : value);
-}
-
-static const char *fewer_samples(const Complaint *complaint, const Shipment *shipment,
-                                 Quirks *quirks) {
-    PATTERN(ceiling, "(?:<= ?|at most |maximum (?:of|is) )(\\d{1,6})");
-    gint64 most = number_in(&ceiling, complaint->message);
-    lower(&quirks->most_samples, most > 0 && most < shipment->count ? most : 1);
-    return "asking for fewer samples at a time";
-}
-
-// A request that alone passes a limit per minute can never be sent as it is.
-static const char *shrink(const Complaint *complaint, const Shipment *shipment, Quirks *quirks) {
-    PATTERN(limit, "Limit:? (\\d{1,12})");
-    PATTERN(requested, "Requested:? (\\d{1,12})");
-    if (shipment->count > 1) {
-        lower(&quirks->most_samples, shipment->count / 2);
-        return "asking for fewer samples at a time";
-    }
-    gint64 excess =
-        number_in(&requested, complaint->message) - number_in(&limit, complaint->message);
-    gint64 fitting =
-        excess > 0 ? (shipment->max_tokens - excess) * 9 / 10 : shipment->max_tokens / 2;
-    if (fitting < LEAST_USEFUL_TOKENS)
-        return NULL;
-    lower(&quirks->most_tokens, fitting);
-    return "lowering the reply limit to fit";
-}
-
-static bool drop(const Complaint *complaint, Pattern *name, bool sent, bool *quirk) {
-    bool refused = sent && pattern_matches(name, complaint->subject);
-    *quirk |= refused;
-    return refused;
-}
-
-// Returns what it changed, or NULL. Each change is to something that this shipment had.
-static const char *adapt(const Complaint *complaint, const Shipment *shipment, Quirks *quirks) {
-    PATTERN(limit_name,
-            "(?i)(?:unsupported|unrecognized|unknown|not supported|extra inputs|instead)"
-            ".*max_(?:completion_)?tokens|max_(?:completion_)?tokens.*(?:unsupported|"
-            "not supported|not permitted|instead|required)|max_completion_tokens.?$");
-    PATTERN(temperature, "(?i)\\btemperature\\b");
-    PATTERN(seed, "\\bseed\\b");
-    PATTERN(stop, "\\bstop(?:_sequences)?\\b");
-    PATTERN(stream_options, "stream_options");
-    PATTERN(stream, "(?i)\\bstream(?:ing)?\\b");
-    PATTERN(top_logprobs, "top_logprobs.*(?:less than|at most|<=|maximum)");
-    PATTERN(samples, "(?i)(?<![\\w\\\\])n\\b|candidate|n_cmpl");
-    const Quirks *sent = &shipment->quirks;
-    if (!sent->tried_both_limit_names && pattern_matches(&limit_name, complaint->subject)) {
-        quirks->new_limit_name = !sent->new_limit_name;
-        quirks->tried_both_limit_names = true;
-        return quirks->new_limit_name ? "using max_completion_tokens" : "using max_tokens";
-    }
-    if (shipment->count > 1 && pattern_matches(&samples, complaint->subject))
-        return fewer_samples(complaint, shipment, quirks);
-    if (drop(complaint, &temperature, !sent->no_temperature, &quirks->no_temperature))
-        return "leaving the temperature out";
-    if (drop(complaint, &seed, !sent->no_seed, &quirks->no_seed))
-        return "leaving the seed out";
-    if (drop(complaint, &stop, shipment->request->stop && !sent->no_stop, &quirks->no_stop))
-        return "cutting at the stop text here";
-    if (drop(complaint, &stream_options, !sent->no_stream_options, &quirks->no_stream_options))
-        return "leaving stream_options out";
-    if (drop(complaint, &stream, shipment->stream && !sent->no_stream, &quirks->no_stream))
-        return "asking for whole replies";
-    if (drop(complaint, &top_logprobs, !sent->few_logprobs, &quirks->few_logprobs))
-        return "asking for fewer log-probabilities";
-    return NULL;
-}
-
 // `advice` is set to what was changed, or to what the user can do.
-static RemedyKind judge_request(const Complaint *complaint, const Shipment *shipment,
-                                Quirks *quirks, const char **advice) {
+static RemedyKind judge_request(const Complaint *complaint, const Shipment *shipment, Quirks *trial,
+                                Quirks *own, const char **advice) {
     PATTERN(overflow, "(?i)context_length_exceeded|exceed_context_size|prompt is too long|maximum "
                       "context length|exceeds the maximum number of tokens|model's context length|"
                       "exceeds the (?:available )?context|context window");
-    PATTERN(filtered, "content_filter|content_policy");
+    PATTERN(filtered,
+            "content_filter|content_policy|requires moderation|flagged_input|was flagged");
     PATTERN(feature, "(?i)logprobs|grammar|structured_outputs|ebnf");
     PATTERN(bad_key, "(?i)API[_ ]key[_ ](?:not valid|invalid)|valid API key");
+    if ((*advice = adapt_reply_limit(complaint->message, shipment, trial, own)))
+        return REMEDY_ADAPT;
     if (pattern_matches(&overflow, complaint->everything))
         return REMEDY_OVERFLOW;
     PATTERN(
@@ -157,47 +85,51 @@ static RemedyKind judge_request(const Complaint *complaint, const Shipment *ship
         pattern_matches(&out_of_range, complaint->message))
         return REMEDY_FAIL_CALL;
     bool forbidden = complaint->status == 403 || pattern_matches(&bad_key, complaint->everything);
-    if (!forbidden && (*advice = adapt(complaint, shipment, quirks)))
+    if (!forbidden && (*advice = adapt_parameter(complaint->subject, shipment, trial)))
         return REMEDY_ADAPT;
     if (pattern_matches(&feature, complaint->subject) &&
         (*advice = want_missing_advice(shipment->request->want)))
         return REMEDY_STOP;
     if (forbidden)
         return REMEDY_STOP;
-    if (shipment->count == 1)
-        return complaint->status == 413 ? REMEDY_OVERFLOW : REMEDY_FAIL_CALL;
-    return REMEDY_TRY_ONE;
+    if (complaint->status == 413 && shipment->count == 1)
+        return REMEDY_OVERFLOW;
+    return adapt_by_guess(shipment, trial) ? REMEDY_ADAPT : REMEDY_FAIL_CALL;
 }
 
-static RemedyKind judge(const Complaint *complaint, const Shipment *shipment, Quirks *quirks,
+static RemedyKind judge(const Complaint *complaint, const Shipment *shipment, Quirks *trial,
                         Quirks *own, const char **advice) {
     PATTERN(exhausted, "insufficient_quota|enforced_spend_limit_reached|\"quotaId\":\"[^\"]*PerDay|"
                        "credit balance is too low|specified (?:workspace )?API usage limits");
     long status = complaint->status;
+    // OpenRouter holds credit for the requests under way, and Groq's flex tier can be full.
+    if (strstr(complaint->everything, "in_flight_budget_exhausted") || status == 498)
+        return REMEDY_SLOW_DOWN;
     if (status == 402 || pattern_matches(&exhausted, complaint->everything)) {
         *advice = "the quota or credit is used up";
         return REMEDY_STOP;
     }
     if (strstr(complaint->message, "Request too large") && (status == 413 || status == 429))
-        return (*advice = shrink(complaint, shipment, own)) ? REMEDY_ADAPT : REMEDY_OVERFLOW;
+        return (*advice = adapt_to_rate(complaint->message, shipment, own)) ? REMEDY_ADAPT
+                                                                            : REMEDY_OVERFLOW;
     if (status == 429)
         return REMEDY_SLOW_DOWN;
     if (status == 408 || status == 409 || (status >= 500 && status != 501))
         return REMEDY_RETRY;
     if (status == 400 || status == 403 || status == 413 || status == 422)
-        return judge_request(complaint, shipment, quirks, advice);
-    if (status != 401)
+        return judge_request(complaint, shipment, trial, own, advice);
+    if (status == 404 || status == 405 || status == 501)
         *advice = "check the model's name and the URL, which usually ends in /v1";
     return REMEDY_STOP;
 }
 
-Remedy remedy_for(const Refusal *refusal, const Shipment *shipment, Quirks *quirks, Quirks *own) {
+Remedy remedy_for(const Refusal *refusal, const Shipment *shipment, Quirks *trial, Quirks *own) {
     PATTERN(retry_delay, "(?:\"retryDelay\":\"|try again in )([\\d.]+)s\\b");
     const Endpoint *endpoint = shipment->endpoint;
     g_auto(Complaint) complaint = read_complaint(refusal, endpoint);
     g_autofree char *delay = pattern_first(&retry_delay, complaint.everything, 1);
     const char *advice = NULL;
-    Remedy remedy = {.kind = judge(&complaint, shipment, quirks, own, &advice),
+    Remedy remedy = {.kind = judge(&complaint, shipment, trial, own, &advice),
                      .wait = delay && !refusal->retry_after ? g_ascii_strtod(delay, NULL)
                                                             : refusal->retry_after};
     GString *message = g_string_new(NULL);
@@ -205,6 +137,15 @@ Remedy remedy_for(const Refusal *refusal, const Shipment *shipment, Quirks *quir
                     complaint.message);
     if (advice)
         g_string_append_printf(message, " (%s)", advice);
+    remedy.change = remedy.kind == REMEDY_ADAPT ? advice : NULL;
+    g_autofree char *location = refusal->location ? url_for_display(refusal->location) : NULL;
+    if (location) {
+        endpoint_redact(endpoint, &location);
+        g_string_append_printf(
+            message,
+            " (it redirects to %s, which is not followed, lest a key go astray; give the right address)",
+            location);
+    }
     if (complaint.status == 401 && endpoint->key_env)
         g_string_append_printf(message, " (check %s)", endpoint->key_env);
     else if (complaint.status == 401)

@@ -7,7 +7,6 @@ typedef enum {
     REMEDY_RETRY,     // the same request may work later
     REMEDY_SLOW_DOWN, // likewise, and fewer should go at once
     REMEDY_ADAPT,     // the quirks have changed: send it again now
-    REMEDY_TRY_ONE,   // no cause is named, and the number of samples is the likeliest
     REMEDY_OVERFLOW,  // this prompt is too long
     REMEDY_FAIL_CALL, // this request will never work; others may
     REMEDY_STOP,      // no request will work
@@ -17,19 +16,21 @@ typedef struct {
     RemedyKind kind;
     double wait; // seconds that the service asked for, or 0
     char *message;
+    const char *change; // under REMEDY_ADAPT, what is different; NULL for a mere guess
 } Remedy;
 
 typedef struct {
     long status;
     json_t *document; // NULL when the body was no JSON
     const char *body;
-    double retry_after; // seconds from the headers, or 0
-    bool forbids_retry; // x-should-retry: false
+    const char *location; // of a redirect, or NULL
+    double retry_after;   // seconds from the headers, or 0
+    bool forbids_retry;   // x-should-retry: false
 } Refusal;
 
-// May add to `quirks`, which are those of the service now; the shipment has those it went with.
-// Limits that only this request's size calls for go in `own`.
-Remedy remedy_for(const Refusal *refusal, const Shipment *shipment, Quirks *quirks, Quirks *own);
+// Adds what the service seems not to take to `trial`, which only a reply can confirm. Limits that
+// only this request's size calls for go in `own`.
+Remedy remedy_for(const Refusal *refusal, const Shipment *shipment, Quirks *trial, Quirks *own);
 
 void remedy_clear(Remedy *remedy);
 

@@ -8,32 +8,55 @@
 
 static const Service services[] = {
     {"openai", "https://api.openai.com/v1", "OPENAI_BASE_URL", "OPENAI_API_KEY", .needs_key = true,
-     .writes_cache = true, .quirks = {.most_samples = 128, .new_limit_name = true}},
+     .think_switches = SWITCH_EFFORT, .new_limit_name = true, .writes_cache = true,
+     .quirks = {.most_samples = 128}},
     {"azure", NULL, "AZURE_OPENAI_ENDPOINT", "AZURE_OPENAI_API_KEY", "api-key", .needs_key = true,
-     .quirks = {.most_samples = 128, .new_limit_name = true}},
+     .think_switches = SWITCH_EFFORT, .new_limit_name = true, .writes_cache = true,
+     .quirks = {.most_samples = 128}},
     {"anthropic", "https://api.anthropic.com", "ANTHROPIC_BASE_URL", "ANTHROPIC_API_KEY",
      "x-api-key", .needs_key = true, .dialect = DIALECT_ANTHROPIC, .writes_cache = true,
-     .lacks_logprobs = true, .quirks = {.most_samples = 1, .no_seed = true}},
+     .think_switches = SWITCH_THINKING, .lacks_logprobs = true,
+     .quirks = {.most_samples = 1, .flags = QUIRK_NO_SEED}},
     {"gemini", "https://generativelanguage.googleapis.com/v1beta/openai", "GEMINI_BASE_URL",
-     "GEMINI_API_KEY", .needs_key = true, .quirks = {.no_seed = true}},
+     "GEMINI_API_KEY", .needs_key = true, .think_switches = SWITCH_EFFORT,
+     .quirks = {.flags = QUIRK_NO_SEED}},
     {"openrouter", "https://openrouter.ai/api/v1", "OPENROUTER_BASE_URL", "OPENROUTER_API_KEY",
-     .needs_key = true, .quirks = {.most_samples = 1}},
+     .think_switches = SWITCH_REASONING, .needs_key = true, .quirks = {.most_samples = 1}},
     {"deepseek", "https://api.deepseek.com", "DEEPSEEK_BASE_URL", "DEEPSEEK_API_KEY",
-     .needs_key = true, .quirks = {.most_samples = 1}},
-    {"groq", "https://api.groq.com/openai/v1", "GROQ_BASE_URL", "GROQ_API_KEY", .needs_key = true,
-     .lacks_logprobs = true, .quirks = {.most_samples = 1}},
-    {"ollama", "http://localhost:11434/v1", "OLLAMA_HOST", NULL, .quirks = {.most_samples = 1}},
-    {"vllm", "http://localhost:8000/v1", "VLLM_BASE_URL", "VLLM_API_KEY",
-     .grammar_fields = GRAMMAR_VLLM},
-    {"sglang", "http://localhost:30000/v1", "SGLANG_BASE_URL", "SGLANG_API_KEY",
-     .grammar_fields = GRAMMAR_SGLANG},
+     .think_switches = SWITCH_THINKING, .needs_key = true, .quirks = {.most_samples = 1}},
+    {"groq", "https://api.groq.com/openai/v1", "GROQ_BASE_URL", "GROQ_API_KEY",
+     .think_switches = SWITCH_EFFORT, .needs_key = true, .lacks_logprobs = true,
+     .quirks = {.most_samples = 1}},
+    {"ollama", "http://localhost:11434/v1", "OLLAMA_HOST", NULL, .is_local = true,
+     .think_switches = SWITCH_EFFORT, .quirks = {.most_samples = 1}},
+    {"vllm", "http://localhost:8000/v1", "VLLM_BASE_URL", "VLLM_API_KEY", .is_local = true,
+     .think_switches = SWITCH_TEMPLATE | SWITCH_VLLM_BUDGET, .grammar_fields = GRAMMAR_VLLM},
+    {"sglang", "http://localhost:30000/v1", "SGLANG_BASE_URL", "SGLANG_API_KEY", .is_local = true,
+     .think_switches = SWITCH_TEMPLATE, .grammar_fields = GRAMMAR_SGLANG},
     {"llama-server", "http://localhost:8080/v1", "LLAMA_BASE_URL", "LLAMA_API_KEY",
+     .is_local = true, .think_switches = SWITCH_TEMPLATE | SWITCH_LLAMA_BUDGET,
      .grammar_fields = GRAMMAR_LLAMA, .counts_one_choice = true},
 };
 
 // Each of the servers that take a grammar ignores the others' fields.
-static const Service any_server = {"the server",
-                                   .grammar_fields = GRAMMAR_LLAMA | GRAMMAR_VLLM | GRAMMAR_SGLANG};
+static const Service any_server = {
+    "the server", .grammar_fields = GRAMMAR_LLAMA | GRAMMAR_VLLM | GRAMMAR_SGLANG,
+    .think_switches = SWITCH_TEMPLATE | SWITCH_EFFORT | SWITCH_LLAMA_BUDGET | SWITCH_VLLM_BUDGET};
+
+static guint lower_limit(guint first, guint second) {
+    return first && second ? MIN(first, second) : first + second;
+}
+
+Quirks quirks_joined(Quirks first, Quirks second) {
+    return (Quirks){lower_limit(first.most_samples, second.most_samples),
+                    lower_limit(first.most_tokens, second.most_tokens), first.flags | second.flags,
+                    first.refused_switches | second.refused_switches};
+}
+
+bool quirks_include(Quirks all, Quirks some) {
+    Quirks both = quirks_joined(all, some);
+    return memcmp(&all, &both, sizeof all) == 0;
+}
 
 static bool is(const Service *service, const char *name) {
     return strcmp(service->name, name) == 0;

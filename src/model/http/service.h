@@ -3,15 +3,42 @@
 
 #include "model/request.h"
 
-// What a server does not take. A service's row gives the start; refusals add to it.
+// What a server does not take, or needs.
+typedef enum {
+    QUIRK_OTHER_LIMIT_NAME = 1 << 0, // of max_tokens and max_completion_tokens, than its service's
+    QUIRK_FEW_LOGPROBS = 1 << 1,
+    QUIRK_NO_TEMPERATURE = 1 << 2,
+    QUIRK_NO_TOP_P = 1 << 3,
+    QUIRK_NO_SEED = 1 << 4,
+    QUIRK_NO_STOP = 1 << 5,
+    QUIRK_NO_STREAM = 1 << 6,
+    QUIRK_NO_STREAM_OPTIONS = 1 << 7,
+    QUIRK_NO_CACHE_MARKS = 1 << 8,
+    QUIRK_ADAPTIVE_THINKING = 1 << 9, // Anthropic's newer models take no budget
+    QUIRK_THINKS = 1 << 10,           // reasoning has used up a reply's limit
+} Quirk;
+
+// The request fields through which a server is told whether to think, and for how long.
+typedef enum {
+    SWITCH_TEMPLATE = 1 << 0,  // chat_template_kwargs.enable_thinking
+    SWITCH_EFFORT = 1 << 1,    // reasoning_effort
+    SWITCH_THINKING = 1 << 2,  // thinking.type
+    SWITCH_REASONING = 1 << 3, // OpenRouter's object
+    SWITCH_LLAMA_BUDGET = 1 << 4,
+    SWITCH_VLLM_BUDGET = 1 << 5,
+} ThinkSwitch;
+
+// A service's row gives the start; refusals add to it.
 typedef struct {
-    guint most_samples;  // per request; 0 for no known limit
-    guint most_tokens;   // per sample; likewise
-    bool new_limit_name; // max_completion_tokens in place of max_tokens
-    bool tried_both_limit_names;
-    bool few_logprobs;
-    bool no_temperature, no_seed, no_stop, no_stream, no_stream_options;
+    guint most_samples;     // per request; 0 for no known limit
+    guint most_tokens;      // per sample; likewise
+    guint flags;            // Quirk
+    guint refused_switches; // ThinkSwitch
 } Quirks;
+
+// Each limit at the lower of the two, and the flags of both.
+Quirks quirks_joined(Quirks first, Quirks second);
+bool quirks_include(Quirks all, Quirks some);
 
 typedef enum { DIALECT_OPENAI, DIALECT_ANTHROPIC } DialectId;
 
@@ -27,9 +54,12 @@ typedef struct {
     bool needs_key;
     DialectId dialect;
     guint grammar_fields;
+    guint think_switches;
+    bool is_local;       // thinking is then off unless the user asks for it
+    bool new_limit_name; // max_completion_tokens in place of max_tokens
     bool lacks_logprobs;
     bool writes_cache;      // and may bill that above the price of input
-    bool counts_one_choice; // in its usage, whatever n was
+    bool counts_one_choice; // in its usage, whatever n was; or its older versions do
     Quirks quirks;
 } Service;
 

@@ -2,9 +2,8 @@
 #include "base/error.h"
 #include "base/limits.h"
 #include "base/text.h"
+#include "model/http/adapt.h"
 #include "model/http/client.h"
-
-#include <string.h>
 
 enum {
     MOST_GARBLED = 3,   // a server that speaks another protocol will not learn this one
@@ -35,7 +34,8 @@ static void warn_if_prompt_was_cut(Client *client, Call *call, const Received *r
 static bool lacks_logprobs(const Attempt *attempt) {
     const Choice *choice = attempt->received.choices;
     return attempt->shipment.request->want == WANT_WEIGHTS && choice->finish != FINISH_MISSING &&
-           !choice->logprobs && !choice->refused;
+           !choice->tokens && !choice->refused && !received_needs_room(&attempt->received, 0) &&
+           !(choice->reasoning->len && !choice->text->len);
 }
 
 // A server that is answering earlier requests has the later ones in its queue, not lost.
@@ -49,12 +49,26 @@ static void excuse_later_requests(const Client *client, const Part *answered) {
     }
 }
 
+// Leaves the sample missing, to be asked for once more, if reasoning took its place.
+static bool keep_sample(Client *client, const Part *part, const Received *received, guint index) {
+    Call *call = part->job->call;
+    if (!received_needs_room(received, index))
+        return received_sample(received, index, &call->reply->samples[part->first + index]);
+    client->quirks.flags |= QUIRK_THINKS;
+    g_autofree char *text = g_strdup_printf(
+        "reasoning left no room for the reply; allowing %u tokens for it from now on (see --think)",
+        reasoning_allowance(call->request, true));
+    say_once(client, call, "thinks", text);
+    return true;
+}
+
+// Returns how many samples the service completed.
 static guint keep_samples(Client *client, const Part *part, const Attempt *attempt) {
     Call *call = part->job->call;
     const Received *received = &attempt->received;
     guint kept = 0;
     for (guint i = 0; i < part->count; i++)
-        kept += received_sample(received, i, &call->reply->samples[part->first + i]);
+        kept += keep_sample(client, part, received, i);
     if (!kept)
         return 0;
     if (kept == received->seen && kept < part->count && !attempt->is_stream) {
@@ -62,11 +76,10 @@ static guint keep_samples(Client *client, const Part *part, const Attempt *attem
         say_once(client, call, "ignores n",
                  "the server returns fewer samples than asked; fetching the rest separately");
     }
-    if (part->tries_one) {
-        client->quirks.most_samples = 1;
+    if (part->trial.most_samples && !g_hash_table_contains(client->said, ADAPT_FEWER_SAMPLES))
         say_once(client, call, "refuses n",
                  "the server takes one sample a request; fetching them separately");
-    }
+    client->quirks = quirks_joined(client->quirks, part->trial);
     if (g_hash_table_size(client->warm) > MOST_WARM_KEYS)
         g_hash_table_remove_all(client->warm);
     if (part->cache_key)
@@ -140,8 +153,7 @@ static bool fail_over(Client *client, Part *part, const Remedy *remedy) {
     Replica *failed = part->replica;
     gint64 now = g_get_monotonic_time();
     bool is_news = failed->down_until <= now;
-    bool may_be_its_fault = remedy->kind != REMEDY_ADAPT && remedy->kind != REMEDY_TRY_ONE &&
-                            remedy->kind != REMEDY_OVERFLOW;
+    bool may_be_its_fault = remedy->kind != REMEDY_ADAPT && remedy->kind != REMEDY_OVERFLOW;
     if (!may_be_its_fault || !replicas_fail(replicas, failed, now) ||
         ++part->failovers >= replicas->count)
         return false;
@@ -162,11 +174,8 @@ static void apply(Client *client, Part *part, const Remedy *remedy) {
         retry(client, part, remedy);
         break;
     case REMEDY_ADAPT:
-        say_once(client, part->job->call, strrchr(remedy->message, '('), remedy->message);
-        g_queue_push_head(&client->waiting, part);
-        break;
-    case REMEDY_TRY_ONE:
-        part->tries_one = true;
+        if (remedy->change)
+            say_once(client, part->job->call, remedy->change, remedy->message);
         g_queue_push_head(&client->waiting, part);
         break;
     case REMEDY_OVERFLOW:
@@ -197,14 +206,14 @@ void client_settle(Client *client, Part *part, CURLcode result) {
     Usage usage = received->seen || received->has_usage ? received_usage(received) : (Usage){0};
     usage.calls = attempt->was_sent;
 
-    call->settle(call, part->count, &usage,
+    call->settle(call, shipment_reservation(&attempt->shipment), &usage,
                  attempt->was_sent && !turned_down && !received->has_usage);
 
     bool is_unwanted = call->cancelled || error_is(call->error, ERROR_MODEL);
     g_auto(Remedy) remedy = {0};
     if (!kept && !is_unwanted && !useless)
         remedy = refused
-                     ? remedy_for(&refusal, &attempt->shipment, &client->quirks, &part->job->limits)
+                     ? remedy_for(&refusal, &attempt->shipment, &part->trial, &part->job->limits)
                      : remedy_for_transfer(client, part, attempt, result);
     client->has_connected |= attempt->was_sent;
     attempt_free(attempt); // now, as its request may be gone once the part is closed

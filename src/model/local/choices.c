@@ -1,5 +1,8 @@
 #include "model/local/choices.h"
 
+#include "model/local/prompt_tokens.h"
+#include "model/local/sampler.h"
+
 #include <math.h>
 #include <string.h>
 
@@ -15,7 +18,9 @@ typedef struct {
 } Fork;
 
 struct Choices {
+    const LocalModel *model;
     const Request *request;
+    bool are_unlikely; // the model would say none of the labels
     GArray *spellings;
     GArray *forks;
 };
@@ -29,11 +34,7 @@ static llama_token token_at(const Spelling *spelling, guint depth) {
 }
 
 static guint common_length(const Spelling *a, const Spelling *b) {
-    guint length = 0;
-    while (length < MIN(a->tokens->len, b->tokens->len) &&
-           token_at(a, length) == token_at(b, length))
-        length++;
-    return length;
+    return tokens_in_common(a->tokens, b->tokens);
 }
 
 static void add_fork(Choices *choices, guint spelling, guint depth) {
@@ -46,9 +47,10 @@ static void add_fork(Choices *choices, guint spelling, guint depth) {
     g_array_append_val(choices->forks, fork);
 }
 
-static void add_spelling(Choices *choices, const Weights *weights, guint choice, const char *text) {
-    Spelling added = {choice, weights_tokenize_text(weights, text), 0};
-    llama_token end = llama_vocab_eos(weights->vocab);
+static void add_spelling(Choices *choices, guint choice, const char *text) {
+    const LocalModel *model = choices->model;
+    Spelling added = {choice, local_model_tokenize(model, text, false), 0};
+    llama_token end = llama_vocab_eos(model->vocab);
     g_array_append_val(added.tokens, end);
     // It branches off where it leaves the earlier spelling that it follows longest.
     guint nearest = 0;
@@ -73,18 +75,19 @@ static void spelling_clear(Spelling *spelling) {
     g_array_unref(spelling->tokens);
 }
 
-Choices *choices_new(const Weights *weights, const Request *request) {
-    Choices *choices = g_new(Choices, 1);
+Choices *choices_new(const LocalModel *model, const Request *request) {
+    Choices *choices = g_new0(Choices, 1);
+    choices->model = model;
     choices->request = request;
     choices->spellings = g_array_new(FALSE, FALSE, sizeof(Spelling));
     choices->forks = g_array_new(FALSE, FALSE, sizeof(Fork));
     g_array_set_clear_func(choices->spellings, (GDestroyNotify)spelling_clear);
     for (guint i = 0; request->choices[i]; i++) {
-        add_spelling(choices, weights, i, request->choices[i]);
+        add_spelling(choices, i, request->choices[i]);
         if (request->want == WANT_WEIGHTS && g_ascii_islower(request->choices[i][0])) {
             g_autofree char *capitalised = g_strdup(request->choices[i]);
             capitalised[0] = g_ascii_toupper(capitalised[0]);
-            add_spelling(choices, weights, i, capitalised);
+            add_spelling(choices, i, capitalised);
         }
     }
     g_array_sort(choices->forks, deepest_first);
@@ -127,6 +130,9 @@ void choices_read_fork(Choices *choices, guint index, const float *logits) {
         if (g_hash_table_add(counted, (float *)logit))
             sum += exp(*logit - highest);
     }
+    if (fork->depth == 0 && choices->request->want == WANT_WEIGHTS)
+        choices->are_unlikely =
+            exp(highest + log(sum) - log_total(choices->model, logits)) < LEAST_LABEL_MASS;
     for (guint i = 0; i < passing->len; i++) {
         Spelling *spelling = passing->pdata[i];
         spelling->logprob += logits[token_at(spelling, fork->depth)] - highest - log(sum);
@@ -136,13 +142,13 @@ void choices_read_fork(Choices *choices, guint index, const float *logits) {
 static guint fill_weights(const Choices *choices, Sample *sample) {
     guint likeliest = 0;
     sample->weights = g_new0(double, g_strv_length(choices->request->choices));
-    for (guint i = 0; i < choices->spellings->len; i++) {
+    for (guint i = 0; i < choices->spellings->len && !choices->are_unlikely; i++) {
         const Spelling *spelling = spelling_at(choices, i);
         sample->weights[spelling->choice] += exp(spelling->logprob);
         if (sample->weights[spelling->choice] > sample->weights[likeliest])
             likeliest = spelling->choice;
     }
-    sample->text = g_strdup(choices->request->choices[likeliest]);
+    sample->text = g_strdup(choices->are_unlikely ? "" : choices->request->choices[likeliest]);
     return 1;
 }
 

@@ -5,11 +5,11 @@
 // drawing from those is sampling under the grammar "one of these".
 #pragma once
 
-#include "model/local/weights.h"
+#include "model/local/local_model.h"
 
 typedef struct Choices Choices;
 
-Choices *choices_new(const Weights *weights, const Request *request);
+Choices *choices_new(const LocalModel *model, const Request *request);
 void choices_free(Choices *choices);
 
 // Forks are numbered from the deepest, whose tokens the shallower ones can then share.

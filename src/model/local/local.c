@@ -1,14 +1,17 @@
 // The in-process back end: one thread that keeps every waiting call in one stream of batches.
 #include "base/error.h"
 #include "base/monitor.h"
-#include "model/local/job.h"
+#include "model/local/checkpoints.h"
+#include "model/local/library.h"
+#include "model/local/local_call.h"
+#include "model/local/prefix_cache.h"
 
 typedef struct {
     Backend backend;
-    Weights *weights;
-    PrefixCache *cache;
+    LocalModel *model;
+    TokenTree *tree;
     guint concurrency;
-    GPtrArray *jobs; // oldest first; the thread's own
+    GPtrArray *calls; // LocalCall, oldest first; the thread's own
     pthread_t thread;
 
     Monitor monitor; // guards the rest
@@ -24,7 +27,7 @@ static void put_back(Local *local, Call *call) {
 // Takes a cancelled call, or else the next one if there is room. Sleeps while there is no work.
 static Call *next_call(Local *local) {
     HOLDING(&local->monitor);
-    while (!local->jobs->len && !local->waiting.length && !local->closing)
+    while (!local->calls->len && !local->waiting.length && !local->closing)
         monitor_wait(&local->monitor);
     for (GList *link = local->waiting.head; link && local->look_for_cancelled; link = link->next) {
         Call *call = link->data;
@@ -34,17 +37,18 @@ static Call *next_call(Local *local) {
         }
     }
     local->look_for_cancelled = false;
-    return local->jobs->len < local->concurrency ? g_queue_pop_head(&local->waiting) : NULL;
+    return local->calls->len < local->concurrency ? g_queue_pop_head(&local->waiting) : NULL;
 }
 
 // Returns false when the call has to wait for its budget.
 static bool start(Local *local, Call *call) {
-    guint samples = reply_missing(call->reply);
+    Reservation reservation = {reply_missing(call->reply),
+                               reasoning_allowance(call->request, false)};
     if (call->cancelled)
         fail(&call->error, ERROR_CANCELLED, "cancelled");
-    Admission admission = call->error ? ADMIT_NEVER : call->reserve(call, &samples);
+    Admission admission = call->error ? ADMIT_NEVER : call->reserve(call, &reservation);
     if (admission == ADMIT_NOW)
-        g_ptr_array_add(local->jobs, job_new(call, samples, local->weights));
+        g_ptr_array_add(local->calls, local_call_new(call, reservation, local->model));
     else if (admission == ADMIT_NEVER)
         call->finished(call);
     else
@@ -52,17 +56,17 @@ static bool start(Local *local, Call *call) {
     return admission != ADMIT_LATER;
 }
 
-static void finish_jobs(Local *local) {
-    for (guint i = 0; i < local->jobs->len;) {
-        Job *job = local->jobs->pdata[i];
-        Call *call = job->call;
-        if (job->sequences->len && call->cancelled && !call->error)
+static void finish_calls(Local *local) {
+    for (guint i = 0; i < local->calls->len;) {
+        const LocalCall *running = local->calls->pdata[i];
+        Call *call = running->call;
+        if (running->sequences->len && call->cancelled && !call->error)
             fail(&call->error, ERROR_CANCELLED, "cancelled");
-        if (job->sequences->len && !call->error) {
+        if (running->sequences->len && !call->error) {
             i++;
             continue;
         }
-        job_settle(g_ptr_array_steal_index(local->jobs, i), local->cache);
+        local_call_finish(g_ptr_array_steal_index(local->calls, i), local->tree);
         if (!call->error && reply_missing(call->reply))
             put_back(local, call); // the budget allowed only some of its samples
         else
@@ -70,34 +74,37 @@ static void finish_jobs(Local *local) {
     }
 }
 
-// When running sequences fill the cache, the youngest gives way and is evaluated again later.
-static void preempt_youngest(Local *local) {
-    for (guint i = local->jobs->len; i-- > 0;) {
-        const Job *job = local->jobs->pdata[i];
-        for (guint j = job->sequences->len; j-- > 0;) {
-            Cursor *cursor = &((Sequence *)job->sequences->pdata[j])->cursor;
-            if (cursor->slot >= 0) {
-                prefix_cache_release(local->cache, cursor, 0);
-                return;
-            }
+// When running sequences fill the memory, the youngest gives way and is evaluated again later.
+static void preempt_youngest(Local *local, const GPtrArray *cursors) {
+    for (guint i = cursors->len; i-- > 0;) {
+        if (((Cursor *)cursors->pdata[i])->slot >= 0) {
+            token_tree_release(local->tree, cursors->pdata[i], 0);
+            return;
         }
     }
 }
 
 static void run_batch(Local *local) {
-    for (guint i = 0; i < local->jobs->len; i++)
-        job_place(local->jobs->pdata[i], local->cache);
-    if (prefix_cache_batch_is_empty(local->cache)) {
-        preempt_youngest(local);
+    bool has_state = local->model->sharing == SHARE_CHECKPOINTS;
+    g_autoptr(GPtrArray) cursors = g_ptr_array_new();
+    for (guint i = 0; i < local->calls->len; i++)
+        local_call_list_cursors(local->calls->pdata[i], cursors);
+    for (guint i = 0; i < cursors->len; i++)
+        ((Cursor *)cursors->pdata[i])->output = -1;
+    (has_state ? checkpoints_fill : prefix_cache_fill)(local->tree, cursors);
+    if (!local->tree->row_count) {
+        preempt_youngest(local, cursors);
         return;
     }
-    Decoded decoded = prefix_cache_decode(local->cache);
-    for (guint i = 0; i < local->jobs->len; i++) {
-        Job *job = local->jobs->pdata[i];
+    Decoded decoded = token_tree_decode(local->tree);
+    if (decoded == DECODED && has_state)
+        checkpoints_save(local->tree);
+    for (guint i = 0; i < local->calls->len; i++) {
+        LocalCall *running = local->calls->pdata[i];
         if (decoded == DECODED)
-            job_advance(job, local->weights, local->cache);
+            local_call_advance(running, local->tree);
         else if (decoded == DECODE_FAILED)
-            fail(&job->call->error, ERROR_MODEL, "libllama could not evaluate a batch");
+            fail(&running->call->error, ERROR_MODEL, "libllama could not evaluate a batch");
     }
 }
 
@@ -105,22 +112,22 @@ static void *serve(void *payload) {
     Local *local = payload;
     for (;;) {
         Call *call = next_call(local);
-        if (!call && !local->jobs->len)
+        if (!call && !local->calls->len)
             return NULL;
         bool started = call && start(local, call);
-        if (!started && local->jobs->len)
+        if (!started && local->calls->len)
             run_batch(local);
         else if (!started)
             g_usleep(ADMIT_AGAIN_USEC);
-        finish_jobs(local);
+        finish_calls(local);
     }
 }
 
 // Lets libllama leave a slow forward pass that nobody is waiting for.
 static bool batch_is_unwanted(void *payload) {
     const Local *local = payload;
-    for (guint i = 0; i < local->jobs->len; i++)
-        if (!((Job *)local->jobs->pdata[i])->call->cancelled)
+    for (guint i = 0; i < local->calls->len; i++)
+        if (!((LocalCall *)local->calls->pdata[i])->call->cancelled)
             return false;
     return true;
 }
@@ -146,28 +153,29 @@ static void local_close(Backend *backend) {
     monitor_notify(&local->monitor);
     monitor_leave(&local->monitor);
     pthread_join(local->thread, NULL);
-    g_ptr_array_unref(local->jobs);
-    prefix_cache_free(local->cache);
-    weights_free(local->weights);
+    g_ptr_array_unref(local->calls);
+    token_tree_free(local->tree);
+    local_model_free(local->model);
     monitor_clear(&local->monitor);
     g_free(local);
 }
 
-__attribute__((visibility("default"))) OpenLocalBackend reckon_open_local_backend;
-
-Backend *reckon_open_local_backend(const char *path, const BackendOptions *options,
-                                   const Observer *observer, GError **error) {
-    Weights *weights = weights_load(path, options, observer, error);
-    if (!weights)
+static Backend *local_open(const char *path, const BackendOptions *options,
+                           const Observer *observer, GError **error) {
+    LocalModel *model = local_model_load(path, options, observer, error);
+    if (!model)
         return NULL;
     Local *local = g_new0(Local, 1);
     local->backend = (Backend){local_submit, local_wake, local_close};
-    local->weights = weights;
-    local->cache = prefix_cache_new(weights);
+    local->model = model;
+    local->tree = token_tree_new(model);
     local->concurrency = options->concurrency;
-    local->jobs = g_ptr_array_new();
+    local->calls = g_ptr_array_new();
     monitor_init(&local->monitor);
-    llama_set_abort_callback(weights->context, batch_is_unwanted, local);
+    llama_set_abort_callback(model->context, batch_is_unwanted, local);
     pthread_create(&local->thread, NULL, serve, local);
     return &local->backend;
 }
+
+__attribute__((visibility("default")))
+const LocalModule reckon_local_module = {local_open, library_describe};

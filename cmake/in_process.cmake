@@ -1,0 +1,30 @@
+# The in-process back end, as a module of its own, where LLAMA_PREFIX has what it needs.
+if(NOT EXISTS ${LLAMA_PREFIX}/lib/libllama-jinja.a)
+  message(STATUS "libllama was not found: this build will reach models over HTTP only")
+  return()
+endif()
+
+enable_language(CXX)
+set(CMAKE_CXX_STANDARD 17)
+set(CMAKE_CXX_VISIBILITY_PRESET hidden)
+
+add_library(llama INTERFACE)
+target_include_directories(llama SYSTEM INTERFACE ${LLAMA_PREFIX}/include)
+foreach(file libllama-jinja.a libllama.so libggml.so libggml-base.so)
+  target_link_libraries(llama INTERFACE ${LLAMA_PREFIX}/lib/${file})
+endforeach()
+
+file(GLOB local_sources CONFIGURE_DEPENDS src/model/local/*.c src/model/local/*.cpp)
+add_library(local OBJECT ${local_sources})
+target_include_directories(local PUBLIC src)
+target_link_libraries(local PUBLIC llama PkgConfig::GLIB PkgConfig::LIBRARIES Threads::Threads m
+                                   ${CMAKE_DL_LIBS})
+
+add_library(reckon-llama MODULE src/base/error.c src/base/json.c src/base/log.c src/base/monitor.c
+                                src/base/processors.c src/base/text.c src/model/reasoning.c
+                                src/model/request.c)
+target_link_libraries(reckon-llama PRIVATE local)
+set_target_properties(reckon-llama PROPERTIES PREFIX "")
+
+add_executable(quantize EXCLUDE_FROM_ALL scripts/quantize.c)
+target_link_libraries(quantize PRIVATE llama)

@@ -1,0 +1,27 @@
+// A model's own Jinja template: messages in, the text of the prompt out.
+#pragma once
+
+#include "base/json.h"
+#include "model/reasoning.h"
+
+typedef struct ChatTemplate ChatTemplate;
+
+// The time is read once, here, so that a date in the prompt breaks no prefix in mid-run.
+// `variables` are the user's own for the template, and may be NULL.
+ChatTemplate *chat_template_new(const char *source, const char *bos, const char *eos,
+                                json_t *variables, GError **error);
+void chat_template_free(ChatTemplate *chat);
+
+// Where the template has no system role, that text goes before the first user message.
+char *chat_template_render(const ChatTemplate *chat, const Request *request, GError **error);
+
+// The markers that its source mentions, or NULL.
+const ThinkMarkers *chat_template_markers(const ChatTemplate *chat);
+
+// Whether it writes another prompt with thinking on than with thinking off.
+bool chat_template_has_switch(const ChatTemplate *chat);
+
+// What goes between the end of a think block with these markers and the reply.
+const char *chat_template_before_reply(const ChatTemplate *chat, const ThinkMarkers *markers);
+
+G_DEFINE_AUTOPTR_CLEANUP_FUNC(ChatTemplate, chat_template_free)

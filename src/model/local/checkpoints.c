@@ -1,0 +1,115 @@
+#include "model/local/checkpoints.h"
+
+#include "model/local/prompt_tokens.h"
+
+enum {
+    LEAST_SAVED = 8, // tokens; fewer are cheaper to evaluate again than to pause for
+    KEPT_IDLE = 4,   // slots that running sequences leave to checkpoints
+};
+
+static bool is_on_path(const TokenNode *node, const GArray *tokens) {
+    if (node->length > tokens->len)
+        return false;
+    while (node->length && node->token == g_array_index(tokens, llama_token, node->length - 1))
+        node = node->parent;
+    return !node->length;
+}
+
+// The slot whose state the cursor can go on from, with the least left to evaluate; or -1.
+static int nearest_state(const TokenTree *tree, const Cursor *cursor, guint *length) {
+    int nearest = -1;
+    *length = 0;
+    for (int i = 0; i < tree->slot_count; i++) {
+        const TokenNode *state = token_node_evaluated(tree->slots[i].leaf);
+        if (state->length > *length && state->length < cursor->tokens->len &&
+            is_on_path(state, cursor->tokens)) {
+            nearest = i;
+            *length = state->length;
+        }
+    }
+    return nearest;
+}
+
+// 0 when nobody needs one before the cursor's end.
+static guint next_pause(const Slot *slot, const GPtrArray *cursors) {
+    const Cursor *cursor = slot->user;
+    guint done = slot->leaf->length;
+    guint pause = G_MAXUINT;
+    for (size_t i = 0; i < G_N_ELEMENTS(cursor->reusable); i++)
+        if (cursor->reusable[i] > done && cursor->reusable[i] >= LEAST_SAVED)
+            pause = MIN(pause, cursor->reusable[i]);
+    for (guint i = 0; i < cursors->len; i++) {
+        const Cursor *other = cursors->pdata[i];
+        guint common = other->slot < 0 ? tokens_in_common(cursor->tokens, other->tokens) : 0;
+        if (common > done && common >= slot->base + LEAST_SAVED && common < other->tokens->len)
+            pause = MIN(pause, common);
+    }
+    return pause <= cursor->tokens->len ? pause : 0;
+}
+
+static void advance(TokenTree *tree, Cursor *cursor, const GPtrArray *cursors) {
+    Slot *slot = &tree->slots[cursor->slot];
+    slot->pause = next_pause(slot, cursors);
+    guint end = slot->pause ? slot->pause : cursor->tokens->len;
+    while (slot->leaf->length < end && token_tree_extend(tree, cursor, NULL))
+        continue;
+    token_tree_want_logits(cursor, slot->leaf);
+}
+
+// Whether a running sequence gives the cursor its logits, now or later, or will leave a checkpoint
+// that is further on than `nearest`.
+static bool follows_another(const TokenTree *tree, Cursor *cursor, guint nearest) {
+    bool waits = false;
+    for (const Slot *slot = tree->slots; slot < tree->slots + tree->slot_count; slot++) {
+        guint common = slot->user ? tokens_in_common(slot->user->tokens, cursor->tokens) : 0;
+        TokenNode *node = slot->leaf;
+        if (common == cursor->tokens->len) {
+            while (node->length > common)
+                node = node->parent;
+            if (token_tree_want_logits(cursor, node))
+                return true;
+            waits |= node->length < common;
+        }
+        waits |= slot->user && slot->pause > nearest && slot->pause <= common &&
+                 slot->pause < cursor->tokens->len;
+    }
+    return waits;
+}
+
+static void start(TokenTree *tree, Cursor *cursor, const GPtrArray *cursors) {
+    guint length = 0;
+    int donor = nearest_state(tree, cursor, &length);
+    if (donor >= 0)
+        tree->slots[donor].last_used = tree->clock;
+    if (follows_another(tree, cursor, length) || tree->row_count >= tree->row_limit ||
+        tree->running >= tree->slot_count - KEPT_IDLE)
+        return;
+    int slot = token_tree_vacate(tree, donor);
+    if (donor >= 0)
+        token_tree_copy_path(tree, slot, token_node_evaluated(tree->slots[donor].leaf), donor);
+    tree->slots[slot].base = length;
+    if (token_tree_occupy(tree, slot, cursor))
+        advance(tree, cursor, cursors);
+}
+
+void checkpoints_fill(TokenTree *tree, const GPtrArray *cursors) {
+    for (guint i = 0; i < cursors->len; i++)
+        if (((Cursor *)cursors->pdata[i])->slot >= 0)
+            advance(tree, cursors->pdata[i], cursors);
+    for (guint i = 0; i < cursors->len; i++)
+        if (((Cursor *)cursors->pdata[i])->slot < 0)
+            start(tree, cursors->pdata[i], cursors);
+}
+
+void checkpoints_save(TokenTree *tree) {
+    for (int i = 0; i < tree->slot_count; i++) {
+        Slot *slot = &tree->slots[i];
+        if (!slot->user || !slot->pause || slot->leaf->length != slot->pause)
+            continue;
+        int copy = token_tree_vacate(tree, -1);
+        token_tree_copy_path(tree, copy, slot->leaf, i);
+        tree->slots[copy].base = slot->base;
+        tree->slots[copy].last_used = tree->clock;
+        slot->base = slot->pause;
+    }
+}

@@ -1,0 +1,15 @@
+// Fills a batch so that a shared prompt is evaluated once, for a recurrent or hybrid model.
+//
+// Such a model's state stands at the end of its sequence: it can be copied whole, but not cut back.
+// So a sequence pauses wherever another will branch off, and leaves a copy of its state in an idle
+// slot. Those that branch there wait for that checkpoint. One that ends on the way reads its logits
+// in passing.
+#pragma once
+
+#include "model/local/token_tree.h"
+
+// Adds as many of each Cursor's tokens as fit. Those that have a slot go first.
+void checkpoints_fill(TokenTree *tree, const GPtrArray *cursors);
+
+// After each batch that was evaluated.
+void checkpoints_save(TokenTree *tree);

@@ -1,0 +1,174 @@
+#include "model/local/generation.h"
+
+#include "model/local/sampler.h"
+
+enum { MOST_OPENING_TOKENS = 32 };
+
+static bool wants_reply(const Generation *generation) {
+    return generation->request->want == WANT_TEXT;
+}
+
+static void write_for_model(Generation *generation, const char *text) {
+    g_autoptr(GArray) tokens = local_model_tokenize(generation->model, text, true);
+    g_array_append_vals(generation->cursor->tokens, tokens->data, tokens->len);
+}
+
+static void begin_reply(Generation *generation, const char *closing) {
+    g_autofree char *text = g_strconcat(
+        closing, chat_template_before_reply(generation->model->chat, generation->scan.markers),
+        NULL);
+    write_for_model(generation, text);
+    g_string_truncate(generation->text, 0);
+    generation->scan.is_past = true;
+    if (!wants_reply(generation))
+        generation->finish = FINISH_STOP;
+}
+
+static void close_block(Generation *generation) {
+    const ThinkMarkers *markers = generation->scan.markers;
+    g_autofree char *closing = g_strconcat(markers->is_required ? "" : "\n", markers->close, NULL);
+    g_string_append(generation->reasoning, generation->text->str);
+    begin_reply(generation, closing);
+}
+
+// Reasoning also gives way where it would leave the reply too little of the context.
+static void close_block_if_due(Generation *generation) {
+    guint context = llama_n_ctx(generation->model->context);
+    guint kept = MIN(MAX(generation->request->max_tokens, MOST_OPENING_TOKENS), context / 4) +
+                 MOST_OPENING_TOKENS;
+    if (generation->reasoning_tokens >= generation->allowance ||
+        generation->cursor->tokens->len + kept >= context)
+        close_block(generation);
+}
+
+static void end_if_context_is_full(Generation *generation) {
+    if (!generation->finish &&
+        generation->cursor->tokens->len >= llama_n_ctx(generation->model->context))
+        generation->finish = FINISH_LENGTH;
+}
+
+Generation *generation_new(const LocalModel *model, const Request *request, guint index,
+                           const PromptTokens *prompt, Cursor *cursor) {
+    Generation *generation = g_new(Generation, 1);
+    *generation = (Generation){cursor,
+                               model,
+                               request,
+                               sampler_new(model, request, index),
+                               g_string_new(NULL),
+                               g_string_new(NULL),
+                               {prompt->open_block},
+                               .allowance = reasoning_allowance(request, false)};
+    const ThinkMarkers *known = chat_template_markers(model->chat);
+    // Left to itself, a model follows a prompt's worked examples, which show no thinking.
+    bool is_asked = generation->allowance && chat_template_has_switch(model->chat);
+    if (!prompt->open_block && !prompt->has_closed_block && known &&
+        (known->is_required || is_asked)) {
+        write_for_model(generation, known->open);
+        generation->scan.markers = known;
+    }
+    if (generation->scan.markers)
+        close_block_if_due(generation);
+    else if (!wants_reply(generation) && (!model->may_think || prompt->has_closed_block))
+        generation->finish = FINISH_STOP;
+    end_if_context_is_full(generation);
+    return generation;
+}
+
+void generation_free(Generation *generation) {
+    if (!generation)
+        return;
+    watching_clear(&generation->watching, generation->request);
+    llama_sampler_free(generation->sampler);
+    g_string_free(generation->text, TRUE);
+    g_string_free(generation->reasoning, TRUE);
+    g_free(generation);
+}
+
+static void add_token(Generation *generation, llama_token token, bool controls) {
+    local_model_append_token(generation->model, generation->text, token, controls);
+    g_array_append_val(generation->cursor->tokens, token);
+}
+
+static void end_reply_if_due(Generation *generation) {
+    const Request *request = generation->request;
+    if (request_cut_at_stop(request, generation->text->str) ||
+        watching_cuts(&generation->watching, request, generation->text))
+        generation->finish = FINISH_STOP;
+    else if (generation->reply_tokens >= request->max_tokens)
+        generation->finish = FINISH_LENGTH;
+}
+
+static void reply(Generation *generation, llama_token token) {
+    generation->reply_tokens++;
+    if (llama_vocab_is_eog(generation->model->vocab, token)) {
+        generation->finish = FINISH_STOP;
+        return;
+    }
+    add_token(generation, token, false);
+    end_reply_if_due(generation);
+}
+
+// A model that would end its turn inside the block has still to reply.
+static void think(Generation *generation, llama_token token) {
+    generation->reasoning_tokens++;
+    if (llama_vocab_is_eog(generation->model->vocab, token)) {
+        close_block(generation);
+        return;
+    }
+    add_token(generation, token, true);
+    if (reasoning_scan(&generation->scan, generation->text, generation->reasoning))
+        begin_reply(generation, "");
+    else
+        close_block_if_due(generation);
+}
+
+// The first tokens turned out to open no block: they are the reply's, or else of no use.
+static void take_as_reply(Generation *generation) {
+    GArray *tokens = generation->cursor->tokens;
+    guint start = generation->cursor->prompt_length;
+    generation->scan.is_past = true;
+    g_string_truncate(generation->text, 0);
+    if (!wants_reply(generation)) {
+        g_array_set_size(tokens, start);
+        generation->reply_tokens = 0;
+        generation->finish = FINISH_STOP;
+        return;
+    }
+    for (guint i = start; i < tokens->len; i++)
+        local_model_append_token(generation->model, generation->text,
+                                 g_array_index(tokens, llama_token, i), false);
+    end_reply_if_due(generation);
+}
+
+static void begin(Generation *generation, llama_token token) {
+    if (llama_vocab_is_eog(generation->model->vocab, token)) {
+        take_as_reply(generation);
+        if (!generation->finish)
+            reply(generation, token);
+        return;
+    }
+    generation->reply_tokens++;
+    add_token(generation, token, true);
+    reasoning_scan(&generation->scan, generation->text, generation->reasoning);
+    guint most = wants_reply(generation) ? generation->request->max_tokens : MOST_OPENING_TOKENS;
+    if (generation->scan.markers) {
+        generation->reply_tokens = 0;
+        close_block_if_due(generation);
+    } else if (generation->scan.is_past || generation->reply_tokens >= most) {
+        take_as_reply(generation);
+    }
+}
+
+void generation_advance(Generation *generation, const float *logits) {
+    const ThinkScan *scan = &generation->scan;
+    bool is_probe = !wants_reply(generation) && !scan->markers; // does the model mean to think?
+    llama_token token = is_probe ? likeliest_token(generation->model, logits)
+                                 : sampler_draw(generation->sampler, generation->model, logits);
+    if (scan->is_past)
+        reply(generation, token);
+    else if (scan->markers)
+        think(generation, token);
+    else
+        begin(generation, token);
+    end_if_context_is_full(generation);
+}

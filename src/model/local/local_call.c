@@ -1,0 +1,159 @@
+#include "model/local/local_call.h"
+
+#include "base/error.h"
+#include "base/log.h"
+
+typedef struct {
+    Cursor cursor;
+    guint index;            // of the sample being written, or of the fork being read
+    Generation *generation; // NULL for a fork
+} Sequence;
+
+static Sequence *add_sequence(LocalCall *local, GArray *tokens, guint index) {
+    Sequence *sequence = g_new0(Sequence, 1);
+    sequence->cursor = (Cursor){.tokens = g_array_copy(tokens),
+                                .reusable = {local->prompt.shared, tokens->len},
+                                .prompt_length = local->prompt.tokens->len,
+                                .slot = -1,
+                                .output = -1};
+    sequence->index = index;
+    g_ptr_array_add(local->sequences, sequence);
+    return sequence;
+}
+
+static void sequence_free(Sequence *sequence) {
+    generation_free(sequence->generation);
+    g_array_unref(sequence->cursor.tokens);
+    g_free(sequence);
+}
+
+static bool check_fit(LocalCall *local, guint length) {
+    guint context = llama_n_ctx(local->model->context);
+    return length < context ||
+           fail(
+               &local->call->error, ERROR_OVERFLOW,
+               "the prompt takes %u tokens and the context holds %u; shorten it or raise --context",
+               length, context);
+}
+
+static void add_generation(LocalCall *local, guint index) {
+    Sequence *sequence = add_sequence(local, local->prompt.tokens, index);
+    sequence->cursor.will_grow = true;
+    sequence->cursor.reusable[1]--; // the same prompt again needs the logits of its last token
+    sequence->generation = generation_new(local->model, local->call->request, index, &local->prompt,
+                                          &sequence->cursor);
+}
+
+static void add_forks(LocalCall *local, GArray *start) {
+    local->choices = choices_new(local->model, local->call->request);
+    for (guint i = 0; i < choices_fork_count(local->choices) && !local->call->error; i++) {
+        GArray *tokens = add_sequence(local, start, i)->cursor.tokens;
+        choices_append_fork_tokens(local->choices, i, tokens);
+        check_fit(local, tokens->len);
+    }
+}
+
+// `tree` may be NULL while the sequence has no slot.
+static void drop_sequence(LocalCall *local, guint position, TokenTree *tree, guint kept) {
+    Sequence *sequence = local->sequences->pdata[position];
+    const Generation *generation = sequence->generation;
+    Usage *usage = &local->usage;
+    local->prompt_rows += sequence->cursor.prompt_rows;
+    if (generation) {
+        usage->reasoning_tokens += generation->reasoning_tokens;
+        usage->completion_tokens += generation->reasoning_tokens + generation->reply_tokens;
+    }
+    token_tree_release(tree, &sequence->cursor, kept);
+    g_ptr_array_remove_index(local->sequences, position);
+}
+
+static void end_generation(LocalCall *local, guint position, TokenTree *tree) {
+    const Sequence *sequence = local->sequences->pdata[position];
+    const Generation *generation = sequence->generation;
+    guint kept = local->prompt.tokens->len; // no prompt goes on from a reply
+    if (local->call->request->want == WANT_TEXT) {
+        Sample *sample = &local->call->reply->samples[sequence->index];
+        *sample = (Sample){generation->finish, g_utf8_make_valid(generation->text->str, -1)};
+        sample_set_reasoning(sample, generation->reasoning);
+    } else {
+        g_string_assign(local->reasoning, generation->reasoning->str);
+        add_forks(local, sequence->cursor.tokens);
+        kept = sequence->cursor.tokens->len;
+    }
+    drop_sequence(local, position, tree, kept);
+}
+
+static void end_finished_generations(LocalCall *local, TokenTree *tree) {
+    for (guint i = local->sequences->len; i-- > 0;) {
+        const Generation *generation = ((Sequence *)local->sequences->pdata[i])->generation;
+        if (generation && generation->finish)
+            end_generation(local, i, tree);
+    }
+}
+
+LocalCall *local_call_new(Call *call, Reservation reservation, const LocalModel *model) {
+    LocalCall *local = g_new(LocalCall, 1);
+    *local = (LocalCall){call, model, reservation,
+                         .sequences = g_ptr_array_new_with_free_func((GDestroyNotify)sequence_free),
+                         .reasoning = g_string_new(NULL)};
+    if (!prompt_tokens_init(&local->prompt, model, call->request, &call->error) ||
+        !check_fit(local, local->prompt.tokens->len))
+        return local;
+    guint length = local->prompt.tokens->len;
+    local->usage = (Usage){.calls = 1, .prompt_tokens = length};
+    guint wanted = call->request->want == WANT_TEXT ? reservation.samples : 1;
+    for (guint i = 0; local->sequences->len < wanted; i++)
+        if (call->reply->samples[i].finish == FINISH_MISSING)
+            add_generation(local, i);
+    end_finished_generations(local, NULL);
+    return local;
+}
+
+void local_call_list_cursors(const LocalCall *local, GPtrArray *cursors) {
+    for (guint i = 0; i < local->sequences->len; i++)
+        g_ptr_array_add(cursors, &((Sequence *)local->sequences->pdata[i])->cursor);
+}
+
+void local_call_advance(LocalCall *local, TokenTree *tree) {
+    for (guint i = local->sequences->len; i-- > 0;) {
+        Sequence *sequence = local->sequences->pdata[i];
+        if (sequence->cursor.output < 0)
+            continue;
+        const float *logits = llama_get_logits_ith(local->model->context, sequence->cursor.output);
+        if (sequence->generation) {
+            generation_advance(sequence->generation, logits);
+        } else {
+            choices_read_fork(local->choices, sequence->index, logits);
+            drop_sequence(local, i, tree, sequence->cursor.reusable[1]);
+        }
+    }
+    end_finished_generations(local, tree);
+}
+
+// The samples share one think block, which the first of them shows.
+static void fill_chosen_samples(LocalCall *local) {
+    for (guint i = 0, filled = 0; filled < local->reservation.samples; i++) {
+        Sample *sample = &local->call->reply->samples[i];
+        if (sample->finish != FINISH_MISSING)
+            continue;
+        local->usage.completion_tokens += choices_fill_sample(local->choices, i, sample);
+        if (filled++ == 0)
+            sample_set_reasoning(sample, local->reasoning);
+    }
+}
+
+void local_call_finish(LocalCall *local, TokenTree *tree) {
+    Call *call = local->call;
+    while (local->sequences->len)
+        drop_sequence(local, local->sequences->len - 1, tree, 0);
+    if (local->choices && !call->error)
+        fill_chosen_samples(local);
+    local->usage.reused_tokens = MAX(local->usage.prompt_tokens - local->prompt_rows, 0);
+    LOG("in-process", "evaluated %u prompt rows", local->prompt_rows);
+    call->settle(call, local->reservation, &local->usage, false);
+    g_ptr_array_unref(local->sequences);
+    g_string_free(local->reasoning, TRUE);
+    prompt_tokens_clear(&local->prompt);
+    choices_free(local->choices);
+    g_free(local);
+}

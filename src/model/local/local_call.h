@@ -1,0 +1,32 @@
+// One call inside the in-process back end: the sequences that it needs evaluated.
+//
+// Free text takes a sequence for each sample. A choice among fixed replies takes one for the think
+// block, if the model writes one, and after that one for each fork.
+#pragma once
+
+#include "model/local/choices.h"
+#include "model/local/generation.h"
+
+typedef struct {
+    Call *call;
+    const LocalModel *model;
+    Reservation reservation; // for that many of the first missing samples
+    PromptTokens prompt;
+    GPtrArray *sequences; // those not finished
+    Choices *choices;     // once the forks are being read
+    GString *reasoning;   // that went before them
+    guint prompt_rows;    // evaluated for it, by the sequences that are finished
+    Usage usage;
+} LocalCall;
+
+// Sets the call's error, and makes no sequences, when the prompt does not fit the context.
+LocalCall *local_call_new(Call *call, Reservation reservation, const LocalModel *model);
+
+// Appends the Cursor of each sequence.
+void local_call_list_cursors(const LocalCall *local, GPtrArray *cursors);
+
+// Hands the logits of the batch just decoded to the sequences that wanted them.
+void local_call_advance(LocalCall *local, TokenTree *tree);
+
+// Hands the samples and usage to the call, and frees `local`.
+void local_call_finish(LocalCall *local, TokenTree *tree);

@@ -1,0 +1,39 @@
+// A GGUF model loaded through libllama, and its way between text and tokens.
+#pragma once
+
+#include "model/backend.h"
+#include "model/local/chat_template.h"
+
+#include <llama.h>
+
+enum { BATCH_TOKENS = 512 }; // in one forward pass
+
+typedef enum {
+    SHARE_NOTHING,
+    SHARE_PREFIXES,    // attention alone: a sequence can be cut back to any of its tokens
+    SHARE_CHECKPOINTS, // a recurrent state can only be copied whole
+} Sharing;
+
+typedef struct {
+    struct llama_model *model;
+    struct llama_context *context;
+    const struct llama_vocab *vocab;
+    ChatTemplate *chat;
+    Sharing sharing;
+    bool may_think; // its template or vocabulary knows a think block
+    int top_k;      // 0 for all tokens
+    float min_p;
+} LocalModel;
+
+LocalModel *local_model_load(const char *path, const BackendOptions *options,
+                             const Observer *observer, GError **error);
+void local_model_free(LocalModel *model);
+
+// An array of llama_token. Without `controls`, a control token that the text spells out stays text.
+GArray *local_model_tokenize(const LocalModel *model, const char *text, bool controls);
+
+// Without `controls`, a control token adds nothing.
+void local_model_append_token(const LocalModel *model, GString *text, llama_token token,
+                              bool controls);
+
+G_DEFINE_AUTOPTR_CLEANUP_FUNC(LocalModel, local_model_free)

@@ -1,0 +1,14 @@
+// Draws a sequence's next token from the model's logits.
+#pragma once
+
+#include "model/local/local_model.h"
+
+// For sample `index` of the request.
+struct llama_sampler *sampler_new(const LocalModel *model, const Request *request, guint index);
+
+llama_token sampler_draw(struct llama_sampler *sampler, const LocalModel *model,
+                         const float *logits);
+llama_token likeliest_token(const LocalModel *model, const float *logits);
+
+// The logarithm of the sum of all tokens' unnormalised probabilities.
+double log_total(const LocalModel *model, const float *logits);

@@ -1,0 +1,208 @@
+#include "model/local/token_tree.h"
+
+enum { HEADROOM = 32 }; // cells left for each running sequence before another starts
+
+static guint64 bit(int slot) {
+    return (guint64)1 << slot;
+}
+
+static int most_rows(const TokenTree *tree) {
+    return (int)MIN(llama_n_batch(tree->model->context), BATCH_TOKENS);
+}
+
+TokenTree *token_tree_new(const LocalModel *model) {
+    TokenTree *tree = g_new0(TokenTree, 1);
+    tree->model = model;
+    tree->memory = llama_get_memory(model->context);
+    tree->root.row = -1;
+    tree->slot_count = (int)MIN(llama_n_seq_max(model->context), MOST_SLOTS);
+    tree->capacity = llama_n_ctx(model->context);
+    tree->row_limit = most_rows(tree);
+    tree->batch = llama_batch_ext_init(model->context);
+    for (int i = 0; i < tree->slot_count; i++)
+        tree->slots[i].leaf = &tree->root;
+    return tree;
+}
+
+// Cuts the slot's path back to that length.
+static void trim_slot(TokenTree *tree, int slot, guint length) {
+    TokenNode *node = tree->slots[slot].leaf;
+    if (node->length <= length && length)
+        return;
+    while (node->length > length) {
+        TokenNode *parent = node->parent;
+        node->slots &= ~bit(slot);
+        if (!node->slots) {
+            TokenNode **link = &parent->first_child;
+            while (*link != node)
+                link = &(*link)->next_sibling;
+            *link = node->next_sibling;
+            g_free(node);
+            tree->cells--;
+        }
+        node = parent;
+    }
+    tree->slots[slot].leaf = node;
+    llama_memory_seq_rm(tree->memory, slot, length ? (llama_pos)length : -1, -1);
+}
+
+void token_tree_release(TokenTree *tree, Cursor *cursor, guint kept) {
+    if (cursor->slot < 0)
+        return;
+    Slot *slot = &tree->slots[cursor->slot];
+    slot->user = NULL;
+    slot->last_used = tree->clock;
+    tree->running--;
+    trim_slot(tree, cursor->slot, tree->model->sharing == SHARE_PREFIXES ? kept : 0);
+    cursor->slot = -1;
+}
+
+static void empty_all(TokenTree *tree) {
+    for (int i = 0; i < tree->slot_count; i++) {
+        if (tree->slots[i].user)
+            token_tree_release(tree, tree->slots[i].user, 0);
+        trim_slot(tree, i, 0);
+    }
+}
+
+void token_tree_free(TokenTree *tree) {
+    empty_all(tree);
+    llama_batch_ext_free(tree->batch);
+    g_free(tree);
+}
+
+TokenNode *token_node_evaluated(TokenNode *node) {
+    while (node->row >= 0)
+        node = node->parent;
+    return node;
+}
+
+// The tokens that would have to be evaluated again without it.
+static guint tokens_saved_by(const TokenTree *tree, int slot) {
+    const TokenNode *leaf = tree->slots[slot].leaf;
+    if (tree->model->sharing == SHARE_CHECKPOINTS)
+        return leaf->length - MIN(tree->slots[slot].base, leaf->length);
+    guint own = 0;
+    for (; leaf->slots == bit(slot); leaf = leaf->parent)
+        own++;
+    return own;
+}
+
+// The idle slot that is cheapest to lose: one that saves few tokens, and is long unused.
+static int cheapest_idle_slot(const TokenTree *tree, int spared, bool holding_cells) {
+    int cheapest = -1;
+    double least = 0;
+    for (int i = 0; i < tree->slot_count; i++) {
+        const Slot *slot = &tree->slots[i];
+        if (slot->user || i == spared || (holding_cells && slot->leaf == &tree->root))
+            continue;
+        double worth = tokens_saved_by(tree, i) / (double)(tree->clock - slot->last_used + 1);
+        if (cheapest < 0 || worth < least) {
+            cheapest = i;
+            least = worth;
+        }
+    }
+    return cheapest;
+}
+
+int token_tree_vacate(TokenTree *tree, int spared) {
+    int slot = cheapest_idle_slot(tree, spared, false);
+    if (slot >= 0)
+        trim_slot(tree, slot, 0);
+    return slot;
+}
+
+static bool make_room(TokenTree *tree, guint cells) {
+    while (tree->cells + cells > tree->capacity) {
+        int slot = cheapest_idle_slot(tree, -1, true);
+        if (slot < 0)
+            return false;
+        trim_slot(tree, slot, 0);
+    }
+    return true;
+}
+
+void token_tree_copy_path(TokenTree *tree, int slot, TokenNode *node, int donor) {
+    guint evaluated = token_node_evaluated(node)->length;
+    if (evaluated)
+        llama_memory_seq_cp(tree->memory, donor, slot, 0, (llama_pos)evaluated);
+    tree->slots[slot].leaf = node;
+    for (; node != &tree->root; node = node->parent)
+        node->slots |= bit(slot);
+}
+
+bool token_tree_occupy(TokenTree *tree, int slot, Cursor *cursor) {
+    guint headroom = (guint)tree->running * HEADROOM;
+    tree->slots[slot].user = cursor;
+    tree->running++;
+    cursor->slot = slot;
+    if (make_room(tree, cursor->tokens->len - tree->slots[slot].leaf->length + headroom))
+        return true;
+    token_tree_release(tree, cursor, 0);
+    return false;
+}
+
+static TokenNode *add_row(TokenTree *tree, TokenNode *parent, Cursor *cursor) {
+    if (tree->row_count >= tree->row_limit || !make_room(tree, 1))
+        return NULL;
+    TokenNode *node = g_new(TokenNode, 1);
+    *node = (TokenNode){.token = g_array_index(cursor->tokens, llama_token, parent->length),
+                        .length = parent->length + 1,
+                        .row = tree->row_count,
+                        .parent = parent,
+                        .next_sibling = parent->first_child};
+    tree->cells++;
+    cursor->prompt_rows += node->length <= cursor->prompt_length;
+    return tree->rows[tree->row_count++] = parent->first_child = node;
+}
+
+bool token_tree_extend(TokenTree *tree, Cursor *cursor, TokenNode *shared) {
+    Slot *slot = &tree->slots[cursor->slot];
+    TokenNode *next = shared ? shared : add_row(tree, slot->leaf, cursor);
+    if (!next)
+        return false;
+    next->slots |= bit(cursor->slot);
+    slot->leaf = next;
+    return true;
+}
+
+bool token_tree_want_logits(Cursor *cursor, TokenNode *node) {
+    if (node->length != cursor->tokens->len || node->row < 0)
+        return false;
+    cursor->output = node->row;
+    return node->wants_logits = true;
+}
+
+static void write_batch(TokenTree *tree) {
+    llama_batch_ext_clear(tree->batch);
+    for (int row = 0; row < tree->row_count; row++) {
+        TokenNode *node = tree->rows[row];
+        llama_batch_ext_add_token(tree->batch, __builtin_ctzll(node->slots), node->token);
+        for (guint64 others = node->slots; (others &= others - 1);)
+            llama_batch_ext_add_seq(tree->batch, row, __builtin_ctzll(others));
+        llama_batch_ext_set_pos(tree->batch, row, &(llama_pos){(llama_pos)node->length - 1});
+        llama_batch_ext_set_output_logits(tree->batch, row, node->wants_logits);
+        node->row = -1;
+    }
+}
+
+// libllama may find no room where the count of cells says there is. A smaller batch then fits, and
+// the limit grows back as batches succeed.
+Decoded token_tree_decode(TokenTree *tree) {
+    enum { MEMORY_FULL = 1, ABORTED = 2 };
+    write_batch(tree);
+    int rows = tree->row_count;
+    int result = llama_process(tree->model->context, LLAMA_PROCESS_TYPE_DECODE, tree->batch);
+    tree->row_count = 0;
+    tree->clock++;
+    if (result == 0) {
+        tree->row_limit = MIN(tree->row_limit + 1, most_rows(tree));
+        return DECODED;
+    }
+    empty_all(tree);
+    if (result == MEMORY_FULL && rows > 1) {
+        tree->row_limit = rows / 2;
+        return DECODE_AGAIN;
+    }
+    return result == ABORTED ? DECODE_AGAIN : DECODE_FAILED;
+}

@@ -1,0 +1,86 @@
+// A mirror of libllama's memory as a tree of tokens, and the batch that is being filled.
+//
+// Each of libllama's sequence ids is a slot that holds one path from the root. It is true that:
+// - a node's `slots` has the bit of each slot whose path passes through it, and is never 0;
+// - `cells` is the number of nodes besides the root, and at most `capacity`;
+// - a node has a row only while it waits in the batch, and then so have all below it;
+// - a slot has a user exactly when that cursor has the slot, and `running` counts those.
+#pragma once
+
+#include "model/local/local_model.h"
+
+enum { MOST_SLOTS = 64 }; // the bits of TokenNode.slots
+
+// A sequence that wants the logits after its last token.
+typedef struct {
+    GArray *tokens;    // llama_token; may grow between batches
+    bool will_grow;    // if not, it can read another sequence's logits and needs no slot of its own
+    guint reusable[2]; // lengths that other sequences are likely to go on from; 0 for none
+    guint prompt_length; // of the tokens
+    guint prompt_rows;   // of those, how many it has had evaluated
+    int slot;            // -1 while it has none
+    int output;          // its row in the batch just filled, or -1
+} Cursor;
+
+typedef struct TokenNode TokenNode;
+struct TokenNode {
+    llama_token token;
+    guint length;  // of the path that ends here
+    guint64 slots; // whose paths pass through
+    int row;       // in the batch being filled, or -1 once evaluated
+    bool wants_logits;
+    TokenNode *parent, *first_child, *next_sibling;
+};
+
+typedef struct {
+    TokenNode *leaf; // the root when the slot is empty
+    Cursor *user;    // NULL when the path is only kept for reuse
+    guint64 last_used;
+    guint base;  // under SHARE_CHECKPOINTS: the length of the checkpoint before its leaf
+    guint pause; // likewise: the length at which it is to leave the next one, or 0
+} Slot;
+
+typedef struct {
+    const LocalModel *model;
+    llama_memory_t memory;
+    TokenNode root;
+    Slot slots[MOST_SLOTS];
+    int slot_count, running;
+    guint cells, capacity;
+    guint64 clock;
+    struct llama_batch_ext *batch;
+    TokenNode *rows[BATCH_TOKENS];
+    int row_count, row_limit;
+} TokenTree;
+
+typedef enum { DECODED, DECODE_AGAIN, DECODE_FAILED } Decoded;
+
+TokenTree *token_tree_new(const LocalModel *model);
+void token_tree_free(TokenTree *tree);
+
+// The last node of the path that is not waiting in the batch.
+TokenNode *token_node_evaluated(TokenNode *node);
+
+// Empties the idle slot that is cheapest to lose, other than `spared`, and returns it; or -1.
+int token_tree_vacate(TokenTree *tree, int spared);
+
+// Makes the path to `node` that of the empty `slot`, by copying from `donor`, which has it.
+void token_tree_copy_path(TokenTree *tree, int slot, TokenNode *node, int donor);
+
+// Gives the cursor the slot, unless the memory cannot hold the rest of its tokens.
+bool token_tree_occupy(TokenTree *tree, int slot, Cursor *cursor);
+
+// Lengthens the cursor's path by its next token: by `shared`, which is in the batch already, or
+// else by a new row. Returns false when there is no room for that.
+bool token_tree_extend(TokenTree *tree, Cursor *cursor, TokenNode *shared);
+
+// Gives the cursor the node's logits, if that is its last token and is in the batch.
+bool token_tree_want_logits(Cursor *cursor, TokenNode *node);
+
+// Evaluates the batch. After any other result than DECODED the tree is empty, and each cursor has
+// lost its slot.
+Decoded token_tree_decode(TokenTree *tree);
+
+// Gives up the cursor's slot, between batches. Its first `kept` tokens stay for others to reuse,
+// where the model can be cut back to them.
+void token_tree_release(TokenTree *tree, Cursor *cursor, guint kept);
