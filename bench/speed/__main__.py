@@ -5,10 +5,16 @@ import re
 import sys
 from pathlib import Path
 
-from bench.speed import engine, in_process, searches, serving
+from bench.speed import builds, engine, in_process, searches, serving
 from bench.speed.harness import Bench
 
-PARTS = {"searches": searches, "engine": engine, "serve": serving, "in-process": in_process}
+PARTS = {
+    "searches": searches,
+    "engine": engine,
+    "serve": serving,
+    "in-process": in_process,
+    "builds": builds,
+}
 
 processor = re.search(r"model name\s*: (.*)", Path("/proc/cpuinfo").read_text())
 print(f"{processor[1] if processor else 'unknown processor'}, {os.cpu_count()} cores")

@@ -4,7 +4,6 @@ import contextlib
 import json
 import os
 import random
-import re
 import subprocess
 from collections.abc import Iterator
 from pathlib import Path
@@ -23,7 +22,7 @@ def llama_server(bench: Bench, slots: int) -> Iterator[str]:
     port = free_port()
     command = [LLAMA / "bin/llama-server", "--model", MODEL, "--host", "127.0.0.1", "--port", port]
     command += ["--offline", "--no-webui", "--ctx-size", 8192, "--kv-unified", "--parallel", slots]
-    with bench.serving(port, *command, "--threads", min(os.cpu_count() or 1, 8)):
+    with bench.serving(port, *command, "--threads", min(len(os.sched_getaffinity(0)), 8)):
         yield f"http://127.0.0.1:{port}"
 
 
@@ -101,7 +100,7 @@ def same_requests(bench: Bench, title: str, words: list[object]) -> None:
         f"{own.seconds:.1f} s and {usage(own)['completion_tokens']} tokens written, "
         f"{ratio:.2f} times faster"
     )
-    report(title, figure, "at least 1.5", ratio >= 1.5)
+    report(title, figure, "at least 2", ratio >= 2)
     for slots, run in served.items():
         report(
             f"  llama-server with {slots} slots",
@@ -153,28 +152,7 @@ def defaults_against_the_paper(bench: Bench) -> None:
 
 
 def measure(bench: Bench) -> None:
-    log = subprocess.run(
-        [
-            LLAMA / "bin/llama-server",
-            "--offline",
-            "--host",
-            "127.0.0.1",
-            "--port",
-            str(free_port()),
-            "--model",
-            os.devnull,
-        ],
-        capture_output=True,
-        text=True,
-    )
-    report(
-        "libllama's processor features",
-        " ".join(
-            re.findall(
-                r"(\w+) = 1", (log.stdout + log.stderr).partition("CPU :")[2].partition("\n")[0]
-            )
-        ),
-    )
+    print(subprocess.check_output([RECKON, "--version"], text=True), end="")
     for title, words in workloads(bench).items():
         same_requests(bench, title, words)
     reuse_in_a_search(bench)
