@@ -54,7 +54,7 @@ endfunction()
 embed(task_files tasks)
 embed(web_files web)
 
-set(program_folders "/src/(show|eval|server|cli)/")
+set(program_folders "/src/(render|eval|server|cli)/")
 file(GLOB_RECURSE sources CONFIGURE_DEPENDS src/*.c)
 set(core_sources ${sources})
 list(FILTER core_sources EXCLUDE REGEX "(${program_folders}|/src/model/local/)[^/]*$")

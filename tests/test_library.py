@@ -6,20 +6,8 @@ import subprocess
 from support.program import BUILD, ROOT
 
 ROOMS = [
-    "base",
-    "graph",
-    "store",
-    "model",
-    "run",
-    "rules",
-    "task",
-    "strategy",
-    "view",
-    "api",
-    "show",
-    "eval",
-    "server",
-    "cli",
+    *["base", "graph", "store", "model", "process", "calls", "rules", "read", "task"],
+    *["search", "strategies", "solve", "api", "render", "eval", "server", "cli"],
 ]
 
 

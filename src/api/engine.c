@@ -37,15 +37,16 @@ static Amounts caps_in(const reckon_options *options, OptionId id, double calls,
 }
 
 bool engine_check_prices(const reckon_engine *engine, const Amounts *caps, GError **error) {
-    const Shared *shared = &engine->shared;
-    if (isinf(shared->budget->caps.of[CAP_USD]) && isinf(caps->of[CAP_USD]))
+    const Runtime *runtime = &engine->runtime;
+    if (isinf(runtime->budget->caps.of[CAP_USD]) && isinf(caps->of[CAP_USD]))
         return true;
-    for (Duty duty = 0; duty < DUTY_COUNT; duty++)
-        if (!shared->sources[duty]->price.known)
+    for (ModelRole role = 0; role < MODEL_ROLE_COUNT; role++)
+        if (!runtime->sources[role]->price.known)
             return fail(error, ERROR_USAGE,
                         "a cap in dollars needs a price for %s: give --%sprice IN,OUT in dollars a "
                         "million tokens, or list it under `prices` in the config file",
-                        model_name(shared->sources[duty]->model), duty == AS_JUDGE ? "judge-" : "");
+                        model_name(runtime->sources[role]->model),
+                        role == AS_JUDGE ? "judge-" : "");
     return true;
 }
 
@@ -64,23 +65,23 @@ reckon_engine *engine_open(const reckon_options *given, const char *usual_caps,
                                       : (guint64)options_number(options, OPTION_SEED, 0),
         .caps = caps_in(options, OPTION_PROBLEM_BUDGET, NAN, usual_caps)};
 
-    Shared *shared = &engine->shared;
+    Runtime *runtime = &engine->runtime;
     Amounts command_caps = caps_in(options, OPTION_BUDGET, INFINITY, NULL);
-    shared_init(shared, &command_caps, host ? &host->shared : NULL);
+    runtime_init(runtime, &command_caps, host ? &host->runtime : NULL);
 
-    shared->replay = options_switch(options, OPTION_REPLAY);
-    shared->workers = workers_new(MAX(processor_count(), LEAST_CHECKERS));
+    runtime->replay = options_switch(options, OPTION_REPLAY);
+    runtime->workers = workers_new(MAX(processor_count(), LEAST_CHECKERS));
     engine->own_model = given ? given->own_model : (OwnModel){0};
     g_autofree char *path = config_store_path(&config);
     bool opens_store = !host && !options_switch(options, OPTION_NO_STORE);
     // A store is made only for options that are sound; a replay makes none.
-    if (opens_store && shared->replay && !(shared->store = store_open(path, false, error)))
+    if (opens_store && runtime->replay && !(runtime->store = store_open(path, false, error)))
         return NULL;
-    if (!sources_open(shared->sources, &config, given, own_model_supplier(&engine->own_model),
-                      shared->replay ? shared->store : NULL, error) ||
+    if (!sources_open(runtime->sources, &config, given, own_model_supplier(&engine->own_model),
+                      runtime->replay ? runtime->store : NULL, error) ||
         !engine_check_prices(engine, &engine->settings.caps, error))
         return NULL;
-    if (opens_store && !shared->replay && !(shared->store = store_open(path, true, error)))
+    if (opens_store && !runtime->replay && !(runtime->store = store_open(path, true, error)))
         return NULL;
     return g_steal_pointer(&engine);
 }
@@ -94,7 +95,7 @@ reckon_code reckon_engine_open(reckon_engine **engine, const reckon_options *opt
 
 bool engine_resolve(const reckon_engine *engine, Spec *spec, const char *text, const Task *task,
                     GError **error) {
-    Source *const *sources = engine->shared.sources;
+    PricedModel *const *sources = engine->runtime.sources;
     InProcess in_process = {model_is_in_process(sources[AS_GENERATOR]->model),
                             model_is_in_process(sources[AS_JUDGE]->model)};
     return spec_resolve(spec, text, task, in_process, error);
@@ -102,6 +103,6 @@ bool engine_resolve(const reckon_engine *engine, Spec *spec, const char *text, c
 
 void reckon_engine_free(reckon_engine *engine) {
     if (engine)
-        shared_clear(&engine->shared);
+        runtime_clear(&engine->runtime);
     g_free(engine);
 }

@@ -3,21 +3,21 @@
 
 #include "api/options.h"
 #include "api/result.h"
-#include "strategy/search.h"
+#include "search/search.h"
 
 // A run starts with its engine's, and they may be changed until it is solved.
 typedef struct {
     Sampling sampling;
     guint64 seed;
     Amounts caps;                   // calls are NAN unless the user set them
-    bool keeps_apart;               // see RunSetup
+    bool keeps_apart;               // see SchedulerSetup
     bool always_grades;             // with no label too
     bool is_one_of_many;            // it leaves notices on seeds and reuse to its caller
     const atomic_bool *interrupted; // the run's own `cancelled`, unless many share one
 } RunSettings;
 
 struct reckon_engine {
-    Shared shared;
+    Runtime runtime;
     RunSettings settings;
     OwnModel own_model;
     bool seed_is_fresh;
@@ -43,8 +43,8 @@ struct reckon_run {
     char *id;
     gint64 started;
     gint64 next_checkpoint;
-    guint checkpointed; // thoughts
-    Run *calls;         // while solving
+    guint checkpointed;   // thoughts
+    CallScheduler *calls; // while solving
     Search *search;
     Result *result;
     char *json, *report;

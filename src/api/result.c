@@ -1,7 +1,7 @@
 #include "api/result.h"
 
 #include "base/text.h"
-#include "view/outcome.h"
+#include "solve/outcome.h"
 
 #include <math.h>
 

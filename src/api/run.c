@@ -1,7 +1,7 @@
 #include "api/internal.h"
 
 #include "base/error.h"
-#include "view/outcome.h"
+#include "solve/outcome.h"
 
 reckon_code reckon_run_new(reckon_run **run, reckon_engine *engine, const reckon_task *task,
                            const char *strategy, reckon_error **error) {

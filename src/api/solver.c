@@ -2,10 +2,10 @@
 #include "api/internal.h"
 
 #include "base/error.h"
+#include "solve/dry_run.h"
+#include "solve/grading.h"
+#include "solve/outcome.h"
 #include "task/grade.h"
-#include "view/dry_run.h"
-#include "view/grading.h"
-#include "view/outcome.h"
 
 #include <math.h>
 
@@ -28,15 +28,15 @@ reckon_run *solver_new(reckon_engine *engine, const Spec *spec) {
 }
 
 static RunFacts facts_so_far(const reckon_run *run) {
-    const Shared *shared = &run->engine->shared;
-    const Source *generator = shared->sources[AS_GENERATOR];
-    const Source *judge = shared->sources[AS_JUDGE];
+    const Runtime *runtime = &run->engine->runtime;
+    const PricedModel *generator = runtime->sources[AS_GENERATOR];
+    const PricedModel *judge = runtime->sources[AS_JUDGE];
     return (RunFacts){.id = run->id,
                       .model = model_name(generator->model),
                       .judge = judge == generator ? NULL : model_name(judge->model),
                       .seed = run->settings.seed,
                       .has_prices = generator->price.known && judge->price.known,
-                      .spending = run_spending(run->calls),
+                      .spending = scheduler_spending(run->calls),
                       .seconds = (double)(g_get_monotonic_time() - run->started) / G_USEC_PER_SEC};
 }
 
@@ -69,13 +69,13 @@ static void on_notice(void *payload, const char *text) {
 }
 
 static bool record(reckon_run *run, StoredRun stored, bool with_graph, GError **error) {
-    const Shared *shared = &run->engine->shared;
-    if (!shared->store || (shared->replay && store_is_read_only(shared->store)))
+    const Runtime *runtime = &run->engine->runtime;
+    if (!runtime->store || (runtime->replay && store_is_read_only(runtime->store)))
         return true;
     g_autofree char *graph = with_graph ? graph_to_text(run->search, NULL) : NULL;
     stored.id = run->id;
     stored.graph = graph;
-    return store_put_run(shared->store, &stored, error);
+    return store_put_run(runtime->store, &stored, error);
 }
 
 // Stores the graph so far, for whoever is watching, in a bounded share of the time.
@@ -103,7 +103,7 @@ static void on_tick(void *payload) {
     emit(run, (reckon_event){.kind = RECKON_EVENT_SEARCH, .text = newest->text});
 }
 
-static Run *open_calls(reckon_run *run, RunSetup setup) {
+static CallScheduler *open_calls(reckon_run *run, SchedulerSetup setup) {
     setup.id = run->id;
     setup.interrupted = run->settings.interrupted;
     setup.seed = run->settings.seed;
@@ -111,23 +111,23 @@ static Run *open_calls(reckon_run *run, RunSetup setup) {
     setup.keeps_apart = run->settings.keeps_apart;
     setup.observer = (Observer){on_advance, on_notice, run};
     setup.tick = on_tick;
-    return run_new(&run->engine->shared, &setup);
+    return scheduler_new(&run->engine->runtime, &setup);
 }
 
 // The default cap stops a runaway, which a long input cut into many parts is not.
-static Amounts caps_for(const reckon_run *run, const Outline *outline) {
+static Amounts caps_for(const reckon_run *run, const CostEstimate *estimate) {
     Amounts caps = run->settings.caps;
     if (isnan(caps.of[CAP_CALLS]))
-        caps.of[CAP_CALLS] = CALLS_PER_PROBLEM + CALLS_PER_PART * (double)outline->parts;
+        caps.of[CAP_CALLS] = CALLS_PER_PROBLEM + CALLS_PER_PART * (double)estimate->parts;
     return caps;
 }
 
 // The run is listed before its first call, so that a store that cannot be written costs nothing.
 // Of many runs, one proves that; the others are listed at their first checkpoint or their end.
-static bool begin(reckon_run *run, const Outline *outline) {
+static bool begin(reckon_run *run, const CostEstimate *estimate) {
     run->started = g_get_monotonic_time();
     run->next_checkpoint = run->started + CHECKPOINT_USEC;
-    run->calls = open_calls(run, (RunSetup){.caps = caps_for(run, outline)});
+    run->calls = open_calls(run, (SchedulerSetup){.caps = caps_for(run, estimate)});
     run->search = search_new(run->calls, run->problem, &run->spec, &run->settings.sampling);
     run->search->person = run->person;
     run->search->oracle_label = spec_is_on(&run->spec, KEY_ORACLE) ? run->label : NULL;
@@ -145,16 +145,17 @@ static bool begin(reckon_run *run, const Outline *outline) {
 
 // On a call path of its own, so that a spent budget leaves no answer ungraded.
 static void add_grade(reckon_run *run, json_t *document, GError **error) {
-    g_autoptr(Run) calls = open_calls(run, (RunSetup){.caps = caps_none(), .only_grades = true});
+    g_autoptr(CallScheduler) calls =
+        open_calls(run, (SchedulerSetup){.caps = caps_none(), .only_grades = true});
     outcome_grade(document, run->search, calls, run->label, error);
 }
 
 // Returns why the run failed, or NULL.
 static GError *conclude(reckon_run *run, bool is_listed) {
-    run_settle(run->calls);
+    scheduler_drain(run->calls);
     RunFacts facts = facts_so_far(run);
     gint64 reused = facts.spending.reused.calls;
-    if (reused && !run->engine->shared.replay && !run->settings.is_one_of_many) {
+    if (reused && !run->engine->runtime.replay && !run->settings.is_one_of_many) {
         g_autofree char *text =
             g_strdup_printf("reused %" G_GINT64_FORMAT " stored repl%s; --fresh draws new ones",
                             reused, reused == 1 ? "y" : "ies");
@@ -162,41 +163,41 @@ static GError *conclude(reckon_run *run, bool is_listed) {
     }
     json_t *document = outcome_to_json(run->search, &facts);
     const GError *cause = outcome_error(run->search);
-    cause = cause ? cause : run_store_error(run->calls);
+    cause = cause ? cause : scheduler_store_error(run->calls);
     GError *failure = cause ? g_error_copy(cause) : NULL;
     if ((run->label || run->settings.always_grades) && !failure && !*run->settings.interrupted)
         add_grade(run, document, &failure);
-    if (is_listed && !run_store_error(run->calls))
-        record(
-            run,
-            (StoredRun){.result = document, .has_ended = true, .keys = run_keys_read(run->calls)},
-            true, failure ? NULL : &failure);
+    if (is_listed && !scheduler_store_error(run->calls))
+        record(run,
+               (StoredRun){
+                   .result = document, .has_ended = true, .keys = scheduler_keys_read(run->calls)},
+               true, failure ? NULL : &failure);
     if (failure && !run->search->solved) {
         json_object_set_new(document, "status", json_string("error"));
         json_object_set_new(document, "stop", json_string("error"));
     }
     json_object_set_new(document, "error", json_text_or_null(failure ? failure->message : NULL));
     run->result = result_new(document);
-    g_clear_pointer(&run->calls, run_free);
+    g_clear_pointer(&run->calls, scheduler_free);
     return failure;
 }
 
 // A replay needs neither model nor checker.
 bool solver_check_means(const reckon_run *run, bool will_grade, GError **error) {
-    const Shared *shared = &run->engine->shared;
-    for (Duty duty = 0; duty < DUTY_COUNT && !shared->replay; duty++)
-        if (!model_check(shared->sources[duty]->model, spec_wants(&run->spec, duty), error))
+    const Runtime *runtime = &run->engine->runtime;
+    for (ModelRole role = 0; role < MODEL_ROLE_COUNT && !runtime->replay; role++)
+        if (!model_check(runtime->sources[role]->model, spec_wants(&run->spec, role), error))
             return false;
     const Task *task = run->problem->task;
-    if (!shared->replay && spec_needs_person(&run->spec) && !run->person.score)
+    if (!runtime->replay && spec_needs_person(&run->spec) && !run->person.score)
         return fail(
             error, ERROR_USAGE,
             "this strategy has a person score thoughts, and there is no terminal to ask on, nor a reckon_person");
-    return shared->replay || (check_can_run(&task->check, error) &&
-                              (!will_grade || check_can_run(&task->grade, error)));
+    return runtime->replay || (check_can_run(&task->check, error) &&
+                               (!will_grade || check_can_run(&task->grade, error)));
 }
 
-static bool prepare(reckon_run *run, Outline *outline, GError **error) {
+static bool prepare(reckon_run *run, CostEstimate *estimate, GError **error) {
     if (run->search)
         return fail(error, ERROR_USAGE, "a run can be solved only once");
     if (!problem_finish(run->problem, error) || !grade_accepts(run->problem, run->label, error))
@@ -204,21 +205,21 @@ static bool prepare(reckon_run *run, Outline *outline, GError **error) {
     if (spec_is_on(&run->spec, KEY_ORACLE) && !run->label)
         return fail(error, ERROR_USAGE,
                     "oracle=on picks a state by the right answer: give that with --label");
-    *outline = outline_of(run->problem, &run->spec);
-    *error = g_steal_pointer(&outline->error);
+    *estimate = estimate_cost(run->problem, &run->spec);
+    *error = g_steal_pointer(&estimate->error);
     return !*error;
 }
 
 bool solver_check_problem(reckon_run *run, GError **error) {
-    g_auto(Outline) outline = {0};
-    return prepare(run, &outline, error);
+    g_auto(CostEstimate) estimate = {0};
+    return prepare(run, &estimate, error);
 }
 
 bool solver_solve(reckon_run *run, GError **error) {
-    g_auto(Outline) outline = {0};
-    if (!prepare(run, &outline, error) || !solver_check_means(run, run->label != NULL, error))
+    g_auto(CostEstimate) estimate = {0};
+    if (!prepare(run, &estimate, error) || !solver_check_means(run, run->label != NULL, error))
         return false;
-    bool is_listed = begin(run, &outline);
+    bool is_listed = begin(run, &estimate);
     if (is_listed)
         search_run(run->search);
     *error = conclude(run, is_listed);
@@ -227,25 +228,26 @@ bool solver_solve(reckon_run *run, GError **error) {
 
 double solver_most_calls(reckon_run *run) {
     g_autoptr(GError) error = NULL;
-    g_auto(Outline) outline = {0};
-    prepare(run, &outline, &error);
-    return MIN(outline.most.calls, caps_for(run, &outline).of[CAP_CALLS]);
+    g_auto(CostEstimate) estimate = {0};
+    prepare(run, &estimate, &error);
+    return MIN(estimate.most.calls, caps_for(run, &estimate).of[CAP_CALLS]);
 }
 
 // The strategy itself gives the first prompts: it runs until it would have to wait for them.
 reckon_code reckon_run_plan(reckon_run *run, bool as_json, const char **report,
                             reckon_error **error) {
     GError *fault = NULL;
-    g_auto(Outline) outline = {0};
+    g_auto(CostEstimate) estimate = {0};
     *report = NULL;
-    if (!prepare(run, &outline, &fault))
+    if (!prepare(run, &estimate, &fault))
         return report_error(fault, error);
-    Amounts caps = caps_for(run, &outline);
-    g_autoptr(Run) calls = open_calls(run, (RunSetup){.caps = caps, .is_dry = true});
+    Amounts caps = caps_for(run, &estimate);
+    g_autoptr(CallScheduler) calls =
+        open_calls(run, (SchedulerSetup){.caps = caps, .is_dry = true});
     g_autoptr(Search) search = search_new(calls, run->problem, &run->spec, &run->settings.sampling);
     search_run(search);
     g_free(run->report);
     *report = run->report =
-        dry_run_report(&outline, run_first_requests(calls), caps.of[CAP_CALLS], as_json);
+        dry_run_report(&estimate, scheduler_first_requests(calls), caps.of[CAP_CALLS], as_json);
     return RECKON_OK;
 }

@@ -58,8 +58,8 @@ static void fill_in(const char **value, const reckon_options *named, OptionId id
         *value = options_text(named, id);
 }
 
-static Source *open_source(Wanted wanted, const Config *config, const reckon_options *given,
-                           GError **error) {
+static PricedModel *open_source(Wanted wanted, const Config *config, const reckon_options *given,
+                                GError **error) {
     // With a base URL the name is the server's own, so it is looked up nowhere.
     g_autoptr(reckon_options) named = wanted.address.base_url || wanted.address.supplier.write
                                           ? NULL
@@ -81,7 +81,7 @@ static Source *open_source(Wanted wanted, const Config *config, const reckon_opt
     g_autofree char *extra_body = body ? extra_body_read(body, NULL) : NULL;
     BackendOptions backend = backend_options(&layers, extra_body);
     Model *model = model_new(&wanted.address, &backend, error);
-    return model ? source_new(model, &price, wanted.alias) : NULL;
+    return model ? priced_model_new(model, &price, wanted.alias) : NULL;
 }
 
 // A judge is on the generator's server, unless it is plainly somewhere else.
@@ -92,8 +92,8 @@ static bool shares_server(const Wanted *judge, const Config *config) {
            !g_file_test(name, G_FILE_TEST_IS_REGULAR);
 }
 
-bool sources_open(Source *sources[DUTY_COUNT], const Config *config, const reckon_options *given,
-                  Supplier supplier, Store *replayed, GError **error) {
+bool sources_open(PricedModel *sources[MODEL_ROLE_COUNT], const Config *config,
+                  const reckon_options *given, Supplier supplier, Store *replayed, GError **error) {
     const reckon_options *options = config->options;
     Wanted generator = {{options_text(options, OPTION_MODEL),
                          options_text(options, OPTION_BASE_URL),

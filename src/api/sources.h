@@ -2,8 +2,8 @@
 #pragma once
 
 #include "api/config.h"
-#include "run/run.h"
+#include "calls/scheduler.h"
 
 // `given` are the caller's own options, which come before those of a named model.
-bool sources_open(Source *sources[DUTY_COUNT], const Config *config, const reckon_options *given,
-                  Supplier supplier, Store *replayed, GError **error);
+bool sources_open(PricedModel *sources[MODEL_ROLE_COUNT], const Config *config,
+                  const reckon_options *given, Supplier supplier, Store *replayed, GError **error);

@@ -32,15 +32,15 @@ static void print_help(const Arguments *arguments) {
     printf("\nExample:\n  %s\n", arguments->example);
 }
 
-static void complain_of_unknown(const Arguments *arguments, const char *word) {
+static void print_unknown_option(const Arguments *arguments, const char *word) {
     g_autoptr(GPtrArray) names = g_ptr_array_new();
     g_ptr_array_add(names, "help");
     for (size_t i = 0; info_at(arguments, i); i++)
         g_ptr_array_add(names, (char *)info_at(arguments, i)->name);
     g_ptr_array_add(names, NULL);
     g_autofree char *flag = g_strndup(word, MIN(strcspn(word, "="), 60));
-    complain(EXIT_USAGE, "unknown option '%s'; did you mean '--%s'?", flag,
-             text_nearest(flag + strspn(flag, "-"), (const char *const *)names->pdata));
+    print_error(EXIT_USAGE, "unknown option '%s'; did you mean '--%s'?", flag,
+                text_nearest(flag + strspn(flag, "-"), (const char *const *)names->pdata));
 }
 
 // Sets `*attached` to a value in the same word, as in --seed=1 or -j4.
@@ -65,19 +65,19 @@ static bool take_flag(Arguments *arguments, char ***word) {
     const char *value = NULL;
     int index = find_flag(arguments, **word, &value);
     if (index < 0) {
-        complain_of_unknown(arguments, **word);
+        print_unknown_option(arguments, **word);
         return false;
     }
     const reckon_option_info *info = info_at(arguments, (size_t)index);
     if (info->argument && !value && !(value = *++*word))
-        return complain(false, "--%s needs a value: %s", info->name, info->argument);
+        return print_error(false, "--%s needs a value: %s", info->name, info->argument);
     if ((size_t)index >= arguments->flag_count) {
         reckon_error *error = NULL;
         reckon_code code = reckon_options_set(arguments->options, info->name, value, &error);
-        return complain_of(code, error) == RECKON_OK;
+        return print_failure(code, error) == RECKON_OK;
     }
     if (!info->argument && value)
-        return complain(false, "--%s takes no value", info->name);
+        return print_error(false, "--%s takes no value", info->name);
     Flag *flag = &arguments->flags[index];
     if (!flag->given)
         flag->given = g_ptr_array_new();
@@ -108,10 +108,11 @@ bool arguments_parse(Arguments *arguments, char **words, int *exit_code) {
         }
     }
     if (arguments->positional->len < arguments->least)
-        return complain(false, "usage: reckon %s (--help says more)", arguments->usage);
+        return print_error(false, "usage: reckon %s (--help says more)", arguments->usage);
     if (arguments->positional->len > arguments->most)
-        return complain(false, "too many words, from '%s' on; put quotes around text with spaces",
-                        arguments_word(arguments, arguments->most));
+        return print_error(false,
+                           "too many words, from '%s' on; put quotes around text with spaces",
+                           arguments_word(arguments, arguments->most));
     return true;
 }
 

@@ -3,12 +3,12 @@
 #include "base/file.h"
 #include "base/limits.h"
 #include "cli/commands.h"
-#include "cli/headway.h"
-#include "cli/stored.h"
+#include "cli/eval_progress.h"
+#include "cli/store_flags.h"
 #include "cli/terminal.h"
 #include "eval/summary_text.h"
-#include "show/page.h"
-#include "view/outcome.h"
+#include "render/page.h"
+#include "solve/outcome.h"
 
 #include <errno.h>
 
@@ -44,14 +44,14 @@ static Data *load_data(const Arguments *arguments, const Columns *columns, GErro
     const Flag *flags = arguments->flags;
     const char *recipe = flag_value(&flags[FLAG_GENERATE]);
     const char *path = arguments_word(arguments, 1);
-    Selection selection;
+    RowSelection selection;
     if (recipe ? path != NULL : !path && isatty(STDIN_FILENO)) {
         fail(error, ERROR_USAGE,
              "give either a data file (- for standard input) or --generate COUNT");
         return NULL;
     }
-    if (!selection_parse(&selection, flag_value(&flags[FLAG_ROWS]), flag_value(&flags[FLAG_SHARD]),
-                         error) ||
+    if (!row_selection_parse(&selection, flag_value(&flags[FLAG_ROWS]),
+                             flag_value(&flags[FLAG_SHARD]), error) ||
         !flag_count(&flags[FLAG_STRIDE], 1, G_MAXINT, &selection.stride, error))
         return NULL;
     g_autoptr(Data) data = data_new(recipe ? "generated data"
@@ -62,17 +62,17 @@ static Data *load_data(const Arguments *arguments, const Columns *columns, GErro
                  : data_read(data, flag_value(&flags[FLAG_DATA_FORMAT]), error)))
         return NULL;
     if (data->header_line)
-        complain(0, "%s: the header is on line %u, and what is above it is left out",
-                 data_title(data), data->header_line);
+        print_error(0, "%s: the header is on line %u, and what is above it is left out",
+                    data_title(data), data->header_line);
     if (selection.last != G_MAXUINT && selection.last > data->count)
-        complain(0, "%s ends at row %u", data->name, data->count);
+        print_error(0, "%s ends at row %u", data->name, data->count);
     return g_steal_pointer(&data);
 }
 
 // Found out now, and not after hours of work.
 static bool check_output(const Arguments *arguments, const char *path, const char *other,
                          const Study *study, GError **error) {
-    const Store *store = study->engine->shared.store;
+    const Store *store = study->engine->runtime.store;
     const char *taken[] = {arguments_word(arguments, 0), arguments_word(arguments, 1), other,
                            store ? store_path(store) : NULL};
     for (size_t i = 0; i < G_N_ELEMENTS(taken); i++)
@@ -85,18 +85,18 @@ static bool check_output(const Arguments *arguments, const char *path, const cha
 }
 
 static json_t *summarise(const Study *study, Tally *tally, reckon_stop stop,
-                         const Headway *headway) {
-    const Shared *shared = &study->engine->shared;
-    bool is_whole = headway->done == headway->total && stop != RECKON_STOP_BUDGET &&
+                         const EvalProgress *progress) {
+    const Runtime *runtime = &study->engine->runtime;
+    bool is_whole = progress->done == progress->total && stop != RECKON_STOP_BUDGET &&
                     stop != RECKON_STOP_INTERRUPTED;
     return json_pack("{ss so so si si sI so sb ss sf so}", "task", study->task->name, "data",
                      json_text_or_null(data_title(study->data)), "model",
-                     json_text_or_null(model_name(shared->sources[AS_GENERATOR]->model)), "rows",
+                     json_text_or_null(model_name(runtime->sources[AS_GENERATOR]->model)), "rows",
                      study->data->rows->len, "repeats", study->repeats, "seed",
                      (json_int_t)study->engine->settings.seed, "equal_budget",
                      study->equal_tokens ? json_integer(study->equal_tokens) : json_null(),
-                     "replay", shared->replay, "stop", stop_names[stop], "seconds",
-                     (double)(gint64)(headway->seconds * 1000) / 1000, "strategies",
+                     "replay", runtime->replay, "stop", stop_names[stop], "seconds",
+                     (double)(gint64)(progress->seconds * 1000) / 1000, "strategies",
                      tally_summary(tally, is_whole));
 }
 
@@ -116,26 +116,26 @@ static int publish(json_t *summary, const Tally *tally, const Flag *flags) {
     return write_output(page, flag_value(&flags[FLAG_REPORT]));
 }
 
-static void say_how_it_went(const Study *study, reckon_stop stop, const Headway *headway) {
-    g_autofree char *spending = headway_spending(headway);
-    complain(0, "%u of %u runs in %.1f s, with %s", headway->done, headway->total, headway->seconds,
-             spending);
-    if (headway->afresh < headway->done && stop == RECKON_STOP_DONE &&
-        study->engine->shared.store && !study->engine->shared.replay)
-        complain(0, "%u reused stored replies alone; --fresh draws new ones",
-                 headway->done - headway->afresh);
+static void say_how_it_went(const Study *study, reckon_stop stop, const EvalProgress *progress) {
+    g_autofree char *spending = eval_progress_spending(progress);
+    print_error(0, "%u of %u runs in %.1f s, with %s", progress->done, progress->total,
+                progress->seconds, spending);
+    if (progress->afresh < progress->done && stop == RECKON_STOP_DONE &&
+        study->engine->runtime.store && !study->engine->runtime.replay)
+        print_error(0, "%u reused stored replies alone; --fresh draws new ones",
+                    progress->done - progress->afresh);
     if (stop == RECKON_STOP_BUDGET || stop == RECKON_STOP_INTERRUPTED ||
-        headway->done < headway->total)
-        complain(0, "%s; what did not finish counts as wrong%s",
-                 stop == RECKON_STOP_BUDGET ? "stopped at a budget" : "stopped early",
-                 study->engine->shared.store ? ", and the same command resumes" : "");
+        progress->done < progress->total)
+        print_error(0, "%s; what did not finish counts as wrong%s",
+                    stop == RECKON_STOP_BUDGET ? "stopped at a budget" : "stopped early",
+                    study->engine->runtime.store ? ", and the same command resumes" : "");
 }
 
 static int evaluate(const Study *study, const Arguments *arguments) {
     static const int codes[] = {0, EXIT_UNSOLVED, EXIT_INTERRUPTED, EXIT_BROKEN}; // by reckon_stop
     const Flag *flags = arguments->flags;
     const char *out = flag_value(&flags[FLAG_OUT]);
-    const Model *model = study->engine->shared.sources[AS_GENERATOR]->model;
+    const Model *model = study->engine->runtime.sources[AS_GENERATOR]->model;
     guint parallel = MIN(model_options(model)->concurrency,
                          model_is_in_process(model) ? PARALLEL_IN_PROCESS : MOST_PARALLEL);
     g_autoptr(GError) error = NULL;
@@ -144,29 +144,30 @@ static int evaluate(const Study *study, const Arguments *arguments) {
         !check_output(arguments, out, NULL, study, &error) ||
         !check_output(arguments, flag_value(&flags[FLAG_REPORT]), out, study, &error) ||
         (out && !(rows = row_file_open(out, study, &error))))
-        return complain_of_error(error);
+        return print_gerror(error);
     if (study->engine->seed_is_fresh)
-        complain(0, "using --seed %" G_GUINT64_FORMAT, study->engine->settings.seed);
+        print_error(0, "using --seed %" G_GUINT64_FORMAT, study->engine->settings.seed);
     if (!study->can_grade && study->data->rows->len)
-        complain(
+        print_error(
             0,
             "with no label, exact check or grade command, nothing tells which answers are right");
 
     g_autoptr(Tally) tally = tally_new(study, flags[FLAG_REPORT].given != NULL);
-    HeadwayView view = {0};
-    Headway headway;
-    Runner runner = {study, tally, rows, parallel, &interrupted, headway_show, headway_pass_event,
-                     &view};
+    EvalProgressView view = {0};
+    EvalProgress progress;
+    Runner runner = {
+        study, tally, rows, parallel, &interrupted, eval_progress_show, eval_progress_pass_event,
+        &view};
     on_interrupt(interrupt);
-    reckon_stop stop = runner_run(&runner, &headway, &error);
+    reckon_stop stop = runner_run(&runner, &progress, &error);
     on_interrupt(NULL);
     progress_clear(&view.progress);
     bool is_written = !rows || row_file_finish(rows, error ? NULL : &error);
-    g_autoptr(json_t) summary = summarise(study, tally, stop, &headway);
+    g_autoptr(json_t) summary = summarise(study, tally, stop, &progress);
     is_written &= publish(summary, tally, flags) == 0;
-    say_how_it_went(study, stop, &headway);
+    say_how_it_went(study, stop, &progress);
     if (error)
-        complain_of_error(error);
+        print_gerror(error);
     return is_written ? codes[stop] : EXIT_BROKEN;
 }
 
@@ -208,7 +209,7 @@ static int prepare_and_evaluate(const Arguments *arguments, const Task *task) {
         (study.engine = engine = engine_open(arguments->options, NULL, NULL, &error)) &&
         study_prepare(&study, flags[FLAG_STRATEGY].given, &error);
     if (!is_ready)
-        return complain_of_error(error);
+        return print_gerror(error);
     return flags[FLAG_DRY_RUN].given ? print_most_calls(&study, flags[FLAG_JSON].given)
                                      : evaluate(&study, arguments);
 }
@@ -256,5 +257,5 @@ int command_eval(char **words) {
     g_autoptr(reckon_task) task = NULL;
     reckon_error *error = NULL;
     reckon_code code = reckon_task_load(&task, arguments_word(&arguments, 0), &error);
-    return code ? complain_of(code, error) : prepare_and_evaluate(&arguments, task->task);
+    return code ? print_failure(code, error) : prepare_and_evaluate(&arguments, task->task);
 }

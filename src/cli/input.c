@@ -12,9 +12,9 @@ static char *read_all(FILE *file, const char *name) {
     g_autoptr(GError) error = NULL;
     g_autoptr(GString) text = file_read_stream(file, name, LIMIT_INPUT_BYTES, &error);
     if (!text)
-        complain(0, "%s", error->message);
+        print_error(0, "%s", error->message);
     else if (strlen(text->str) < text->len)
-        complain(0, "%s is not UTF-8 text: byte %zu is a NUL", name, strlen(text->str) + 1);
+        print_error(0, "%s is not UTF-8 text: byte %zu is a NUL", name, strlen(text->str) + 1);
     else
         return g_string_free(g_steal_pointer(&text), FALSE);
     return NULL;
@@ -23,13 +23,14 @@ static char *read_all(FILE *file, const char *name) {
 static int set_input(reckon_run *run, const char *field, const char *text) {
     reckon_error *error = NULL;
     reckon_code code = text ? reckon_run_set_input(run, field, text, &error) : RECKON_BAD_INPUT;
-    return complain_of(code, error);
+    return print_failure(code, error);
 }
 
 static int set_field(reckon_run *run, const char *assignment) {
     const char *equals = strchr(assignment, '=');
     if (!equals)
-        return complain(EXIT_USAGE, "--field takes NAME=TEXT or NAME=@FILE, not '%s'", assignment);
+        return print_error(EXIT_USAGE, "--field takes NAME=TEXT or NAME=@FILE, not '%s'",
+                           assignment);
     g_autofree char *name = g_strndup(assignment, (gsize)(equals - assignment));
     if (equals[1] != '@')
         return set_input(run, name, equals + 1);
@@ -44,7 +45,7 @@ int gather_input(reckon_run *run, const char *word, const GPtrArray *fields) {
     int code = 0;
     if (word ? strcmp(word, "-") == 0 : !fields) {
         if (isatty(STDIN_FILENO))
-            complain(0, "type the input, then Ctrl-D");
+            print_error(0, "type the input, then Ctrl-D");
         g_autofree char *text = read_all(stdin, "standard input");
         code = set_input(run, NULL, text);
     } else if (word) {

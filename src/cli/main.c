@@ -57,13 +57,13 @@ static int dispatch(char **words) {
         return commands[index].run(words + 1);
     g_autoptr(GError) error = NULL;
     fail_unknown(&error, "command", words[0], names);
-    return complain(EXIT_USAGE, "%s", error->message);
+    return print_error(EXIT_USAGE, "%s", error->message);
 }
 
 int main(int argc, char **argv) {
     signal(SIGXFSZ, SIG_IGN); // a file size limit is then an error like a full disk
     int code = dispatch(argv + MIN(argc, 1));
     if (fflush(stdout) != 0 || ferror(stdout))
-        return complain(EXIT_BROKEN, "cannot write the output: %s", g_strerror(errno));
+        return print_error(EXIT_BROKEN, "cannot write the output: %s", g_strerror(errno));
     return code;
 }

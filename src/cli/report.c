@@ -44,7 +44,7 @@ static char *describe_search(const reckon_event *event) {
 void report_event(const reckon_event *event, void *payload) {
     Progress *progress = payload;
     if (event->kind == RECKON_EVENT_NOTICE) {
-        complain(0, "%s", event->text);
+        print_error(0, "%s", event->text);
     } else if (terminal_is_live() && event->seconds >= progress->last_drawn + REDRAW_SECONDS) {
         g_autofree char *line =
             event->kind == RECKON_EVENT_SETUP ? describe_setup(event) : describe_search(event);
@@ -52,7 +52,7 @@ void report_event(const reckon_event *event, void *payload) {
         progress->last_drawn = event->seconds;
     } else if (!terminal_is_live() && event->total > 0 &&
                g_strcmp0(progress->last_setup, event->text) != 0) {
-        complain(0, "%s (%.0f MB)", event->text, (double)event->total / 1e6);
+        print_error(0, "%s (%.0f MB)", event->text, (double)event->total / 1e6);
         g_free(progress->last_setup);
         progress->last_setup = g_strdup(event->text);
     }
@@ -94,7 +94,7 @@ static void print_path(const reckon_result *result) {
 
 void report_warnings(const reckon_result *result) {
     for (const char *const *warning = result->warnings; *warning; warning++)
-        complain(0, "%s", *warning);
+        print_error(0, "%s", *warning);
 }
 
 void report_result(const reckon_result *result) {

@@ -3,7 +3,7 @@
 #include "base/file.h"
 #include "base/text.h"
 #include "cli/commands.h"
-#include "cli/stored.h"
+#include "cli/store_flags.h"
 #include "cli/terminal.h"
 
 #include <glib/gstdio.h>
@@ -46,7 +46,7 @@ static bool list_runs(const char *path, bool as_json, GError **error) {
         for (size_t i = 0; i < json_array_size(runs); i++)
             print_run(json_array_get(runs, i));
     } else {
-        complain(0, "no runs in %s", path);
+        print_error(0, "no runs in %s", path);
     }
     return true;
 }
@@ -73,7 +73,7 @@ static bool delete_runs(const char *path, const Arguments *arguments, bool all, 
     if (!store_delete_runs(store, all ? NULL : ids, error))
         return false;
     g_autofree char *after = g_format_size(size_of(path));
-    complain(0, "deleted; the store went from %s to %s", before, after);
+    print_error(0, "deleted; the store went from %s to %s", before, after);
     return true;
 }
 
@@ -86,8 +86,8 @@ static bool merge_stores(const char *path, const Arguments *arguments, GError **
         gint64 runs = 0;
         if (!file_is_same(path, other) && !store_merge(store, other, &runs, error))
             return false;
-        complain(0, "%s: %" G_GINT64_FORMAT " new run%s in %s", other, runs, text_plural(runs),
-                 path);
+        print_error(0, "%s: %" G_GINT64_FORMAT " new run%s in %s", other, runs, text_plural(runs),
+                    path);
     }
     return store != NULL;
 }
@@ -115,7 +115,7 @@ int command_runs(char **words) {
         return exit_code;
     const char *action = arguments.positional->len ? arguments_word(&arguments, 0) : "list";
     g_autoptr(GError) error = NULL;
-    g_autofree char *path = stored_path(&flags[FLAG_STORE], &flags[FLAG_CONFIG], &error);
+    g_autofree char *path = store_flags_path(&flags[FLAG_STORE], &flags[FLAG_CONFIG], &error);
     if (path && text_index(action, actions) < 0)
         fail_unknown(&error, "action", action, actions);
     else if (path && text_index(action, actions) == 0)
@@ -124,5 +124,5 @@ int command_runs(char **words) {
         merge_stores(path, &arguments, &error);
     else if (path)
         delete_runs(path, &arguments, flags[FLAG_ALL].given != NULL, &error);
-    return error ? complain_of_error(error) : 0;
+    return error ? print_gerror(error) : 0;
 }

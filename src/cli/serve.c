@@ -3,7 +3,7 @@
 #include "cli/arguments.h"
 #include "cli/commands.h"
 #include "cli/report.h"
-#include "cli/stored.h"
+#include "cli/store_flags.h"
 #include "cli/terminal.h"
 #include "server/server.h"
 
@@ -28,7 +28,7 @@ static void interrupt(int signal_number) {
 }
 
 static void log_line(const char *text) {
-    complain(0, "%s", text);
+    print_error(0, "%s", text);
 }
 
 static bool on_advance(void *progress, const char *what, gint64 done, gint64 total) {
@@ -43,14 +43,15 @@ static void on_notice(void *progress, const char *text) {
 }
 
 // So that a model that cannot be loaded is found now, and no client waits for a download.
-static bool load_models(const Menu *menu, GError **error) {
+static bool load_models(const Catalog *catalog, GError **error) {
     Progress progress = {0};
     Observer observer = {on_advance, on_notice, &progress};
-    for (guint i = 0; i < menu->engines->len; i++) {
-        const Shared *shared = &((reckon_engine *)menu->engines->pdata[i])->shared;
-        for (Duty duty = 0; duty < DUTY_COUNT && !shared->replay && !*error; duty++)
-            if (source_identity(shared->sources[duty], shared->store, false, &observer, error))
-                model_open(shared->sources[duty]->model, &observer, error);
+    for (guint i = 0; i < catalog->engines->len; i++) {
+        const Runtime *runtime = &((reckon_engine *)catalog->engines->pdata[i])->runtime;
+        for (ModelRole role = 0; role < MODEL_ROLE_COUNT && !runtime->replay && !*error; role++)
+            if (priced_model_identity(runtime->sources[role], runtime->store, false, &observer,
+                                      error))
+                model_open(runtime->sources[role]->model, &observer, error);
     }
     progress_clear(&progress);
     return !*error;
@@ -70,26 +71,27 @@ static int serve(const Arguments *arguments) {
     g_autofree char *key = text_from_environment("RECKON_API_KEY");
     ServerOptions options = {"127.0.0.1", PORT, key, 0, QUEUE, CLIENT_TIMEOUT, log_line};
     g_autoptr(GError) error = NULL;
-    g_auto(Menu) menu = {0};
+    g_auto(Catalog) catalog = {0};
     if (!read_flags(&options, flags, &error) || !server_check_address(&options, &error) ||
-        !menu_open(&menu, arguments->options, flags[FLAG_MODEL].given, flags[FLAG_TASK].given,
-                   &error) ||
-        !load_models(&menu, &error))
-        return complain_of_error(error);
+        !catalog_open(&catalog, arguments->options, flags[FLAG_MODEL].given, flags[FLAG_TASK].given,
+                      &error) ||
+        !load_models(&catalog, &error))
+        return print_gerror(error);
     const Model *model =
-        ((reckon_engine *)menu.engines->pdata[0])->shared.sources[AS_GENERATOR]->model;
+        ((reckon_engine *)catalog.engines->pdata[0])->runtime.sources[AS_GENERATOR]->model;
     if (!options.parallel)
         options.parallel = MAX(model_options(model)->concurrency, LEAST_PARALLEL);
     sem_init(&told_to_stop, 0, 0);
     on_interrupt(interrupt);
-    Server *server = server_start(&menu, &options, &error);
+    Server *server = server_start(&catalog, &options, &error);
     if (!server)
-        return complain_of_error(error);
-    complain(0, "listening on %s/v1, with the runs at %s/", server_url(server), server_url(server));
+        return print_gerror(error);
+    print_error(0, "listening on %s/v1, with the runs at %s/", server_url(server),
+                server_url(server));
     while (sem_timedwait(&told_to_stop, &(struct timespec){time(NULL) + 2}) != 0)
         server_drop_dawdlers(server);
     on_interrupt(NULL);
-    complain(0, "finishing the requests under way; a second signal ends them");
+    print_error(0, "finishing the requests under way; a second signal ends them");
     server_finish(server);
     return 0;
 }

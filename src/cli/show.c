@@ -3,12 +3,12 @@
 #include "base/file.h"
 #include "base/text.h"
 #include "cli/commands.h"
-#include "cli/stored.h"
+#include "cli/store_flags.h"
 #include "cli/terminal.h"
-#include "show/dot.h"
-#include "show/page.h"
-#include "show/tree_text.h"
-#include "show/worked_example.h"
+#include "render/dot.h"
+#include "render/page.h"
+#include "render/tree_text.h"
+#include "render/worked_example.h"
 
 enum { FLAG_FORMAT, FLAG_OUTPUT, FLAG_STORE, FLAG_CONFIG };
 
@@ -43,7 +43,7 @@ static int find_format(const char *name, const char *path, GError **error) {
 }
 
 static json_t *load_run(const Flag *flags, const char *prefix, GError **error) {
-    g_autofree char *path = stored_path(&flags[FLAG_STORE], &flags[FLAG_CONFIG], error);
+    g_autofree char *path = store_flags_path(&flags[FLAG_STORE], &flags[FLAG_CONFIG], error);
     if (file_is_same(path, flag_value(&flags[FLAG_OUTPUT]))) {
         fail(error, ERROR_USAGE, "writing %s would destroy the store", path);
         return NULL;
@@ -82,5 +82,5 @@ int command_show(char **words) {
     g_autoptr(json_t) run =
         format < 0 ? NULL : load_run(flags, arguments_word(&arguments, 0), &error);
     g_autofree char *text = run ? formats[format].render(run, &error) : NULL;
-    return text ? write_output(text, flag_value(&flags[FLAG_OUTPUT])) : complain_of_error(error);
+    return text ? write_output(text, flag_value(&flags[FLAG_OUTPUT])) : print_gerror(error);
 }

@@ -38,7 +38,7 @@ static int solve(reckon_run *run, const Flag *flags) {
     reckon_code code = solve_until_interrupted(run, &error);
     const reckon_result *result = reckon_run_result(run);
     if (!result || code == RECKON_BAD_INPUT)
-        return complain_of(code, error);
+        return print_failure(code, error);
     if (flags[FLAG_JSON].given || flags[FLAG_GRAPH].given) {
         puts(reckon_run_json(run, flags[FLAG_GRAPH].given != NULL));
         report_warnings(result);
@@ -46,7 +46,7 @@ static int solve(reckon_run *run, const Flag *flags) {
         report_result(result);
     }
     if (code != RECKON_OK)
-        return complain_of(code, error);
+        return print_failure(code, error);
     if (result->stop == RECKON_STOP_INTERRUPTED)
         return EXIT_INTERRUPTED;
     return result->status == RECKON_UNSOLVED ? EXIT_UNSOLVED : 0;
@@ -58,7 +58,7 @@ static int plan(reckon_run *run, bool as_json) {
     reckon_code code = reckon_run_plan(run, as_json, &report, &error);
     if (report)
         terminal_print(stdout, STYLE_PLAIN, "%s", report);
-    return complain_of(code, error);
+    return print_failure(code, error);
 }
 
 int command_solve(char **words) {
@@ -103,7 +103,7 @@ int command_solve(char **words) {
     if (!code)
         code = reckon_run_new(&run, engine, task, flag_value(&flags[FLAG_STRATEGY]), &error);
     if (code)
-        return complain_of(code, error);
+        return print_failure(code, error);
     exit_code = gather_input(run, arguments_word(&arguments, 1), flags[FLAG_FIELD].given);
     reckon_run_set_label(run, flag_value(&flags[FLAG_LABEL]));
     if (exit_code)

@@ -12,7 +12,7 @@ static int list_tasks(const char *const *names) {
         g_autoptr(GError) error = NULL;
         g_autoptr(Task) task = task_load(*names, &error);
         if (!task)
-            return complain(EXIT_BROKEN, "%s", error->message);
+            return print_error(EXIT_BROKEN, "%s", error->message);
         g_autofree char *summary = text_excerpt(task->description, 86);
         printf("%-10s %s\n", *names, summary);
     }
@@ -40,5 +40,5 @@ int command_tasks(char **words) {
         return fputs(builtin_text(name), stdout) < 0 ? EXIT_BROKEN : 0;
     g_autoptr(GError) error = NULL;
     fail_unknown(&error, "task", name, names);
-    return complain(EXIT_USAGE, "%s", error->message);
+    return print_error(EXIT_USAGE, "%s", error->message);
 }

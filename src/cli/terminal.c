@@ -36,7 +36,7 @@ void terminal_print(FILE *stream, Style style, const char *format, ...) {
     fprintf(stream, "%s%s%s", styled ? codes[style] : "", safe, styled ? "\033[0m" : "");
 }
 
-int complain(int code, const char *format, ...) {
+int print_error(int code, const char *format, ...) {
     va_list arguments;
     va_start(arguments, format);
     g_autofree char *text = g_strdup_vprintf(format, arguments);
@@ -45,9 +45,9 @@ int complain(int code, const char *format, ...) {
     return code;
 }
 
-int complain_of(reckon_code code, reckon_error *error) {
+int print_failure(reckon_code code, reckon_error *error) {
     if (error)
-        complain(0, "%s", reckon_error_message(error));
+        print_error(0, "%s", reckon_error_message(error));
     reckon_error_free(error);
     return (int)code;
 }
@@ -77,7 +77,7 @@ int write_output(const char *text, const char *path) {
     FILE *file = fopen(path, "we");
     bool written = file && fputs(text, file) >= 0;
     if ((file && fclose(file) != 0) || !written)
-        return complain(EXIT_BROKEN, "cannot write %s: %s", path, g_strerror(errno));
+        return print_error(EXIT_BROKEN, "cannot write %s: %s", path, g_strerror(errno));
     return 0;
 }
 

@@ -12,8 +12,8 @@ typedef enum { STYLE_PLAIN, STYLE_DIM, STYLE_GOOD, STYLE_BAD } Style;
 void terminal_print(FILE *stream, Style style, const char *format, ...) G_GNUC_PRINTF(3, 4);
 
 // Print "reckon: MESSAGE" to standard error, and return `code`. The second frees the error.
-int complain(int code, const char *format, ...) G_GNUC_PRINTF(2, 3);
-int complain_of(reckon_code code, reckon_error *error);
+int print_error(int code, const char *format, ...) G_GNUC_PRINTF(2, 3);
+int print_failure(reckon_code code, reckon_error *error);
 
 // Whether standard error can show a line that is rewritten in place.
 bool terminal_is_live(void);

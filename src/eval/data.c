@@ -17,7 +17,7 @@ static void row_clear(Row *row) {
     g_free(row->id);
 }
 
-Data *data_new(const char *name, const Columns *columns, const Selection *selection) {
+Data *data_new(const char *name, const Columns *columns, const RowSelection *selection) {
     Data *data = g_new(Data, 1);
     *data =
         (Data){g_strdup(name), columns, *selection, .rows = g_array_new(FALSE, FALSE, sizeof(Row))};
@@ -60,7 +60,7 @@ static void add_field(json_t *fields, const Task *task, const char *field, json_
 
 bool data_add_row(Data *data, const Layout *layout, const json_t *cells, guint line,
                   GError **error) {
-    if (!selection_has(&data->selection, ++data->count))
+    if (!row_selection_has(&data->selection, ++data->count))
         return true;
     if (data->rows->len == LIMIT_TRIALS)
         return fail(error, ERROR_USAGE, "there are more rows than the limit of %d", LIMIT_TRIALS);

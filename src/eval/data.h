@@ -2,7 +2,7 @@
 #pragma once
 
 #include "eval/columns.h"
-#include "eval/selection.h"
+#include "eval/row_selection.h"
 
 typedef struct {
     guint number, line;
@@ -13,14 +13,14 @@ typedef struct {
 typedef struct {
     char *name;
     const Columns *columns;
-    Selection selection;
+    RowSelection selection;
     guint count;       // of all rows, chosen or not
     guint header_line; // of a table with text above that; else 0
     bool has_labels;
     GArray *rows; // Row
 } Data;
 
-Data *data_new(const char *name, const Columns *columns, const Selection *selection);
+Data *data_new(const char *name, const Columns *columns, const RowSelection *selection);
 void data_free(Data *data);
 
 // Reads the file of that name, or with "-" standard input. `format` is NULL to find it out.

@@ -1,6 +1,6 @@
 #include "eval/metrics.h"
 
-#include "strategy/answers.h"
+#include "search/answers.h"
 
 #include <math.h>
 

@@ -12,7 +12,7 @@ typedef struct {
 
     Monitor monitor; // guards the rest, the tally and the rows
     guint next, workers;
-    Headway headway;
+    EvalProgress progress;
     guint errors, unaffordable;
     guint broken_checks; // in a row
     bool met_budget, showed_command_errors;
@@ -29,7 +29,7 @@ static void pass_event(const reckon_event *event, void *payload) {
 
 static bool take_trial(Race *race, guint *trial) {
     HOLDING(&race->monitor);
-    if (race->next < race->headway.total && !race->fatal && !race->met_budget &&
+    if (race->next < race->progress.total && !race->fatal && !race->met_budget &&
         !*race->runner->interrupted) {
         *trial = race->next++;
         return true;
@@ -55,7 +55,7 @@ static void note_error(Race *race, Trial trial, const GError *error) {
     if (!error || race->fatal)
         return;
     if (error_is(error, ERROR_MODEL) || race->broken_checks == MOST_BROKEN_CHECKS ||
-        (error_is(error, ERROR_STORE) && !runner->study->engine->shared.replay)) {
+        (error_is(error, ERROR_STORE) && !runner->study->engine->runtime.replay)) {
         race->fatal = g_error_copy(error);
     } else if (race->errors++ < MOST_REPORTED) {
         report(race, trial, error->message);
@@ -74,7 +74,7 @@ static void show_first_command_errors(Race *race, Trial trial, const reckon_resu
 
 static void run_trial(Race *race, guint index) {
     const Runner *runner = race->runner;
-    Budget *budget = runner->study->engine->shared.budget;
+    Budget *budget = runner->study->engine->runtime.budget;
     Trial trial = study_trial(runner->study, index);
     g_autoptr(GError) error = NULL;
     g_autoptr(reckon_run) run = study_new_run(runner->study, trial, NULL);
@@ -97,8 +97,8 @@ static void run_trial(Race *race, guint index) {
             report(race, trial, run->search->stop->message);
         return;
     }
-    race->headway.done++;
-    race->headway.afresh += result->usage->calls > 0;
+    race->progress.done++;
+    race->progress.afresh += result->usage->calls > 0;
     tally_add(runner->tally, index, row);
     if (runner->rows)
         row_file_add(runner->rows, index, row, race->fatal ? NULL : &race->fatal);
@@ -116,16 +116,16 @@ static void watch(Race *race) {
     do {
         if (race->workers)
             monitor_wait_until(&race->monitor, g_get_monotonic_time() + TICK_USEC);
-        race->headway.seconds = (double)(g_get_monotonic_time() - started) / G_USEC_PER_SEC;
-        race->headway.spent = shared_sent(&runner->study->engine->shared);
-        runner->show_headway(&race->headway, runner->payload);
+        race->progress.seconds = (double)(g_get_monotonic_time() - started) / G_USEC_PER_SEC;
+        race->progress.spent = runtime_sent(&runner->study->engine->runtime);
+        runner->show_progress(&race->progress, runner->payload);
     } while (race->workers);
 }
 
-reckon_stop runner_run(const Runner *runner, Headway *headway, GError **error) {
+reckon_stop runner_run(const Runner *runner, EvalProgress *progress, GError **error) {
     guint total = study_trials(runner->study);
     guint count = MIN(runner->parallel, total);
-    Race race = {runner, .workers = count, .headway.total = total};
+    Race race = {runner, .workers = count, .progress.total = total};
     monitor_init(&race.monitor);
     Workers *workers = workers_new(count);
     for (guint i = 0; i < count; i++)
@@ -133,7 +133,7 @@ reckon_stop runner_run(const Runner *runner, Headway *headway, GError **error) {
     watch(&race);
     workers_free(workers);
     monitor_clear(&race.monitor);
-    *headway = race.headway;
+    *progress = race.progress;
     if (race.fatal)
         g_propagate_error(error, race.fatal);
     else if (race.errors)

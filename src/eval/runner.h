@@ -9,7 +9,7 @@ typedef struct {
     guint afresh; // of those done, the ones that called the model, which tell the time left
     double seconds;
     Usage spent;
-} Headway;
+} EvalProgress;
 
 typedef struct {
     const Study *study;
@@ -19,10 +19,10 @@ typedef struct {
     const atomic_bool *interrupted;
 
     // These run one at a time.
-    void (*show_headway)(const Headway *headway, void *payload);
+    void (*show_progress)(const EvalProgress *progress, void *payload);
     reckon_watcher *watcher; // for notices and set-up
     void *payload;
 } Runner;
 
 // Returns how it stopped. With RECKON_STOP_ERROR, `error` says why.
-reckon_stop runner_run(const Runner *runner, Headway *headway, GError **error);
+reckon_stop runner_run(const Runner *runner, EvalProgress *progress, GError **error);

@@ -27,7 +27,7 @@ struct Call {
     Admission (*reserve)(Call *call, Reservation *reservation);
     // After each admitted attempt, with its samples in the reply. An attempt that broke off may
     // have cost more than `usage` says.
-    void (*settle)(Call *call, Reservation reservation, const Usage *usage,
+    void (*charge)(Call *call, Reservation reservation, const Usage *usage,
                    bool may_have_cost_more);
     // How many more attempts the caps on calls have room for.
     double (*calls_left)(Call *call);

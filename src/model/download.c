@@ -5,7 +5,7 @@
 #include "base/pattern.h"
 #include "model/files.h"
 #include "model/http/curl_setup.h"
-#include "model/http/pace.h"
+#include "model/http/rate_limit.h"
 
 #include <errno.h>
 #include <glib/gstdio.h>
@@ -68,7 +68,7 @@ static double asked_wait(CURL *easy) {
 // Returns false when it is cancelled.
 static bool wait_to_retry(Transfer *transfer, double asked) {
     const Observer *observer = transfer->download->observer;
-    double delay = pace_retry_delay(++transfer->retries, asked, true);
+    double delay = rate_limit_retry_delay(++transfer->retries, asked, true);
     g_autofree char *text =
         g_strdup_printf("the hub answered HTTP %ld; retry %u of %d in %.1f s",
                         transfer->download->status, transfer->retries, MOST_RETRIES, delay);

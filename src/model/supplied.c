@@ -54,7 +54,7 @@ static void write_sample(Supplied *supplied, Call *call, guint index) {
         supplied->has_run_out = true;
         sample_clear(sample);
     }
-    call->settle(call, reservation, &usage, call->error != NULL);
+    call->charge(call, reservation, &usage, call->error != NULL);
 }
 
 // Each sample is a request of its own.

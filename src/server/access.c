@@ -1,7 +1,7 @@
 // Who may be served. A page from another origin never is. With a key, a visitor must have it;
 // without, it must call the server by a loopback name, which a rebound domain name is not.
 #include "base/pattern.h"
-#include "server/visit.h"
+#include "server/http_request.h"
 
 #include <string.h>
 
@@ -35,26 +35,27 @@ static bool is_own_name(const Server *server, const char *host) {
 }
 
 // Following a link here is fine: the page that had it sees nothing of the reply.
-static bool is_from_elsewhere(const Visit *visit) {
-    const char *origin = visit_header(visit, "Origin");
-    const char *site = visit_header(visit, "Sec-Fetch-Site");
+static bool is_from_elsewhere(const HttpRequest *request) {
+    const char *origin = http_request_header(request, "Origin");
+    const char *site = http_request_header(request, "Sec-Fetch-Site");
     const char *authority = origin ? strstr(origin, "://") : NULL;
     if (origin)
-        return !authority || g_strcmp0(authority + strlen("://"), visit_header(visit, "Host")) != 0;
+        return !authority ||
+               g_strcmp0(authority + strlen("://"), http_request_header(request, "Host")) != 0;
     return site && g_str_has_suffix(site, "-site") &&
-           g_strcmp0(visit_header(visit, "Sec-Fetch-Dest"), "document") != 0;
+           g_strcmp0(http_request_header(request, "Sec-Fetch-Dest"), "document") != 0;
 }
 
-bool access_check(const Visit *visit, Rejection *rejection) {
-    const char *key = visit->server->options.key;
-    if (is_from_elsewhere(visit))
+bool access_check(const HttpRequest *request, Rejection *rejection) {
+    const char *key = request->server->options.key;
+    if (is_from_elsewhere(request))
         return reject(rejection, 403, "forbidden_origin", NULL,
                       "pages from other origins cannot use this server");
     if (!key)
-        return is_own_name(visit->server, visit_header(visit, "Host")) ||
+        return is_own_name(request->server, http_request_header(request, "Host")) ||
                reject(rejection, 403, "forbidden_host", NULL,
                       "without RECKON_API_KEY, this server answers only to loopback names");
-    g_autofree char *offered = offered_key(visit_header(visit, "Authorization"));
-    return strcmp(visit->path, "/health") == 0 || is_key(key, offered) ||
+    g_autofree char *offered = offered_key(http_request_header(request, "Authorization"));
+    return strcmp(request->path, "/health") == 0 || is_key(key, offered) ||
            reject(rejection, 401, "invalid_api_key", NULL, "the API key is missing or wrong");
 }

@@ -1,14 +1,14 @@
 #include "server/chat_reply.h"
 
 #include "base/error.h"
-#include "strategy/answers.h"
+#include "search/answers.h"
 
 #include <string.h>
 
 // A budget ended the search before any reply had come.
 static void reject_unstarted(const reckon_run *run, Rejection *rejection) {
     const GError *stop = run->search->stop;
-    if (budget_caused(run->engine->shared.budget, stop))
+    if (budget_caused(run->engine->runtime.budget, stop))
         reject(rejection, 429, "insufficient_quota", NULL,
                "the server's budget has no room for this: %s", stop->message);
     else if (reckon_run_result(run)->usage->calls ||

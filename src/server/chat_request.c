@@ -2,7 +2,7 @@
 
 #include "base/limits.h"
 #include "base/text.h"
-#include "strategy/outline.h"
+#include "search/cost_estimate.h"
 
 #include <math.h>
 #include <string.h>
@@ -155,7 +155,7 @@ static bool read_sampling(Chat *chat, const json_t *body, Rejection *rejection) 
         return INVALID("seed", "'seed' must be a whole number");
     if (seed)
         settings->seed = (guint64)json_integer_value(seed);
-    else if (!chat->run->engine->shared.replay)
+    else if (!chat->run->engine->runtime.replay)
         settings->seed = (guint64)g_random_int() << 16 ^ g_random_int();
     for (size_t i = 0; i < G_N_ELEMENTS(hints); i++)
         if (member(body, hints[i].name) &&
@@ -205,9 +205,9 @@ static bool check_parts(const Chat *chat, Rejection *rejection) {
     g_autoptr(GError) error = NULL;
     if (!problem_finish(run->problem, &error))
         return INVALID("messages", "%s", error->message);
-    g_auto(Outline) outline = outline_of(run->problem, &run->spec);
+    g_auto(CostEstimate) estimate = estimate_cost(run->problem, &run->spec);
     const double *caps = run->settings.caps.of;
-    double parts = (double)outline.parts;
+    double parts = (double)estimate.parts;
     double repeated =
         (double)request_bytes(chat->conversation) +
         (json_is_object(problem_as_json(run->problem)) ? (double)strlen(run->problem->text) : 0);
@@ -218,14 +218,15 @@ static bool check_parts(const Chat *chat, Rejection *rejection) {
                parts);
 }
 
-static bool read_body(Chat *chat, const Menu *menu, const json_t *body, Rejection *rejection) {
+static bool read_body(Chat *chat, const Catalog *catalog, const json_t *body,
+                      Rejection *rejection) {
     enum { LONGEST_NAME = 2000 };
     g_autoptr(GError) error = NULL;
     bool is_unknown = false;
     if (!(chat->model = g_strdup(json_text_at(body, "model"))) ||
         strlen(chat->model) > LONGEST_NAME)
         return INVALID("model", "'model' must be a name of the form [TASK/]STRATEGY[@MODEL]");
-    if (!(chat->run = menu_new_run(menu, chat->model, &is_unknown, &error)))
+    if (!(chat->run = catalog_new_run(catalog, chat->model, &is_unknown, &error)))
         return is_unknown ? reject(rejection, 404, "model_not_found", "model", "%s", error->message)
                           : INVALID("model", "%s", error->message);
     chat->run->settings.is_one_of_many = true;
@@ -238,7 +239,7 @@ static bool read_body(Chat *chat, const Menu *menu, const json_t *body, Rejectio
             INVALID("budget", "this server knows no price for its model"));
 }
 
-Chat *chat_read(const Menu *menu, const char *body, size_t length, Rejection *rejection) {
+Chat *chat_read(const Catalog *catalog, const char *body, size_t length, Rejection *rejection) {
     if (json_has_more_values(body, length, LIMIT_REQUEST_VALUES)) {
         reject(rejection, 413, "request_too_large", NULL,
                "the body has more than the limit of %d JSON values", LIMIT_REQUEST_VALUES);
@@ -258,7 +259,7 @@ Chat *chat_read(const Menu *menu, const char *body, size_t length, Rejection *re
     *chat = (Chat){.created = g_get_real_time() / G_USEC_PER_SEC,
                    .conversation = request_new(),
                    .ignored = json_array()};
-    return read_body(chat, menu, json, rejection) ? g_steal_pointer(&chat) : NULL;
+    return read_body(chat, catalog, json, rejection) ? g_steal_pointer(&chat) : NULL;
 }
 
 void chat_free(Chat *chat) {

@@ -1,7 +1,7 @@
 // Reads the body of a chat completion into a run.
 #pragma once
 
-#include "server/menu.h"
+#include "server/catalog.h"
 
 // What a client is told when its request fails.
 typedef struct {
@@ -20,7 +20,7 @@ typedef struct {
 } Chat;
 
 // NULL, with the rejection filled in, for a request that cannot be honoured.
-Chat *chat_read(const Menu *menu, const char *body, size_t length, Rejection *rejection);
+Chat *chat_read(const Catalog *catalog, const char *body, size_t length, Rejection *rejection);
 void chat_free(Chat *chat);
 
 // Fills in the rejection, and returns false.

@@ -7,37 +7,38 @@ static json_t *model_entry(const Server *server, const char *name) {
                      (json_int_t)server->started, "owned_by", "reckon");
 }
 
-static Answered route_models(const Visit *visit) {
-    g_autoptr(json_t) names = menu_names(visit->server->menu);
+static Answered route_models(const HttpRequest *request) {
+    g_autoptr(json_t) names = catalog_names(request->server->catalog);
     json_t *entries = json_array();
     for (size_t i = 0; i < json_array_size(names); i++)
         json_array_append_new(
-            entries, model_entry(visit->server, json_string_value(json_array_get(names, i))));
-    return answer_json(visit, json_pack("{ssso}", "object", "list", "data", entries));
+            entries, model_entry(request->server, json_string_value(json_array_get(names, i))));
+    return answer_json(request, json_pack("{ssso}", "object", "list", "data", entries));
 }
 
-static Answered route_model(const Visit *visit) {
-    g_autofree char *name = g_utf8_make_valid(visit->path + strlen("/v1/models/"), -1);
+static Answered route_model(const HttpRequest *request) {
+    g_autofree char *name = g_utf8_make_valid(request->path + strlen("/v1/models/"), -1);
     g_autoptr(GError) error = NULL;
-    g_autoptr(reckon_run) run = menu_new_run(visit->server->menu, name, &(bool){false}, &error);
+    g_autoptr(reckon_run) run =
+        catalog_new_run(request->server->catalog, name, &(bool){false}, &error);
     if (run)
-        return answer_json(visit, model_entry(visit->server, name));
-    return answer_rejection(visit, &(Rejection){404, "model_not_found", "model", error->message});
+        return answer_json(request, model_entry(request->server, name));
+    return answer_rejection(request, &(Rejection){404, "model_not_found", "model", error->message});
 }
 
-static Answered route_health(const Visit *visit) {
-    return answer_json(visit, json_pack("{ss}", "status", "ok"));
+static Answered route_health(const HttpRequest *request) {
+    return answer_json(request, json_pack("{ss}", "status", "ok"));
 }
 
-static Answered route_metrics(const Visit *visit) {
-    return answer_text(visit, "text/plain; version=0.0.4; charset=utf-8",
-                       meters_text(visit->server->meters, &visit->server->gate));
+static Answered route_metrics(const HttpRequest *request) {
+    return answer_text(request, "text/plain; version=0.0.4; charset=utf-8",
+                       metrics_text(request->server->metrics, &request->server->queue));
 }
 
 static const struct {
     const char *method, *path;
     bool is_prefix;
-    Answered (*answer)(const Visit *visit);
+    Answered (*answer)(const HttpRequest *request);
 } routes[] = {
     {"POST", "/v1/chat/completions", false, route_chat},
     {"GET", "/v1/models", false, route_models},
@@ -48,19 +49,19 @@ static const struct {
     {"GET", "/runs/", true, route_run},
 };
 
-Answered route(const Visit *visit, const char *method) {
+Answered route(const HttpRequest *request, const char *method) {
     g_auto(Rejection) rejection = {0};
     for (size_t i = 0; i < G_N_ELEMENTS(routes) && !rejection.status; i++) {
-        if (routes[i].is_prefix ? !g_str_has_prefix(visit->path, routes[i].path)
-                                : strcmp(visit->path, routes[i].path) != 0)
+        if (routes[i].is_prefix ? !g_str_has_prefix(request->path, routes[i].path)
+                                : strcmp(request->path, routes[i].path) != 0)
             continue;
         if (strcmp(strcmp(method, "HEAD") ? method : "GET", routes[i].method) == 0)
-            return routes[i].answer(visit);
+            return routes[i].answer(request);
         reject(&rejection, 405, "method_not_allowed", NULL, "%s takes %s", routes[i].path,
                routes[i].method);
     }
     if (!rejection.status)
         reject(&rejection, 404, "not_found", NULL,
                "there is no such route; this server has /v1/chat/completions and /v1/models");
-    return answer_rejection(visit, &rejection);
+    return answer_rejection(request, &rejection);
 }

@@ -1,6 +1,6 @@
 #pragma once
 
-#include "server/visit.h"
+#include "server/http_request.h"
 
 // Answers a request that has been read whole and may be served.
-Answered route(const Visit *visit, const char *method);
+Answered route(const HttpRequest *request, const char *method);

@@ -19,7 +19,7 @@ enum {
 };
 
 typedef struct {
-    Visit visit;
+    HttpRequest request;
     Rejection rejection;
     gsize received;
     gint64 deadline;
@@ -65,22 +65,23 @@ static bool refuse_size(Arrival *arrival) {
 static Answered begin(Server *server, struct MHD_Connection *connection, const char *path,
                       void **state) {
     Arrival *arrival = *state = g_new0(Arrival, 1);
-    arrival->visit = (Visit){server, connection, path, g_string_new(NULL)};
+    arrival->request = (HttpRequest){server, connection, path, g_string_new(NULL)};
     arrival->deadline = g_get_monotonic_time() + patience(server);
     monitor_enter(&server->monitor);
     set_awaited(server, connection, false);
-    server->visits++;
+    server->requests++;
     bool is_closing = server->is_closing;
     monitor_leave(&server->monitor);
-    const char *declared = visit_header(&arrival->visit, "Content-Length");
+    const char *declared = http_request_header(&arrival->request, "Content-Length");
     guint64 length = declared ? g_ascii_strtoull(declared, NULL, 10) : 0;
     if (is_closing)
         reject(&arrival->rejection, 503, "shutting_down", NULL, "the server is shutting down");
-    else if (access_check(&arrival->visit, &arrival->rejection) && length > LIMIT_REQUEST_BYTES)
+    else if (access_check(&arrival->request, &arrival->rejection) && length > LIMIT_REQUEST_BYTES)
         refuse_size(arrival);
-    bool need_not_read = length > MOST_DROPPED_BYTES || visit_header(&arrival->visit, "Expect");
+    bool need_not_read =
+        length > MOST_DROPPED_BYTES || http_request_header(&arrival->request, "Expect");
     return arrival->rejection.status && need_not_read
-               ? answer_rejection(&arrival->visit, &arrival->rejection)
+               ? answer_rejection(&arrival->request, &arrival->rejection)
                : MHD_YES;
 }
 
@@ -95,11 +96,11 @@ static Answered take_bytes(Arrival *arrival, const char *bytes, size_t size) {
     arrival->received += size;
     if (!arrival->rejection.status && arrival->received > LIMIT_REQUEST_BYTES)
         refuse_size(arrival);
-    if (!arrival->rejection.status && !hold(arrival->visit.server, size))
+    if (!arrival->rejection.status && !hold(arrival->request.server, size))
         reject(&arrival->rejection, 429, "server_busy", NULL,
                "too many large requests are under way");
     if (!arrival->rejection.status)
-        g_string_append_len(arrival->visit.body, bytes, (gssize)size);
+        g_string_append_len(arrival->request.body, bytes, (gssize)size);
     return arrival->received <= MOST_DROPPED_BYTES && g_get_monotonic_time() < arrival->deadline
                ? MHD_YES
                : MHD_NO;
@@ -115,8 +116,8 @@ static Answered handle(void *server, struct MHD_Connection *connection, const ch
     *size = 0;
     if (count)
         return take_bytes(arrival, bytes, count);
-    return arrival->rejection.status ? answer_rejection(&arrival->visit, &arrival->rejection)
-                                     : route(&arrival->visit, method);
+    return arrival->rejection.status ? answer_rejection(&arrival->request, &arrival->rejection)
+                                     : route(&arrival->request, method);
 }
 
 static void end(void *payload, struct MHD_Connection *connection, void **state,
@@ -127,10 +128,10 @@ static void end(void *payload, struct MHD_Connection *connection, void **state,
         return;
     HOLDING(&server->monitor);
     set_awaited(server, connection, true);
-    server->held -= arrival->visit.body->len;
-    g_string_free(arrival->visit.body, TRUE);
+    server->held -= arrival->request.body->len;
+    g_string_free(arrival->request.body, TRUE);
     rejection_clear(&arrival->rejection);
-    if (--server->visits == 0)
+    if (--server->requests == 0)
         monitor_notify(&server->monitor);
 }
 
@@ -199,28 +200,28 @@ static void allow_more_files(void) {
 }
 
 static void server_free(Server *server) {
-    meters_free(server->meters);
+    metrics_free(server->metrics);
     g_hash_table_unref(server->awaited);
-    monitor_clear(&server->gate.monitor);
+    monitor_clear(&server->queue.monitor);
     monitor_clear(&server->monitor);
     g_free(server->url);
     g_free(server);
 }
 
-Server *server_start(const Menu *menu, const ServerOptions *options, GError **error) {
+Server *server_start(const Catalog *catalog, const ServerOptions *options, GError **error) {
     int listener = listen_on(options, error);
     if (listener < 0)
         return NULL;
     allow_more_files();
     Server *server = g_new(Server, 1);
-    *server = (Server){menu,
+    *server = (Server){catalog,
                        *options,
                        url_of(listener, options->host),
                        g_get_real_time() / G_USEC_PER_SEC,
-                       .gate = {options->parallel, options->queue},
-                       .meters = meters_new(),
+                       .queue = {options->parallel, options->queue},
+                       .metrics = metrics_new(),
                        .awaited = g_hash_table_new(NULL, NULL)};
-    monitor_init(&server->gate.monitor);
+    monitor_init(&server->queue.monitor);
     monitor_init(&server->monitor);
     server->daemon = MHD_start_daemon(
         MHD_USE_THREAD_PER_CONNECTION | MHD_USE_POLL_INTERNAL_THREAD | MHD_USE_ITC, 0, NULL, NULL,
@@ -244,7 +245,7 @@ void server_finish(Server *server) {
     shutdown(listener, SHUT_RDWR); // it must stay open until the daemon has stopped
     monitor_enter(&server->monitor);
     server->is_closing = true;
-    while (server->visits)
+    while (server->requests)
         monitor_wait(&server->monitor);
     monitor_leave(&server->monitor);
     MHD_stop_daemon(server->daemon);

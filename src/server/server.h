@@ -1,7 +1,7 @@
 // The OpenAI-compatible endpoint and the run viewer. Each connection has a thread.
 #pragma once
 
-#include "server/menu.h"
+#include "server/catalog.h"
 
 typedef struct {
     const char *host;
@@ -18,7 +18,7 @@ typedef struct Server Server;
 bool server_check_address(const ServerOptions *options, GError **error);
 
 // Borrows the menu and the options' texts.
-Server *server_start(const Menu *menu, const ServerOptions *options, GError **error);
+Server *server_start(const Catalog *catalog, const ServerOptions *options, GError **error);
 const char *server_url(const Server *server);
 
 // Drops clients that trickle their headers, which no time-out notices. Call it every second or so.

@@ -3,8 +3,8 @@
 // A status cannot be changed once sent. So the headers wait for the first thought, for a moment,
 // or for longer while calls are being retried.
 #include "base/text.h"
+#include "server/chat_handler.h"
 #include "server/chat_reply.h"
-#include "server/errand.h"
 
 #include <math.h>
 #include <string.h>
@@ -18,7 +18,7 @@ enum {
 };
 
 typedef struct {
-    Errand *errand;
+    ChatHandler *handler;
     pthread_t thread;
     GHashTable *told; // Thought
     guint scanned;
@@ -34,7 +34,7 @@ static void queue_event(Stream *stream, const json_t *event) {
 }
 
 static void queue_delta(Stream *stream, json_t *delta) {
-    g_autoptr(json_t) chunk = chat_chunk(stream->errand->chat, delta);
+    g_autoptr(json_t) chunk = chat_chunk(stream->handler->chat, delta);
     queue_event(stream, chunk);
 }
 
@@ -49,7 +49,7 @@ static void describe(GString *lines, const Thought *thought) {
 }
 
 static void tell_new_thoughts(Stream *stream) {
-    const GPtrArray *thoughts = stream->errand->chat->run->search->graph->thoughts;
+    const GPtrArray *thoughts = stream->handler->chat->run->search->graph->thoughts;
     g_autoptr(GString) lines = g_string_new(NULL);
     for (; stream->scanned < thoughts->len; stream->scanned++) {
         Thought *thought = thoughts->pdata[stream->scanned];
@@ -77,13 +77,13 @@ static void on_event(const reckon_event *event, void *payload) {
 
 static void *search(void *payload) {
     Stream *stream = payload;
-    Errand *errand = stream->errand;
-    bool succeeded = errand_run(errand);
+    ChatHandler *handler = stream->handler;
+    bool succeeded = chat_handler_run(handler);
     stream->scanned = 0; // a graph of operations puts its thoughts in order at the end
     if (succeeded)
         tell_new_thoughts(stream);
-    g_autoptr(json_t) events = succeeded ? chat_last_chunks(errand->chat)
-                                         : json_pack("[o]", rejection_to_json(&errand->rejection));
+    g_autoptr(json_t) events = succeeded ? chat_last_chunks(handler->chat)
+                                         : json_pack("[o]", rejection_to_json(&handler->rejection));
     HOLDING(&stream->monitor);
     for (size_t i = 0; i < json_array_size(events); i++)
         queue_event(stream, json_array_get(events, i));
@@ -111,7 +111,7 @@ static ssize_t read_stream(void *payload, uint64_t position, char *buffer, size_
 }
 
 static void stream_free(Stream *stream) {
-    errand_free(stream->errand);
+    chat_handler_free(stream->handler);
     g_hash_table_unref(stream->told);
     g_string_free(stream->unsent, TRUE);
     monitor_clear(&stream->monitor);
@@ -120,7 +120,7 @@ static void stream_free(Stream *stream) {
 
 static void end_stream(void *payload) {
     Stream *stream = payload;
-    reckon_run_cancel(stream->errand->chat->run);
+    reckon_run_cancel(stream->handler->chat->run);
     pthread_join(stream->thread, NULL);
     stream_free(stream);
 }
@@ -136,25 +136,25 @@ static bool fails_at_once(Stream *stream) {
     return stream->has_failed;
 }
 
-Answered errand_stream(const Visit *visit, Errand *errand) {
+Answered chat_handler_stream(const HttpRequest *request, ChatHandler *handler) {
     Stream *stream = g_new(Stream, 1);
-    *stream = (Stream){errand, .told = g_hash_table_new(NULL, NULL), .unsent = g_string_new(NULL)};
+    *stream = (Stream){handler, .told = g_hash_table_new(NULL, NULL), .unsent = g_string_new(NULL)};
     monitor_init(&stream->monitor);
-    errand->watcher = on_event;
-    errand->payload = stream;
+    handler->watcher = on_event;
+    handler->payload = stream;
     queue_delta(stream, json_pack("{ssss}", "role", "assistant", "content", ""));
     if (pthread_create(&stream->thread, NULL, search, stream) != 0) {
-        gate_leave(&errand->server->gate, &errand->turn);
+        admission_leave(&handler->server->queue, &handler->turn);
         stream_free(stream);
         return MHD_NO;
     }
     if (fails_at_once(stream)) {
-        Answered answered = answer_rejection(visit, &errand->rejection);
+        Answered answered = answer_rejection(request, &handler->rejection);
         end_stream(stream);
         return answered;
     }
     struct MHD_Response *response = MHD_create_response_from_callback(
         MHD_SIZE_UNKNOWN, BLOCK_BYTES, read_stream, stream, end_stream);
     MHD_add_response_header(response, "X-Accel-Buffering", "no"); // for nginx
-    return answer_with(visit, MHD_HTTP_OK, "text/event-stream", response);
+    return answer_with(request, MHD_HTTP_OK, "text/event-stream", response);
 }

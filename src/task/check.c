@@ -15,18 +15,19 @@ static Check *check_new(void) {
 }
 
 // Takes `input`.
-static void start_command(Check *check, Run *run, const Task *task, const TaskCommand *wanted,
-                          json_t *input) {
+static void start_command(Check *check, CallScheduler *calls, const Task *task,
+                          const TaskCommand *wanted, json_t *input) {
     g_autofree char *line = json_to_text(input, JSON_ENSURE_ASCII);
     json_decref(input);
-    Command *command = command_new(wanted->argv, wanted->folder, line, task->check_timeout);
+    Subprocess *command = subprocess_new(wanted->argv, wanted->folder, line, task->check_timeout);
     command->purpose = g_strjoin(" ", task->name, task->description, NULL);
     check->outcome = CHECK_UNFINISHED;
     check->command = wanted;
-    check->running = run_command(run, command);
+    check->running = scheduler_command(calls, command);
 }
 
-Check *check_start(Run *run, const Problem *problem, const char *answer, char *const *parts) {
+Check *check_start(CallScheduler *calls, const Problem *problem, const char *answer,
+                   char *const *parts) {
     static const CheckOutcome outcomes[] = {CHECK_FAILED, CHECK_ABSENT,
                                             CHECK_PASSED}; // by RulingKind
     const Task *task = problem->task;
@@ -46,14 +47,15 @@ Check *check_start(Run *run, const Problem *problem, const char *answer, char *c
     if (check->broken)
         check->outcome = CHECK_UNFINISHED;
     else if (task->check.argv && check->outcome != CHECK_FAILED)
-        start_command(check, run, task, &task->check,
+        start_command(check, calls, task, &task->check,
                       json_pack("{sOss}", "input", problem_as_json(problem), "answer", answer));
     return check;
 }
 
-Check *check_start_grade(Run *run, const Problem *problem, const char *answer, const char *label) {
+Check *check_start_grade(CallScheduler *calls, const Problem *problem, const char *answer,
+                         const char *label) {
     Check *check = check_new();
-    start_command(check, run, problem->task, &problem->task->grade,
+    start_command(check, calls, problem->task, &problem->task->grade,
                   json_pack("{sOssso}", "input", problem_as_json(problem), "answer", answer,
                             "label", json_text_or_null(label)));
     return check;
@@ -69,7 +71,7 @@ static void read_output(Check *check, const char *output) {
     check->feedback = text_is_blank(feedback) ? NULL : text_trimmed(feedback);
 }
 
-static bool fail_broken(const Check *check, const CommandResult *result, GError **error) {
+static bool fail_broken(const Check *check, const SubprocessResult *result, GError **error) {
     enum { SHOWN_BYTES = 2000 };
     g_autofree char *command = g_strjoinv(" ", check->command->argv);
     size_t length = strlen(result->errors);
@@ -80,13 +82,13 @@ static bool fail_broken(const Check *check, const CommandResult *result, GError 
                 *tail ? ":\n" : "", tail);
 }
 
-bool check_wait(Check *check, Run *run, const Task *task, GError **error) {
+bool check_wait(Check *check, CallScheduler *calls, const Task *task, GError **error) {
     if (check->broken)
         g_propagate_error(error, g_error_copy(check->broken));
     if (!check->running)
         return !check->broken;
-    const CommandResult *result =
-        run_wait_for_command(run, g_steal_pointer(&check->running), error);
+    const SubprocessResult *result =
+        scheduler_wait_for_command(calls, g_steal_pointer(&check->running), error);
     g_clear_pointer(&check->feedback, g_free);
     if (!result) {
         check->feedback = g_strdup("its check did not finish");

@@ -1,7 +1,7 @@
 // Checks one answer: by the task's rules at once, then by its command, beside the model calls.
 #pragma once
 
-#include "run/run.h"
+#include "calls/scheduler.h"
 #include "task/problem.h"
 
 #define WROTE_ERRORS " wrote to standard error:\n" // in a warning that quotes a command
@@ -25,13 +25,15 @@ typedef struct {
 } Check;
 
 // `parts` are the answers that this one was merged from, or NULL.
-Check *check_start(Run *run, const Problem *problem, const char *answer, char *const *parts);
+Check *check_start(CallScheduler *calls, const Problem *problem, const char *answer,
+                   char *const *parts);
 
 // The same for the task's `grade` command, which is also told the label.
-Check *check_start_grade(Run *run, const Problem *problem, const char *answer, const char *label);
+Check *check_start_grade(CallScheduler *calls, const Problem *problem, const char *answer,
+                         const char *label);
 
 // Waits for the outcome. False, with the error, when the run must stop.
-bool check_wait(Check *check, Run *run, const Task *task, GError **error);
+bool check_wait(Check *check, CallScheduler *calls, const Task *task, GError **error);
 
 // Fails when the check command's program is not there, so that no call is paid for in vain.
 bool check_can_run(const TaskCommand *command, GError **error);

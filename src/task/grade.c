@@ -3,7 +3,7 @@
 #include "base/error.h"
 #include "base/pattern.h"
 #include "base/text.h"
-#include "task/number.h"
+#include "read/number.h"
 
 #include <math.h>
 #include <string.h>
@@ -68,11 +68,11 @@ static bool equals_label(const AnswerReader *reader, const char *answer, const c
     return equals(reader, answer, label);
 }
 
-Grading grade_start(Run *run, const Problem *problem, const char *answer, const char *label,
-                    const Check *known) {
+Grading grade_start(CallScheduler *calls, const Problem *problem, const char *answer,
+                    const char *label, const Check *known) {
     const Task *task = problem->task;
     if (task->grade.argv)
-        return answer ? (Grading){NULL, check_start_grade(run, problem, answer, label)}
+        return answer ? (Grading){NULL, check_start_grade(calls, problem, answer, label)}
                       : (Grading){verdict(false)};
     json_t *grade = grade_by_rules(problem, answer, label, NULL);
     if (grade)
@@ -84,15 +84,15 @@ Grading grade_start(Run *run, const Problem *problem, const char *answer, const 
         return (Grading){verdict(false)};
     if (known && (known->outcome == CHECK_PASSED || known->outcome == CHECK_FAILED))
         return (Grading){verdict(known->outcome == CHECK_PASSED)};
-    return (Grading){NULL, check_start(run, problem, answer, NULL)};
+    return (Grading){NULL, check_start(calls, problem, answer, NULL)};
 }
 
-json_t *grade_finish(Grading *grading, Run *run, const Task *task, json_t *warnings,
+json_t *grade_finish(Grading *grading, CallScheduler *calls, const Task *task, json_t *warnings,
                      GError **error) {
     g_autoptr(Check) check = grading->check;
     if (!check)
         return grading->grade;
-    if (!check_wait(check, run, task, error))
+    if (!check_wait(check, calls, task, error))
         return NULL;
     json_t *grade = check->outcome == CHECK_ABSENT ? json_pack("{sn}", "correct")
                                                    : verdict(check->outcome == CHECK_PASSED);

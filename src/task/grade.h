@@ -13,10 +13,10 @@ typedef struct {
 } Grading;
 
 // The answer and the label may be NULL. `known` is the answer's check, if it has had one.
-Grading grade_start(Run *run, const Problem *problem, const char *answer, const char *label,
-                    const Check *known);
+Grading grade_start(CallScheduler *calls, const Problem *problem, const char *answer,
+                    const char *label, const Check *known);
 
 // {"correct", the task's own metrics...}. "correct" is null when nothing can tell. A failing
 // command may be crashing, so its standard error joins the `warnings`, unless that is NULL.
-json_t *grade_finish(Grading *grading, Run *run, const Task *task, json_t *warnings,
+json_t *grade_finish(Grading *grading, CallScheduler *calls, const Task *task, json_t *warnings,
                      GError **error);

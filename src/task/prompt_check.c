@@ -3,7 +3,7 @@
 #include "base/error.h"
 #include "base/limits.h"
 #include "base/text.h"
-#include "task/plan.h"
+#include "task/operation_graph.h"
 #include "task/prompt.h"
 #include "task/template.h"
 
@@ -82,7 +82,7 @@ bool prompts_check_use(const Task *task, const Yaml *map, GError **error) {
     for (guint i = 0; map && i < map->keys->len; i++) {
         const Yaml *key = yaml_key(map, i);
         int id = text_index(key->text, task->prompt_names);
-        if (id >= FIRST_OWN_PROMPT && !plans_use_prompt(task, id))
+        if (id >= FIRST_OWN_PROMPT && !operation_graphs_use_prompt(task, id))
             return fail_unknown(error, "prompt", key->text, standard_names) ||
                    yaml_locate(key, error);
     }

@@ -7,7 +7,7 @@
 #include "base/pattern.h"
 #include "base/text.h"
 #include "task/builtin.h"
-#include "task/plan.h"
+#include "task/operation_graph.h"
 #include "task/prompt_check.h"
 #include "task/task_keys.h"
 
@@ -94,13 +94,13 @@ Task *task_load(const char *source, GError **error) {
     task->name = name_from_source(source);
     task->files = g_ptr_array_new_with_free_func((GDestroyNotify)yaml_tree_free);
     task->defaults = g_ptr_array_new();
-    task->plans = g_ptr_array_new_with_free_func((GDestroyNotify)plan_free);
+    task->plans = g_ptr_array_new_with_free_func((GDestroyNotify)operation_graph_free);
     task->optional = g_new0(char *, 1);
     const Yaml *formats = add_builtin(task, "base/formats", error);
     const Yaml *base = formats ? add_builtin(task, "base/generic", error) : NULL;
     if (!base || !task_apply_keys(task, base, NULL, error) ||
         !apply_layer(task, source, NULL, 0, error) || !prompts_check(task, error) ||
-        !plans_check_fields(task, error))
+        !operation_graphs_check_fields(task, error))
         return NULL;
     if (!task->format)
         task->format = yaml_get(formats, answer_type_names[task->reader.type])->text;

@@ -1,7 +1,7 @@
 // A task: what to ask, how to read the answer and how to check it. Immutable once loaded.
 #pragma once
 
-#include "task/answer.h"
+#include "read/answer.h"
 #include "task/yaml_tree.h"
 
 typedef enum {
@@ -77,7 +77,7 @@ typedef struct {
     const Yaml *examples, *traces;
     Prompt prompts[MOST_PROMPTS];
     const char *prompt_names[MOST_PROMPTS + 1]; // by PromptId, then NULL
-    GPtrArray *plans; // Plan: its graphs of operations, the default one first
+    GPtrArray *plans; // OperationGraph: its graphs of operations, the default one first
 } Task;
 
 // `source` is the name of a built-in task or the path of a YAML file.

@@ -3,7 +3,7 @@
 #include "base/error.h"
 #include "base/pattern.h"
 #include "base/text.h"
-#include "task/plan.h"
+#include "task/operation_graph.h"
 #include "task/prompt_check.h"
 
 #include <string.h>
@@ -215,7 +215,7 @@ static bool set_prompts(const Entry *entry, GError **error) {
 }
 
 static bool set_graphs(const Entry *entry, GError **error) {
-    return plans_read(entry->task, entry->value, error);
+    return operation_graphs_read(entry->task, entry->value, error);
 }
 
 // Applied in this order, whatever the file's.

@@ -8,9 +8,9 @@ int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size) {
     const Task *task = fuzz_task(tasks[size % G_N_ELEMENTS(tasks)]);
     g_autofree char *text = fuzz_text(data, size);
     g_auto(Columns) columns = {0};
-    Selection selection;
-    selection_parse(&selection, text, text, NULL);
-    selection_parse(&selection, NULL, NULL, NULL);
+    RowSelection selection;
+    row_selection_parse(&selection, text, text, NULL);
+    row_selection_parse(&selection, NULL, NULL, NULL);
     columns_init(&columns, task, NULL, NULL, NULL);
     g_autoptr(Data) set = data_new("-", &columns, &selection);
     g_autoptr(GError) error = NULL;

@@ -1,12 +1,12 @@
 #include "support.h"
 
 #include "model/http/dialect.h"
+#include "model/http/error_policy.h"
 #include "model/http/events.h"
-#include "model/http/remedy.h"
 
 static const Dialect *dialect_of(const Received *received) {
-    return received->shipment->endpoint->service->dialect == DIALECT_ANTHROPIC ? &anthropic_dialect
-                                                                               : &openai_dialect;
+    return received->plan->endpoint->service->dialect == DIALECT_ANTHROPIC ? &anthropic_dialect
+                                                                           : &openai_dialect;
 }
 
 static void read_event(void *received, const char *data, size_t length) {
@@ -23,9 +23,9 @@ int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size) {
     request_add_message(request, ROLE_USER, "q");
     request->want = size % 3 ? WANT_TEXT : WANT_WEIGHTS;
     request->choices = g_strsplit("sure likely", " ", -1);
-    Shipment shipment = {endpoint, request, .count = 2, .max_tokens = 9};
+    RequestPlan plan = {endpoint, request, .count = 2, .max_tokens = 9};
     Received received;
-    received_init(&received, &shipment);
+    received_init(&received, &plan);
     EventStream stream;
     event_stream_init(&stream, read_event, &received);
     for (size_t at = 0, piece = 1 + size % 7; at < size; at += piece)
@@ -37,10 +37,11 @@ int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size) {
         dialect_of(&received)->read(&received, whole, false);
     received_finish(&received);
     g_autofree char *body = g_strndup((const char *)data, size);
-    g_auto(Remedy) remedy = remedy_for(&(Refusal){size % 5 ? 400 : 429, whole, body ? body : ""},
-                                       &shipment, &(Quirks){0}, &(Quirks){0});
-    g_assert(remedy.message);
-    for (guint i = 0; i < shipment.count; i++) {
+    g_auto(ErrorAction) action =
+        error_action_for(&(Refusal){size % 5 ? 400 : 429, whole, body ? body : ""}, &plan,
+                         &(Quirks){0}, &(Quirks){0});
+    g_assert(action.message);
+    for (guint i = 0; i < plan.count; i++) {
         Sample sample = {0};
         received_needs_room(&received, i);
         received_sample(&received, i, &sample);

@@ -8,7 +8,7 @@ static reckon_finish answer(const reckon_request *request, reckon_reply *reply, 
 }
 
 int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size) {
-    static Menu menu;
+    static Catalog menu;
     if (!menu.engines) {
         g_autoptr(reckon_options) options = reckon_options_new();
         reckon_options_set(options, "config", "none", NULL);
@@ -16,7 +16,7 @@ int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size) {
         reckon_options_set(options, "problem-budget", "calls=3,tokens=20000", NULL);
         reckon_options_set_model(options, "parrot", answer, NULL);
         g_autoptr(GError) fault = NULL;
-        menu_open(&menu, options, NULL, NULL, &fault);
+        catalog_open(&menu, options, NULL, NULL, &fault);
     }
     g_auto(Rejection) rejection = {0};
     g_autoptr(Chat) chat = chat_read(&menu, size ? (const char *)data : "", size, &rejection);

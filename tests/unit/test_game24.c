@@ -1,7 +1,7 @@
 #include "harness.h"
 
 #include "base/json.h"
-#include "task/answer.h"
+#include "read/answer.h"
 
 static const Rules *const rules = &game24_rules;
 

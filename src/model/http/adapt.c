@@ -18,25 +18,24 @@ static const char *limit_samples(Quirks *quirks, gint64 most) {
     return ADAPT_FEWER_SAMPLES;
 }
 
-static const char *limit_tokens(Quirks *quirks, gint64 most, const Shipment *shipment) {
-    if (most < LEAST_USEFUL_TOKENS || most >= shipment->max_tokens)
+static const char *limit_tokens(Quirks *quirks, gint64 most, const RequestPlan *plan) {
+    if (most < LEAST_USEFUL_TOKENS || most >= plan->max_tokens)
         return NULL;
     *quirks = quirks_joined(*quirks, (Quirks){.most_tokens = (guint)most});
     return "lowering the reply limit to fit";
 }
 
-const char *adapt_to_rate(const char *message, const Shipment *shipment, Quirks *own) {
+const char *adapt_to_rate(const char *message, const RequestPlan *plan, Quirks *own) {
     PATTERN(limit, "Limit:? (\\d{1,12})");
     PATTERN(requested, "Requested:? (\\d{1,12})");
-    if (shipment->count > 1)
-        return limit_samples(own, shipment->count / 2);
+    if (plan->count > 1)
+        return limit_samples(own, plan->count / 2);
     gint64 excess = number_in(&requested, message) - number_in(&limit, message);
     return limit_tokens(
-        own, excess > 0 ? (shipment->max_tokens - excess) * 9 / 10 : shipment->max_tokens / 2,
-        shipment);
+        own, excess > 0 ? (plan->max_tokens - excess) * 9 / 10 : plan->max_tokens / 2, plan);
 }
 
-const char *adapt_reply_limit(const char *message, const Shipment *shipment, Quirks *trial,
+const char *adapt_reply_limit(const char *message, const RequestPlan *plan, Quirks *trial,
                               Quirks *own) {
     PATTERN(
         context,
@@ -51,15 +50,15 @@ const char *adapt_reply_limit(const char *message, const Shipment *shipment, Qui
     gint64 taken = number_in(&prompt, message);
     // vLLM stops counting at "at least" one token too many.
     if (held && taken && !strstr(message, "at least"))
-        return limit_tokens(own, held - taken, shipment);
+        return limit_tokens(own, held - taken, plan);
     if (!(held && taken) && !pattern_matches(&too_large, message))
         return NULL;
     if (!held && number_in(&most, message))
-        return limit_tokens(trial, number_in(&most, message), shipment);
-    return limit_tokens(own, MIN(held ? held : G_MAXINT, shipment->max_tokens) / 2, shipment);
+        return limit_tokens(trial, number_in(&most, message), plan);
+    return limit_tokens(own, MIN(held ? held : G_MAXINT, plan->max_tokens) / 2, plan);
 }
 
-static const char *drop_think_switch(const char *subject, const Shipment *shipment, Quirks *trial) {
+static const char *drop_think_switch(const char *subject, const RequestPlan *plan, Quirks *trial) {
     static struct {
         ThinkSwitch field;
         Pattern name;
@@ -75,7 +74,7 @@ static const char *drop_think_switch(const char *subject, const Shipment *shipme
         {SWITCH_REASONING, {"(?i)\\breasoning\\b"}, "leaving the reasoning switch out"},
     };
     for (size_t i = 0; i < G_N_ELEMENTS(switches); i++) {
-        if (think_switches_sent(shipment) & switches[i].field &&
+        if (think_switches_sent(plan) & switches[i].field &&
             pattern_matches(&switches[i].name, subject)) {
             trial->refused_switches |= switches[i].field;
             return switches[i].change;
@@ -85,19 +84,19 @@ static const char *drop_think_switch(const char *subject, const Shipment *shipme
 }
 
 // The quirks that would change this shipment.
-static guint untried_quirks(const Shipment *shipment) {
-    const Request *request = shipment->request;
-    guint idle = shipment->quirks.flags;
+static guint untried_quirks(const RequestPlan *plan) {
+    const Request *request = plan->request;
+    guint idle = plan->quirks.flags;
     idle |= request->stop ? 0 : QUIRK_NO_STOP;
     idle |= request->settings.top_p ? 0 : QUIRK_NO_TOP_P;
     idle |= request->want == WANT_WEIGHTS ? 0 : QUIRK_FEW_LOGPROBS;
-    idle |= shipment->stream ? 0 : QUIRK_NO_STREAM | QUIRK_NO_STREAM_OPTIONS;
-    idle |= openai_cache_marks(shipment).is_explicit ? 0 : QUIRK_NO_CACHE_MARKS;
-    idle |= think_mode(shipment) == THINK_ON ? 0 : QUIRK_ADAPTIVE_THINKING;
+    idle |= plan->stream ? 0 : QUIRK_NO_STREAM | QUIRK_NO_STREAM_OPTIONS;
+    idle |= openai_cache_marks(plan).is_explicit ? 0 : QUIRK_NO_CACHE_MARKS;
+    idle |= think_mode(plan) == THINK_ON ? 0 : QUIRK_ADAPTIVE_THINKING;
     return ~idle;
 }
 
-const char *adapt_parameter(const char *subject, const Shipment *shipment, Quirks *trial) {
+const char *adapt_parameter(const char *subject, const RequestPlan *plan, Quirks *trial) {
     static struct {
         Quirk quirk;
         Pattern name;
@@ -122,25 +121,25 @@ const char *adapt_parameter(const char *subject, const Shipment *shipment, Quirk
     };
     PATTERN(samples, "(?i)(?<![\\w\\\\])n\\b|candidate|n_cmpl");
     PATTERN(ceiling, "(?:<= ?|at most |maximum (?:of|is) )(\\d{1,6})");
-    if (shipment->count > 1 && pattern_matches(&samples, subject)) {
+    if (plan->count > 1 && pattern_matches(&samples, subject)) {
         gint64 most = number_in(&ceiling, subject);
-        return limit_samples(trial, most > 0 && most < shipment->count ? most : 1);
+        return limit_samples(trial, most > 0 && most < plan->count ? most : 1);
     }
-    guint untried = untried_quirks(shipment);
+    guint untried = untried_quirks(plan);
     for (size_t i = 0; i < G_N_ELEMENTS(changes); i++) {
         if (untried & changes[i].quirk && pattern_matches(&changes[i].name, subject)) {
             trial->flags |= changes[i].quirk;
             return changes[i].change;
         }
     }
-    return drop_think_switch(subject, shipment, trial);
+    return drop_think_switch(subject, plan, trial);
 }
 
 // A server of no known service is sent every kind of switch, and may well refuse one.
-bool adapt_by_guess(const Shipment *shipment, Quirks *trial) {
-    if (shipment->count > 1)
+bool adapt_by_guess(const RequestPlan *plan, Quirks *trial) {
+    if (plan->count > 1)
         return limit_samples(trial, 1) != NULL;
-    guint sent = shipment->endpoint->service->base_env ? 0 : think_switches_sent(shipment);
+    guint sent = plan->endpoint->service->base_env ? 0 : think_switches_sent(plan);
     trial->refused_switches |= sent & ~SWITCH_EFFORT ? sent & ~SWITCH_EFFORT : sent;
     return sent != 0;
 }

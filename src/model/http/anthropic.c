@@ -22,30 +22,30 @@ static char *cache_key(const Endpoint *endpoint, const Request *request) {
 }
 
 // A model that thinks takes no sampling settings.
-static void add_thinking_or_sampling(json_t *body, const Shipment *shipment) {
-    const Request *request = shipment->request;
-    ThinkMode mode = think_switches_sent(shipment) ? think_mode(shipment) : THINK_UNSET;
-    json_int_t budget = MIN(shipment->allowance, shipment->max_tokens - 1);
+static void add_thinking_or_sampling(json_t *body, const RequestPlan *plan) {
+    const Request *request = plan->request;
+    ThinkMode mode = think_switches_sent(plan) ? think_mode(plan) : THINK_UNSET;
+    json_int_t budget = MIN(plan->allowance, plan->max_tokens - 1);
     if (mode == THINK_ON) {
         json_object_set_new(body, "thinking",
-                            shipment_has(shipment, QUIRK_ADAPTIVE_THINKING)
+                            plan_has(plan, QUIRK_ADAPTIVE_THINKING)
                                 ? json_pack("{ss}", "type", "adaptive")
                                 : json_pack("{sssI}", "type", "enabled", "budget_tokens", budget));
         return;
     }
     if (mode == THINK_OFF)
         json_object_set_new(body, "thinking", json_pack("{ss}", "type", "disabled"));
-    if (!shipment_has(shipment, QUIRK_NO_TEMPERATURE))
+    if (!plan_has(plan, QUIRK_NO_TEMPERATURE))
         json_object_set_new(body, "temperature", json_real(MIN(request->temperature, 1)));
-    if (request->settings.top_p && !shipment_has(shipment, QUIRK_NO_TOP_P))
+    if (request->settings.top_p && !plan_has(plan, QUIRK_NO_TOP_P))
         json_object_set_new(body, "top_p", json_real(request->settings.top_p));
 }
 
-static char *write_request(const Shipment *shipment, GHashTable *spelt) {
-    const Request *request = shipment->request;
+static char *write_request(const RequestPlan *plan, GHashTable *spelt) {
+    const Request *request = plan->request;
     json_t *messages = json_array();
-    g_autoptr(json_t) body = json_pack("{sssosI}", "model", shipment->endpoint->model, "messages",
-                                       messages, "max_tokens", (json_int_t)shipment->max_tokens);
+    g_autoptr(json_t) body = json_pack("{sssosI}", "model", plan->endpoint->model, "messages",
+                                       messages, "max_tokens", (json_int_t)plan->max_tokens);
     for (guint i = 0; i < request->messages->len; i++) {
         const Message *message = request_message(request, i);
         json_t *content = json_string(message->text);
@@ -59,16 +59,15 @@ static char *write_request(const Shipment *shipment, GHashTable *spelt) {
             json_array_append_new(messages, json_pack("{ssso}", "role", role_name(message->role),
                                                       "content", content));
     }
-    add_thinking_or_sampling(body, shipment);
+    add_thinking_or_sampling(body, plan);
     json_t *stops = json_array();
-    for (char **stop = request->stop; stop && *stop && !shipment_has(shipment, QUIRK_NO_STOP);
-         stop++)
+    for (char **stop = request->stop; stop && *stop && !plan_has(plan, QUIRK_NO_STOP); stop++)
         if (!text_is_blank(*stop))
             json_array_append_new(stops, json_string(*stop));
     if (json_array_size(stops))
         json_object_set(body, "stop_sequences", stops);
     json_decref(stops);
-    if (shipment->stream)
+    if (plan->stream)
         json_object_set_new(body, "stream", json_true());
     extra_body_merge(body, request->settings.extra_body);
     return json_to_text(body, BODY_PRECISION);

@@ -42,10 +42,9 @@ static void read_event(void *payload, const char *data, size_t length) {
     attempt->dialect->read(&attempt->received, event, true);
     attempt->has_begun = !attempt->received.error;
     Choice *choice = attempt->received.choices;
-    if (attempt->shipment.count == 1 && choice->finish == FINISH_MISSING &&
+    if (attempt->plan.count == 1 && choice->finish == FINISH_MISSING &&
         reasoning_scan(&choice->scan, choice->text, choice->reasoning) &&
-        (attempt->is_cut =
-             watching_cuts(&attempt->watching, attempt->shipment.request, choice->text)))
+        (attempt->is_cut = watching_cuts(&attempt->watching, attempt->plan.request, choice->text)))
         choice->finish = FINISH_STOP;
 }
 
@@ -83,18 +82,18 @@ static int send_only_once(void *payload, char *remote, char *local, int remote_p
     return again ? CURL_PREREQFUNC_ABORT : CURL_PREREQFUNC_OK;
 }
 
-Attempt *attempt_new(const Shipment *shipment, const Dialect *dialect, GHashTable *spelt,
+Attempt *attempt_new(const RequestPlan *plan, const Dialect *dialect, GHashTable *spelt,
                      struct curl_slist *headers, void *owner) {
     Attempt *attempt = g_new0(Attempt, 1);
-    attempt->shipment = *shipment;
+    attempt->plan = *plan;
     attempt->dialect = dialect;
     attempt->body = g_string_new(NULL);
     attempt->last_heard = g_get_monotonic_time();
     event_stream_init(&attempt->events, read_event, attempt);
-    received_init(&attempt->received, &attempt->shipment);
-    attempt->request_body = dialect->write(shipment, spelt);
+    received_init(&attempt->received, &attempt->plan);
+    attempt->request_body = dialect->write(plan, spelt);
 
-    CURL *easy = attempt->easy = curl_handle_new(shipment->endpoint->url);
+    CURL *easy = attempt->easy = curl_handle_new(plan->endpoint->url);
     curl_easy_setopt(easy, CURLOPT_POSTFIELDS, attempt->request_body);
     curl_easy_setopt(easy, CURLOPT_HTTPHEADER, headers);
     curl_easy_setopt(easy, CURLOPT_TCP_KEEPALIVE, 1L);
@@ -110,7 +109,7 @@ void attempt_free(Attempt *attempt) {
     if (!attempt)
         return;
     curl_easy_cleanup(attempt->easy);
-    watching_clear(&attempt->watching, attempt->shipment.request);
+    watching_clear(&attempt->watching, attempt->plan.request);
     received_clear(&attempt->received);
     event_stream_clear(&attempt->events);
     json_decref(attempt->document);

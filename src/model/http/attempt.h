@@ -2,11 +2,11 @@
 #pragma once
 
 #include "model/http/curl_setup.h"
+#include "model/http/error_policy.h"
 #include "model/http/events.h"
-#include "model/http/remedy.h"
 
 typedef struct {
-    Shipment shipment;
+    RequestPlan plan;
     const Dialect *dialect;
     CURL *easy;
     char *request_body;
@@ -27,7 +27,7 @@ typedef struct {
 struct curl_slist *attempt_headers(const Endpoint *endpoint, const Dialect *dialect);
 
 // `owner` becomes the handle's CURLOPT_PRIVATE.
-Attempt *attempt_new(const Shipment *shipment, const Dialect *dialect, GHashTable *spelt,
+Attempt *attempt_new(const RequestPlan *plan, const Dialect *dialect, GHashTable *spelt,
                      struct curl_slist *headers, void *owner);
 void attempt_free(Attempt *attempt);
 

@@ -5,7 +5,7 @@
 #include "base/monitor.h"
 #include "model/backend.h"
 #include "model/http/attempt.h"
-#include "model/http/pace.h"
+#include "model/http/rate_limit.h"
 #include "model/http/replicas.h"
 
 typedef struct {
@@ -14,11 +14,11 @@ typedef struct {
     bool has_failed;
     Quirks limits; // on this call's samples and tokens
     guint64 turn;
-} Job;
+} HttpCall;
 
 // Consecutive samples of a call that are still to be fetched.
 typedef struct {
-    Job *job;
+    HttpCall *owner;
     guint first, count;
     guint retries, garbled, failovers;
     Quirks trial;   // what refusals of it suggest; the client's own only once it is answered
@@ -39,7 +39,7 @@ typedef struct {
     pthread_t thread;
 
     Quirks quirks;
-    Pace pace;
+    RateLimit rate_limit;
     GQueue waiting;    // Part, by their jobs' turns
     guint64 turn;      // the latest to have been sent
     GPtrArray *flying; // Part
@@ -55,10 +55,10 @@ typedef struct {
 } Client;
 
 // Queues a part for each run of missing samples in [first, first + count), ahead of `before`.
-void client_queue_missing(Client *client, Job *job, guint first, guint count, GList *before);
+void client_queue_missing(Client *client, HttpCall *owner, guint first, guint count, GList *before);
 
 // Frees the part, and finishes its call if it was the last. Takes `error`, which may be NULL.
 void part_close(Part *part, GError *error);
 
 // Deals with a part whose transfer has ended: keeps what it brought, retries, adapts or gives up.
-void client_settle(Client *client, Part *part, CURLcode result);
+void client_end_attempt(Client *client, Part *part, CURLcode result);

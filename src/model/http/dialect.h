@@ -17,15 +17,15 @@ typedef struct {
     guint allowance;  // for reasoning
     Quirks quirks;    // as they were known when it was sent
     bool stream;
-} Shipment;
+} RequestPlan;
 
-static inline bool shipment_has(const Shipment *shipment, Quirk quirk) {
-    return shipment->quirks.flags & quirk;
+static inline bool plan_has(const RequestPlan *plan, Quirk quirk) {
+    return plan->quirks.flags & quirk;
 }
 
-static inline Reservation shipment_reservation(const Shipment *shipment) {
-    guint reply = shipment->request->max_tokens;
-    return (Reservation){shipment->count, MAX(shipment->max_tokens, reply) - reply};
+static inline Reservation plan_reservation(const RequestPlan *plan) {
+    guint reply = plan->request->max_tokens;
+    return (Reservation){plan->count, MAX(plan->max_tokens, reply) - reply};
 }
 
 typedef struct {
@@ -37,7 +37,7 @@ typedef struct {
 } Choice;
 
 typedef struct {
-    const Shipment *shipment;
+    const RequestPlan *plan;
     Choice *choices; // as many as were asked for
     guint seen;      // one more than the highest choice that the reply mentions
     Usage usage;
@@ -48,7 +48,7 @@ typedef struct {
 
 typedef struct {
     // Returns the body. `spelt` is the dialect's own, from string to string, and outlasts requests.
-    char *(*write)(const Shipment *shipment, GHashTable *spelt);
+    char *(*write)(const RequestPlan *plan, GHashTable *spelt);
     // Reads a whole body, or with `event` one event of a stream.
     void (*read)(Received *received, json_t *document, bool event);
     const char *header; // an extra one, or NULL
@@ -60,7 +60,7 @@ typedef struct {
 extern const Dialect openai_dialect;
 extern const Dialect anthropic_dialect;
 
-void received_init(Received *received, const Shipment *shipment);
+void received_init(Received *received, const RequestPlan *plan);
 void received_clear(Received *received);
 
 // The choice with that index, or NULL when it was not asked for.

@@ -23,16 +23,16 @@ static char *grammar_of(const Request *request, const char *opening) {
 
 // llama-server holds a reply to its grammar from the first token, so that must leave room to think.
 // Until the model is known to think, the block is optional, and the model has to open it itself.
-static const char *llama_opening(const Shipment *shipment) {
-    if (shipment->quirks.flags & QUIRK_THINKS)
+static const char *llama_opening(const RequestPlan *plan) {
+    if (plan->quirks.flags & QUIRK_THINKS)
         return "thinking ";
-    return shipment->allowance ? "(\"<think>\" thinking)? " : "";
+    return plan->allowance ? "(\"<think>\" thinking)? " : "";
 }
 
-void grammar_add(json_t *body, const Shipment *shipment) {
-    guint fields = shipment->endpoint->service->grammar_fields;
-    g_autofree char *grammar = grammar_of(shipment->request, "");
-    g_autofree char *after_thinking = grammar_of(shipment->request, llama_opening(shipment));
+void grammar_add(json_t *body, const RequestPlan *plan) {
+    guint fields = plan->endpoint->service->grammar_fields;
+    g_autofree char *grammar = grammar_of(plan->request, "");
+    g_autofree char *after_thinking = grammar_of(plan->request, llama_opening(plan));
     if (fields & GRAMMAR_LLAMA)
         json_object_set_new(body, "grammar", json_string(after_thinking));
     if (fields & GRAMMAR_VLLM)

@@ -4,4 +4,4 @@
 #include "model/http/dialect.h"
 
 // Adds it to a body in OpenAI's dialect, in the fields that the service reads.
-void grammar_add(json_t *body, const Shipment *shipment);
+void grammar_add(json_t *body, const RequestPlan *plan);

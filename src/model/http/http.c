@@ -12,41 +12,42 @@ enum {
     LONGEST_UNSTREAMED_TOKENS = 20000, // Anthropic demands a stream for longer replies
 };
 
-void client_queue_missing(Client *client, Job *job, guint first, guint count, GList *before) {
-    const Request *request = job->call->request;
+void client_queue_missing(Client *client, HttpCall *owner, guint first, guint count,
+                          GList *before) {
+    const Request *request = owner->call->request;
     Part *part = NULL;
     for (guint i = first; i < first + count; i++) {
-        if (job->call->reply->samples[i].finish != FINISH_MISSING) {
+        if (owner->call->reply->samples[i].finish != FINISH_MISSING) {
             part = NULL;
             continue;
         }
         if (!part) {
             part = g_new0(Part, 1);
-            part->job = job;
+            part->owner = owner;
             part->first = i;
             part->cache_key = client->dialect->cache_key(client->replicas.all->endpoint, request);
-            job->open_parts++;
+            owner->open_parts++;
             g_queue_insert_before(&client->waiting, before, part);
         }
         part->count++;
     }
 }
 
-static void job_release(Job *job) {
-    if (--job->open_parts == 0) {
-        job->call->finished(job->call);
-        g_free(job);
+static void release_call(HttpCall *owner) {
+    if (--owner->open_parts == 0) {
+        owner->call->finished(owner->call);
+        g_free(owner);
     }
 }
 
 void part_close(Part *part, GError *error) {
-    Call *call = part->job->call;
+    Call *call = part->owner->call;
     if (error && (!call->error || error_is(error, ERROR_MODEL))) {
         g_clear_error(&call->error);
         call->error = g_steal_pointer(&error);
     }
     g_clear_error(&error);
-    job_release(part->job);
+    release_call(part->owner);
     g_free(part->cache_key);
     g_free(part);
 }
@@ -54,18 +55,18 @@ void part_close(Part *part, GError *error) {
 // Runs take turns, so that a wide search keeps no other waiting behind all of its calls.
 static void accept_call(Client *client, Call *call) {
     *call->last_turn = MAX(*call->last_turn, client->turn) + 1;
-    Job *job = g_new(Job, 1);
-    *job = (Job){.call = call, .open_parts = 1, .turn = *call->last_turn};
+    HttpCall *owner = g_new(HttpCall, 1);
+    *owner = (HttpCall){.call = call, .open_parts = 1, .turn = *call->last_turn};
     GList *before = NULL;
-    for (GList *link = client->waiting.tail; link && ((Part *)link->data)->job->turn > job->turn;
-         link = link->prev)
+    for (GList *link = client->waiting.tail;
+         link && ((Part *)link->data)->owner->turn > owner->turn; link = link->prev)
         before = link;
-    client_queue_missing(client, job, 0, call->reply->count, before);
-    job_release(job);
+    client_queue_missing(client, owner, 0, call->reply->count, before);
+    release_call(owner);
 }
 
 static bool is_unwanted(const Part *part) {
-    const Call *call = part->job->call;
+    const Call *call = part->owner->call;
     return call->cancelled || error_is(call->error, ERROR_MODEL);
 }
 
@@ -77,7 +78,7 @@ static void land(Client *client, Part *part, CURLcode result) {
     curl_multi_remove_handle(client->multi, part->attempt->easy);
     g_ptr_array_remove_fast(client->flying, part);
     part->replica->in_flight--;
-    client_settle(client, part, result);
+    client_end_attempt(client, part, result);
 }
 
 static void drop_cancelled(Client *client) {
@@ -136,7 +137,7 @@ static bool is_on_trial(const Client *client, const Part *part) {
 // out a change, and a first wave leaves enough of a cap for that.
 static bool waits_for_trial(const Client *client, const Part *part) {
     enum { SPARE_CALLS = 3 };
-    Call *call = part->job->call;
+    Call *call = part->owner->call;
     if (client->has_answered && !is_on_trial(client, part))
         return false;
     for (guint i = 0; i < client->flying->len; i++)
@@ -149,44 +150,43 @@ static guint within(guint wanted, guint limit) {
     return limit ? MIN(wanted, limit) : wanted;
 }
 
-static Shipment plan_shipment(const Client *client, const Part *part, gint64 now) {
-    const Request *request = part->job->call->request;
-    Quirks quirks = quirks_joined(quirks_joined(client->quirks, part->trial), part->job->limits);
+static RequestPlan plan_request(const Client *client, const Part *part, gint64 now) {
+    const Request *request = part->owner->call->request;
+    Quirks quirks = quirks_joined(quirks_joined(client->quirks, part->trial), part->owner->limits);
     guint allowance = reasoning_allowance(request, quirks.flags & QUIRK_THINKS);
     if (allowance)
         allowance = MAX(allowance, client->dialect->least_allowance);
-    Shipment shipment = {.request = request,
-                         .first = part->first,
-                         .count = within(part->count + part->withheld, quirks.most_samples),
-                         .max_tokens = within(request->max_tokens + allowance, quirks.most_tokens),
-                         .allowance = allowance,
-                         .quirks = quirks};
-    shipment.stream =
-        !shipment_has(&shipment, QUIRK_NO_STREAM) &&
+    RequestPlan plan = {.request = request,
+                        .first = part->first,
+                        .count = within(part->count + part->withheld, quirks.most_samples),
+                        .max_tokens = within(request->max_tokens + allowance, quirks.most_tokens),
+                        .allowance = allowance,
+                        .quirks = quirks};
+    plan.stream =
+        !plan_has(&plan, QUIRK_NO_STREAM) &&
         (client->options.stream || request->watch.open || !cache_is_warm(client, part, now) ||
-         (client->dialect == &anthropic_dialect &&
-          shipment.max_tokens > LONGEST_UNSTREAMED_TOKENS));
-    return shipment;
+         (client->dialect == &anthropic_dialect && plan.max_tokens > LONGEST_UNSTREAMED_TOKENS));
+    return plan;
 }
 
-static void launch(Client *client, Part *part, Shipment *shipment, gint64 now) {
-    part->replica = replicas_pick(&client->replicas, shipment->request->affinity, now);
+static void launch(Client *client, Part *part, RequestPlan *plan, gint64 now) {
+    part->replica = replicas_pick(&client->replicas, plan->request->affinity, now);
     part->replica->in_flight++;
-    shipment->endpoint = part->replica->endpoint;
-    part->count = shipment->count;
+    plan->endpoint = part->replica->endpoint;
+    part->count = plan->count;
     part->sent = now;
-    client->turn = MAX(client->turn, part->job->turn);
-    part->attempt =
-        attempt_new(shipment, client->dialect, client->spelt, part->replica->headers, part);
+    client->turn = MAX(client->turn, part->owner->turn);
+    part->attempt = attempt_new(plan, client->dialect, client->spelt, part->replica->headers, part);
     g_ptr_array_add(client->flying, part);
     curl_multi_add_handle(client->multi, part->attempt->easy);
 }
 
 // Returns when the next waiting part is due.
 static gint64 launch_ready(Client *client, gint64 now) {
-    gint64 due = client->pace.paused_until > now ? client->pace.paused_until : G_MAXINT64;
+    gint64 due =
+        client->rate_limit.paused_until > now ? client->rate_limit.paused_until : G_MAXINT64;
     for (GList *link = client->waiting.head, *next;
-         link && pace_allows(&client->pace, client->flying->len, now); link = next) {
+         link && rate_limit_allows(&client->rate_limit, client->flying->len, now); link = next) {
         Part *part = link->data;
         next = link->next;
         if (is_unwanted(part)) {
@@ -195,9 +195,9 @@ static gint64 launch_ready(Client *client, gint64 now) {
         } else if (part->not_before > now) {
             due = MIN(due, part->not_before);
         } else if (!waits_for_cache(client, part, now) && !waits_for_trial(client, part)) {
-            Shipment shipment = plan_shipment(client, part, now);
-            Reservation reservation = shipment_reservation(&shipment);
-            Admission admission = part->job->call->reserve(part->job->call, &reservation);
+            RequestPlan plan = plan_request(client, part, now);
+            Reservation reservation = plan_reservation(&plan);
+            Admission admission = part->owner->call->reserve(part->owner->call, &reservation);
             if (admission == ADMIT_LATER)
                 return MIN(due, now + ADMIT_AGAIN_USEC);
             if (admission == ADMIT_NEVER) {
@@ -205,14 +205,14 @@ static gint64 launch_ready(Client *client, gint64 now) {
                 part_close(part, NULL);
                 continue;
             }
-            shipment.count = reservation.samples;
-            guint rest = part->count + part->withheld - shipment.count;
+            plan.count = reservation.samples;
+            guint rest = part->count + part->withheld - plan.count;
             part->withheld = is_on_trial(client, part) ? rest : 0;
-            client_queue_missing(client, part->job, part->first + shipment.count,
+            client_queue_missing(client, part->owner, part->first + plan.count,
                                  rest - part->withheld, next);
             next = link->next;
             g_queue_delete_link(&client->waiting, link);
-            launch(client, part, &shipment, now);
+            launch(client, part, &plan, now);
         }
     }
     return due;
@@ -312,7 +312,7 @@ Backend *http_open(const GPtrArray *endpoints, const BackendOptions *options) {
     curl_multi_setopt(client->multi, CURLMOPT_MAXCONNECTS,
                       (long)options->concurrency * endpoints->len);
     client->quirks = endpoint->service->quirks;
-    client->pace = pace_new(options->concurrency);
+    client->rate_limit = rate_limit_new(options->concurrency);
     client->flying = g_ptr_array_new();
     client->warm = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, g_free);
     client->spelt = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, g_free);

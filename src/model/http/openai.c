@@ -46,43 +46,43 @@ static char *with_messages(const json_t *settings, const Request *request, guint
     return g_string_free(body, FALSE);
 }
 
-static void add_sampling(json_t *body, const Shipment *shipment) {
-    const Request *request = shipment->request;
-    if (shipment->count > 1)
-        json_object_set_new(body, "n", json_integer(shipment->count));
-    if (!shipment_has(shipment, QUIRK_NO_TEMPERATURE))
+static void add_sampling(json_t *body, const RequestPlan *plan) {
+    const Request *request = plan->request;
+    if (plan->count > 1)
+        json_object_set_new(body, "n", json_integer(plan->count));
+    if (!plan_has(plan, QUIRK_NO_TEMPERATURE))
         json_object_set_new(body, "temperature", json_real(request->temperature));
-    if (request->settings.top_p && !shipment_has(shipment, QUIRK_NO_TOP_P))
+    if (request->settings.top_p && !plan_has(plan, QUIRK_NO_TOP_P))
         json_object_set_new(body, "top_p", json_real(request->settings.top_p));
-    if (!shipment_has(shipment, QUIRK_NO_SEED))
-        json_object_set_new(body, "seed", json_integer(request->seed + shipment->first));
+    if (!plan_has(plan, QUIRK_NO_SEED))
+        json_object_set_new(body, "seed", json_integer(request->seed + plan->first));
     // A server would stop inside the reasoning too.
-    if (request->stop && !shipment->allowance && !shipment_has(shipment, QUIRK_NO_STOP))
+    if (request->stop && !plan->allowance && !plan_has(plan, QUIRK_NO_STOP))
         json_object_set_new(body, "stop", json_from_strv(request->stop));
 }
 
-static char *write_request(const Shipment *shipment, GHashTable *spelt) {
-    const Request *request = shipment->request;
-    bool new_limit_name = shipment->endpoint->service->new_limit_name !=
-                          shipment_has(shipment, QUIRK_OTHER_LIMIT_NAME);
-    g_autoptr(json_t) body = json_pack("{sssI}", "model", shipment->endpoint->model,
+static char *write_request(const RequestPlan *plan, GHashTable *spelt) {
+    const Request *request = plan->request;
+    bool new_limit_name =
+        plan->endpoint->service->new_limit_name != plan_has(plan, QUIRK_OTHER_LIMIT_NAME);
+    g_autoptr(json_t) body = json_pack("{sssI}", "model", plan->endpoint->model,
                                        new_limit_name ? "max_completion_tokens" : "max_tokens",
-                                       (json_int_t)shipment->max_tokens);
-    add_sampling(body, shipment);
-    think_switches_add(body, shipment);
-    if (shipment->stream)
+                                       (json_int_t)plan->max_tokens);
+    add_sampling(body, plan);
+    think_switches_add(body, plan);
+    if (plan->stream)
         json_object_set_new(body, "stream", json_true());
-    if (shipment->stream && !shipment_has(shipment, QUIRK_NO_STREAM_OPTIONS))
+    if (plan->stream && !plan_has(plan, QUIRK_NO_STREAM_OPTIONS))
         json_object_set_new(body, "stream_options", json_pack("{sb}", "include_usage", true));
     if (request->want == WANT_LINES)
-        grammar_add(body, shipment);
+        grammar_add(body, plan);
     if (request->want == WANT_WEIGHTS) {
         json_object_set_new(body, "logprobs", json_true());
         json_object_set_new(
             body, "top_logprobs",
-            json_integer(shipment_has(shipment, QUIRK_FEW_LOGPROBS) ? FEW_LOGPROBS : TOP_LOGPROBS));
+            json_integer(plan_has(plan, QUIRK_FEW_LOGPROBS) ? FEW_LOGPROBS : TOP_LOGPROBS));
     }
-    CacheMarks marks = openai_cache_marks(shipment);
+    CacheMarks marks = openai_cache_marks(plan);
     if (marks.is_explicit)
         json_object_set_new(body, "prompt_cache_options", json_pack("{ss}", "mode", "explicit"));
     extra_body_merge(body, request->settings.extra_body);
@@ -151,7 +151,7 @@ static void read_usage(Received *received, const json_t *document, bool event) {
     // llama-server is known by its timings, which are the first choice's. It streams a usage for
     // each.
     const json_t *timings = json_object_get(document, "timings");
-    bool per_choice = received->shipment->endpoint->service->counts_one_choice || timings;
+    bool per_choice = received->plan->endpoint->service->counts_one_choice || timings;
     gint64 first = json_count_at(timings, "predicted_n");
     received->may_count_one_choice = per_choice && !event && (!first || first >= completion);
     if (per_choice && event)

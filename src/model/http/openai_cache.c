@@ -25,11 +25,11 @@ static guint shared_messages(const Request *request) {
     return bytes < LEAST_CACHED_BYTES ? 0 : count;
 }
 
-CacheMarks openai_cache_marks(const Shipment *shipment) {
-    const Request *request = shipment->request;
-    if (shipment_has(shipment, QUIRK_NO_CACHE_MARKS) || !takes_marks(shipment->endpoint, request))
+CacheMarks openai_cache_marks(const RequestPlan *plan) {
+    const Request *request = plan->request;
+    if (plan_has(plan, QUIRK_NO_CACHE_MARKS) || !takes_marks(plan->endpoint, request))
         return (CacheMarks){0};
-    bool is_repeated = shipment->count < request->samples;
+    bool is_repeated = plan->count < request->samples;
     return (CacheMarks){true, is_repeated ? request->messages->len : shared_messages(request)};
 }
 

@@ -10,7 +10,7 @@ typedef struct {
     guint marked;     // how many messages, from the first; 0 for none
 } CacheMarks;
 
-CacheMarks openai_cache_marks(const Shipment *shipment);
+CacheMarks openai_cache_marks(const RequestPlan *plan);
 
 // See Dialect.
 char *openai_cache_key(const Endpoint *endpoint, const Request *request);

@@ -6,14 +6,14 @@
 
 enum { BYTES_PER_TOKEN = 3 }; // English runs nearer 4, so estimates err on the high side
 
-void received_init(Received *received, const Shipment *shipment) {
-    *received = (Received){.shipment = shipment, .choices = g_new0(Choice, shipment->count)};
-    for (guint i = 0; i < shipment->count; i++)
+void received_init(Received *received, const RequestPlan *plan) {
+    *received = (Received){.plan = plan, .choices = g_new0(Choice, plan->count)};
+    for (guint i = 0; i < plan->count; i++)
         received->choices[i] = (Choice){g_string_new(NULL), g_string_new(NULL)};
 }
 
 void received_clear(Received *received) {
-    for (guint i = 0; i < received->shipment->count; i++) {
+    for (guint i = 0; i < received->plan->count; i++) {
         g_string_free(received->choices[i].text, TRUE);
         g_string_free(received->choices[i].reasoning, TRUE);
         json_decref(received->choices[i].tokens);
@@ -23,7 +23,7 @@ void received_clear(Received *received) {
 }
 
 Choice *received_choice(Received *received, gint64 index) {
-    if (index >= received->shipment->count)
+    if (index >= received->plan->count)
         return NULL;
     received->seen = MAX(received->seen, (guint)index + 1);
     return &received->choices[index];
@@ -44,23 +44,23 @@ static gsize bytes_of(const Choice *choice) {
 }
 
 bool received_needs_room(const Received *received, guint index) {
-    const Shipment *shipment = received->shipment;
-    const Request *request = shipment->request;
+    const RequestPlan *plan = received->plan;
+    const Request *request = plan->request;
     const Choice *choice = &received->choices[index];
     bool has_thought = choice->scan.markers || !text_is_blank(choice->reasoning->str);
-    if (shipment_has(shipment, QUIRK_THINKS) || choice->refused)
+    if (plan_has(plan, QUIRK_THINKS) || choice->refused)
         return false;
     // A stop text or a grammar that is meant for the reply can end the reasoning instead.
     if (choice->finish == FINISH_STOP)
         return has_thought && text_is_blank(choice->text->str) &&
-               (request->want == WANT_LINES || (request->stop && !shipment->allowance));
+               (request->want == WANT_LINES || (request->stop && !plan->allowance));
     bool has_labels =
         request->want == WANT_WEIGHTS && label_weights_read(choice, request->choices, NULL);
     // Some services hide the reasoning, and a reply of one token may hold only a marker's start.
     bool has_no_reply =
         !choice->text->len || (!choice->scan.is_past && !text_is_blank(choice->text->str));
     return choice->finish == FINISH_LENGTH && !has_labels && (has_thought || has_no_reply) &&
-           reasoning_allowance(request, true) > shipment->allowance;
+           reasoning_allowance(request, true) > plan->allowance;
 }
 
 static gint64 tokens_in(gsize bytes) {
@@ -68,7 +68,7 @@ static gint64 tokens_in(gsize bytes) {
 }
 
 static gint64 estimate_completion(const Received *received, guint from) {
-    gint64 limit = received->shipment->max_tokens;
+    gint64 limit = received->plan->max_tokens;
     gint64 tokens = 0;
     for (const Choice *choice = received->choices + from;
          choice < received->choices + received->seen; choice++)
@@ -81,7 +81,7 @@ static gint64 estimate_completion(const Received *received, guint from) {
 static bool counts_one_choice(const Received *received, guint cut) {
     enum { UNSEEN_TOKENS = 8 }; // markers and the end of the turn
     gint64 counted = received->usage.completion_tokens;
-    gint64 limit = received->shipment->max_tokens;
+    gint64 limit = received->plan->max_tokens;
     if (cut > 1 && counted == limit)
         return true;
     return received->may_count_one_choice && counted <= limit &&
@@ -99,7 +99,7 @@ Usage received_usage(const Received *received) {
         replies += received->choices[i].text->len;
     }
     if (!received->has_usage) {
-        usage.prompt_tokens = tokens_in(request_bytes(received->shipment->request));
+        usage.prompt_tokens = tokens_in(request_bytes(received->plan->request));
         usage.completion_tokens = estimate_completion(received, 0);
         usage.estimated_calls = 1;
     } else if (received->seen > 1 && counts_one_choice(received, cut)) {
@@ -113,16 +113,16 @@ Usage received_usage(const Received *received) {
 }
 
 bool received_sample(const Received *received, guint index, Sample *sample) {
-    const Request *request = received->shipment->request;
+    const Request *request = received->plan->request;
     const Choice *choice = &received->choices[index];
     if (choice->finish == FINISH_MISSING)
         return false;
     *sample = (Sample){.finish = choice->refused ? FINISH_REFUSED : choice->finish,
                        .text = g_utf8_make_valid(choice->text->str, (gssize)choice->text->len)};
     sample_set_reasoning(sample, choice->reasoning);
-    endpoint_redact(received->shipment->endpoint, &sample->text);
+    endpoint_redact(received->plan->endpoint, &sample->text);
     if (sample->reasoning)
-        endpoint_redact(received->shipment->endpoint, &sample->reasoning);
+        endpoint_redact(received->plan->endpoint, &sample->reasoning);
     if (request_cut_at_stop(request, sample->text) && sample->finish == FINISH_LENGTH)
         sample->finish = FINISH_STOP;
     if (request->want == WANT_WEIGHTS) {

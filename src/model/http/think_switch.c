@@ -1,15 +1,15 @@
 #include "model/http/think_switch.h"
 
-ThinkMode think_mode(const Shipment *shipment) {
-    ThinkMode chosen = shipment->request->settings.think.mode;
-    return chosen == THINK_UNSET && shipment->endpoint->service->is_local ? THINK_OFF : chosen;
+ThinkMode think_mode(const RequestPlan *plan) {
+    ThinkMode chosen = plan->request->settings.think.mode;
+    return chosen == THINK_UNSET && plan->endpoint->service->is_local ? THINK_OFF : chosen;
 }
 
-guint think_switches_sent(const Shipment *shipment) {
-    guint fields = shipment->endpoint->service->think_switches & ~shipment->quirks.refused_switches;
-    if (!shipment->request->settings.think.tokens)
+guint think_switches_sent(const RequestPlan *plan) {
+    guint fields = plan->endpoint->service->think_switches & ~plan->quirks.refused_switches;
+    if (!plan->request->settings.think.tokens)
         fields &= ~(SWITCH_LLAMA_BUDGET | SWITCH_VLLM_BUDGET);
-    return think_mode(shipment) == THINK_UNSET ? 0 : fields;
+    return think_mode(plan) == THINK_UNSET ? 0 : fields;
 }
 
 // The nearest that a service with levels comes to a cap.
@@ -18,10 +18,10 @@ static const char *effort_for(guint tokens) {
     return tokens > MOST_MEDIUM ? "high" : tokens && tokens <= MOST_LOW ? "low" : "medium";
 }
 
-void think_switches_add(json_t *body, const Shipment *shipment) {
-    guint fields = think_switches_sent(shipment);
-    bool is_on = think_mode(shipment) == THINK_ON;
-    json_int_t tokens = shipment->request->settings.think.tokens;
+void think_switches_add(json_t *body, const RequestPlan *plan) {
+    guint fields = think_switches_sent(plan);
+    bool is_on = think_mode(plan) == THINK_ON;
+    json_int_t tokens = plan->request->settings.think.tokens;
     if (fields & SWITCH_TEMPLATE)
         json_object_set_new(body, "chat_template_kwargs",
                             json_pack("{sb}", "enable_thinking", is_on));

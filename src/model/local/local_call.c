@@ -150,7 +150,7 @@ void local_call_finish(LocalCall *local, TokenTree *tree) {
         fill_chosen_samples(local);
     local->usage.reused_tokens = MAX(local->usage.prompt_tokens - local->prompt_rows, 0);
     LOG("in-process", "evaluated %u prompt rows", local->prompt_rows);
-    call->settle(call, local->reservation, &local->usage, false);
+    call->charge(call, local->reservation, &local->usage, false);
     g_ptr_array_unref(local->sequences);
     g_string_free(local->reasoning, TRUE);
     prompt_tokens_clear(&local->prompt);

@@ -1,0 +1,181 @@
+#include "calls/budget.h"
+
+#include "base/error.h"
+#include "base/pairs.h"
+#include "base/text.h"
+
+#include <math.h>
+#include <string.h>
+
+#define STOPPED_AT "stopped at "
+
+// No token is shorter than a byte. The rest allows for what a chat template adds.
+enum { TOKENS_PER_MESSAGE = 8, TOKENS_PER_REQUEST = 96 };
+
+const char *const cap_names[] = {"calls", "tokens", "usd", "seconds", NULL};
+
+Amounts caps_none(void) {
+    return (Amounts){{INFINITY, INFINITY, INFINITY, INFINITY}};
+}
+
+bool caps_parse(const char *text, Amounts *caps, GError **error) {
+    return pairs_read_numbers(text, cap_names, false, caps->of, error);
+}
+
+void budget_init(Budget *budget, const char *flag, const Amounts *caps, Budget *parent) {
+    *budget = (Budget){.flag = flag, .caps = *caps, .parent = parent};
+    double seconds = MIN(caps->of[CAP_SECONDS], 1e9);
+    budget->deadline = g_get_monotonic_time() + (gint64)(seconds * G_USEC_PER_SEC);
+    monitor_init(&budget->monitor);
+}
+
+void budget_clear(Budget *budget) {
+    monitor_clear(&budget->monitor);
+}
+
+Worst worst_of(const Request *request, guint allowance, const Price *price, bool writes_cache) {
+    double prompt = (double)request_bytes(request) + TOKENS_PER_MESSAGE * request->messages->len +
+                    TOKENS_PER_REQUEST;
+    double input_price =
+        MAX(MAX(price->input, price->cached), writes_cache ? price->cache_write : 0);
+    double reply = (double)request->max_tokens + allowance;
+    return (Worst){.once = {{1, prompt, prompt * input_price / 1e6}},
+                   .per_sample = {{0, reply, reply * price->output / 1e6}}};
+}
+
+static void add(Amounts *total, const Amounts *part, double times) {
+    for (Cap cap = 0; cap < CAP_SECONDS; cap++)
+        total->of[cap] += times * part->of[cap];
+}
+
+Amounts worst_for(const Worst *worst, guint samples) {
+    Amounts total = worst->once;
+    add(&total, &worst->per_sample, samples);
+    return total;
+}
+
+Amounts amounts_of(const Usage *usage, const Amounts *worst) {
+    Amounts used = {{(double)usage->calls,
+                     (double)(usage->prompt_tokens + usage->completion_tokens),
+                     isnan(usage->cost) ? 0 : usage->cost}};
+    if (usage->estimated_calls) {
+        used.of[CAP_TOKENS] = MAX(used.of[CAP_TOKENS], worst->of[CAP_TOKENS]);
+        used.of[CAP_USD] = MAX(used.of[CAP_USD], worst->of[CAP_USD]);
+    }
+    return used;
+}
+
+static Monitor *lock_of(Budget *budget) {
+    return budget->parent ? &budget->parent->monitor : &budget->monitor;
+}
+
+// How many samples fit, up to `most`; `*tight` is the cap that allows no more.
+static guint samples_that_fit(const Budget *budget, const Worst *worst, guint most,
+                              bool after_refunds, Cap *tight) {
+    for (Cap cap = 0; cap < CAP_SECONDS; cap++) {
+        double room = budget->caps.of[cap] - budget->spent.of[cap] - worst->once.of[cap] -
+                      (after_refunds ? 0 : budget->reserved.of[cap]);
+        if (room >= most * worst->per_sample.of[cap])
+            continue;
+        most = room < 0 ? 0 : (guint)(room / worst->per_sample.of[cap]);
+        *tight = cap;
+        if (most == 0)
+            break;
+    }
+    return most;
+}
+
+static bool fail_at(const Budget *budget, Cap cap, double needed, GError **error) {
+    g_autofree char *limit = text_from_number(budget->caps.of[cap]);
+    g_clear_error(error);
+    if (cap == CAP_CALLS || cap == CAP_SECONDS)
+        return fail(error, ERROR_BUDGET, STOPPED_AT "%s %s=%s", budget->flag, cap_names[cap],
+                    limit);
+    return fail(error, ERROR_BUDGET,
+                STOPPED_AT "%s %s=%s: %.6g is used, and the next call could take %.6g (a lower "
+                           "--max-tokens reserves less)",
+                budget->flag, cap_names[cap], limit, budget->spent.of[cap], needed);
+}
+
+Admission budget_reserve(Budget *budget, const Worst *worst, guint *samples, GError **error) {
+    HOLDING(lock_of(budget));
+    g_autoptr(GError) shortfall = NULL;
+    guint allowed = *samples;
+    bool must_wait = false;
+    for (Budget *level = budget; level && allowed; level = level->parent) {
+        Cap tight = CAP_CALLS;
+        if (samples_that_fit(level, worst, allowed, false, &tight) == allowed)
+            continue;
+        guint at_best = samples_that_fit(level, worst, allowed, true, &tight);
+        if (at_best && level->reservations) {
+            must_wait = true;
+        } else {
+            fail_at(level, tight, worst_for(worst, allowed).of[tight], &shortfall);
+            allowed = at_best;
+        }
+    }
+    if (allowed && must_wait)
+        return ADMIT_LATER;
+    if (shortfall)
+        g_propagate_error(error, g_steal_pointer(&shortfall));
+    if (!allowed)
+        return ADMIT_NEVER;
+    *samples = allowed;
+    Amounts reserved = worst_for(worst, allowed);
+    for (Budget *level = budget; level; level = level->parent) {
+        add(&level->reserved, &reserved, 1);
+        level->reservations++;
+    }
+    return ADMIT_NOW;
+}
+
+void budget_settle(Budget *budget, const Amounts *reserved, const Amounts *used) {
+    HOLDING(lock_of(budget));
+    for (Budget *level = budget; level; level = level->parent) {
+        add(&level->spent, used, 1);
+        add(&level->reserved, reserved, -1);
+        if (--level->reservations == 0)
+            level->reserved = (Amounts){0}; // sheds rounding errors
+    }
+}
+
+guint budget_room(Budget *budget, const Worst *worst, guint most) {
+    HOLDING(lock_of(budget));
+    return samples_that_fit(budget, worst, most, true, &(Cap){0});
+}
+
+void budget_count(Budget *budget, const Amounts *used) {
+    HOLDING(lock_of(budget));
+    add(&budget->spent, used, 1);
+}
+
+double budget_calls_left(Budget *budget) {
+    HOLDING(lock_of(budget));
+    return budget->caps.of[CAP_CALLS] - budget->spent.of[CAP_CALLS] -
+           budget->reserved.of[CAP_CALLS];
+}
+
+double budget_calls_left_in_all(Budget *budget) {
+    double left = budget_calls_left(budget);
+    return budget->parent ? fmin(left, budget_calls_left(budget->parent)) : left;
+}
+
+bool budget_has_calls(Budget *budget, GError **error) {
+    return budget_calls_left(budget) >= 1 || fail_at(budget, CAP_CALLS, 1, error);
+}
+
+bool budget_has_time(const Budget *budget, GError **error) {
+    for (; budget; budget = budget->parent)
+        if (g_get_monotonic_time() >= budget->deadline)
+            return fail_at(budget, CAP_SECONDS, 0, error);
+    return true;
+}
+
+bool budget_caused(const Budget *budget, const GError *error) {
+    return error_is(error, ERROR_BUDGET) && g_str_has_prefix(error->message, STOPPED_AT) &&
+           g_str_has_prefix(error->message + strlen(STOPPED_AT), budget->flag);
+}
+
+gint64 budget_deadline(const Budget *budget) {
+    return budget->parent ? MIN(budget->deadline, budget->parent->deadline) : budget->deadline;
+}

@@ -1,0 +1,69 @@
+// Caps that cannot be passed: the worst case is reserved first, and what was not used comes back.
+#pragma once
+
+#include "base/monitor.h"
+#include "calls/price.h"
+#include "model/backend.h"
+
+typedef enum { CAP_CALLS, CAP_TOKENS, CAP_USD, CAP_SECONDS, CAP_COUNT } Cap;
+
+extern const char *const cap_names[]; // by Cap, then NULL
+
+typedef struct {
+    double of[CAP_COUNT]; // as caps, infinity for none
+} Amounts;
+
+// The most that one request can cost.
+typedef struct {
+    Amounts once, per_sample;
+} Worst;
+
+typedef struct Budget Budget;
+struct Budget {
+    const char *flag; // that sets it, for messages
+    Amounts caps, spent, reserved;
+    guint reservations;
+    gint64 deadline;
+    Budget *parent; // is charged too, and its monitor guards both
+
+    Monitor monitor;
+};
+
+Amounts caps_none(void);
+
+// Lays "calls=N,tokens=N,usd=X,seconds=X", or any of them, over `caps`.
+bool caps_parse(const char *text, Amounts *caps, GError **error);
+
+// Its seconds start now.
+void budget_init(Budget *budget, const char *flag, const Amounts *caps, Budget *parent);
+void budget_clear(Budget *budget);
+
+// `allowance` is for each sample's reasoning.
+Worst worst_of(const Request *request, guint allowance, const Price *price, bool writes_cache);
+Amounts worst_for(const Worst *worst, guint samples);
+
+// What `usage` counts for. Tokens that the service did not report count as `worst`.
+Amounts amounts_of(const Usage *usage, const Amounts *worst);
+
+// Reserves for `*samples`. Only when no refund is outstanding does it settle for fewer, or refuse.
+// `error` is set with ADMIT_NEVER, and when it lowers `*samples`.
+Admission budget_reserve(Budget *budget, const Worst *worst, guint *samples, GError **error);
+void budget_settle(Budget *budget, const Amounts *reserved, const Amounts *used);
+
+// How many samples, up to `most`, would fit in this budget once all refunds are in.
+guint budget_room(Budget *budget, const Worst *worst, guint most);
+
+// Counts what needed no reservation, against this budget and not its parent.
+void budget_count(Budget *budget, const Amounts *used);
+
+// Of this budget, whatever its parent has.
+double budget_calls_left(Budget *budget);
+double budget_calls_left_in_all(Budget *budget); // the least of its own and its parent's
+bool budget_has_calls(Budget *budget, GError **error);
+
+// Fails once the deadline of this budget or its parent has passed.
+bool budget_has_time(const Budget *budget, GError **error);
+// Whether the error, which may be NULL, is a stop at one of this budget's own caps.
+bool budget_caused(const Budget *budget, const GError *error);
+
+gint64 budget_deadline(const Budget *budget);

@@ -1,0 +1,79 @@
+// The insides of a run, shared by run.c (waiting), calls.c (model calls) and commands.c.
+#pragma once
+
+#include "calls/journal.h"
+#include "calls/scheduler.h"
+
+struct Future {
+    CallScheduler *calls;
+    bool ready;
+    Call call; // its `error` and `cancelled` serve commands too
+    char *key; // in the store
+
+    Request *request;
+    char *digest; // of the request, the seed and the draw label
+    PricedModel *source;
+    Worst worst;
+    bool admitted;       // it holds a reservation in the run's ledger
+    GError *shortfall;   // set when the ledger admitted only some of its samples
+    bool *accounted;     // for each sample, whether it is stored and its usage counted
+    guint landings_seen; // when it last looked in the store
+    Future *leader;      // whose identical request it waits for
+    GSList *followers;
+
+    Subprocess *command;
+    SubprocessResult *result;
+};
+
+struct CallScheduler {
+    Runtime *runtime;
+    SchedulerSetup setup;
+    Observer observer; // the caller's, made to respect the deadline
+    Journal journal;
+
+    // The problem's caps are kept twice. The ledger admits whole calls in logical order, whatever
+    // becomes of them, so that a warm store or a retry changes no result. The guard is asked before
+    // each attempt, and so binds only when retries or split requests would pass a cap.
+    Budget ledger, guard;
+    GError *ledger_closed;
+
+    GPtrArray *futures;
+    GHashTable *asked;   // digest to Future
+    GQueue unadmitted;   // Future
+    GQueue new_commands; // Future
+    bool is_live;        // it has needed a reply that the store lacks
+    bool is_cancelled;
+    guint64 last_turns[MODEL_ROLE_COUNT];
+    GPtrArray *keys_read;
+    char *problem_digest;      // once needed
+    GPtrArray *first_requests; // of a dry run
+    gint64 next_tick;
+
+    Monitor monitor;    // guards the rest, and each future's `ready`
+    GQueue newly_ready; // Future
+    GQueue unsent;      // Future: admitted, and not in the store
+    guint under_way;    // with a back end, a worker or a leader
+    guint64 changes;
+    GError *stop; // why nothing new can be started
+    GError *guard_closed;
+    GError *store_error;
+    Spending spending;
+    GQueue notices;
+};
+
+// Takes `why`. The first reason stands.
+void scheduler_stop(CallScheduler *calls, GError *why);
+
+// A copy of the reason, or NULL.
+GError *scheduler_stop_reason(CallScheduler *calls);
+
+// Makes the future ready. With `was_under_way`, the run may be freed as soon as this returns.
+void future_complete(Future *future, bool was_under_way);
+void future_set_under_way(Future *future);
+
+// Admits waiting calls in order, as far as the ledger allows, and answers them from the store.
+void model_calls_admit(CallScheduler *calls);
+void model_calls_send(CallScheduler *calls);
+void model_calls_cancel(CallScheduler *calls);
+
+void command_futures_start(CallScheduler *calls);

@@ -1,0 +1,332 @@
+// A model call's path: the problem's ledger, the store, an identical request in flight, and then
+// the back end, which reserves before each attempt and whose samples are committed as they come.
+#include "base/error.h"
+#include "base/text.h"
+#include "calls/future.h"
+#include "model/reasoning.h"
+
+#include <string.h>
+
+enum { KEY_DIGITS = 32 };
+
+// It changes when a request with this key, or one of a few others, lands.
+static atomic_uint *landings_of(const Future *future) {
+    return &future->calls->runtime->landings[g_str_hash(future->key) % LANDING_COUNTERS];
+}
+
+// Ends the call's reservation and makes it ready.
+static void finish(Future *future, bool was_under_way) {
+    if (future->admitted) {
+        const Reply *reply = future->call.reply;
+        Amounts reserved = worst_for(&future->worst, reply->count);
+        Amounts used = amounts_of(&reply->usage, &reserved);
+        // Counting more than was reserved would make later admissions depend on timing.
+        for (Cap cap = 0; cap < CAP_COUNT; cap++)
+            used.of[cap] = cap == CAP_CALLS ? 1 : MIN(used.of[cap], reserved.of[cap]);
+        budget_settle(&future->calls->ledger, &reserved, &used);
+    }
+    future_complete(future, was_under_way);
+}
+
+static void fail_unsent(Future *future, GError *why) {
+    future->call.error = why;
+    finish(future, false);
+}
+
+// Counts samples that this run did not have to ask for.
+static void count_reused(Future *future, const Usage *usage) {
+    CallScheduler *calls = future->calls;
+    Reply *reply = future->call.reply;
+    guint samples = 0;
+    for (guint i = 0; i < reply->count; i++) {
+        samples += !future->accounted[i] && reply->samples[i].finish != FINISH_MISSING;
+        future->accounted[i] = reply->samples[i].finish != FINISH_MISSING;
+    }
+    if (!samples)
+        return;
+    usage_add(&reply->usage, usage);
+    Amounts worst = worst_for(&future->worst, samples);
+    Amounts used = amounts_of(usage, &worst);
+    budget_count(&calls->guard, &used);
+    HOLDING(&calls->monitor);
+    usage_add(&calls->spending.reused, usage);
+}
+
+// Returns whether that has settled the call.
+static bool answer_from_store(Future *future) {
+    CallScheduler *calls = future->calls;
+    Call *call = &future->call;
+    bool replay = calls->runtime->replay;
+    future->landings_seen = *landings_of(future);
+    Usage usage = {0};
+    GError *fault = NULL;
+    if (!journal_load_reply(&calls->journal, future->key, future->request, call->reply,
+                            budget_calls_left(&calls->guard), &usage, replay ? &call->error : NULL,
+                            &fault)) {
+        scheduler_stop(calls, fault);
+        return false;
+    }
+    usage.cost = price_cost(&future->source->price, &usage);
+    count_reused(future, &usage);
+    if (reply_missing(call->reply) < call->reply->count || call->error)
+        g_ptr_array_add(calls->keys_read, future->key);
+    if (replay && reply_missing(call->reply) && !call->error &&
+        budget_has_calls(&calls->guard, &call->error)) {
+        g_autofree char *prompt = text_excerpt(request_prompt(future->request), 60);
+        fail(&call->error, ERROR_STORE,
+             "--replay: the store has no reply to \"%s\" for this model, seed and settings",
+             prompt);
+    }
+    return replay || !reply_missing(call->reply);
+}
+
+static Admission reserve_attempt(Call *call, Reservation *reservation) {
+    Future *future = call->owner;
+    Worst worst = priced_model_worst(future->source, future->request, reservation->allowance);
+    CallScheduler *calls = future->calls;
+    g_autoptr(GError) why = NULL;
+    HOLDING(&calls->monitor);
+    const GError *closed = calls->stop ? calls->stop : calls->guard_closed;
+    Admission admission =
+        closed ? ADMIT_NEVER : budget_reserve(&calls->guard, &worst, &reservation->samples, &why);
+    // Once one call is refused, no later and smaller one may slip past it.
+    if (admission == ADMIT_NEVER && !closed)
+        closed = calls->guard_closed = g_steal_pointer(&why);
+    if (admission == ADMIT_NEVER && !call->error)
+        call->error = g_error_copy(closed);
+    return admission;
+}
+
+static void commit_new_samples(Future *future, const Usage *reported, const Usage *priced) {
+    Reply *reply = future->call.reply;
+    g_autoptr(GArray) positions = g_array_new(FALSE, FALSE, sizeof(guint));
+    for (guint i = 0; i < reply->count; i++) {
+        if (!future->accounted[i] && reply->samples[i].finish != FINISH_MISSING)
+            g_array_append_val(positions, i);
+        future->accounted[i] = reply->samples[i].finish != FINISH_MISSING;
+    }
+    if (!positions->len)
+        return;
+    usage_add(&reply->usage, priced);
+    GError *fault = NULL;
+    if (!journal_save_samples(&future->calls->journal, future->key, future->request, reply,
+                              positions, reported, &fault))
+        scheduler_stop(future->calls, fault);
+}
+
+static void charge_attempt(Call *call, Reservation reservation, const Usage *usage,
+                           bool may_have_cost_more) {
+    Future *future = call->owner;
+    CallScheduler *calls = future->calls;
+    Usage priced = *usage;
+    priced.cost = price_cost(&future->source->price, usage);
+    commit_new_samples(future, usage, &priced);
+    Worst worst = priced_model_worst(future->source, future->request, reservation.allowance);
+    Amounts reserved = worst_for(&worst, reservation.samples);
+    Amounts used = may_have_cost_more ? reserved : amounts_of(&priced, &reserved);
+    budget_settle(&calls->guard, &reserved, &used);
+    monitor_enter(&calls->runtime->monitor);
+    usage_add(&calls->runtime->sent, &priced);
+    monitor_leave(&calls->runtime->monitor);
+    HOLDING(&calls->monitor);
+    usage_add(&calls->spending.sent, &priced);
+}
+
+static double calls_left(Call *call) {
+    return budget_calls_left_in_all(&((Future *)call->owner)->calls->guard);
+}
+
+static void queue_notice(Call *call, const char *text) {
+    CallScheduler *calls = ((Future *)call->owner)->calls;
+    HOLDING(&calls->monitor);
+    g_queue_push_tail(&calls->notices, g_strdup(text));
+}
+
+static void queue_for_sending(Future *future, bool was_under_way) {
+    CallScheduler *calls = future->calls;
+    HOLDING(&calls->monitor);
+    g_queue_push_tail(&calls->unsent, future);
+    calls->under_way -= was_under_way;
+    calls->changes++;
+    monitor_notify(&calls->monitor);
+}
+
+// What the leader could not get for reasons of its own, such as its budget, the follower asks for.
+static void pass_on(const Future *leader, Future *follower) {
+    const Reply *from = leader->call.reply;
+    Reply *to = follower->call.reply;
+    const GError *error = leader->call.error;
+    follower->leader = NULL;
+    for (guint i = 0; i < MIN(from->count, to->count); i++)
+        if (to->samples[i].finish == FINISH_MISSING)
+            sample_copy(&to->samples[i], &from->samples[i], leader->request);
+    count_reused(follower, &from->usage);
+    if (reply_missing(to) && (error_is(error, ERROR_CALL) || error_is(error, ERROR_OVERFLOW)))
+        follower->call.error = g_error_copy(error);
+    if (reply_missing(to) && !follower->call.error)
+        queue_for_sending(follower, true);
+    else
+        finish(follower, true);
+}
+
+static void call_finished(Call *call) {
+    Future *future = call->owner;
+    CallScheduler *calls = future->calls;
+    GError *fault = NULL;
+    if (error_is(call->error, ERROR_MODEL))
+        scheduler_stop(calls, g_error_copy(call->error));
+    if (!journal_save_failure(&calls->journal, future->key, call->error, &fault))
+        scheduler_stop(calls, fault);
+    monitor_enter(&calls->runtime->monitor);
+    g_hash_table_remove(calls->runtime->flights, future->key);
+    ++*landings_of(future);
+    for (GSList *link = future->followers; link; link = link->next)
+        pass_on(future, link->data);
+    g_slist_free(g_steal_pointer(&future->followers));
+    monitor_leave(&calls->runtime->monitor);
+    finish(future, true);
+}
+
+// Moves the call to the key that only its problem uses, where that is due.
+static void choose_key(Future *future) {
+    CallScheduler *calls = future->calls;
+    Store *store = calls->runtime->store;
+    if (!store || !(calls->setup.keeps_apart || store_has_replies_apart(store)))
+        return;
+    if (!calls->problem_digest)
+        calls->problem_digest =
+            g_compute_checksum_for_string(G_CHECKSUM_SHA256, calls->setup.problem, -1);
+    g_autofree char *own =
+        g_strdup_printf(STORE_APART "%s%.32s", future->key, calls->problem_digest);
+    if (store_has(store, own) || (calls->setup.keeps_apart && !store_has(store, future->key))) {
+        g_free(future->key);
+        future->key = g_steal_pointer(&own);
+    }
+}
+
+static bool identify(Future *future) {
+    CallScheduler *calls = future->calls;
+    GError *fault = NULL;
+    const char *identity = priced_model_identity(future->source, calls->runtime->store,
+                                                 calls->runtime->replay, &calls->observer, &fault);
+    if (!identity) {
+        scheduler_stop(calls, fault);
+        return false;
+    }
+    g_autofree char *both = g_strconcat(future->digest, identity, NULL);
+    future->key = g_compute_checksum_for_string(G_CHECKSUM_SHA256, both, -1);
+    future->key[KEY_DIGITS] = '\0';
+    choose_key(future);
+    return true;
+}
+
+// Returns false when the call must wait for a refund.
+static bool admit(Future *future) {
+    CallScheduler *calls = future->calls;
+    const PricedModel *source = future->source;
+    guint samples = future->request->samples;
+    g_autoptr(GError) stop = scheduler_stop_reason(calls);
+    bool refused = stop || calls->ledger_closed;
+    // What a back end has learned must not change which calls the ledger admits.
+    future->worst =
+        priced_model_worst(source, future->request, reasoning_allowance(future->request, false));
+    Admission admission =
+        refused ? ADMIT_NEVER
+                : budget_reserve(&calls->ledger, &future->worst, &samples, &calls->ledger_closed);
+    if (admission == ADMIT_LATER)
+        return false;
+    future->admitted = admission == ADMIT_NOW;
+    future->accounted = g_new0(bool, samples);
+    future->call =
+        (Call){.request = future->request,
+               .reply = reply_new(samples),
+               .last_turn = &calls->last_turns[source != calls->runtime->sources[AS_GENERATOR]],
+               .reserve = reserve_attempt,
+               .charge = charge_attempt,
+               .calls_left = calls_left,
+               .notice = queue_notice,
+               .finished = call_finished,
+               .owner = future};
+    if (!future->admitted) {
+        fail_unsent(future, g_error_copy(stop ? stop : calls->ledger_closed));
+        return true;
+    }
+    future->shortfall = calls->ledger_closed ? g_error_copy(calls->ledger_closed) : NULL;
+    if (!identify(future))
+        fail_unsent(future, scheduler_stop_reason(calls));
+    else if (answer_from_store(future))
+        finish(future, false);
+    else
+        queue_for_sending(future, false);
+    return true;
+}
+
+void model_calls_admit(CallScheduler *calls) {
+    while (calls->unadmitted.length && admit(g_queue_peek_head(&calls->unadmitted)))
+        g_queue_pop_head(&calls->unadmitted);
+}
+
+static Future *next_unsent(CallScheduler *calls) {
+    HOLDING(&calls->monitor);
+    return g_queue_pop_head(&calls->unsent);
+}
+
+// Returns whether the future's own request must go out.
+static bool lead_or_follow(Future *future) {
+    Runtime *runtime = future->calls->runtime;
+    HOLDING(&runtime->monitor);
+    Future *leader = g_hash_table_lookup(runtime->flights, future->key);
+    // A leader commits before it leaves, so one that has just landed is found in the store.
+    if (!leader && future->landings_seen != *landings_of(future) && answer_from_store(future)) {
+        finish(future, false);
+        return false;
+    }
+    future_set_under_way(future);
+    if (leader) {
+        future->leader = leader;
+        leader->followers = g_slist_prepend(leader->followers, future);
+        g_ptr_array_add(future->calls->keys_read, future->key);
+    } else {
+        g_hash_table_insert(runtime->flights, future->key, future);
+    }
+    return !leader;
+}
+
+void model_calls_send(CallScheduler *calls) {
+    g_autoptr(GPtrArray) batch = g_ptr_array_new();
+    Backend *backend = NULL;
+    for (Future *future; (future = next_unsent(calls));) {
+        GError *why = scheduler_stop_reason(calls);
+        Backend *wanted = why ? NULL : model_open(future->source->model, &calls->observer, &why);
+        if (!wanted) {
+            scheduler_stop(calls, why);
+            fail_unsent(future, scheduler_stop_reason(calls));
+            continue;
+        }
+        if (backend && wanted != backend) {
+            backend->submit(backend, (Call **)batch->pdata, batch->len);
+            g_ptr_array_set_size(batch, 0);
+        }
+        backend = wanted;
+        if (lead_or_follow(future))
+            g_ptr_array_add(batch, &future->call);
+    }
+    if (backend)
+        backend->submit(backend, (Call **)batch->pdata, batch->len);
+}
+
+void model_calls_cancel(CallScheduler *calls) {
+    monitor_enter(&calls->runtime->monitor);
+    for (guint i = 0; i < calls->futures->len; i++) {
+        Future *future = calls->futures->pdata[i];
+        if (!future->leader)
+            continue;
+        future->leader->followers = g_slist_remove(future->leader->followers, future);
+        future->leader = NULL;
+        fail(&future->call.error, ERROR_CANCELLED, "cancelled");
+        finish(future, true);
+    }
+    monitor_leave(&calls->runtime->monitor);
+    for (ModelRole role = 0; role < MODEL_ROLE_COUNT; role++)
+        model_wake(calls->runtime->sources[role]->model);
+}

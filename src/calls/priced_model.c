@@ -1,0 +1,86 @@
+#include "calls/priced_model.h"
+
+#include "base/error.h"
+#include "model/files.h"
+
+#include <stdint.h>
+#include <sys/stat.h>
+
+PricedModel *priced_model_new(Model *model, const Price *price, const char *alias) {
+    PricedModel *source = g_new0(PricedModel, 1);
+    source->model = model;
+    source->price = *price;
+    source->identity = alias ? g_strconcat("alias ", alias, NULL) : NULL;
+    monitor_init(&source->monitor);
+    return source;
+}
+
+void priced_model_free(PricedModel *source) {
+    if (!source)
+        return;
+    model_free(source->model);
+    monitor_clear(&source->monitor);
+    g_free(source->identity);
+    g_free(source);
+}
+
+// Changes whenever a file does: no program can set the time of its last change of status.
+static char *stamp_of(char *const *files) {
+    GString *stamp = g_string_new(NULL);
+    for (; *files; files++) {
+        struct stat status = {0};
+        stat(*files, &status);
+        g_string_append_printf(stamp, "%ju %jd %jd.%ld;", (uintmax_t)status.st_ino,
+                               (intmax_t)status.st_size, (intmax_t)status.st_ctim.tv_sec,
+                               status.st_ctim.tv_nsec);
+    }
+    return g_string_free(stamp, FALSE);
+}
+
+// MD5 is GLib's fastest hash, and this guards against accidents, not forgery.
+static char *digest_of(char *const *files, const Observer *observer, GError **error) {
+    g_autoptr(GChecksum) checksum = g_checksum_new(G_CHECKSUM_MD5);
+    for (; *files; files++)
+        if (!model_file_hash(*files, checksum, "fingerprinting the model, once", observer, error))
+            return NULL;
+    return g_strdup(g_checksum_get_string(checksum));
+}
+
+static char *identify_files(Model *model, Store *store, bool replay, const Observer *observer,
+                            GError **error) {
+    g_autofree char *name = model_location(model);
+    g_autoptr(json_t) known = store_get_model(store, name, error);
+    if (!known)
+        return NULL;
+    g_auto(GStrv) files = model_files(model, !replay, observer, replay ? NULL : error);
+    g_autofree char *stamp = files ? stamp_of(files) : NULL;
+    if (files ? g_strcmp0(stamp, json_text_at(known, "stamp")) == 0
+              : replay && json_is_object(known))
+        return g_strdup(json_text_at(known, "digest"));
+    if (!files && replay)
+        fail(error, ERROR_STORE, "--replay: the store has no replies of the model %s", name);
+    g_autofree char *digest = files ? digest_of(files, observer, error) : NULL;
+    if (!digest ||
+        (!store_is_read_only(store) && !store_put_model(store, name, stamp, digest, error)))
+        return NULL;
+    return g_steal_pointer(&digest);
+}
+
+const char *priced_model_identity(PricedModel *source, Store *store, bool replay,
+                                  const Observer *observer, GError **error) {
+    HOLDING(&source->monitor);
+    Model *model = source->model;
+    if (source->identity)
+        return source->identity;
+    if (!store || !model_is_in_process(model))
+        return source->identity = model_location(model);
+    g_autofree char *digest = identify_files(model, store, replay, observer, error);
+    // The context's size decides where a reply is cut off.
+    if (digest)
+        source->identity = g_strdup_printf("file %s %u", digest, model_options(model)->context);
+    return source->identity;
+}
+
+Worst priced_model_worst(const PricedModel *source, const Request *request, guint allowance) {
+    return worst_of(request, allowance, &source->price, model_writes_cache(source->model));
+}

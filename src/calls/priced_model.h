@@ -1,0 +1,28 @@
+// A model as the call path sees it: with its price, and the identity that its replies are kept
+// under.
+#pragma once
+
+#include "base/monitor.h"
+#include "calls/budget.h"
+#include "model/model.h"
+#include "store/store.h"
+
+typedef struct {
+    Model *model;
+    Price price;
+
+    Monitor monitor; // guards the identity
+    char *identity;
+} PricedModel;
+
+// Takes the model. `alias`, if given, is the identity.
+PricedModel *priced_model_new(Model *model, const Price *price, const char *alias);
+void priced_model_free(PricedModel *source);
+
+// A server's address and model name, or a hash of a model's files. `store` remembers that hash,
+// so that it is worked out once, and so that a replay needs no model file.
+const char *priced_model_identity(PricedModel *source, Store *store, bool replay,
+                                  const Observer *observer, GError **error);
+
+// The most that the request can cost, with that many tokens for each sample's reasoning.
+Worst priced_model_worst(const PricedModel *source, const Request *request, guint allowance);

@@ -1,0 +1,369 @@
+#include "base/error.h"
+#include "calls/future.h"
+#include "model/reasoning.h"
+
+enum { TICK_USEC = 50000 };
+
+void runtime_init(Runtime *runtime, const Amounts *command_caps, const Runtime *host) {
+    *runtime = (Runtime){.store = host ? host->store : NULL,
+                         .budget = host ? host->budget : g_new(Budget, 1),
+                         .is_guest = host != NULL,
+                         .flights = g_hash_table_new(g_str_hash, g_str_equal)};
+    monitor_init(&runtime->monitor);
+    if (!host)
+        budget_init(runtime->budget, "--budget", command_caps, NULL);
+}
+
+void runtime_clear(Runtime *runtime) {
+    workers_free(runtime->workers);
+    if (runtime->sources[AS_JUDGE] != runtime->sources[AS_GENERATOR])
+        priced_model_free(runtime->sources[AS_JUDGE]);
+    priced_model_free(runtime->sources[AS_GENERATOR]);
+    if (!runtime->is_guest) {
+        store_close(runtime->store);
+        budget_clear(runtime->budget);
+        g_free(runtime->budget);
+    }
+    g_hash_table_unref(runtime->flights);
+    monitor_clear(&runtime->monitor);
+}
+
+Usage runtime_sent(Runtime *runtime) {
+    HOLDING(&runtime->monitor);
+    return runtime->sent;
+}
+
+static void future_free(Future *future) {
+    request_free(future->request);
+    reply_free(future->call.reply);
+    g_clear_error(&future->call.error);
+    g_clear_error(&future->shortfall);
+    subprocess_free(future->command);
+    subprocess_result_free(future->result);
+    g_free(future->key);
+    g_free(future->digest);
+    g_free(future->accounted);
+    g_free(future);
+}
+
+void scheduler_stop(CallScheduler *calls, GError *why) {
+    HOLDING(&calls->monitor);
+    if (error_is(why, ERROR_STORE) && !calls->store_error)
+        calls->store_error = g_error_copy(why);
+    if (calls->stop)
+        g_error_free(why);
+    else
+        calls->stop = why;
+}
+
+GError *scheduler_stop_reason(CallScheduler *calls) {
+    HOLDING(&calls->monitor);
+    return calls->stop ? g_error_copy(calls->stop) : NULL;
+}
+
+// Ctrl-C and a deadline end what is under way. After any other stop, what is paid for finishes.
+static bool must_cancel(CallScheduler *calls) {
+    GError *why = NULL;
+    if (*calls->setup.interrupted)
+        fail(&why, ERROR_CANCELLED, "interrupted");
+    else if (budget_has_time(&calls->guard, &why))
+        return false;
+    scheduler_stop(calls, why);
+    return true;
+}
+
+static bool advance_setup(void *payload, const char *what, gint64 done, gint64 total) {
+    CallScheduler *calls = payload;
+    calls->setup.observer.advance(calls->setup.observer.payload, what, done, total);
+    return !must_cancel(calls);
+}
+
+static void pass_notice(void *payload, const char *text) {
+    const Observer *observer = &((CallScheduler *)payload)->setup.observer;
+    observer->notice(observer->payload, text);
+}
+
+CallScheduler *scheduler_new(Runtime *runtime, const SchedulerSetup *setup) {
+    CallScheduler *calls = g_new0(CallScheduler, 1);
+    calls->runtime = runtime;
+    calls->setup = *setup;
+    calls->observer = (Observer){advance_setup, pass_notice, calls};
+    calls->journal = (Journal){runtime->store, setup->id};
+    budget_init(&calls->ledger, "--problem-budget", &setup->caps, NULL);
+    budget_init(&calls->guard, "--problem-budget", &setup->caps,
+                setup->only_grades ? NULL : runtime->budget);
+    calls->first_requests = g_ptr_array_new();
+    calls->futures = g_ptr_array_new_with_free_func((GDestroyNotify)future_free);
+    calls->asked = g_hash_table_new(g_str_hash, g_str_equal);
+    calls->keys_read = g_ptr_array_new();
+    monitor_init(&calls->monitor);
+    return calls;
+}
+
+static Future *add_future(CallScheduler *calls, GQueue *queue) {
+    Future *future = g_new0(Future, 1);
+    future->calls = calls;
+    g_ptr_array_add(calls->futures, future);
+    g_queue_push_tail(queue, future);
+    return future;
+}
+
+Future *scheduler_ask(CallScheduler *calls, ModelRole role, Request *request, const char *draw) {
+    request->settings = model_options(calls->runtime->sources[role]->model)->settings;
+    g_autofree char *context =
+        g_strdup_printf("%" G_GUINT64_FORMAT " %d %s", calls->setup.seed, role, draw);
+    char *digest = request_digest(request, context);
+    Future *future = g_hash_table_lookup(calls->asked, digest);
+    if (future) {
+        request_free(request);
+        g_free(digest);
+        return future;
+    }
+    enum { SEED_DIGITS = 7 }; // 28 bits, which every service takes
+    g_autofree char *seed = g_strndup(digest, SEED_DIGITS);
+    request->seed = (guint32)g_ascii_strtoull(seed, NULL, 16);
+    future = add_future(calls, &calls->unadmitted);
+    future->request = request;
+    future->digest = digest;
+    future->source = calls->runtime->sources[role];
+    g_hash_table_insert(calls->asked, digest, future);
+    return future;
+}
+
+Future *scheduler_command(CallScheduler *calls, Subprocess *command) {
+    Future *future = add_future(calls, &calls->new_commands);
+    future->command = command;
+    return future;
+}
+
+void future_set_under_way(Future *future) {
+    HOLDING(&future->calls->monitor);
+    future->calls->under_way++;
+}
+
+void future_complete(Future *future, bool was_under_way) {
+    CallScheduler *calls = future->calls;
+    HOLDING(&calls->monitor);
+    future->ready = true;
+    g_queue_push_tail(&calls->newly_ready, future);
+    calls->under_way -= was_under_way;
+    calls->changes++;
+    monitor_notify(&calls->monitor);
+}
+
+static void cancel_all(CallScheduler *calls) {
+    if (calls->is_cancelled)
+        return;
+    calls->is_cancelled = true;
+    for (guint i = 0; i < calls->futures->len; i++)
+        ((Future *)calls->futures->pdata[i])->call.cancelled = true;
+    model_calls_cancel(calls);
+}
+
+static char *next_notice(CallScheduler *calls) {
+    HOLDING(&calls->monitor);
+    return g_queue_pop_head(&calls->notices);
+}
+
+static void report(CallScheduler *calls) {
+    for (char *text; (text = next_notice(calls)); g_free(text))
+        pass_notice(calls, text);
+    if (g_get_monotonic_time() >= calls->next_tick) {
+        calls->next_tick = g_get_monotonic_time() + TICK_USEC;
+        calls->setup.tick(calls->setup.observer.payload);
+    }
+}
+
+bool scheduler_is_ready(CallScheduler *calls, const Future *future) {
+    HOLDING(&calls->monitor);
+    return future && future->ready;
+}
+
+static guint64 changes_so_far(CallScheduler *calls) {
+    HOLDING(&calls->monitor);
+    return calls->changes;
+}
+
+static void stop_dry_run(CallScheduler *calls) {
+    for (GList *link = calls->unadmitted.head; link && !calls->stop; link = link->next)
+        g_ptr_array_add(calls->first_requests, ((Future *)link->data)->request);
+    scheduler_stop(calls, g_error_new_literal(ERROR_DOMAIN, ERROR_CANCELLED, "a dry run"));
+}
+
+// Starts what can be started. Returns a count that changes when there is news.
+static guint64 advance(CallScheduler *calls) {
+    guint64 seen = changes_so_far(calls);
+    if (calls->setup.is_dry)
+        stop_dry_run(calls);
+    if (must_cancel(calls))
+        cancel_all(calls);
+    command_futures_start(calls);
+    model_calls_admit(calls);
+    report(calls);
+    return seen;
+}
+
+static void send_and_sleep(CallScheduler *calls, guint64 seen) {
+    if (calls->is_live)
+        model_calls_send(calls);
+    HOLDING(&calls->monitor);
+    if (calls->changes == seen)
+        monitor_wait_until(&calls->monitor,
+                           calls->is_cancelled
+                               ? calls->next_tick
+                               : MIN(calls->next_tick, budget_deadline(&calls->guard)));
+}
+
+static Future *next_ready(CallScheduler *calls) {
+    HOLDING(&calls->monitor);
+    return g_queue_pop_head(&calls->newly_ready);
+}
+
+static Future *wait_for_some(CallScheduler *calls, Future *first, Future *second, bool takes_any) {
+    bool awaits_command = (first && first->command) || (second && second->command);
+    for (;;) {
+        guint64 seen = advance(calls);
+        if (scheduler_is_ready(calls, first))
+            return first;
+        if (scheduler_is_ready(calls, second))
+            return second;
+        Future *other = takes_any ? next_ready(calls) : NULL;
+        if (other)
+            return other;
+        // While it only retraces a stored run, a miss is likely a call that run never needed.
+        calls->is_live |= !awaits_command;
+        send_and_sleep(calls, seen);
+    }
+}
+
+Future *scheduler_wait_for_either(CallScheduler *calls, Future *first, Future *second) {
+    return wait_for_some(calls, first, second, false);
+}
+
+Future *scheduler_wait_for_news(CallScheduler *calls, Future *first, Future *second) {
+    return wait_for_some(calls, first, second, true);
+}
+
+void scheduler_send(CallScheduler *calls) {
+    advance(calls);
+    calls->is_live = true;
+    model_calls_send(calls);
+}
+
+Future *scheduler_wait_for_any(CallScheduler *calls) {
+    for (;;) {
+        guint64 seen = changes_so_far(calls);
+        scheduler_send(calls);
+        Future *ready = next_ready(calls);
+        if (ready)
+            return ready;
+        send_and_sleep(calls, seen);
+    }
+}
+
+GPtrArray *scheduler_first_requests(const CallScheduler *calls) {
+    return calls->first_requests;
+}
+
+static char *score_key(const CallScheduler *calls, const char *question) {
+    g_autofree char *text =
+        g_strdup_printf("person %" G_GUINT64_FORMAT " %s", calls->setup.seed, question);
+    return g_compute_checksum_for_string(G_CHECKSUM_SHA256, text, -1);
+}
+
+double scheduler_recall_score(CallScheduler *calls, const char *question) {
+    g_autofree char *key = score_key(calls, question);
+    return journal_load_score(&calls->journal, key);
+}
+
+void scheduler_remember_score(CallScheduler *calls, const char *question, double score) {
+    g_autofree char *key = score_key(calls, question);
+    GError *fault = NULL;
+    if (!journal_save_score(&calls->journal, key, score, &fault))
+        scheduler_stop(calls, fault);
+}
+
+static void wait_for(CallScheduler *calls, Future *future, GError **error) {
+    scheduler_wait_for_either(calls, future, NULL);
+    const GError *why = future->call.error ? future->call.error : future->shortfall;
+    g_autoptr(GError) stop = error_is(why, ERROR_CANCELLED) ? scheduler_stop_reason(calls) : NULL;
+    if (why)
+        g_propagate_error(error, g_error_copy(stop ? stop : why));
+}
+
+const Reply *scheduler_wait_for_reply(CallScheduler *calls, Future *future, GError **error) {
+    wait_for(calls, future, error);
+    return future->call.reply;
+}
+
+const SubprocessResult *scheduler_wait_for_command(CallScheduler *calls, Future *future,
+                                                   GError **error) {
+    wait_for(calls, future, error);
+    return future->result;
+}
+
+guint scheduler_samples_that_fit(CallScheduler *calls, const Request *request, guint most) {
+    const PricedModel *source = calls->runtime->sources[AS_GENERATOR];
+    Request asked = *request;
+    asked.settings = model_options(source->model)->settings;
+    Worst worst = priced_model_worst(source, &asked, reasoning_allowance(&asked, false));
+    return budget_room(&calls->ledger, &worst, most);
+}
+
+const Amounts *scheduler_caps(const CallScheduler *calls) {
+    return &calls->setup.caps;
+}
+
+guint64 scheduler_seed(const CallScheduler *calls) {
+    return calls->setup.seed;
+}
+
+const Request *future_request(const Future *future) {
+    return future->request;
+}
+
+Spending scheduler_spending(CallScheduler *calls) {
+    HOLDING(&calls->monitor);
+    return calls->spending;
+}
+
+GPtrArray *scheduler_keys_read(const CallScheduler *calls) {
+    return calls->keys_read;
+}
+
+const GError *scheduler_store_error(const CallScheduler *calls) {
+    return calls->store_error;
+}
+
+void scheduler_drain(CallScheduler *calls) {
+    cancel_all(calls);
+    monitor_enter(&calls->monitor);
+    while (calls->under_way)
+        monitor_wait(&calls->monitor);
+    monitor_leave(&calls->monitor);
+    for (char *text; (text = next_notice(calls)); g_free(text))
+        pass_notice(calls, text);
+}
+
+void scheduler_free(CallScheduler *calls) {
+    if (!calls)
+        return;
+    scheduler_drain(calls);
+    g_ptr_array_unref(calls->futures);
+    g_ptr_array_unref(calls->keys_read);
+    g_ptr_array_unref(calls->first_requests);
+    g_queue_clear(&calls->newly_ready);
+    g_hash_table_unref(calls->asked);
+    g_queue_clear(&calls->unadmitted);
+    g_queue_clear(&calls->new_commands);
+    g_queue_clear(&calls->unsent);
+    g_clear_error(&calls->ledger_closed);
+    g_clear_error(&calls->guard_closed);
+    g_clear_error(&calls->stop);
+    g_clear_error(&calls->store_error);
+    g_free(calls->problem_digest);
+    budget_clear(&calls->ledger);
+    budget_clear(&calls->guard);
+    monitor_clear(&calls->monitor);
+    g_free(calls);
+}

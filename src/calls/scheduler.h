@@ -1,0 +1,113 @@
+// One problem's call path. A strategy starts work, gets futures, and waits in logical order.
+//
+// Nothing is sent until the strategy has to block: calls started together then share a batch,
+// and those of a search that settles first are never sent. One thread uses a run.
+#pragma once
+
+#include "base/workers.h"
+#include "calls/budget.h"
+#include "calls/priced_model.h"
+#include "process/subprocess.h"
+
+typedef struct CallScheduler CallScheduler;
+typedef struct Future Future; // lives as long as its run
+
+typedef enum { AS_GENERATOR, AS_JUDGE, MODEL_ROLE_COUNT } ModelRole;
+
+enum { LANDING_COUNTERS = 4096 };
+
+// What the runs of one command have in common.
+typedef struct {
+    PricedModel *sources[MODEL_ROLE_COUNT]; // may be the same
+    Store *store;                           // may be NULL
+    bool replay;
+    Budget *budget; // for new spend
+    bool is_guest;  // the store and the budget are another's
+    Workers *workers;
+
+    atomic_uint landings[LANDING_COUNTERS]; // of requests, by a hash of their key
+
+    Monitor monitor; // guards the rest, and every future's followers
+    Usage sent;
+    GHashTable *flights; // key to the Future whose request is under way
+} Runtime;
+
+typedef struct {
+    const char *id;
+    const atomic_bool *interrupted; // set from any thread or a signal handler
+    Observer observer;
+    void (*tick)(void *payload); // called while waiting, with the observer's payload
+    Amounts caps;
+    guint64 seed;
+    const char *problem; // its text
+    // New replies are stored for this problem alone. Two stores that are to be merged could
+    // otherwise hold different replies to one request, and a replay would follow only one of them.
+    bool keeps_apart;
+    bool is_dry;      // its first wait stops it, and nothing is sent
+    bool only_grades; // no budget or deadline applies
+} SchedulerSetup;
+
+typedef struct {
+    Usage sent;   // new spend, failed attempts included
+    Usage reused; // what the replies from the store or another run once cost
+} Spending;
+
+// Zeroed, but for what it needs to be cleared. It owns what is then put in it. With a `host`, it
+// uses that one's budget and store.
+void runtime_init(Runtime *runtime, const Amounts *command_caps, const Runtime *host);
+void runtime_clear(Runtime *runtime);
+
+// The new spend of all runs so far.
+Usage runtime_sent(Runtime *runtime);
+
+CallScheduler *scheduler_new(Runtime *runtime, const SchedulerSetup *setup);
+
+// Cancels what is still under way and waits for it to end.
+void scheduler_drain(CallScheduler *calls);
+void scheduler_free(CallScheduler *calls);
+
+// Takes the request. The same request and draw label give the same reply, and in one run the same
+// future; another label gives fresh samples.
+Future *scheduler_ask(CallScheduler *calls, ModelRole role, Request *request, const char *draw);
+
+// Takes the command.
+Future *scheduler_command(CallScheduler *calls, Subprocess *command);
+
+// Waits until one of the two is ready, and returns it. Either may be NULL.
+Future *scheduler_wait_for_either(CallScheduler *calls, Future *first, Future *second);
+// The same, but until then it also returns any other future, once, as that becomes ready.
+Future *scheduler_wait_for_news(CallScheduler *calls, Future *first, Future *second);
+
+bool scheduler_is_ready(CallScheduler *calls, const Future *future);
+
+// Waits until some future has become ready, and returns each of them once. One must be pending.
+Future *scheduler_wait_for_any(CallScheduler *calls);
+
+// Sends what has been asked, without waiting for it.
+void scheduler_send(CallScheduler *calls);
+
+// Keeps a person's score for a question, or finds it again; NAN when there is none.
+double scheduler_recall_score(CallScheduler *calls, const char *question);
+void scheduler_remember_score(CallScheduler *calls, const char *question, double score);
+
+// Of a dry run, once stopped: the requests that would have gone first.
+GPtrArray *scheduler_first_requests(const CallScheduler *calls);
+
+// When `error` is set, the samples that did not arrive are FINISH_MISSING or left off the end.
+const Reply *scheduler_wait_for_reply(CallScheduler *calls, Future *future, GError **error);
+const SubprocessResult *scheduler_wait_for_command(CallScheduler *calls, Future *future,
+                                                   GError **error);
+
+// How many samples of the request, up to `most`, the problem's budget has room for.
+guint scheduler_samples_that_fit(CallScheduler *calls, const Request *request, guint most);
+
+const Amounts *scheduler_caps(const CallScheduler *calls);
+guint64 scheduler_seed(const CallScheduler *calls);
+const Request *future_request(const Future *future);
+Spending scheduler_spending(CallScheduler *calls);
+
+// Once settled: the store's keys that the run has read, borrowed; and why it could not write.
+GPtrArray *scheduler_keys_read(const CallScheduler *calls);
+const GError *scheduler_store_error(const CallScheduler *calls);
+
+G_DEFINE_AUTOPTR_CLEANUP_FUNC(CallScheduler, scheduler_free)

@@ -1,0 +1,139 @@
+#include "process/subprocess.h"
+
+#include "base/error.h"
+#include "base/file.h"
+#include "base/limits.h"
+
+#include <errno.h>
+#include <poll.h>
+#include <signal.h>
+#include <stdio.h>
+#include <sys/wait.h>
+#include <unistd.h>
+
+enum { STREAMS = 2, LONGEST_NAP_MS = 20 };
+
+Subprocess *subprocess_new(char *const *argv, const char *folder, const char *input,
+                           double timeout) {
+    Subprocess *command = g_new(Subprocess, 1);
+    *command = (Subprocess){g_strdupv((char **)argv), g_strdup(folder), g_strdup(input), timeout};
+    return command;
+}
+
+void subprocess_free(Subprocess *command) {
+    if (!command)
+        return;
+    g_strfreev(command->argv);
+    g_free(command->folder);
+    g_free(command->purpose);
+    g_free(command->input);
+    g_free(command);
+}
+
+void subprocess_result_free(SubprocessResult *result) {
+    if (!result)
+        return;
+    g_free(result->output);
+    g_free(result->errors);
+    g_free(result);
+}
+
+// A check may run what a model wrote, and what it prints is stored and sent on as feedback.
+static GStrv environment_without_keys(const Subprocess *command) {
+    GStrv environment = g_environ_unsetenv(g_get_environ(), "HF_TOKEN");
+    g_auto(GStrv) names = g_listenv();
+    for (char **name = names; *name; name++)
+        if (g_str_has_suffix(*name, "_API_KEY"))
+            environment = g_environ_unsetenv(environment, *name);
+    for (size_t i = 0; i < G_N_ELEMENTS(command->hidden); i++)
+        if (command->hidden[i])
+            environment = g_environ_unsetenv(environment, command->hidden[i]);
+    return environment;
+}
+
+static void enter_own_group(void *unused) {
+    setpgid(0, 0);
+}
+
+// Standard input is a file, so a program that never reads it cannot block us or raise SIGPIPE.
+static bool spawn(const Subprocess *command, GPid *pid, struct pollfd *streams, GError **error) {
+    g_autoptr(FILE) input = tmpfile();
+    if (!input || fprintf(input, "%s\n", command->input) < 0 || fseek(input, 0, SEEK_SET) != 0)
+        return fail(error, ERROR_CHECK, "cannot write the check's input to a temporary file: %s",
+                    g_strerror(errno));
+    g_auto(GStrv) environment = environment_without_keys(command);
+    g_autoptr(GError) fault = NULL;
+    return g_spawn_async_with_pipes_and_fds(
+               command->folder, (const char *const *)command->argv,
+               (const char *const *)environment, G_SPAWN_SEARCH_PATH | G_SPAWN_DO_NOT_REAP_CHILD,
+               enter_own_group, NULL, fileno(input), -1, -1, NULL, NULL, 0, pid, NULL,
+               &streams[0].fd, &streams[1].fd, &fault) ||
+           fail(error, ERROR_CHECK, "cannot run the check: %s", fault->message);
+}
+
+// Returns whether anything was ready. Output past the cap is read and dropped.
+static bool collect(struct pollfd *streams, GString **texts, int wait_ms) {
+    if (poll(streams, STREAMS, wait_ms) <= 0)
+        return false;
+    for (int i = 0; i < STREAMS; i++) {
+        if (!streams[i].revents)
+            continue;
+        char block[16384];
+        ssize_t size = read(streams[i].fd, block, sizeof block);
+        if (size > 0) {
+            g_string_append_len(texts[i], block,
+                                MIN(size, LIMIT_CHECK_OUTPUT_BYTES - (gssize)texts[i]->len));
+        } else {
+            close(streams[i].fd);
+            streams[i].fd = -1;
+        }
+    }
+    return true;
+}
+
+// Leaves the process unreaped, so that its id still names its group and no other.
+static bool has_exited(GPid pid) {
+    siginfo_t info = {0};
+    return waitid(P_PID, (id_t)pid, &info, WEXITED | WNOHANG | WNOWAIT) != 0 || info.si_pid != 0;
+}
+
+static char *take_text(GString *bytes) {
+    char *text = g_utf8_make_valid(bytes->str, (gssize)bytes->len);
+    g_string_free(bytes, TRUE);
+    return text;
+}
+
+SubprocessResult *subprocess_run(const Subprocess *command, const atomic_bool *cancelled,
+                                 GError **error) {
+    GPid pid = 0;
+    struct pollfd streams[STREAMS] = {{.events = POLLIN}, {.events = POLLIN}};
+    if (!spawn(command, &pid, streams, error))
+        return NULL;
+    GString *texts[STREAMS] = {g_string_new(NULL), g_string_new(NULL)};
+    gint64 deadline = g_get_monotonic_time() + (gint64)(command->timeout * G_USEC_PER_SEC);
+    bool exited = false;
+    while (!(exited = has_exited(pid)) && !*cancelled && g_get_monotonic_time() < deadline)
+        collect(streams, texts, streams[0].fd < 0 && streams[1].fd < 0 ? 1 : LONGEST_NAP_MS);
+    kill(-pid, SIGKILL);
+    int status = 0;
+    while (waitpid(pid, &status, 0) < 0 && errno == EINTR)
+        continue;
+    enum { BLOCKS_IN_A_PIPE = 64 };
+    for (int i = 0; i < BLOCKS_IN_A_PIPE && collect(streams, texts, 0); i++)
+        continue;
+    for (int i = 0; i < STREAMS; i++)
+        if (streams[i].fd >= 0)
+            close(streams[i].fd);
+
+    SubprocessResult *result = g_new(SubprocessResult, 1);
+    *result =
+        (SubprocessResult){.status = WIFEXITED(status) ? WEXITSTATUS(status) : -WTERMSIG(status),
+                           .timed_out = !exited,
+                           .output = take_text(texts[0]),
+                           .errors = take_text(texts[1])};
+    if (!exited && *cancelled) {
+        g_clear_pointer(&result, subprocess_result_free);
+        fail(error, ERROR_CANCELLED, "cancelled");
+    }
+    return result;
+}

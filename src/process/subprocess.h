@@ -1,0 +1,30 @@
+// Runs a program by its argv, with a time-out and a cap on what is kept of its output.
+#pragma once
+
+#include <glib.h>
+#include <stdatomic.h>
+#include <stdbool.h>
+
+typedef struct {
+    GStrv argv;
+    char *folder;
+    char *input; // its standard input
+    double timeout;
+    char *purpose; // tells it from the same argv in another task, wherever the task's folder is
+    const char *hidden[2]; // variables to leave out of its environment, borrowed; or NULL
+} Subprocess;
+
+typedef struct {
+    int status; // the exit code, or minus the signal that ended it
+    bool timed_out;
+    char *output, *errors; // valid UTF-8
+} SubprocessResult;
+
+Subprocess *subprocess_new(char *const *argv, const char *folder, const char *input,
+                           double timeout);
+void subprocess_free(Subprocess *command);
+
+// Blocks. When it returns, the program and every process in its group are gone.
+SubprocessResult *subprocess_run(const Subprocess *command, const atomic_bool *cancelled,
+                                 GError **error);
+void subprocess_result_free(SubprocessResult *result);

@@ -1,0 +1,104 @@
+#include "search/answers.h"
+
+#include <math.h>
+
+Check *answer_check(const Search *search, const Thought *answer) {
+    return g_hash_table_lookup(search->checks, answer);
+}
+
+// The answers for smaller slices that this one, or the draft that it reworks, was merged from.
+static GStrv merged_answers(const Thought *answer) {
+    const Thought *merge = answer;
+    while (thought_parent(merge)->answer &&
+           g_strcmp0(thought_parent(merge)->scope, merge->scope) == 0)
+        merge = thought_parent(merge);
+    g_autoptr(GHashTable) scopes = g_hash_table_new(g_str_hash, g_str_equal);
+    g_autoptr(GStrvBuilder) parts = g_strv_builder_new();
+    for (guint i = 0; i < merge->parents->len; i++) {
+        const Thought *part = merge->parents->pdata[i];
+        if (!part->answer || !part->scope)
+            return NULL;
+        if (g_hash_table_add(scopes, part->scope))
+            g_strv_builder_add(parts, part->answer);
+    }
+    return g_strv_builder_end(parts);
+}
+
+static bool judges_merges(const Search *search) {
+    return search->task->rules && search->task->rules->judges_merges;
+}
+
+Check *answer_start_check(Search *search, const Problem *problem, Thought *answer) {
+    Check *check = answer_check(search, answer);
+    if (check)
+        return check;
+    g_auto(GStrv) parts = judges_merges(search) ? merged_answers(answer) : NULL;
+    check = check_start(search->calls, problem, answer->answer, parts);
+    g_hash_table_insert(search->checks, answer, check);
+    return check;
+}
+
+const Check *answer_finish_check(Search *search, Thought *answer) {
+    Check *check = answer_check(search, answer);
+    g_autoptr(GError) error = NULL;
+    check_wait(check, search->calls, search->task, &error);
+    search_note_error(search, error);
+    thought_mark(answer, check->outcome == CHECK_FAILED ? THOUGHT_INVALID : answer->status,
+                 check->feedback);
+    answer->score_is_exact = !isnan(check->score);
+    if (answer->score_is_exact)
+        answer->score = check->score;
+    return check;
+}
+
+bool answer_is_perfect(const Search *search, const Thought *answer) {
+    const Check *check = answer_check(search, answer);
+    return check && check->outcome == CHECK_PASSED && task_has_exact_check(search->task);
+}
+
+char *answer_feedback(const Search *search, const Thought *answer) {
+    const Check *check = answer_check(search, answer);
+    if (!check || check->outcome != CHECK_FAILED)
+        return NULL;
+    return check->feedback ? g_strdup(check->feedback)
+                           : prompt_text(search->problem, PROMPT_REJECTED);
+}
+
+void answer_put_forward(Search *search, Thought *answer, Check *check) {
+    if (!check && (!answer_check(search, answer) || answer->scope || judges_merges(search)))
+        check = check_start(search->calls, search->problem, answer->answer, NULL);
+    if (check)
+        g_hash_table_insert(search->checks, answer, check);
+    answer->status = THOUGHT_KEPT;
+    answer_finish_check(search, answer);
+    g_ptr_array_add(search->answers, answer);
+    search->solved |= answer_is_perfect(search, answer);
+}
+
+void answer_choose(Search *search, Thought *answer) {
+    if (!answer)
+        return;
+    answer_put_forward(search, answer, NULL);
+    search->chosen = answer;
+}
+
+static bool is_better(const Search *search, const Thought *a, const Thought *b) {
+    CheckOutcome first = check_rank(answer_check(search, a));
+    CheckOutcome second = check_rank(answer_check(search, b));
+    if (first != second)
+        return first > second;
+    // Vote shares from an earlier level do not compare with those of the last.
+    bool a_lost = a->status == THOUGHT_PRUNED && !a->score_is_exact;
+    bool b_lost = b->status == THOUGHT_PRUNED && !b->score_is_exact;
+    return a_lost != b_lost ? b_lost : thought_compare_scores(a, b) < 0;
+}
+
+Thought *answer_best(const Search *search) {
+    if (search->chosen && !search->solved)
+        return search->chosen;
+    Thought *best = NULL;
+    for (guint i = 0; i < search->answers->len; i++)
+        if (!best || is_better(search, search->answers->pdata[i], best))
+            best = search->answers->pdata[i];
+    return best;
+}

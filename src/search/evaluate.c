@@ -1,0 +1,260 @@
+#include "search/evaluate.h"
+
+#include "read/verdict.h"
+#include "search/generate.h"
+#include "search/vote.h"
+
+#include <math.h>
+
+// Below this, a judge of one aspect leans to "impossible".
+static const double HOPELESS = 0.25;
+
+typedef struct {
+    Ask *ask; // NULL for a vote with one choice
+    Thought *thought;
+    char *aspect; // NULL when it is about the whole thought
+} Question;
+
+struct Evaluation {
+    JudgeContext context;
+    GPtrArray *voters_choices; // NULL unless it is a vote
+    GArray *questions;         // those about one thought are together
+    guint waited;
+};
+
+static void question_clear(Question *question) {
+    ask_free(question->ask);
+    g_free(question->aspect);
+}
+
+static Ask *ask_for_verdict(const JudgeContext *context, Bindings bindings) {
+    Search *search = context->search;
+    bindings.label_only = search->spec.values[KEY_EVALUATE] == EVALUATE_LOGPROB;
+    Request *request =
+        search_request(search, context->problem, PROMPT_VALUE, &bindings,
+                       bindings.label_only ? 1 : spec_count(&search->spec, KEY_VOTES));
+    if (bindings.label_only) {
+        request->want = WANT_WEIGHTS;
+        request->choices = g_strdupv((char **)verdict_labels);
+        request->max_tokens = 1;
+        request->temperature = 1; // the model's own probabilities
+    }
+    return search_ask(search, PROMPT_VALUE, request, "");
+}
+
+static Ask *ask_for_ratings(Search *search, const Problem *problem, const Thought *thought) {
+    g_autofree char *names = search->task->ratings ? g_strjoinv(", ", search->task->ratings) : NULL;
+    Bindings bindings = {.steps = thought->text,
+                         .state = thought->answer,
+                         .draft = thought->answer,
+                         .ratings = names};
+    return search_ask(search, PROMPT_RATE,
+                      search_request(search, problem, PROMPT_RATE, &bindings,
+                                     spec_count(&search->spec, KEY_VOTES)),
+                      "");
+}
+
+// Under rules with steps, the `value` prompt is about a state, which a whole answer does not have.
+static bool is_rated(const Search *search, const Thought *thought) {
+    bool by_weights = search->spec.values[KEY_EVALUATE] == EVALUATE_LOGPROB;
+    return thought->answer && !thought->state &&
+           (task_has_steps(search->task) || (search->task->ratings && !by_weights));
+}
+
+static void ask_about(Evaluation *evaluation, Thought *thought) {
+    const JudgeContext *context = &evaluation->context;
+    const Rules *rules = context->search->task->rules;
+    bool needs_path =
+        context->shows_paths && prompt_uses(context->search->task, PROMPT_VALUE, "steps");
+    g_autofree char *steps = needs_path ? state_steps(thought) : g_strdup(thought->text);
+    Bindings bindings = {.steps = steps,
+                         .state = state_text(thought),
+                         .draft = thought->answer ? thought->answer : thought->text};
+    g_auto(GStrv) aspects =
+        thought->state && rules->aspects ? rules->aspects(thought->state) : NULL;
+    for (char **aspect = aspects; aspect && *aspect; aspect++) {
+        bindings.state = *aspect;
+        g_array_append_val(evaluation->questions, ((Question){ask_for_verdict(context, bindings),
+                                                              thought, g_strdup(*aspect)}));
+    }
+    if (aspects)
+        return;
+    Ask *ask = is_rated(context->search, thought)
+                   ? ask_for_ratings(context->search, context->problem, thought)
+                   : ask_for_verdict(context, bindings);
+    g_array_append_val(evaluation->questions, ((Question){ask, thought}));
+}
+
+static Evaluation *evaluation_new(JudgeContext context, Thought *const *thoughts, guint count) {
+    Evaluation *evaluation = g_new(Evaluation, 1);
+    *evaluation = (Evaluation){context, NULL, g_array_new(FALSE, FALSE, sizeof(Question))};
+    g_array_set_clear_func(evaluation->questions, (GDestroyNotify)question_clear);
+    if (count && context.search->spec.values[KEY_EVALUATE] == EVALUATE_VOTE)
+        evaluation->voters_choices = g_ptr_array_new();
+    for (guint i = 0; i < count; i++) {
+        if (evaluation->voters_choices)
+            g_ptr_array_add(evaluation->voters_choices, thoughts[i]);
+        else
+            ask_about(evaluation, thoughts[i]);
+    }
+    if (evaluation->voters_choices)
+        g_array_append_val(
+            evaluation->questions,
+            (Question){vote_start(&context, (Thought **)evaluation->voters_choices->pdata, count)});
+    return evaluation;
+}
+
+Evaluation *evaluate_states(Search *search, Thought *const *thoughts, guint count) {
+    return evaluation_new((JudgeContext){search, search->problem, true}, thoughts, count);
+}
+
+Evaluation *evaluate_answers(Search *search, const Problem *problem, const GPtrArray *thoughts) {
+    return evaluation_new((JudgeContext){search, problem, false}, (Thought **)thoughts->pdata,
+                          thoughts->len);
+}
+
+void evaluation_free(Evaluation *evaluation) {
+    if (!evaluation)
+        return;
+    g_clear_pointer(&evaluation->voters_choices, g_ptr_array_unref);
+    g_array_unref(evaluation->questions);
+    g_free(evaluation);
+}
+
+Future *evaluation_next_future(Evaluation *evaluation) {
+    if (evaluation->waited == evaluation->questions->len)
+        return NULL;
+    const Ask *ask = g_array_index(evaluation->questions, Question, evaluation->waited++).ask;
+    return ask ? ask->future : NULL;
+}
+
+static double score_weights(const double *weights, GString *summary) {
+    if (weights[0] + weights[1] + weights[2] == 0)
+        return NAN;
+    for (int i = 2; i >= 0; i--)
+        g_string_append_printf(summary, "%s %.0f%%%s", verdict_labels[i], 100 * weights[i],
+                               i ? ", " : "");
+    return weights[1] / 2 + weights[2];
+}
+
+static double score_verdicts(const Reply *reply, GString *summary) {
+    g_autofree Verdict *verdicts = g_new0(Verdict, reply->count);
+    for (guint i = 0; i < reply->count; i++) {
+        // A verdict comes last, so a reply that was cut off has none yet.
+        if (reply->samples[i].finish == FINISH_STOP)
+            verdicts[i] = verdict_read(reply->samples[i].text);
+        g_string_append(summary, i ? ", " : "");
+        if (verdicts[i].is_label)
+            g_string_append(summary, verdict_labels[(int)(2 * verdicts[i].level)]);
+        else if (verdicts[i].found)
+            g_string_append_printf(summary, "%g/10", 10 * verdicts[i].level);
+        else
+            g_string_append(summary, "no verdict");
+    }
+    return verdict_score(verdicts, reply->count);
+}
+
+// From 0 to 10. A task's only rating need not be named in the reply.
+static double mean_rating(const Reply *reply, const char *name, bool is_only) {
+    double sum = 0;
+    guint count = 0;
+    for (const Sample *sample = reply->samples; sample < reply->samples + reply->count; sample++) {
+        if (sample->finish != FINISH_STOP)
+            continue;
+        double level = verdict_read_rating(sample->text, name);
+        Verdict unnamed = isnan(level) && is_only ? verdict_read(sample->text) : (Verdict){0};
+        if (unnamed.found && !unnamed.is_label)
+            level = unnamed.level;
+        count += !isnan(level);
+        sum += isnan(level) ? 0 : 10 * level;
+    }
+    return count ? sum / count : NAN;
+}
+
+// The harmonic mean, so that no rating makes up for another. `ratings` may be NULL.
+static double score_ratings(const Reply *reply, char *const *names, GString *summary,
+                            json_t *ratings) {
+    double reciprocals = 0;
+    guint count = 0;
+    for (; names[count]; count++) {
+        double rating = mean_rating(reply, names[count], !names[1]);
+        reciprocals += rating == 0 ? INFINITY : 1 / rating;
+        g_string_append_printf(summary, "%s%s %.1f/10", count ? ", " : "", names[count], rating);
+        if (ratings)
+            json_object_set_new(ratings, names[count], json_number_or_null(rating));
+    }
+    return count / reciprocals / 10;
+}
+
+static double score_reply(Search *search, Ask *ask, GString *summary) {
+    const Reply *reply = search_wait(search, ask);
+    if (reply->samples[0].weights)
+        return score_weights(reply->samples[0].weights, summary);
+    if (ask->prompt == PROMPT_RATE && search->task->ratings)
+        return score_ratings(reply, search->task->ratings, summary, NULL);
+    return score_verdicts(reply, summary);
+}
+
+// The mean over a state's aspects, or 0 when one of them is hopeless.
+static void score_aspects(Search *search, const Question *questions, guint count) {
+    const Question *worst = questions;
+    double least = INFINITY;
+    double sum = 0;
+    guint judged = 0;
+    g_autofree char *reason = NULL;
+    for (const Question *question = questions; question < questions + count; question++) {
+        g_autoptr(GString) summary = g_string_new(NULL);
+        double score = score_reply(search, question->ask, summary);
+        judged += !isnan(score);
+        sum += isnan(score) ? 0 : score;
+        if (score < least) {
+            least = score;
+            worst = question;
+            g_free(reason);
+            reason = g_strconcat(question->aspect, " - ", summary->str, NULL);
+        }
+    }
+    record_opinion(search, worst->ask, worst->thought,
+                   !judged            ? NAN
+                   : least < HOPELESS ? 0
+                                      : sum / judged,
+                   reason);
+}
+
+void evaluation_finish(Evaluation *evaluation) {
+    Search *search = evaluation->context.search;
+    const Question *questions = (Question *)evaluation->questions->data;
+    GPtrArray *choices = evaluation->voters_choices;
+    if (choices) {
+        vote_finish(&evaluation->context, questions->ask, (Thought **)choices->pdata, choices->len);
+        return;
+    }
+    for (guint first = 0, end; first < evaluation->questions->len; first = end) {
+        const Question *question = &questions[first];
+        for (end = first;
+             end < evaluation->questions->len && questions[end].thought == question->thought;)
+            end++;
+        if (question->aspect) {
+            score_aspects(search, question, end - first);
+        } else {
+            g_autoptr(GString) summary = g_string_new(NULL);
+            double score = score_reply(search, question->ask, summary);
+            record_opinion(search, question->ask, question->thought, score, summary->str);
+        }
+    }
+}
+
+void evaluate_result(Search *search, const Thought *answer) {
+    g_autoptr(Ask) ask = ask_for_ratings(search, search->problem, answer);
+    g_autoptr(GString) summary = g_string_new(NULL);
+    json_t *ratings = json_object();
+    double score = score_ratings(search_wait(search, ask), search->task->ratings, summary, ratings);
+    json_object_set_new(search->details, "model_ratings", ratings);
+    json_object_set_new(search->details, "model_score", json_number_or_null(10 * score));
+    search_exchange(search, ask);
+    if (!isnan(score))
+        json_append_printf(search->notes, "the model's rating: %s", summary->str);
+    else if (!search->stop)
+        json_append_printf(search->warnings, "the answer is unrated: %s",
+                           ask->error ? ask->error->message : "the model gave no readable rating");
+}

@@ -1,0 +1,249 @@
+#include "search/search.h"
+
+#include "base/error.h"
+#include "base/limits.h"
+#include "base/text.h"
+#include "read/reply_cleanup.h"
+#include "search/answers.h"
+#include "search/cost_estimate.h"
+#include "search/evaluate.h"
+
+#include <math.h>
+
+Search *search_new(CallScheduler *calls, const Problem *problem, const Spec *spec,
+                   const Sampling *sampling) {
+    Search *search = g_new0(Search, 1);
+    search->calls = calls;
+    search->problem = problem;
+    search->task = problem->task;
+    search->spec = *spec;
+    search->sampling = *sampling;
+    search->graph = graph_new(problem->text);
+    graph_root(search->graph)->state = g_strdup(problem->start);
+    search->exchanges = g_hash_table_new(NULL, NULL);
+    search->checks = g_hash_table_new_full(NULL, NULL, NULL, (GDestroyNotify)check_free);
+    search->person_scores = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, g_free);
+    search->answers = g_ptr_array_new();
+    search->details = json_object();
+    search->notes = json_array();
+    search->warnings = json_array();
+    return search;
+}
+
+void search_free(Search *search) {
+    if (!search)
+        return;
+    g_hash_table_unref(search->exchanges);
+    g_hash_table_unref(search->checks);
+    g_hash_table_unref(search->person_scores);
+    g_ptr_array_unref(search->answers);
+    json_decref(search->details);
+    json_decref(search->notes);
+    json_decref(search->warnings);
+    graph_free(search->graph);
+    g_clear_error(&search->stop);
+    g_clear_error(&search->failure);
+    g_free(search);
+}
+
+void search_run(Search *search) {
+    search->spec.strategy->search(search);
+    if (search->task->ratings && answer_best(search) && !search->stop)
+        evaluate_result(search, answer_best(search));
+}
+
+bool search_is_over(const Search *search) {
+    return search->solved || search->stop;
+}
+
+bool search_may_reach_cap(const Search *search) {
+    const Amounts *caps = scheduler_caps(search->calls);
+    g_auto(CostEstimate) estimate = estimate_cost(search->problem, &search->spec);
+    return estimate.most.calls > caps->of[CAP_CALLS] || isfinite(caps->of[CAP_TOKENS]) ||
+           isfinite(caps->of[CAP_USD]);
+}
+
+Request *search_request(const Search *search, const Problem *problem, PromptId prompt,
+                        const Bindings *bindings, guint samples) {
+    Request *request = prompt_request(problem, prompt, bindings);
+    request->samples = samples;
+    if (search->sampling.context)
+        request_add_context(request, search->sampling.context);
+    request->affinity = g_str_hash(problem->text);
+    if (search->sampling.max_tokens)
+        request->max_tokens = search->sampling.max_tokens;
+    if (!isnan(search->sampling.temperature))
+        request->temperature = search->sampling.temperature;
+    return request;
+}
+
+Ask *search_ask(Search *search, PromptId prompt, Request *request, const char *draw) {
+    Ask *ask = g_new0(Ask, 1);
+    bool judges = prompt == PROMPT_VALUE || prompt == PROMPT_VOTE || prompt == PROMPT_RATE ||
+                  prompt == PROMPT_CRITIQUE;
+    ask->prompt = prompt;
+    if (search->sampling.most_tokens)
+        request->max_tokens = MIN(request->max_tokens, search->sampling.most_tokens);
+    ask->future = scheduler_ask(search->calls, judges ? AS_JUDGE : AS_GENERATOR, request, draw);
+    return ask;
+}
+
+void ask_free(Ask *ask) {
+    if (!ask)
+        return;
+    g_clear_error(&ask->error);
+    g_free(ask);
+}
+
+static bool fails_only_its_thought(const GError *error) {
+    return error_is(error, ERROR_CALL) || error_is(error, ERROR_OVERFLOW);
+}
+
+void search_note_error(Search *search, const GError *error) {
+    if (fails_only_its_thought(error)) {
+        g_clear_error(&search->failure);
+        search->failure = g_error_copy(error);
+    } else if (error && !search->stop) {
+        search->stop = g_error_copy(error);
+    }
+}
+
+const Reply *search_wait(Search *search, Ask *ask) {
+    if (!ask->reply) {
+        ask->reply = scheduler_wait_for_reply(search->calls, ask->future, &ask->error);
+        search_note_error(search, ask->error);
+    }
+    return ask->reply;
+}
+
+static GStrv reasoning_of(const Reply *reply) {
+    g_auto(GStrv) texts = g_new0(char *, reply->count + 1);
+    bool has_any = false;
+    for (guint i = 0; i < reply->count; i++) {
+        const char *reasoning = reply->samples[i].reasoning;
+        texts[i] = g_strdup(reasoning ? reasoning : "");
+        has_any |= reasoning != NULL;
+    }
+    return has_any ? g_steal_pointer(&texts) : NULL;
+}
+
+const Exchange *search_exchange(Search *search, const Ask *ask) {
+    Exchange *exchange = g_hash_table_lookup(search->exchanges, ask->future);
+    if (exchange)
+        return exchange;
+    const Reply *reply = ask->reply;
+    exchange = graph_add_exchange(search->graph, search->task->prompt_names[ask->prompt],
+                                  request_prompt(future_request(ask->future)));
+    exchange->prompt_tokens = reply->usage.prompt_tokens;
+    exchange->completion_tokens = reply->usage.completion_tokens;
+    exchange->reasoning_tokens = reply->usage.reasoning_tokens;
+    exchange->reasoning = reasoning_of(reply);
+    exchange->replies = g_new0(char *, reply->count + 1);
+    for (guint i = 0; i < reply->count; i++)
+        exchange->replies[i] = g_strdup(reply->samples[i].text ? reply->samples[i].text : "");
+    g_hash_table_insert(search->exchanges, ask->future, exchange);
+    return exchange;
+}
+
+Thought *search_unusable(const Ask *ask, guint index, ThoughtKind kind, Thought *parent) {
+    const Sample *sample = &ask->reply->samples[index];
+    if (sample->finish == FINISH_STOP ||
+        (sample->finish == FINISH_MISSING && !fails_only_its_thought(ask->error)))
+        return NULL;
+    g_autofree char *spoken = g_strstrip(prose_without_thinking(sample->text));
+    Thought *thought = thought_new(kind, spoken, parent);
+    if (sample->finish == FINISH_MISSING) {
+        thought_mark(thought, THOUGHT_FAILED, ask->error->message);
+    } else if (sample->finish == FINISH_REFUSED) {
+        thought_mark(thought, THOUGHT_REFUSED, "the model or its service declined to reply");
+    } else {
+        g_autofree char *reason = g_strdup_printf(
+            *spoken
+                ? "the reply was cut off at the limit of %u tokens; raise --max-tokens"
+                : "reasoning used up the limit of %u tokens and its allowance; raise --think or --max-tokens, or use --think off",
+            future_request(ask->future)->max_tokens);
+        thought_mark(thought, THOUGHT_TRUNCATED, reason);
+    }
+    return thought;
+}
+
+Thought *search_read_answer(const Search *search, const char *text, Thought *parent) {
+    g_autofree char *spoken = g_strstrip(prose_without_thinking(text));
+    Thought *thought = thought_new(KIND_ANSWER, spoken, parent);
+    thought->answer = answer_read(&search->task->reader, text);
+    if (!thought->answer)
+        thought_mark(thought, THOUGHT_UNREADABLE,
+                     *spoken ? "the reply holds no answer of the expected form"
+                             : "the reply is empty");
+    return thought;
+}
+
+Thought *search_add(Search *search, Thought *thought, const Ask *ask, guint sample) {
+    thought->made_by = search_exchange(search, ask);
+    thought->sample = sample;
+    search->visited += thought->status == THOUGHT_KEPT;
+    if (search->graph->thoughts->len >= LIMIT_THOUGHTS && !search->stop)
+        fail(&search->stop, ERROR_BUDGET, "stopped at the limit of %d thoughts", LIMIT_THOUGHTS);
+    return graph_add(search->graph, thought);
+}
+
+static Thought *read_step(const char *text, Thought *parent) {
+    g_autofree char *bare = prose_bare(text);
+    Thought *thought = thought_new(KIND_STEP, bare, parent);
+    if (!*bare)
+        thought_mark(thought, THOUGHT_UNREADABLE, "the reply is empty");
+    return thought;
+}
+
+GPtrArray *search_read_samples(Search *search, Ask *ask, ThoughtKind kind, Thought *parent) {
+    const Reply *reply = search_wait(search, ask);
+    GPtrArray *usable = g_ptr_array_new();
+    for (guint i = 0; i < reply->count; i++) {
+        const Sample *sample = &reply->samples[i];
+        Thought *thought = search_unusable(ask, i, kind, parent);
+        if (sample->finish == FINISH_STOP)
+            thought = kind == KIND_ANSWER ? search_read_answer(search, sample->text, parent)
+                                          : read_step(sample->text, parent);
+        if (thought && search_add(search, thought, ask, i)->status == THOUGHT_KEPT)
+            g_ptr_array_add(usable, thought);
+    }
+    return usable;
+}
+
+GPtrArray *search_sample(Search *search, PromptId prompt, const Bindings *bindings, guint samples,
+                         const char *draw, ThoughtKind kind, Thought *parent) {
+    g_autoptr(Ask) ask = search_ask(
+        search, prompt, search_request(search, search->problem, prompt, bindings, samples), draw);
+    return search_read_samples(search, ask, kind, parent);
+}
+
+static Bindings at_the_start(const Search *search) {
+    const Thought *root = graph_root(search->graph);
+    return (Bindings){.state = root->state ? root->state : root->text};
+}
+
+GPtrArray *search_sample_answers(Search *search, PromptId prompt, guint samples, const char *draw) {
+    Bindings bindings = at_the_start(search);
+    return search_sample(search, prompt, &bindings, samples, draw, KIND_ANSWER,
+                         graph_root(search->graph));
+}
+
+// A wave reserves far more than it uses, and the next can spend the refund.
+guint search_wave(Search *search, PromptId prompt, guint wanted) {
+    if (!search->spec.fills_budget || !wanted)
+        return wanted;
+    Bindings bindings = at_the_start(search);
+    g_autoptr(Request) request = search_request(search, search->problem, prompt, &bindings, 1);
+    guint fit = scheduler_samples_that_fit(search->calls, request, wanted);
+    return MAX(fit, 1);
+}
+
+int compare_scores(double a, double b) {
+    double first = isnan(a) ? G_MINDOUBLE : a;
+    double second = isnan(b) ? G_MINDOUBLE : b;
+    return (first < second) - (first > second);
+}
+
+int thought_compare_scores(const Thought *a, const Thought *b) {
+    return compare_scores(a->score, b->score);
+}

@@ -1,0 +1,115 @@
+// What every strategy works with: one problem, its call path and its graph.
+#pragma once
+
+#include "graph/graph.h"
+#include "search/spec.h"
+#include "task/check.h"
+#include "task/prompt.h"
+
+// The user's choices, which come before the task's.
+typedef struct {
+    guint max_tokens;       // 0 when not given
+    double temperature;     // NAN when not given
+    guint most_tokens;      // lowers any reply limit; 0 when not given
+    const Request *context; // a conversation that every prompt is to continue; may be NULL
+} Sampling;
+
+// Scores a thought from 0 to 10, or ends the search with NAN.
+typedef struct {
+    double (*score)(const char *input, const char *thought, void *payload);
+    void *payload;
+} Person;
+
+struct Search {
+    CallScheduler *calls;
+    const Problem *problem;
+    const Task *task;
+    Spec spec;
+    Sampling sampling;
+    Person person;
+    const char *oracle_label; // set under oracle=on alone
+    Graph *graph;
+    GHashTable *exchanges;     // by Future
+    GHashTable *checks;        // by Thought
+    GHashTable *person_scores; // by question
+
+    GPtrArray *answers; // Thought: those put forward, in logical order
+    Thought *chosen;    // one of them, where the strategy has a say
+    bool solved;        // one of them passed an exact check
+    bool is_incomplete; // the answer leaves out part of the input
+    json_t *details;    // further members of the result
+    json_t *notes, *warnings;
+
+    GError *stop;    // why the search could not go on, once a strategy has met it
+    GError *failure; // the last call that failed on its own
+    guint visited;   // distinct legal states reached
+    guint expanded;  // of those, the ones that next steps were asked for
+    guint dropped_lines;
+    guint unscored; // states that the evaluator gave no verdict on
+};
+
+// A call to the model.
+typedef struct {
+    Future *future;
+    PromptId prompt;
+    const Reply *reply; // once waited for
+    GError *error;      // why samples are missing from it
+} Ask;
+
+Search *search_new(CallScheduler *calls, const Problem *problem, const Spec *spec,
+                   const Sampling *sampling);
+void search_free(Search *search);
+
+// Runs the strategy.
+void search_run(Search *search);
+
+// Whether the strategy should return: it is solved, or can go no further.
+bool search_is_over(const Search *search);
+
+// If not, the order in which its calls are made cannot change which of them are.
+bool search_may_reach_cap(const Search *search);
+
+// Ends the search, unless the error is NULL or costs only one thought.
+void search_note_error(Search *search, const GError *error);
+
+// The task's prompt about `problem`, which is the search's or a part of it, as a request for
+// `samples` replies: to be adjusted and then asked.
+Request *search_request(const Search *search, const Problem *problem, PromptId prompt,
+                        const Bindings *bindings, guint samples);
+Ask *search_ask(Search *search, PromptId prompt, Request *request, const char *draw);
+const Reply *search_wait(Search *search, Ask *ask);
+
+// Made when a thought first refers to it.
+const Exchange *search_exchange(Search *search, const Ask *ask);
+void ask_free(Ask *ask);
+
+// A thought, outside the graph as yet, that records why a sample cannot be used at all: its
+// call failed, or it was refused or cut off. NULL when it can, or was never sent.
+Thought *search_unusable(const Ask *ask, guint index, ThoughtKind kind, Thought *parent);
+
+// A thought, outside the graph as yet, for the answer in `text`; unreadable if there is none.
+Thought *search_read_answer(const Search *search, const char *text, Thought *parent);
+
+// Adds a thought to the graph as read from that sample.
+Thought *search_add(Search *search, Thought *thought, const Ask *ask, guint sample);
+
+// Waits, adds a thought of that kind for each whole sample, and returns the usable ones.
+GPtrArray *search_read_samples(Search *search, Ask *ask, ThoughtKind kind, Thought *parent);
+
+// Asks, and reads the samples in the same way.
+GPtrArray *search_sample(Search *search, PromptId prompt, const Bindings *bindings, guint samples,
+                         const char *draw, ThoughtKind kind, Thought *parent);
+
+// The same for whole answers, straight from the input.
+GPtrArray *search_sample_answers(Search *search, PromptId prompt, guint samples, const char *draw);
+
+// How many such answers to sample next, of the `wanted`.
+guint search_wave(Search *search, PromptId prompt, guint wanted);
+
+// Orders thoughts from the highest score. An unscored one was not judged hopeless, so it goes
+// before those that were. Equal thoughts compare as 0.
+int thought_compare_scores(const Thought *a, const Thought *b);
+int compare_scores(double a, double b);
+
+G_DEFINE_AUTOPTR_CLEANUP_FUNC(Ask, ask_free)
+G_DEFINE_AUTOPTR_CLEANUP_FUNC(Search, search_free)

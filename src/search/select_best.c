@@ -1,0 +1,189 @@
+#include "search/select_best.h"
+
+#include "base/error.h"
+#include "search/answers.h"
+#include "search/evaluate.h"
+
+#include <math.h>
+
+typedef struct {
+    Thought *thought;
+    CheckOutcome outcome;
+    double score;
+    bool needs_opinion;
+} Entrant;
+
+struct Selection {
+    Search *search;
+    const Problem *problem;
+    SelectOptions options;
+    GArray *entrants;
+    guint checked, perfect;
+    bool has_waited; // for the check of the next entrant
+    bool has_asked;
+    Evaluation *evaluation;
+};
+
+static Entrant *entrant_at(const Selection *selection, guint index) {
+    return &g_array_index(selection->entrants, Entrant, index);
+}
+
+// A check sees only the answer, while a judge sees the working too.
+static bool merge_if_repeated(GHashTable *seen, Thought *thought, bool by_answer) {
+    char *key = by_answer ? thought->answer : thought->text;
+    const Thought *first = g_hash_table_lookup(seen, key);
+    if (!first) {
+        g_hash_table_insert(seen, key, thought);
+    } else if (first != thought && thought->status == THOUGHT_KEPT) {
+        thought->merged_into = first;
+        thought_mark(thought, THOUGHT_MERGED, NULL);
+    }
+    return first != NULL;
+}
+
+Selection *selection_new(Search *search, const Problem *problem, const GPtrArray *thoughts,
+                         SelectOptions options) {
+    Selection *selection = g_new(Selection, 1);
+    *selection = (Selection){search, problem, options, g_array_new(FALSE, FALSE, sizeof(Entrant))};
+    g_autoptr(GHashTable) seen = g_hash_table_new(g_str_hash, g_str_equal);
+    for (guint i = 0; i < thoughts->len; i++) {
+        Thought *thought = thoughts->pdata[i];
+        bool is_checked = options.by == BY_CHECK && thought->answer;
+        if (merge_if_repeated(seen, thought, is_checked))
+            continue;
+        g_array_append_val(
+            selection->entrants,
+            ((Entrant){thought, is_checked ? CHECK_UNFINISHED : CHECK_ABSENT, NAN, !is_checked}));
+        if (is_checked)
+            answer_start_check(search, problem, thought);
+    }
+    return selection;
+}
+
+void selection_free(Selection *selection) {
+    if (!selection)
+        return;
+    evaluation_free(selection->evaluation);
+    g_array_unref(selection->entrants);
+    g_free(selection);
+}
+
+static Future *read_checks(Selection *selection) {
+    Search *search = selection->search;
+    for (; selection->checked < selection->entrants->len; selection->checked++) {
+        Entrant *entrant = entrant_at(selection, selection->checked);
+        const Check *check = entrant->needs_opinion ? NULL : answer_check(search, entrant->thought);
+        if (!check || (check->running && selection->perfect >= selection->options.places))
+            continue;
+        if (check->running && !selection->has_waited) {
+            selection->has_waited = true;
+            return check->running;
+        }
+        selection->has_waited = false;
+        answer_finish_check(search, entrant->thought);
+        bool is_perfect = answer_is_perfect(search, entrant->thought);
+        selection->perfect += is_perfect;
+        entrant->outcome = check_rank(check);
+        entrant->score = check->score;
+        entrant->needs_opinion =
+            check->outcome >= CHECK_ABSENT && !is_perfect && isnan(check->score);
+    }
+    return NULL;
+}
+
+// A person's time is worth more than a model's, so their scores are stored too.
+static void ask_person(Search *search, const Problem *problem, Thought *thought) {
+    g_autofree char *question =
+        g_strjoin("\n", search->task->description, problem->text, thought->text, NULL);
+    const double *known = g_hash_table_lookup(search->person_scores, question);
+    double score = known ? *known : scheduler_recall_score(search->calls, question);
+    if (isnan(score) && !search->stop) {
+        scheduler_send(search->calls);
+        if (search->person.score)
+            score = search->person.score(problem->text, thought->text, search->person.payload);
+        if (!isnan(score))
+            scheduler_remember_score(search->calls, question, score);
+        else if (search->person.score)
+            fail(&search->stop, ERROR_CANCELLED, "the person stopped scoring");
+        else
+            fail(&search->stop, ERROR_STORE,
+                 "--replay: the store has no person's score for a thought");
+    }
+    g_hash_table_insert(search->person_scores, g_steal_pointer(&question),
+                        g_memdup2(&score, sizeof score));
+    thought->score = score / 10;
+    thought->score_is_exact = false;
+    if (!isnan(score))
+        thought_mark(thought, thought->status, "scored by a person");
+}
+
+static void ask_for_opinions(Selection *selection) {
+    const SelectOptions *options = &selection->options;
+    g_autoptr(GPtrArray) open = g_ptr_array_new();
+    for (guint i = 0; i < selection->entrants->len; i++)
+        if (entrant_at(selection, i)->needs_opinion)
+            g_ptr_array_add(open, entrant_at(selection, i)->thought);
+    bool is_needed =
+        !options->never_judges && selection->perfect < options->places &&
+        open->len > (options->always_scores ? 0 : options->places - selection->perfect);
+    for (guint i = 0; i < selection->entrants->len; i++)
+        entrant_at(selection, i)->needs_opinion &= is_needed;
+    for (guint i = 0; is_needed && options->by == BY_PERSON && i < open->len; i++)
+        ask_person(selection->search, selection->problem, open->pdata[i]);
+    if (is_needed && options->by != BY_PERSON)
+        selection->evaluation = evaluate_answers(selection->search, selection->problem, open);
+}
+
+Future *selection_advance(Selection *selection) {
+    Future *check = read_checks(selection);
+    if (check)
+        return check;
+    if (!selection->has_asked)
+        ask_for_opinions(selection);
+    selection->has_asked = true;
+    return selection->evaluation ? evaluation_next_future(selection->evaluation) : NULL;
+}
+
+static int best_first(const void *a, const void *b) {
+    const Entrant *first = a;
+    const Entrant *second = b;
+    return first->outcome != second->outcome ? (int)second->outcome - (int)first->outcome
+                                             : compare_scores(first->score, second->score);
+}
+
+GPtrArray *selection_winners(Selection *selection) {
+    if (selection->evaluation)
+        evaluation_finish(selection->evaluation);
+    for (guint i = 0; i < selection->entrants->len; i++)
+        if (entrant_at(selection, i)->needs_opinion)
+            entrant_at(selection, i)->score = entrant_at(selection, i)->thought->score;
+    g_array_sort(selection->entrants, best_first); // stable
+    GPtrArray *winners = g_ptr_array_new();
+    for (guint i = 0; i < selection->entrants->len; i++) {
+        Entrant *entrant = entrant_at(selection, i);
+        bool failing_may_win =
+            entrant_at(selection, 0)->outcome == CHECK_FAILED &&
+            !(selection->options.is_strict && entrant->thought->status == THOUGHT_INVALID);
+        if (winners->len < selection->options.places &&
+            (entrant->outcome != CHECK_FAILED || failing_may_win))
+            g_ptr_array_add(winners, entrant->thought);
+        else if (entrant->thought->status == THOUGHT_KEPT && entrant->thought->kind >= KIND_STEP)
+            thought_mark(entrant->thought, THOUGHT_PRUNED, NULL);
+    }
+    return winners;
+}
+
+Thought *select_best(Search *search, const GPtrArray *thoughts, SelectOptions options) {
+    options.places = 1;
+    g_autoptr(Selection) selection = selection_new(search, search->problem, thoughts, options);
+    for (Future *future; (future = selection_advance(selection));)
+        scheduler_wait_for_either(search->calls, future, NULL);
+    g_autoptr(GPtrArray) winners = selection_winners(selection);
+    return winners->len ? winners->pdata[0] : NULL;
+}
+
+bool has_full_marks(const Search *search, const Thought *thought) {
+    bool by_vote = search->spec.values[KEY_EVALUATE] == EVALUATE_VOTE;
+    return !by_vote && !thought->score_is_exact && thought->score >= 1 &&
+           thought->status != THOUGHT_INVALID;
+}

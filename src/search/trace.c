@@ -1,0 +1,325 @@
+#include "search/trace.h"
+
+#include "base/limits.h"
+#include "base/pattern.h"
+#include "base/text.h"
+#include "read/reply_cleanup.h"
+#include "search/generate.h"
+
+#include <string.h>
+
+enum { MOST_PARENTS_TRIED = 48 };
+
+typedef struct {
+    size_t indent;
+    Thought *thought;
+} Nest;
+
+typedef struct {
+    char *number; // "1.2", or NULL
+    char *text;
+    size_t indent;
+    bool is_bullet;
+} Line;
+
+static void line_clear(Line *line) {
+    g_free(line->number);
+    g_free(line->text);
+}
+
+G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC(Line, line_clear)
+
+static Line line_parse(const char *raw) {
+    // "1.5 * 4 = 6" is arithmetic, and "1.5 4 * 6 = 24" a numbered step.
+    PATTERN(
+        numbered,
+        "^(?i:[-*•#> ]*(?:step )?)(?|(\\d{1,5}(?:\\.\\d{1,5})*+)[.):]|(\\d{1,5}(?:\\.\\d{1,5})++)(?! +[-+*/×÷−=x] )) +");
+    PATTERN(bullet, "^[-*+•] +");
+    PATTERN(heading, "^[#>]{1,3} +");
+    // Underscores alone are more likely blanks in a word than emphasis.
+    g_autofree char *plain =
+        g_strstrip(strpbrk(raw, "*`") ? prose_without_emphasis(raw) : g_strdup(raw));
+    Line line = {pattern_first(&numbered, plain, 1), NULL, strspn(raw, " \t"),
+                 pattern_matches(&bullet, plain)};
+    pattern_replace(line.number ? &numbered : line.is_bullet ? &bullet : &heading, &plain, "");
+    if (g_str_has_suffix(plain, TRACE_DEAD_END))
+        plain[strlen(plain) - strlen(TRACE_DEAD_END)] = '\0';
+    line.text = g_steal_pointer(&plain);
+    return line;
+}
+
+Trace *trace_new(const Problem *problem, Thought *root, const char *text) {
+    PATTERN(sublevel, "(?m)^\\W*\\d+\\.\\d+\\.? ");
+    const Rules *rules = problem->task->rules;
+    Trace *trace = g_new(Trace, 1);
+    *trace = (Trace){.problem = problem,
+                     .root = root,
+                     .cursor = root,
+                     .has_levels = text && pattern_matches(&sublevel, text),
+                     .is_chain = rules && rules->trace.choose_opening &&
+                                 !(text && pattern_matches(&sublevel, text)),
+                     .thoughts = g_ptr_array_new_with_free_func((GDestroyNotify)thought_free),
+                     .by_number = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, NULL),
+                     .by_step = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, NULL),
+                     .by_state = g_hash_table_new(g_str_hash, g_str_equal),
+                     .nesting = g_array_new(FALSE, FALSE, sizeof(Nest))};
+    return trace;
+}
+
+void trace_free(Trace *trace) {
+    g_hash_table_unref(trace->by_number);
+    g_hash_table_unref(trace->by_step);
+    g_hash_table_unref(trace->by_state);
+    g_array_unref(trace->nesting);
+    g_ptr_array_unref(trace->thoughts);
+    g_free(trace);
+}
+
+static bool is_proved(const Problem *problem, const char *answer) {
+    Case facts = problem_case(problem);
+    if (!facts.rules || !facts.rules->judge || problem->task->goal != GOAL_PASS)
+        return false;
+    g_auto(Ruling) ruling = facts.rules->judge(&facts, answer);
+    return ruling.kind == RULING_RIGHT;
+}
+
+// Takes the thought. A step that the model only retraces gives the thought that it already has.
+static Thought *add(Trace *trace, Thought *thought) {
+    char *key = g_strdup_printf("%p %s", (void *)thought_parent(thought),
+                                thought->answer ? thought->answer : thought->text);
+    Thought *known = g_hash_table_lookup(trace->by_step, key);
+    if (known) {
+        g_free(key);
+        thought_free(thought);
+        return known;
+    }
+    g_hash_table_insert(trace->by_step, key, thought);
+    g_ptr_array_add(trace->thoughts, thought);
+    bool is_step = thought->kind == KIND_STEP || thought->state;
+    trace->steps += is_step && thought->status == THOUGHT_KEPT;
+    trace->went_on |= trace->solution && is_step;
+    if (thought->state && !thought->answer) {
+        if ((thought->merged_into = g_hash_table_lookup(trace->by_state, thought->state)))
+            thought_mark(thought, THOUGHT_MERGED, NULL);
+        else
+            g_hash_table_insert(trace->by_state, thought->state, thought);
+    }
+    if (!trace->solution && thought->answer && is_proved(trace->problem, thought->answer))
+        trace->solution = thought;
+    return thought;
+}
+
+static bool can_go_on(const Thought *thought) {
+    return thought->kind != KIND_ANSWER && thought->status != THOUGHT_INVALID;
+}
+
+static Thought *nearest_open(const Trace *trace, Thought *thought) {
+    while (thought != trace->root && !can_go_on(thought))
+        thought = thought_parent(thought);
+    return thought;
+}
+
+// The parent that the line's number or indentation gives it, or else the latest state.
+static Thought *stated_parent(Trace *trace, const Line *line) {
+    trace->has_levels |= line->number && strchr(line->number, '.');
+    // Steps numbered 1, 2, 3 and no deeper may follow one another. Rules can tell if they do not.
+    bool may_go_on =
+        !trace->has_levels && task_has_steps(trace->problem->task) && can_go_on(trace->cursor);
+    if (line->number && !trace->is_chain && !may_go_on) {
+        g_autofree char *prefix = g_strdup(line->number);
+        Thought *parent = NULL;
+        for (char *dot; !parent && (dot = strrchr(prefix, '.'));) {
+            *dot = '\0';
+            parent = g_hash_table_lookup(trace->by_number, prefix);
+        }
+        return nearest_open(trace, parent ? parent : trace->root);
+    }
+    if (!line->is_bullet || task_has_steps(trace->problem->task))
+        return nearest_open(trace, trace->cursor);
+    GArray *nesting = trace->nesting;
+    while (nesting->len && g_array_index(nesting, Nest, nesting->len - 1).indent > line->indent)
+        g_array_set_size(nesting, nesting->len - 1);
+    return nearest_open(trace, nesting->len ? g_array_index(nesting, Nest, nesting->len - 1).thought
+                                            : trace->root);
+}
+
+static void arrive_at(Trace *trace, const Line *line, Thought *thought) {
+    trace->cursor = thought;
+    if (line->number) {
+        g_hash_table_insert(trace->by_number, g_strdup(line->number), thought);
+        g_array_set_size(trace->nesting, 0);
+    }
+    g_array_append_val(trace->nesting, ((Nest){line->number ? 0 : line->indent + 1, thought}));
+}
+
+// The stated parent, the way back from where the model is, and then other recent states.
+static GPtrArray *possible_parents(const Trace *trace, Thought *stated, guint *on_the_way) {
+    GPtrArray *parents = g_ptr_array_new();
+    g_ptr_array_add(parents, stated);
+    bool fits_anywhere = trace->problem->task->rules->trace.choose_opening != NULL;
+    for (Thought *at = trace->cursor; at && !fits_anywhere && parents->len < MOST_PARENTS_TRIED;
+         at = thought_parent(at))
+        if (can_go_on(at) && at != stated)
+            g_ptr_array_add(parents, at);
+    *on_the_way = parents->len;
+    for (guint i = trace->thoughts->len;
+         i-- > 0 && !fits_anywhere && parents->len < MOST_PARENTS_TRIED;)
+        if (can_go_on(trace->thoughts->pdata[i]))
+            g_ptr_array_add(parents, trace->thoughts->pdata[i]);
+    return parents;
+}
+
+static Move try_move(const Trace *trace, const Thought *parent, const char *text) {
+    Case facts = problem_case(trace->problem);
+    return facts.rules->move(&facts, parent->state, text);
+}
+
+// Best is a state from which the step leads where the line says that it does.
+static Thought *find_parent(const Trace *trace, Thought *stated, const char *text) {
+    guint on_the_way = 0;
+    g_autoptr(GPtrArray) parents = possible_parents(trace, stated, &on_the_way);
+    Thought *merely_legal = NULL;
+    for (guint i = 0; i < parents->len && parents->len > 1; i++) {
+        g_auto(Move) move = try_move(trace, parents->pdata[i], text);
+        if (move.kind == MOVE_LEGAL && !move.misreported)
+            return parents->pdata[i];
+        if (move.kind == MOVE_NONE && i == 0)
+            break;
+        if (move.kind == MOVE_LEGAL && !merely_legal && i < on_the_way)
+            merely_legal = parents->pdata[i];
+    }
+    return merely_legal ? merely_legal : stated;
+}
+
+static Thought *take_step(Trace *trace, Thought *parent, const char *text) {
+    g_auto(Move) move = try_move(trace, parent, text);
+    if (!trace->first_slip)
+        trace->first_slip = move.failure;
+    return move.kind == MOVE_NONE
+               ? NULL
+               : add(trace, thought_from_move(trace->problem, &move, text, parent));
+}
+
+static Thought *read_verified_step(Trace *trace, const Line *line) {
+    const TraceRules *rules = &trace->problem->task->rules->trace;
+    if (trace->is_chain && trace->cursor->kind == KIND_ANSWER)
+        return NULL;
+    Thought *step =
+        take_step(trace, find_parent(trace, stated_parent(trace, line), line->text), line->text);
+    g_auto(GStrv) implied = step && can_go_on(step) && rules->implied_steps
+                                ? rules->implied_steps(step->state, line->text)
+                                : NULL;
+    for (char **next = implied; next && *next && !trace->solution; next++)
+        take_step(trace, step, *next);
+    return step;
+}
+
+// Takes the answer.
+static Thought *add_answer(Trace *trace, Thought *parent, char *answer) {
+    Thought *thought = thought_new(KIND_ANSWER, NULL, parent);
+    g_free(thought->text);
+    thought->text = g_strconcat(strchr(answer, '\n') ? "Answer:\n" : "Answer: ", answer, NULL);
+    thought->answer = answer;
+    return add(trace, thought);
+}
+
+// Takes the answer. One that only repeats what the search has reached is no new thought.
+static Thought *add_closing_answer(Trace *trace, Thought *parent, char *answer) {
+    Thought *known = trace->solution && is_proved(trace->problem, answer) ? trace->solution : NULL;
+    for (guint i = trace->thoughts->len; !known && i-- > 0;)
+        if (g_strcmp0(((Thought *)trace->thoughts->pdata[i])->answer, answer) == 0)
+            known = trace->thoughts->pdata[i];
+    if (!known)
+        return add_answer(trace, parent, answer);
+    g_free(answer);
+    return known;
+}
+
+static Thought *read_answer_line(Trace *trace, const Line *line) {
+    const AnswerReader *reader = &trace->problem->task->reader;
+    g_autofree char *marked = prose_marked_answer(line->text);
+    bool is_long = reader->type == ANSWER_CODE || reader->type == ANSWER_DOCUMENT;
+    Thought *parent = stated_parent(trace, line);
+    trace->last_answer = NULL;
+    if (text_is_blank(marked) || (is_long && !line->number)) {
+        trace->answer_parent = parent;
+        return NULL;
+    }
+    // An unnumbered one is the conclusion, unless a check can show it to be worth more than that.
+    char *answer = line->number || task_has_exact_check(trace->problem->task)
+                       ? answer_read(reader, line->text)
+                       : NULL;
+    if (!answer)
+        return NULL;
+    return line->number ? (trace->last_answer = add_answer(trace, parent, answer))
+                        : add_closing_answer(trace, parent, answer);
+}
+
+void trace_read_line(Trace *trace, const char *raw) {
+    if (trace->answer_parent || text_is_blank(raw))
+        return;
+    g_auto(Line) line = ++trace->lines > LIMIT_TRACE_LINES ? (Line){0} : line_parse(raw);
+    bool is_answer = line.text && prose_is_answer_line(line.text);
+    Thought *thought = NULL;
+    if (is_answer)
+        thought = read_answer_line(trace, &line);
+    else if (line.text && task_has_steps(trace->problem->task))
+        thought = read_verified_step(trace, &line);
+    else if ((line.number || line.is_bullet) && !text_is_blank(line.text))
+        thought = add(trace, thought_new(KIND_STEP, line.text, stated_parent(trace, &line)));
+    if (thought)
+        arrive_at(trace, &line, thought);
+    trace->dropped_lines += !thought && !is_answer;
+}
+
+Thought *trace_read_conclusion(Trace *trace, const char *reply) {
+    if (trace->last_answer)
+        return trace->last_answer;
+    const Task *task = trace->problem->task;
+    g_autofree char *marked = prose_marked_answer(reply);
+    g_autofree char *answer = answer_read(&task->reader, reply);
+    // Unmarked, the last line of arithmetic is only a step.
+    bool may_be_a_step = !marked && task->rules && task->rules->read_line;
+    if (!answer || (may_be_a_step && !is_proved(trace->problem, answer)))
+        return NULL;
+    Thought *parent =
+        trace->answer_parent ? trace->answer_parent : nearest_open(trace, trace->cursor);
+    return add_closing_answer(trace, parent, g_steal_pointer(&answer));
+}
+
+typedef struct {
+    Trace *trace;
+    bool is_thinking;
+} Watcher;
+
+static void *watcher_open(const void *payload) {
+    const Problem *problem = payload;
+    Thought *root = thought_new(KIND_INPUT, NULL, NULL);
+    root->state = g_strdup(problem->start);
+    return g_memdup2(&(Watcher){trace_new(problem, root, NULL)}, sizeof(Watcher));
+}
+
+static bool watcher_has_enough(void *reader, const char *line) {
+    Watcher *watcher = reader;
+    g_autofree char *in_context =
+        g_strconcat(watcher->is_thinking ? "<think>" : "", line, "\n", NULL);
+    g_autofree char *spoken = prose_without_thinking(in_context);
+    watcher->is_thinking = !g_str_has_suffix(spoken, "\n");
+    trace_read_line(watcher->trace, spoken);
+    return watcher->trace->solution != NULL;
+}
+
+static void watcher_close(void *reader) {
+    g_autofree Watcher *watcher = reader;
+    Thought *root = watcher->trace->root;
+    trace_free(watcher->trace);
+    thought_free(root);
+}
+
+Watch trace_watch(const Problem *problem) {
+    const Task *task = problem->task;
+    bool rules_decide =
+        problem_has_exact_check(problem) && !task->check.argv && !task->checker.passes;
+    return rules_decide ? (Watch){watcher_open, watcher_has_enough, watcher_close, problem}
+                        : (Watch){0};
+}

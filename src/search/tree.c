@@ -1,0 +1,303 @@
+// Replies are read, and thoughts join the graph, in logical order only. Checks and evaluations
+// start as soon as their thought is read, so they run beside the replies still to come.
+#include "search/tree.h"
+
+#include "base/limits.h"
+#include "base/text.h"
+#include "search/answers.h"
+#include "search/evaluate.h"
+#include "search/generate.h"
+#include "search/tree_result.h"
+#include "strategies/refine.h"
+
+#include <math.h>
+#include <string.h>
+
+typedef struct {
+    Child child;
+    Ask *source;
+    bool is_first;       // of its reply, which is counted with it
+    guint dropped_lines; // of that reply
+    Check *check;
+    Evaluation *evaluation;
+    bool in_graph;
+} Candidate;
+
+typedef struct {
+    Tree *tree;
+    Search *search;
+    GPtrArray *candidates;
+    guint committed; // candidates before this one are in the graph
+} Expansion;
+
+static void candidate_free(Candidate *candidate) {
+    if (!candidate->in_graph)
+        thought_free(candidate->child.thought);
+    check_free(candidate->check);
+    evaluation_free(candidate->evaluation);
+    g_free(candidate);
+}
+
+static bool votes(const Search *search) {
+    return search->spec.values[KEY_EVALUATE] == EVALUATE_VOTE;
+}
+
+// Two states are equal when nothing that follows could tell them apart: the rules' state, or
+// the last step when the model is never shown more, or else the whole path.
+static char *state_key(const Tree *tree, const Thought *thought) {
+    if (thought->answer) {
+        // A check may well tell two spellings apart.
+        const Task *task = tree->search->task;
+        g_autofree char *key = task->check.argv || task->checker.passes
+                                   ? NULL
+                                   : answer_key(&task->reader, thought->answer);
+        return g_strconcat("answer ", key ? key : thought->answer, NULL);
+    }
+    if (thought->state)
+        return g_strconcat("state ", thought->state, NULL);
+    const Thought *parent = tree->path_matters ? thought_parent(thought) : NULL;
+    g_autofree char *step = text_folded(thought->text);
+    if (g_str_has_suffix(step, "."))
+        step[strlen(step) - 1] = '\0';
+    return g_strdup_printf("%d %s", parent ? (int)parent->id : -1, step);
+}
+
+Tree *tree_new(Search *search) {
+    bool samples = search->spec.values[KEY_GENERATE] == GENERATE_SAMPLE;
+    Tree *tree = g_new0(Tree, 1);
+    tree->search = search;
+    tree->seen = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, NULL);
+    tree->visited = g_ptr_array_new();
+    tree->path_matters =
+        prompt_uses(search->task, samples ? PROMPT_SAMPLE : PROMPT_PROPOSE, "steps");
+    bool twins_get_one_prompt = !prompt_uses(search->task, PROMPT_VALUE, "steps") &&
+                                !prompt_uses(search->task, PROMPT_VALUE, "draft");
+    tree->values_early = !votes(search) && !search_may_reach_cap(search) &&
+                         (task_has_steps(search->task) ? twins_get_one_prompt : tree->path_matters);
+    Thought *root = graph_root(search->graph);
+    g_hash_table_insert(tree->seen, state_key(tree, root), root);
+    return tree;
+}
+
+void tree_finish(Tree *tree) {
+    Search *search = tree->search;
+    choose_among_states(search, tree->visited);
+    if (!search_is_over(search) && spec_is_on(&search->spec, KEY_REFINE))
+        refine_answer(search, answer_best(search), spec_count(&search->spec, KEY_REFINE), 1);
+    g_hash_table_unref(tree->seen);
+    g_ptr_array_unref(tree->visited);
+    g_free(tree);
+}
+
+bool tree_can_expand(const Tree *tree, const Thought *thought) {
+    return thought->kind != KIND_ANSWER && thought->hops < generate_levels(&tree->search->spec);
+}
+
+bool tree_is_hopeless(const Tree *tree, const Thought *thought) {
+    const Spec *spec = &tree->search->spec;
+    return spec_is_on(spec, KEY_PRUNE) && !thought->score_is_exact &&
+           thought->score < spec->values[KEY_THRESHOLD];
+}
+
+bool tree_ends_at(Tree *tree, Thought *thought) {
+    if (!thought->answer || tree->search->task->goal != GOAL_PASS)
+        return false;
+    tree->search->chosen = thought;
+    return true;
+}
+
+// Leaves the thought kept only if it is new and there is room for it.
+static void admit(Tree *tree, Thought *thought, bool has_room) {
+    char *key = state_key(tree, thought);
+    const Thought *first = g_hash_table_lookup(tree->seen, key);
+    // A state is worth another visit when it is nearer the root, and so has more depth left, or
+    // when the judge turned it down for the path that led there.
+    bool lost_by_its_path = first && first->status == THOUGHT_PRUNED && !first->state &&
+                            !tree->path_matters &&
+                            prompt_uses(tree->search->task, PROMPT_VALUE, "steps");
+    if (first && (thought->answer || (first->hops <= thought->hops && !lost_by_its_path))) {
+        thought->merged_into = first;
+        thought_mark(thought, THOUGHT_MERGED, NULL);
+        g_free(key);
+    } else if (!has_room) {
+        thought_mark(thought, THOUGHT_PRUNED, "not among the first k");
+        g_free(key);
+    } else {
+        g_hash_table_insert(tree->seen, key, thought);
+    }
+}
+
+static void read_reply(Expansion *expansion, Ask *source, Thought *parent) {
+    Search *search = expansion->search;
+    guint dropped = 0;
+    guint room = spec_count(&search->spec, KEY_K);
+    g_autoptr(GArray) children = generate_read(search, source, parent, &dropped);
+    for (guint i = 0; i < children->len; i++) {
+        Candidate *candidate = g_new0(Candidate, 1);
+        candidate->child = g_array_index(children, Child, i);
+        candidate->source = source;
+        candidate->is_first = i == 0;
+        candidate->dropped_lines = dropped;
+        g_ptr_array_add(expansion->candidates, candidate);
+        Thought *thought = candidate->child.thought;
+        if (thought->status == THOUGHT_KEPT)
+            admit(expansion->tree, thought, room > 0);
+        if (thought->status != THOUGHT_KEPT)
+            continue;
+        room--;
+        if (thought->answer)
+            candidate->check = check_start(search->calls, search->problem, thought->answer, NULL);
+        else if (!votes(search))
+            candidate->evaluation = evaluate_states(search, &thought, 1);
+    }
+}
+
+// Commits candidates until one has to wait for its check, and returns that check's future.
+static Future *commit_ready(Expansion *expansion) {
+    Search *search = expansion->search;
+    for (; expansion->committed < expansion->candidates->len && !search->solved;
+         expansion->committed++) {
+        Candidate *candidate = expansion->candidates->pdata[expansion->committed];
+        Future *running = candidate->check ? candidate->check->running : NULL;
+        if (running && !scheduler_is_ready(search->calls, running))
+            return running;
+        Thought *thought = candidate->child.thought;
+        search->expanded += candidate->is_first;
+        search->dropped_lines += candidate->is_first ? candidate->dropped_lines : 0;
+        if (thought->status == THOUGHT_KEPT)
+            g_ptr_array_add(expansion->tree->visited, thought);
+        search_add(search, thought, candidate->source, candidate->child.sample);
+        candidate->in_graph = true;
+        if (candidate->check)
+            answer_put_forward(search, thought, g_steal_pointer(&candidate->check));
+    }
+    return NULL;
+}
+
+// Starts valuing the children in a reply that has come before its turn. They are read again in
+// turn, and then find their calls under way. It asks nothing that would not be asked anyway.
+static void value_early(Tree *tree, const Ask *source, Thought *parent) {
+    Search *search = tree->search;
+    g_autoptr(GError) error = NULL;
+    Ask ask = {source->future, source->prompt,
+               scheduler_wait_for_reply(search->calls, source->future, &error)};
+    g_autoptr(GArray) children = error ? NULL : generate_read(search, &ask, parent, &(guint){0});
+    g_autoptr(GHashTable) own = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, NULL);
+    for (guint i = 0; children && i < children->len; i++) {
+        Thought *child = g_array_index(children, Child, i).thought;
+        g_autofree char *key = child->status == THOUGHT_KEPT ? state_key(tree, child) : NULL;
+        if (key && g_hash_table_size(own) < spec_count(&search->spec, KEY_K) &&
+            !g_hash_table_contains(tree->seen, key) &&
+            g_hash_table_add(own, g_steal_pointer(&key)) && !child->answer)
+            evaluation_free(evaluate_states(search, &child, 1));
+        thought_free(child);
+    }
+}
+
+static void grow(Expansion *expansion, GPtrArray *parents, GPtrArray *sources) {
+    Search *search = expansion->search;
+    g_autoptr(GHashTable) positions = g_hash_table_new(NULL, NULL);
+    for (guint i = 1; expansion->tree->values_early && i < sources->len; i++)
+        g_hash_table_insert(positions, ((Ask *)sources->pdata[i])->future, GUINT_TO_POINTER(i));
+    for (guint next = 0;;) {
+        Future *check = commit_ready(expansion);
+        Ask *source = next < sources->len ? sources->pdata[next] : NULL;
+        if (search->solved ||
+            (!check && (!source || search->graph->thoughts->len > LIMIT_THOUGHTS)))
+            return;
+        Future *ready =
+            scheduler_wait_for_news(search->calls, check, source ? source->future : NULL);
+        guint position = GPOINTER_TO_UINT(g_hash_table_lookup(positions, ready));
+        if (source && ready == source->future)
+            read_reply(expansion, source, parents->pdata[next++]);
+        else if (position > next)
+            value_early(expansion->tree, sources->pdata[position], parents->pdata[position]);
+    }
+}
+
+// A score from the check is better than the model's opinion.
+static bool needs_score(const Thought *thought) {
+    return thought->status == THOUGHT_KEPT && isnan(thought->score);
+}
+
+static void score(Expansion *expansion, GPtrArray *rivals) {
+    Search *search = expansion->search;
+    g_autoptr(GPtrArray) ballot = g_ptr_array_new();
+    for (guint i = 0; i < expansion->candidates->len; i++) {
+        Candidate *candidate = expansion->candidates->pdata[i];
+        Thought *thought = candidate->child.thought;
+        if (needs_score(thought) && votes(search))
+            g_ptr_array_add(ballot, thought);
+        else if (needs_score(thought) && !candidate->evaluation)
+            candidate->evaluation = evaluate_states(search, &thought, 1);
+    }
+    for (guint i = 0; i < expansion->candidates->len; i++) {
+        Candidate *candidate = expansion->candidates->pdata[i];
+        if (candidate->evaluation)
+            evaluation_finish(candidate->evaluation);
+    }
+    for (guint i = rivals && ballot->len ? rivals->len : 0; i-- > 0;)
+        if (!((Thought *)rivals->pdata[i])->score_is_exact)
+            g_ptr_array_insert(ballot, 0, rivals->pdata[i]);
+    g_autoptr(Evaluation) vote = evaluate_states(search, (Thought **)ballot->pdata, ballot->len);
+    evaluation_finish(vote);
+}
+
+static int best_first(const void *a, const void *b) {
+    const Thought *first = *(Thought *const *)a;
+    const Thought *second = *(Thought *const *)b;
+    int order = thought_compare_scores(first, second);
+    return order ? order : (int)first->id - (int)second->id;
+}
+
+GPtrArray *tree_expand(Tree *tree, GPtrArray *parents, GPtrArray *rivals) {
+    Search *search = tree->search;
+    g_autoptr(GPtrArray) sources = g_ptr_array_new_with_free_func((GDestroyNotify)ask_free);
+    g_autoptr(GPtrArray) candidates =
+        g_ptr_array_new_with_free_func((GDestroyNotify)candidate_free);
+    Expansion expansion = {tree, search, candidates, 0};
+    for (guint i = 0; i < parents->len; i++)
+        g_ptr_array_add(sources, generate_start(search, parents->pdata[i]));
+    grow(&expansion, parents, sources);
+
+    GPtrArray *ranked = g_ptr_array_new();
+    if (search->solved)
+        return ranked;
+    score(&expansion, rivals);
+    if (rivals)
+        g_ptr_array_extend(ranked, rivals, NULL, NULL);
+    for (guint i = 0; i < candidates->len; i++) {
+        Thought *thought = ((Candidate *)candidates->pdata[i])->child.thought;
+        if (thought->status == THOUGHT_KEPT)
+            g_ptr_array_add(ranked, thought);
+    }
+    g_ptr_array_sort(ranked, best_first);
+    return ranked;
+}
+
+void estimate_tree(CostEstimate *estimate, double most_a_level, double most) {
+    static const char *const evaluators[] = {"value each", "vote among them",
+                                             "weigh the labels of each"};
+    const Spec *spec = estimate->spec;
+    guint k = spec_count(spec, KEY_K);
+    guint levels = generate_levels(spec);
+    bool samples = spec->values[KEY_GENERATE] == GENERATE_SAMPLE;
+    estimate_say(estimate, "  %s up to %u next steps, on paths of up to %u",
+                 samples ? "sample" : "propose", k, levels);
+    estimate_say(estimate, "  merge equal states, check answers, and %s",
+                 evaluators[spec_count(spec, KEY_EVALUATE)]);
+    double expansions = 0;
+    double states = 1;
+    for (guint level = 0; level < levels && expansions < most; level++) {
+        expansions = MIN(expansions + states, most);
+        states = MIN(states * k, most_a_level);
+    }
+    estimate_count(estimate, expansions, samples ? k : spec->values[KEY_PROPOSALS]);
+    // A level of a beam votes as one, with the answers that are still in it.
+    if (spec_takes(spec, KEY_BEAM) && spec->values[KEY_EVALUATE] == EVALUATE_VOTE)
+        estimate_count_judging(estimate, levels, k * most_a_level, true);
+    else
+        estimate_count_judging(estimate, expansions,
+                               k + (spec->values[KEY_EVALUATE] == EVALUATE_VOTE), true);
+    estimate_refining(estimate, spec_count(spec, KEY_REFINE), 1);
+}

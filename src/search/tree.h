@@ -1,0 +1,34 @@
+// What the tree searches share: growing the children of some states, merged, checked and scored.
+#pragma once
+
+#include "search/cost_estimate.h"
+#include "search/search.h"
+
+typedef struct {
+    Search *search;
+    GHashTable *seen;   // what makes a state equal to another, to the first thought in that state
+    GPtrArray *visited; // the usable children, in order
+    bool values_early;  // see value_early
+    bool path_matters;
+} Tree;
+
+Tree *tree_new(Search *search);
+
+// Settles on the search's result, and frees the tree.
+void tree_finish(Tree *tree);
+
+// Whether a state can have children. An answer cannot, nor a state that the depth limit ends.
+bool tree_can_expand(const Tree *tree, const Thought *thought);
+
+// Whether the judge scored it below the threshold, and the search prunes.
+bool tree_is_hopeless(const Tree *tree, const Thought *thought);
+
+// With nothing to check it against, the first answer that a search arrives at is its result.
+bool tree_ends_at(Tree *tree, Thought *thought);
+
+// Adds the children of `parents` to the graph, up to the first that solves the problem. Returns
+// the usable ones and `rivals` (earlier states that compete with them, or NULL), best first.
+GPtrArray *tree_expand(Tree *tree, GPtrArray *parents, GPtrArray *rivals);
+
+// For a search that expands at most `most_a_level` states of a level and `most` in all.
+void estimate_tree(CostEstimate *estimate, double most_a_level, double most);

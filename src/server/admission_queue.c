@@ -1,0 +1,32 @@
+#include "server/admission_queue.h"
+
+bool admission_join(AdmissionQueue *queue, Turn *turn) {
+    HOLDING(&queue->monitor);
+    *turn = (Turn){queue->running < queue->most_running, {turn}};
+    if (turn->has_come)
+        queue->running++;
+    else if (queue->waiting.length < queue->most_waiting)
+        g_queue_push_tail_link(&queue->waiting, &turn->link);
+    else
+        return false;
+    return true;
+}
+
+bool admission_wait(AdmissionQueue *queue, const Turn *turn, gint64 deadline) {
+    HOLDING(&queue->monitor);
+    while (!turn->has_come && g_get_monotonic_time() < deadline)
+        monitor_wait_until(&queue->monitor, deadline);
+    return turn->has_come;
+}
+
+void admission_leave(AdmissionQueue *queue, Turn *turn) {
+    HOLDING(&queue->monitor);
+    if (!turn->has_come) {
+        g_queue_unlink(&queue->waiting, &turn->link);
+    } else if (queue->waiting.length) {
+        ((Turn *)g_queue_pop_head_link(&queue->waiting)->data)->has_come = true;
+        monitor_notify(&queue->monitor);
+    } else {
+        queue->running--;
+    }
+}

@@ -1,0 +1,65 @@
+#include "server/http_request.h"
+
+#include "server/chat_reply.h"
+
+#include <string.h>
+
+const char *http_request_header(const HttpRequest *request, const char *name) {
+    return MHD_lookup_connection_value(request->connection, MHD_HEADER_KIND, name);
+}
+
+void server_log(Server *server, const char *format, ...) {
+    va_list arguments;
+    va_start(arguments, format);
+    g_autofree char *text = g_strdup_vprintf(format, arguments);
+    va_end(arguments);
+    HOLDING(&server->monitor);
+    server->options.log(text);
+}
+
+Answered answer_with(const HttpRequest *request, guint status, const char *type,
+                     struct MHD_Response *response) {
+    MHD_add_response_header(response, "Content-Type", type);
+    MHD_add_response_header(response, "Cache-Control", "no-store");
+    MHD_add_response_header(response, "X-Content-Type-Options", "nosniff");
+    MHD_add_response_header(response, "X-Frame-Options", "DENY");
+    MHD_add_response_header(response, "Cross-Origin-Resource-Policy", "same-origin");
+    metrics_count_reply(request->server->metrics, status);
+    Answered answered = MHD_queue_response(request->connection, status, response);
+    MHD_destroy_response(response);
+    return answered;
+}
+
+static struct MHD_Response *response_of_text(char *text) {
+    return MHD_create_response_from_buffer_with_free_callback(strlen(text), text, g_free);
+}
+
+struct MHD_Response *response_of_json(json_t *json) {
+    char *text = json_to_text(json, JSON_RESULT_PRECISION);
+    json_decref(json);
+    return response_of_text(text);
+}
+
+Answered answer_text(const HttpRequest *request, const char *type, char *text) {
+    return answer_with(request, MHD_HTTP_OK, type, response_of_text(text));
+}
+
+Answered answer_json(const HttpRequest *request, json_t *json) {
+    return answer_with(request, MHD_HTTP_OK, "application/json", response_of_json(json));
+}
+
+Answered answer_rejection(const HttpRequest *request, const Rejection *rejection) {
+    struct MHD_Response *response = response_of_json(rejection_to_json(rejection));
+    // OpenAI's clients would otherwise run a failed search twice more.
+    if (rejection->status == MHD_HTTP_SERVICE_UNAVAILABLE ||
+        strcmp(rejection->code, "server_busy") == 0)
+        MHD_add_response_header(response, "Retry-After", "1");
+    else
+        MHD_add_response_header(response, "x-should-retry", "false");
+    if (rejection->status == MHD_HTTP_UNAUTHORIZED)
+        MHD_add_response_header(response, "WWW-Authenticate",
+                                g_str_has_prefix(request->path, "/v1/")
+                                    ? "Bearer"
+                                    : "Basic realm=\"Reckon: the key is the password\"");
+    return answer_with(request, rejection->status, "application/json", response);
+}

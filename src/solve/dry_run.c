@@ -1,0 +1,71 @@
+#include "solve/dry_run.h"
+
+#include "base/text.h"
+
+#include <math.h>
+
+enum { MOST_SHOWN = 3 };
+
+static json_t *request_to_json(const Request *request) {
+    json_t *messages = json_array();
+    for (guint i = 0; i < request->messages->len; i++) {
+        const Message *message = request_message(request, i);
+        json_array_append_new(messages, json_pack("{ssss}", "role", role_name(message->role),
+                                                  "content", message->text));
+    }
+    return json_pack("{so si si sf}", "messages", messages, "n", request->samples, "max_tokens",
+                     request->max_tokens, "temperature", request->temperature);
+}
+
+static char *report_as_json(const CostEstimate *estimate, const char *strategy,
+                            const GPtrArray *requests, double cap) {
+    json_t *first = json_array();
+    for (guint i = 0; i < requests->len; i++)
+        json_array_append_new(first, request_to_json(requests->pdata[i]));
+    g_autofree char *plan = text_trimmed(estimate->text->str);
+    g_autoptr(json_t) report = json_pack(
+        "{ss ss ss so so so}", "task", estimate->spec->task->name, "strategy", strategy, "plan",
+        plan, "most_calls", json_count_or_null(MIN(estimate->most.calls, cap)), "most_samples",
+        json_count_or_null(estimate->most.samples), "first_requests", first);
+    g_autofree char *text = json_to_text(report, JSON_RESULT_PRECISION);
+    return g_strconcat(text, "\n", NULL);
+}
+
+static void append_indented(GString *text, const char *lines) {
+    g_autofree char *trimmed = g_strchomp(g_strdup(lines));
+    g_auto(GStrv) split = g_strsplit(trimmed, "\n", -1);
+    for (char **line = split; *line; line++)
+        g_string_append_printf(text, "%s%s\n", **line ? "    " : "", *line);
+}
+
+static void append_most(GString *text, Effort most, double cap) {
+    if (isinf(MIN(most.calls, cap)))
+        g_string_append(text, "most calls: too many to count, and no cap is set\n");
+    else if (most.calls > cap)
+        g_string_append_printf(text, "most calls: %.0f, which is the cap for a problem\n", cap);
+    else
+        g_string_append_printf(text, "most calls: %.0f, for %.0f sample%s\n", most.calls,
+                               most.samples, text_plural((gint64)most.samples));
+}
+
+char *dry_run_report(const CostEstimate *estimate, const GPtrArray *requests, double cap,
+                     bool as_json) {
+    g_autofree char *strategy = spec_to_text(estimate->spec);
+    if (as_json)
+        return report_as_json(estimate, strategy, requests, cap);
+    GString *text = g_string_new(NULL);
+    g_string_printf(text, "task: %s\nstrategy: %s\nplan:\n", estimate->spec->task->name, strategy);
+    append_indented(text, estimate->text->str);
+    append_most(text, estimate->most, cap);
+    for (guint i = 0; i < MIN(requests->len, MOST_SHOWN); i++) {
+        const Request *request = requests->pdata[i];
+        g_string_append_printf(text, "\nfirst call %u of %u: %u sample%s of up to %u tokens\n",
+                               i + 1, requests->len, request->samples,
+                               text_plural(request->samples), request->max_tokens);
+        for (guint j = 0; j < request->messages->len; j++) {
+            g_string_append_printf(text, "  %s:\n", role_name(request_message(request, j)->role));
+            append_indented(text, request_message(request, j)->text);
+        }
+    }
+    return g_string_free(text, FALSE);
+}

@@ -1,0 +1,143 @@
+// Graph of Thoughts: runs the task's graph of operations, then settles on one answer.
+#include "base/text.h"
+#include "search/answers.h"
+#include "strategies/got/operations.h"
+#include "strategies/strategies.h"
+
+#include <math.h>
+
+enum { EXCERPT_CHARACTERS = 80, MOST_NAMED = 3 };
+
+// Those that cover the most of the input, of the thoughts that hold an answer.
+static GPtrArray *widest_answers(const Board *board, const GPtrArray *thoughts) {
+    GPtrArray *widest = g_ptr_array_new();
+    gsize most = 0;
+    for (guint i = 0; i < thoughts->len; i++) {
+        Thought *thought = thoughts->pdata[i];
+        gsize bytes = scope_bytes(scope_of(board->scopes, thought));
+        bool is_note = thought->kind == KIND_STEP && thought->status == THOUGHT_KEPT;
+        g_autofree char *read = is_note && bytes >= most
+                                    ? answer_read(&board->search->task->reader, thought->text)
+                                    : NULL;
+        if ((!thought->answer && !read) || bytes < most)
+            continue;
+        if (bytes > most)
+            g_ptr_array_set_size(widest, 0);
+        most = bytes;
+        g_ptr_array_add(widest, thought);
+    }
+    for (guint i = 0; i < widest->len; i++) {
+        Thought *thought = widest->pdata[i];
+        if (!thought->answer)
+            thought->answer = answer_read(&board->search->task->reader, thought->text);
+        thought->kind = KIND_ANSWER;
+    }
+    return widest;
+}
+
+static int best_and_latest_first(const void *a, const void *b) {
+    const Thought *first = *(Thought *const *)a;
+    const Thought *second = *(Thought *const *)b;
+    int order = thought_compare_scores(first, second);
+    return order ? order : (int)second->id - (int)first->id;
+}
+
+static Thought *pick_answer(const Board *board, const GPtrArray *results) {
+    Search *search = board->search;
+    g_autoptr(GPtrArray) finalists = widest_answers(board, results);
+    if (finalists->len)
+        return finalists->len == 1 ? finalists->pdata[0]
+                                   : select_best(search, finalists,
+                                                 (SelectOptions){spec_scorer(&search->spec, NULL)});
+    // The last operations came to nothing, so the best so far is all there is.
+    g_autoptr(GPtrArray) earlier = widest_answers(board, search->graph->thoughts);
+    g_ptr_array_sort(earlier, best_and_latest_first);
+    return select_best(search, earlier, (SelectOptions){BY_CHECK, .never_judges = true});
+}
+
+// By thought id. Parents have smaller ids, so one pass from the end finds them all.
+static bool *find_ancestors(const Graph *graph, const Thought *answer) {
+    bool *is_ancestor = g_new0(bool, graph->thoughts->len);
+    is_ancestor[answer->id] = true;
+    for (guint id = answer->id; id > 0; id--) {
+        const Thought *thought = graph->thoughts->pdata[id];
+        for (guint i = 0; is_ancestor[id] && i < thought->parents->len; i++)
+            is_ancestor[((Thought *)thought->parents->pdata[i])->id] = true;
+    }
+    return is_ancestor;
+}
+
+// By thought id: why some thought that came of it is of no use.
+static const char **find_causes(const Graph *graph) {
+    const char **causes = g_new0(const char *, graph->thoughts->len);
+    for (guint id = graph->thoughts->len - 1; id > 0; id--) {
+        const Thought *thought = graph->thoughts->pdata[id];
+        if (!causes[id] && thought->status >= THOUGHT_INVALID)
+            causes[id] = thought->reason;
+        for (guint i = 0; causes[id] && i < thought->parents->len; i++)
+            causes[((Thought *)thought->parents->pdata[i])->id] = causes[id];
+    }
+    return causes;
+}
+
+// By thought id: the parts that the answer owes nothing to, though it does to their siblings.
+static bool *find_missing(const Board *board, const bool *is_ancestor) {
+    bool *is_missing = g_new0(bool, board->search->graph->thoughts->len);
+    for (guint i = 0; i < board->cuts->len; i++) {
+        const GPtrArray *cut = board->cuts->pdata[i];
+        Thought *const *parts = (Thought **)cut->pdata;
+        bool is_used = false;
+        for (guint j = 0; j < cut->len; j++)
+            is_used |= is_ancestor[parts[j]->id];
+        for (guint j = 0; j < cut->len; j++)
+            is_missing[parts[j]->id] = is_used && !is_ancestor[parts[j]->id];
+    }
+    return is_missing;
+}
+
+static void report_missing(const Board *board, const bool *is_ancestor) {
+    Search *search = board->search;
+    g_autofree bool *is_missing = find_missing(board, is_ancestor);
+    g_autofree const char **causes = find_causes(search->graph);
+    g_autoptr(GString) named = g_string_new(NULL);
+    json_t *missing = json_array();
+    for (guint id = 0; id < search->graph->thoughts->len; id++) {
+        if (!is_missing[id])
+            continue;
+        const Thought *part = search->graph->thoughts->pdata[id];
+        const char *cause = search->stop ? search->stop->message
+                            : causes[id] ? causes[id]
+                                         : "no result for it was merged";
+        g_autofree char *text = text_excerpt(part->text, EXCERPT_CHARACTERS);
+        json_array_append_new(missing, json_pack("{ssssso}", "scope", part->scope, "text", text,
+                                                 "reason", json_text_or_null(cause)));
+        if (json_array_size(missing) <= MOST_NAMED)
+            g_string_append_printf(named, "\n  %s (%s): %s", part->scope, text, cause);
+    }
+    size_t count = json_array_size(missing);
+    json_object_set_new(search->details, "missing_parts", missing);
+    search->is_incomplete = count > 0;
+    if (count)
+        json_append_printf(search->warnings, "the answer lacks %zu part%s of the input:%s", count,
+                           text_plural((gint64)count), named->str);
+}
+
+void search_got(Search *search) {
+    g_autoptr(Board) board = board_new(search, search_may_reach_cap(search));
+    g_autoptr(GPtrArray) input = g_ptr_array_new();
+    g_ptr_array_add(input, graph_root(search->graph));
+    const Job *last = ops_start(board_root(board), spec_graph(&search->spec)->ops, input);
+    board_run(board);
+
+    Thought *answer = pick_answer(board, last->output);
+    if (!answer)
+        return;
+    answer_choose(search, answer);
+    g_autofree bool *is_ancestor = find_ancestors(search->graph, answer);
+    for (guint id = 0; id < answer->id; id++) {
+        Thought *thought = search->graph->thoughts->pdata[id];
+        if (is_ancestor[id] && thought->status == THOUGHT_PRUNED)
+            thought_mark(thought, THOUGHT_KEPT, NULL);
+    }
+    report_missing(board, is_ancestor);
+}

@@ -1,0 +1,19 @@
+// The five operations. Each function is the first step of its job.
+#pragma once
+
+#include "strategies/got/jobs.h"
+
+// Starts a list of operations on these thoughts, and returns the job of the last.
+Job *ops_start(Job *parent, const GPtrArray *ops, GPtrArray *thoughts);
+
+Step op_ask, op_keep, op_split, op_fold, op_repeat;
+
+// The step with which a split's other job gathers the results of its parts.
+Step op_split_gather;
+
+// Whether an `ask` takes one sample first, and the rest only if that one fails an exact check.
+bool ask_tries_one_first(const Spec *spec, const Op *ask, const Problem *problem, bool is_merge);
+guint ask_samples(const Op *ask, const Scope *scope);
+
+bool split_asks_model(const Spec *spec, const Op *split);
+bool op_is_split(const Op *op, const void *unused);

@@ -1,0 +1,39 @@
+// The slices of the input that thoughts cover: a range of bytes in each field.
+#pragma once
+
+#include "graph/graph.h"
+#include "search/spec.h"
+#include "task/problem.h"
+
+typedef struct Scopes Scopes; // of one problem; it owns them, and equal scopes are one
+typedef struct Scope Scope;
+
+Scopes *scopes_new(const Problem *whole);
+void scopes_free(Scopes *scopes);
+Scope *scopes_whole(const Scopes *scopes);
+Scope *scope_of(const Scopes *scopes, const Thought *thought);
+
+// Such as "text 1-240", counting bytes from 1. NULL for the whole input.
+const char *scope_name(const Scope *scope);
+gsize scope_bytes(const Scope *scope);
+const Problem *scope_problem(Scope *scope);
+
+// The least scope that covers both. The first may be NULL.
+Scope *scope_join(Scope *first, Scope *second);
+
+// The fields that none of these thoughts has a mere slice of, as prompts show them.
+char *scopes_uncut(const Scopes *scopes, const GPtrArray *thoughts);
+
+// The thoughts in a GPtrArray for each scope, in order of first appearance.
+GPtrArray *thoughts_by_scope(const GPtrArray *thoughts);
+
+// The text of the field that a `split` cuts.
+const char *scope_text_to_cut(Scope *scope, const Op *split);
+
+// These return the parts' scopes. The first cuts as the operation and the spec say, the second in
+// two, and the third as `texts` do; it returns NULL unless they are that text, word for word.
+GPtrArray *scope_split(Scope *scope, const Op *split, const Spec *spec);
+GPtrArray *scope_halve(Scope *scope, const Op *split);
+GPtrArray *scope_split_as_given(Scope *scope, const Op *split, char *const *texts);
+
+G_DEFINE_AUTOPTR_CLEANUP_FUNC(Scopes, scopes_free)

@@ -1,0 +1,55 @@
+// Tree of Thoughts, depth first: follow the best child, prune the hopeless, back out of dead ends.
+#include "search/tree.h"
+#include "strategies/strategies.h"
+
+#include <math.h>
+
+// Where steps come with confidences, those set the order, and the judge only prunes.
+static int surest_first(const void *a, const void *b) {
+    const Thought *first = *(Thought *const *)a;
+    const Thought *second = *(Thought *const *)b;
+    return compare_scores(first->confidence, second->confidence);
+}
+
+// Pushes the children worth a visit, the best on top.
+static void push_children(Tree *tree, GPtrArray *parents, GPtrArray *stack) {
+    g_autoptr(GPtrArray) children = tree_expand(tree, parents, NULL);
+    g_ptr_array_sort(children, surest_first);
+    guint below = stack->len;
+    for (guint i = 0; i < children->len; i++) {
+        Thought *child = children->pdata[i];
+        if (tree_is_hopeless(tree, child) ||
+            (stack->len && !spec_is_on(&tree->search->spec, KEY_BACKTRACK)))
+            thought_mark(child, THOUGHT_PRUNED, NULL);
+        else
+            g_ptr_array_insert(stack, (int)below, child);
+    }
+}
+
+void search_tot_dfs(Search *search) {
+    Tree *tree = tree_new(search);
+    g_autoptr(GPtrArray) stack = g_ptr_array_new();
+    guint steps_left = spec_count(&search->spec, KEY_STEPS);
+    guint width = spec_count(&search->spec, KEY_WIDTH);
+    g_ptr_array_add(stack, graph_root(search->graph));
+
+    while (stack->len && steps_left && !search_is_over(search) &&
+           !tree_ends_at(tree, stack->pdata[stack->len - 1])) {
+        g_autoptr(GPtrArray) parents = g_ptr_array_new();
+        do {
+            Thought *state = g_ptr_array_steal_index(stack, stack->len - 1);
+            if (tree_can_expand(tree, state))
+                g_ptr_array_add(parents, state);
+        } while (stack->len && parents->len < MIN(width, steps_left) &&
+                 !((Thought *)stack->pdata[stack->len - 1])->answer);
+        steps_left -= parents->len;
+        push_children(tree, parents, stack);
+    }
+    tree_finish(tree);
+}
+
+void estimate_tot_dfs(CostEstimate *estimate) {
+    guint steps = spec_count(estimate->spec, KEY_STEPS);
+    estimate_say(estimate, "depth first, for each of up to %u states:", steps);
+    estimate_tree(estimate, spec_is_on(estimate->spec, KEY_BACKTRACK) ? INFINITY : 1, steps);
+}

@@ -1,0 +1,56 @@
+// A graph of operations, as a task file gives it.
+#pragma once
+
+#include "read/text_split.h"
+#include "task/task.h"
+
+typedef enum { OP_ASK, OP_KEEP, OP_SPLIT, OP_FOLD, OP_REPEAT } OpKind;
+
+extern const char *const op_names[]; // by OpKind, then NULL
+
+typedef enum { BY_CHECK, BY_JUDGE, BY_PERSON, BY_DEFAULT } Scorer;
+
+enum { FROM_INPUT = -1 };
+
+typedef struct {
+    OpKind kind;
+    const Yaml *source;
+    const char *id;  // may be NULL
+    GArray *from;    // int: positions of earlier operations in its list, or FROM_INPUT
+    GPtrArray *body; // Op; empty for ask and keep
+    guint count;     // samples, thoughts to keep, parts to a merge, or rounds
+
+    PromptId prompt;       // of an ask, or of a split by the model
+    guint count_for_whole; // samples when the thought covers the whole input
+    bool over_all, carries, reads_text;
+
+    Scorer by;
+    bool is_strict;
+
+    TextSplit cutting;
+    const char *field; // NULL for the longest
+    bool by_model;
+
+    bool until_pass;
+} Op;
+
+typedef struct {
+    const char *name;
+    GPtrArray *ops; // Op
+} OperationGraph;
+
+// Adds the graphs in `map` to the task's, in place of those with the same names.
+bool operation_graphs_read(Task *task, const Yaml *map, GError **error);
+void operation_graph_free(OperationGraph *plan);
+
+// Once the task's fields are final.
+bool operation_graphs_check_fields(const Task *task, GError **error);
+
+bool operation_graphs_use_prompt(const Task *task, PromptId id);
+
+// Its position among the task's, or -1 with an error.
+int operation_graph_find(const Task *task, const char *name, GError **error);
+
+// The first operation at any depth for which `test` holds, or NULL.
+const Op *ops_find(const GPtrArray *ops, bool (*test)(const Op *op, const void *payload),
+                   const void *payload);

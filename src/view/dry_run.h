@@ -1,7 +1,0 @@
-// What a run would do, for people or as JSON.
-#pragma once
-
-#include "strategy/outline.h"
-
-// `requests` are the first that it would send, and `cap` its cap on calls.
-char *dry_run_report(const Outline *outline, const GPtrArray *requests, double cap, bool as_json);
