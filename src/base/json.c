@@ -89,3 +89,8 @@ void json_append_printf(json_t *array, const char *format, ...) {
 json_t *json_count_or_null(double count) {
     return count < (double)G_MAXINT64 ? json_integer((json_int_t)count) : json_null();
 }
+
+void json_append_string(GString *text, const json_t *string) {
+    if (json_is_string(string))
+        g_string_append_len(text, json_string_value(string), (gssize)json_string_length(string));
+}

@@ -12,6 +12,8 @@ G_DEFINE_AUTOPTR_CLEANUP_FUNC(json_t, json_decref)
 
 // Compact text, to be freed with g_free. `flags` adds Jansson's encoding flags.
 char *json_to_text(const json_t *json, size_t flags);
+// Appends its text if it is a string.
+void json_append_string(GString *text, const json_t *string);
 void json_append_to(GString *text, const json_t *json, size_t flags);
 
 // As json_loadb, but broken UTF-8 and halves of surrogate pairs are read as U+FFFD.

@@ -1,4 +1,4 @@
-// The insides of a run, shared by run.c (waiting), calls.c (model calls) and commands.c.
+// The insides of a scheduler, shared by the files of this folder.
 #pragma once
 
 #include "calls/journal.h"

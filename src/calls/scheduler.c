@@ -4,35 +4,6 @@
 
 enum { TICK_USEC = 50000 };
 
-void runtime_init(Runtime *runtime, const Amounts *command_caps, const Runtime *host) {
-    *runtime = (Runtime){.store = host ? host->store : NULL,
-                         .budget = host ? host->budget : g_new(Budget, 1),
-                         .is_guest = host != NULL,
-                         .flights = g_hash_table_new(g_str_hash, g_str_equal)};
-    monitor_init(&runtime->monitor);
-    if (!host)
-        budget_init(runtime->budget, "--budget", command_caps, NULL);
-}
-
-void runtime_clear(Runtime *runtime) {
-    workers_free(runtime->workers);
-    if (runtime->sources[AS_JUDGE] != runtime->sources[AS_GENERATOR])
-        priced_model_free(runtime->sources[AS_JUDGE]);
-    priced_model_free(runtime->sources[AS_GENERATOR]);
-    if (!runtime->is_guest) {
-        store_close(runtime->store);
-        budget_clear(runtime->budget);
-        g_free(runtime->budget);
-    }
-    g_hash_table_unref(runtime->flights);
-    monitor_clear(&runtime->monitor);
-}
-
-Usage runtime_sent(Runtime *runtime) {
-    HOLDING(&runtime->monitor);
-    return runtime->sent;
-}
-
 static void future_free(Future *future) {
     request_free(future->request);
     reply_free(future->call.reply);
@@ -44,21 +15,6 @@ static void future_free(Future *future) {
     g_free(future->digest);
     g_free(future->accounted);
     g_free(future);
-}
-
-void scheduler_stop(CallScheduler *calls, GError *why) {
-    HOLDING(&calls->monitor);
-    if (error_is(why, ERROR_STORE) && !calls->store_error)
-        calls->store_error = g_error_copy(why);
-    if (calls->stop)
-        g_error_free(why);
-    else
-        calls->stop = why;
-}
-
-GError *scheduler_stop_reason(CallScheduler *calls) {
-    HOLDING(&calls->monitor);
-    return calls->stop ? g_error_copy(calls->stop) : NULL;
 }
 
 // Ctrl-C and a deadline end what is under way. After any other stop, what is paid for finishes.
@@ -134,21 +90,6 @@ Future *scheduler_command(CallScheduler *calls, Subprocess *command) {
     Future *future = add_future(calls, &calls->new_commands);
     future->command = command;
     return future;
-}
-
-void future_set_under_way(Future *future) {
-    HOLDING(&future->calls->monitor);
-    future->calls->under_way++;
-}
-
-void future_complete(Future *future, bool was_under_way) {
-    CallScheduler *calls = future->calls;
-    HOLDING(&calls->monitor);
-    future->ready = true;
-    g_queue_push_tail(&calls->newly_ready, future);
-    calls->under_way -= was_under_way;
-    calls->changes++;
-    monitor_notify(&calls->monitor);
 }
 
 static void cancel_all(CallScheduler *calls) {

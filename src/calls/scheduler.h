@@ -1,36 +1,14 @@
 // One problem's call path. A strategy starts work, gets futures, and waits in logical order.
 //
 // Nothing is sent until the strategy has to block: calls started together then share a batch,
-// and those of a search that settles first are never sent. One thread uses a run.
+// and those of a search that ends first are never sent. One thread uses a scheduler.
 #pragma once
 
-#include "base/workers.h"
-#include "calls/budget.h"
-#include "calls/priced_model.h"
+#include "calls/runtime.h"
 #include "process/subprocess.h"
 
 typedef struct CallScheduler CallScheduler;
-typedef struct Future Future; // lives as long as its run
-
-typedef enum { AS_GENERATOR, AS_JUDGE, MODEL_ROLE_COUNT } ModelRole;
-
-enum { LANDING_COUNTERS = 4096 };
-
-// What the runs of one command have in common.
-typedef struct {
-    PricedModel *sources[MODEL_ROLE_COUNT]; // may be the same
-    Store *store;                           // may be NULL
-    bool replay;
-    Budget *budget; // for new spend
-    bool is_guest;  // the store and the budget are another's
-    Workers *workers;
-
-    atomic_uint landings[LANDING_COUNTERS]; // of requests, by a hash of their key
-
-    Monitor monitor; // guards the rest, and every future's followers
-    Usage sent;
-    GHashTable *flights; // key to the Future whose request is under way
-} Runtime;
+typedef struct Future Future; // lives as long as its scheduler
 
 typedef struct {
     const char *id;
@@ -51,14 +29,6 @@ typedef struct {
     Usage sent;   // new spend, failed attempts included
     Usage reused; // what the replies from the store or another run once cost
 } Spending;
-
-// Zeroed, but for what it needs to be cleared. It owns what is then put in it. With a `host`, it
-// uses that one's budget and store.
-void runtime_init(Runtime *runtime, const Amounts *command_caps, const Runtime *host);
-void runtime_clear(Runtime *runtime);
-
-// The new spend of all runs so far.
-Usage runtime_sent(Runtime *runtime);
 
 CallScheduler *scheduler_new(Runtime *runtime, const SchedulerSetup *setup);
 
@@ -106,7 +76,7 @@ guint64 scheduler_seed(const CallScheduler *calls);
 const Request *future_request(const Future *future);
 Spending scheduler_spending(CallScheduler *calls);
 
-// Once settled: the store's keys that the run has read, borrowed; and why it could not write.
+// Once drained: the store's keys that the run has read, borrowed; and why it could not write.
 GPtrArray *scheduler_keys_read(const CallScheduler *calls);
 const GError *scheduler_store_error(const CallScheduler *calls);
 

@@ -40,6 +40,8 @@ bool data_locate(const Data *data, guint line, GError **error);
 // For the readers of each format.
 bool data_add_row(Data *data, const Layout *layout, const json_t *cells, guint line,
                   GError **error);
+// Fails when there is no row to run.
+bool data_check_count(const Data *data, GError **error);
 bool data_read_json(Data *data, const char *text, GError **error);
 bool data_is_json(const char *text);
 bool data_read_table(Data *data, const char *text, GError **error);

@@ -1,6 +1,7 @@
 #include "rules/game24_trace.h"
 
 #include "base/pattern.h"
+#include "rules/game24_moves.h"
 
 #include <string.h>
 
@@ -18,7 +19,7 @@ static void move_free(Move *move) {
 
 // Spares the solver from parsing its own steps, which end in "(left: STATE)".
 static GPtrArray *moves_from(const char *state) {
-    g_auto(GStrv) steps = game24_rules.legal_steps(state);
+    g_auto(GStrv) steps = game24_moves(state);
     GPtrArray *moves = g_ptr_array_new_with_free_func((GDestroyNotify)move_free);
     for (char **step = steps; *step; step++) {
         const char *left = strchr(*step, ':') + 2;
@@ -143,7 +144,7 @@ char *game24_write_example(const char *start, TraceStyle style, TraceLength leng
         if (search(&solver, start, style, widths[length].most) < widths[length].least)
             continue;
         g_autofree char *retraced = g_strjoinv("\n", (char **)solver.path);
-        g_autofree char *answer = game24_rules.compose(start, solver.path);
+        g_autofree char *answer = game24_compose(start, solver.path);
         return g_strdup_printf("%s\n\n%s\nAnswer: %s", text->str, retraced, answer);
     }
     return NULL;

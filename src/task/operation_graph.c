@@ -316,3 +316,7 @@ int operation_graph_find(const Task *task, const char *name, GError **error) {
     fail_unknown(error, "graph", name, names);
     return -1;
 }
+
+bool op_is_split(const Op *op, const void *unused) {
+    return op->kind == OP_SPLIT;
+}

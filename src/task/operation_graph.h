@@ -54,3 +54,4 @@ int operation_graph_find(const Task *task, const char *name, GError **error);
 // The first operation at any depth for which `test` holds, or NULL.
 const Op *ops_find(const GPtrArray *ops, bool (*test)(const Op *op, const void *payload),
                    const void *payload);
+bool op_is_split(const Op *op, const void *unused);

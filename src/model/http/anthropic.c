@@ -97,8 +97,8 @@ static void read_stop(Choice *choice, const char *reason) {
 
 // A whole block, or a delta of one.
 static void read_block(Choice *choice, const json_t *block) {
-    append_string(choice->text, json_object_get(block, "text"));
-    append_string(choice->reasoning, json_object_get(block, "thinking"));
+    json_append_string(choice->text, json_object_get(block, "text"));
+    json_append_string(choice->reasoning, json_object_get(block, "thinking"));
 }
 
 static void read_reply(Received *received, json_t *document, bool event) {

@@ -1,5 +1,4 @@
-// The state that the HTTP back end's thread shares between sending (http.c) and settling
-// (settle.c).
+// The state of the HTTP back end's thread.
 #pragma once
 
 #include "base/monitor.h"
@@ -40,7 +39,7 @@ typedef struct {
 
     Quirks quirks;
     RateLimit rate_limit;
-    GQueue waiting;    // Part, by their jobs' turns
+    GQueue waiting;    // Part, by their calls' turns
     guint64 turn;      // the latest to have been sent
     GPtrArray *flying; // Part
     GHashTable *warm;  // cache key to when the service last held that prefix
@@ -57,6 +56,8 @@ typedef struct {
 // Queues a part for each run of missing samples in [first, first + count), ahead of `before`.
 void client_queue_missing(Client *client, HttpCall *owner, guint first, guint count, GList *before);
 
+// Closes one of its parts, and finishes the call if that was the last.
+void http_call_release(HttpCall *owner);
 // Frees the part, and finishes its call if it was the last. Takes `error`, which may be NULL.
 void part_close(Part *part, GError *error);
 

@@ -66,9 +66,6 @@ void received_clear(Received *received);
 // The choice with that index, or NULL when it was not asked for.
 Choice *received_choice(Received *received, gint64 index);
 
-// Does nothing for a value that is no string.
-void append_string(GString *text, const json_t *string);
-
 // Once all has been read: sets reasoning that came inside a choice's text apart.
 void received_finish(Received *received);
 

@@ -12,46 +12,6 @@ enum {
     LONGEST_UNSTREAMED_TOKENS = 20000, // Anthropic demands a stream for longer replies
 };
 
-void client_queue_missing(Client *client, HttpCall *owner, guint first, guint count,
-                          GList *before) {
-    const Request *request = owner->call->request;
-    Part *part = NULL;
-    for (guint i = first; i < first + count; i++) {
-        if (owner->call->reply->samples[i].finish != FINISH_MISSING) {
-            part = NULL;
-            continue;
-        }
-        if (!part) {
-            part = g_new0(Part, 1);
-            part->owner = owner;
-            part->first = i;
-            part->cache_key = client->dialect->cache_key(client->replicas.all->endpoint, request);
-            owner->open_parts++;
-            g_queue_insert_before(&client->waiting, before, part);
-        }
-        part->count++;
-    }
-}
-
-static void release_call(HttpCall *owner) {
-    if (--owner->open_parts == 0) {
-        owner->call->finished(owner->call);
-        g_free(owner);
-    }
-}
-
-void part_close(Part *part, GError *error) {
-    Call *call = part->owner->call;
-    if (error && (!call->error || error_is(error, ERROR_MODEL))) {
-        g_clear_error(&call->error);
-        call->error = g_steal_pointer(&error);
-    }
-    g_clear_error(&error);
-    release_call(part->owner);
-    g_free(part->cache_key);
-    g_free(part);
-}
-
 // Runs take turns, so that a wide search keeps no other waiting behind all of its calls.
 static void accept_call(Client *client, Call *call) {
     *call->last_turn = MAX(*call->last_turn, client->turn) + 1;
@@ -62,7 +22,7 @@ static void accept_call(Client *client, Call *call) {
          link && ((Part *)link->data)->owner->turn > owner->turn; link = link->prev)
         before = link;
     client_queue_missing(client, owner, 0, call->reply->count, before);
-    release_call(owner);
+    http_call_release(owner);
 }
 
 static bool is_unwanted(const Part *part) {

@@ -14,7 +14,7 @@ static const json_t *first_token_of_reply(const Choice *choice) {
     const json_t *token;
     size_t index;
     json_array_foreach(choice->tokens, index, token) {
-        append_string(spelt, json_object_get(token, "token"));
+        json_append_string(spelt, json_object_get(token, "token"));
     }
     if (!*reply)
         return choice->reasoning->len ? NULL : json_array_get(choice->tokens, 0);

@@ -101,14 +101,14 @@ static void read_finish(Choice *choice, const char *reason) {
 static void read_choice(Choice *choice, const json_t *entry, bool event) {
     const json_t *message = json_object_get(entry, event ? "delta" : "message");
     const json_t *content = json_object_get(message, "content");
-    append_string(choice->text, content);
+    json_append_string(choice->text, content);
     for (size_t i = 0; i < json_array_size(content); i++)
         if (g_strcmp0(json_text_at(json_array_get(content, i), "type"), "text") == 0)
-            append_string(choice->text, json_object_get(json_array_get(content, i), "text"));
+            json_append_string(choice->text, json_object_get(json_array_get(content, i), "text"));
     const json_t *reasoning = json_object_get(message, "reasoning_content");
-    append_string(choice->reasoning, json_string_length(reasoning)
-                                         ? reasoning
-                                         : json_object_get(message, "reasoning"));
+    json_append_string(choice->reasoning, json_string_length(reasoning)
+                                              ? reasoning
+                                              : json_object_get(message, "reasoning"));
     choice->refused |= !text_is_blank(json_text_at(message, "refusal"));
 
     json_t *tokens = json_object_get(json_object_get(entry, "logprobs"), "content");

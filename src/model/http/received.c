@@ -29,11 +29,6 @@ Choice *received_choice(Received *received, gint64 index) {
     return &received->choices[index];
 }
 
-void append_string(GString *text, const json_t *string) {
-    if (json_is_string(string))
-        g_string_append_len(text, json_string_value(string), (gssize)json_string_length(string));
-}
-
 void received_finish(Received *received) {
     for (Choice *choice = received->choices; choice < received->choices + received->seen; choice++)
         reasoning_finish(&choice->scan, choice->text, choice->reasoning);

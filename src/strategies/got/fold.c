@@ -58,7 +58,7 @@ static void merge(Job *job) {
     } else {
         job->count = MIN(results, job->count);
         job_hold(job, g_ptr_array_ref(job->input));
-        job_after_job(job, pair_if_too_long, ops_start(job, job->op->body, job->input));
+        job_after_job(job, pair_if_too_long, job_start_body(job));
     }
 }
 

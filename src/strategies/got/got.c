@@ -124,6 +124,7 @@ static void report_missing(const Board *board, const bool *is_ancestor) {
 
 void search_got(Search *search) {
     g_autoptr(Board) board = board_new(search, search_may_reach_cap(search));
+    board->start_ops = ops_start;
     g_autoptr(GPtrArray) input = g_ptr_array_new();
     g_ptr_array_add(input, graph_root(search->graph));
     const Job *last = ops_start(board_root(board), spec_graph(&search->spec)->ops, input);

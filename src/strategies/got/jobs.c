@@ -211,3 +211,7 @@ void board_run(Board *board) {
     list_thoughts(board_root(board), thoughts);
     graph_reorder(board->search->graph, thoughts);
 }
+
+Job *job_start_body(Job *job) {
+    return job->board->start_ops(job, job->op->body, job->input);
+}

@@ -7,6 +7,7 @@
 
 typedef struct Job Job;
 typedef void Step(Job *job);
+typedef Job *OpsStarter(Job *parent, const GPtrArray *ops, GPtrArray *thoughts);
 
 typedef struct {
     Search *search;
@@ -17,6 +18,7 @@ typedef struct {
     GHashTable
         *after_slip; // Thought: those that came of, or after, a lone sample that was not perfect
 
+    OpsStarter *start_ops; // for the operations that have a body
     GPtrArray *jobs;
     GQueue ready, waits;
     GHashTable *waiting; // Future to a GPtrArray of Job
@@ -61,6 +63,9 @@ Job *job_giving(Job *parent, GPtrArray *thoughts);
 
 // A new job that takes its first step with these thoughts for input.
 Job *job_on(Job *parent, Step *first, GPtrArray *thoughts);
+
+// Starts the body of its operation on its input, and returns the last job of that.
+Job *job_start_body(Job *job);
 
 // Each names the job's next step. The first two give it the sources' thoughts for input; the third
 // may be called for several futures.

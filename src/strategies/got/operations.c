@@ -3,10 +3,6 @@
 
 #include "search/answers.h"
 
-bool op_is_split(const Op *op, const void *unused) {
-    return op->kind == OP_SPLIT;
-}
-
 static Job *start_op(Job *parent, const Op *op, GPtrArray *sources) {
     static Step *const first_steps[] = {op_ask, op_keep, op_split, op_fold, op_repeat};
     Job *job = job_new(parent, op);
@@ -119,7 +115,7 @@ static void begin_round(Job *job) {
     job->count++;
     job->progress = 0;
     job_hold(job, g_ptr_array_ref(job->input));
-    job_after_job(job, end_round, ops_start(job, job->op->body, job->input));
+    job_after_job(job, end_round, job_start_body(job));
 }
 
 void op_repeat(Job *job) {

@@ -4,7 +4,7 @@
 #include "strategies/got/jobs.h"
 
 // Starts a list of operations on these thoughts, and returns the job of the last.
-Job *ops_start(Job *parent, const GPtrArray *ops, GPtrArray *thoughts);
+OpsStarter ops_start;
 
 Step op_ask, op_keep, op_split, op_fold, op_repeat;
 
@@ -16,4 +16,3 @@ bool ask_tries_one_first(const Spec *spec, const Op *ask, const Problem *problem
 guint ask_samples(const Op *ask, const Scope *scope);
 
 bool split_asks_model(const Spec *spec, const Op *split);
-bool op_is_split(const Op *op, const void *unused);

@@ -61,7 +61,7 @@ static void halve_if_too_long(Job *job) {
 
 static void solve_part(Job *job) {
     job_hold(job, g_ptr_array_ref(job->input));
-    job_after_job(job, halve_if_too_long, ops_start(job, job->op->body, job->input));
+    job_after_job(job, halve_if_too_long, job_start_body(job));
 }
 
 static GStrv parts_in_json(json_t *whole) {

@@ -1,0 +1,30 @@
+#include "calls/runtime.h"
+
+void runtime_init(Runtime *runtime, const Amounts *command_caps, const Runtime *host) {
+    *runtime = (Runtime){.store = host ? host->store : NULL,
+                         .budget = host ? host->budget : g_new(Budget, 1),
+                         .is_guest = host != NULL,
+                         .flights = g_hash_table_new(g_str_hash, g_str_equal)};
+    monitor_init(&runtime->monitor);
+    if (!host)
+        budget_init(runtime->budget, "--budget", command_caps, NULL);
+}
+
+void runtime_clear(Runtime *runtime) {
+    workers_free(runtime->workers);
+    if (runtime->sources[AS_JUDGE] != runtime->sources[AS_GENERATOR])
+        priced_model_free(runtime->sources[AS_JUDGE]);
+    priced_model_free(runtime->sources[AS_GENERATOR]);
+    if (!runtime->is_guest) {
+        store_close(runtime->store);
+        budget_clear(runtime->budget);
+        g_free(runtime->budget);
+    }
+    g_hash_table_unref(runtime->flights);
+    monitor_clear(&runtime->monitor);
+}
+
+Usage runtime_sent(Runtime *runtime) {
+    HOLDING(&runtime->monitor);
+    return runtime->sent;
+}

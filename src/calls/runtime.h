@@ -1,0 +1,33 @@
+#pragma once
+
+#include "base/workers.h"
+#include "calls/budget.h"
+#include "calls/priced_model.h"
+
+typedef enum { AS_GENERATOR, AS_JUDGE, MODEL_ROLE_COUNT } ModelRole;
+
+enum { LANDING_COUNTERS = 4096 };
+
+// What the runs of one command have in common.
+typedef struct {
+    PricedModel *sources[MODEL_ROLE_COUNT]; // may be the same
+    Store *store;                           // may be NULL
+    bool replay;
+    Budget *budget; // for new spend
+    bool is_guest;  // the store and the budget are another's
+    Workers *workers;
+
+    atomic_uint landings[LANDING_COUNTERS]; // of requests, by a hash of their key
+
+    Monitor monitor; // guards the rest, and every future's followers
+    Usage sent;
+    GHashTable *flights; // key to the Future whose request is under way
+} Runtime;
+
+// Zeroed, but for what it needs to be cleared. It owns what is then put in it. With a `host`, it
+// uses that one's budget and store.
+void runtime_init(Runtime *runtime, const Amounts *command_caps, const Runtime *host);
+void runtime_clear(Runtime *runtime);
+
+// The new spend of all runs so far.
+Usage runtime_sent(Runtime *runtime);

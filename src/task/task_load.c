@@ -1,0 +1,127 @@
+// Loads a task as layers: the generic base, what the file extends, then the file itself.
+#include "base/error.h"
+#include "base/file.h"
+#include "base/limits.h"
+#include "base/text.h"
+#include "task/builtin.h"
+#include "task/operation_graph.h"
+#include "task/prompt_check.h"
+#include "task/task.h"
+#include "task/task_keys.h"
+
+#include <string.h>
+
+enum { LONGEST_CHAIN = 8 };
+
+static bool is_path(const char *source) {
+    return strpbrk(source, "/.") != NULL ||
+           (!builtin_text(source) && g_file_test(source, G_FILE_TEST_IS_REGULAR));
+}
+
+static const Yaml *add_file(Task *task, const char *name, const char *text, gsize length,
+                            GError **error) {
+    YamlTree *tree = yaml_tree_parse(name, text, length, error);
+    if (!tree)
+        return NULL;
+    g_ptr_array_add(task->files, tree);
+    if (!tree->root)
+        fail(error, ERROR_USAGE, "%s:1: the file is empty", name);
+    return tree->root && yaml_expect(tree->root, YAML_MAP, "a task file", error) ? tree->root
+                                                                                 : NULL;
+}
+
+static const Yaml *add_builtin(Task *task, const char *name, GError **error) {
+    g_autofree char *file = g_strdup_printf("tasks/%s.yaml", name);
+    const char *text = builtin_text(name);
+    return add_file(task, file, text, strlen(text), error);
+}
+
+// `named_by` is the `extends` that asked for this layer, if any.
+static const Yaml *read_layer(Task *task, const char *source, const Yaml *named_by,
+                              GError **error) {
+    if (!is_path(source) && builtin_text(source))
+        return add_builtin(task, source, error);
+    g_autoptr(GString) text = NULL;
+    if (is_path(source)) {
+        text = file_read(source, LIMIT_TASK_FILE_BYTES, error);
+    } else {
+        g_autofree const char **names = builtin_task_names();
+        fail_unknown(error, "task", source, names);
+    }
+    if (!text && named_by)
+        yaml_locate(named_by, error);
+    return text ? add_file(task, source, text->str, text->len, error) : NULL;
+}
+
+static bool apply_layer(Task *task, const char *source, const Yaml *named_by, int depth,
+                        GError **error) {
+    if (depth == LONGEST_CHAIN)
+        return yaml_fail(named_by, error, "extends goes round in a circle, or past %d files",
+                         LONGEST_CHAIN);
+    const Yaml *root = read_layer(task, source, named_by, error);
+    if (!root)
+        return false;
+    g_autofree char *folder = g_path_get_dirname(source);
+    const Yaml *extends = yaml_get(root, "extends");
+    if (extends) {
+        if (!yaml_expect(extends, YAML_TEXT, "extends", error))
+            return false;
+        bool relative = strpbrk(extends->text, "/.") && !g_path_is_absolute(extends->text);
+        g_autofree char *parent =
+            relative ? g_build_filename(folder, extends->text, NULL) : g_strdup(extends->text);
+        if (!apply_layer(task, parent, extends, depth + 1, error))
+            return false;
+    }
+    g_autofree char *absolute = g_canonicalize_filename(folder, NULL);
+    if (!task_apply_keys(task, root, absolute, error))
+        return false;
+    return depth > 0 || !text_is_blank(task->description) ||
+           yaml_fail(root, error, "a task needs a description");
+}
+
+static char *name_from_source(const char *source) {
+    g_autofree char *base = g_path_get_basename(source);
+    char *extension = strrchr(base, '.');
+    if (extension && extension != base)
+        *extension = '\0';
+    return is_path(source) ? g_utf8_make_valid(base, -1) : g_ascii_strdown(base, -1);
+}
+
+Task *task_load(const char *source, GError **error) {
+    g_autoptr(Task) task = g_new0(Task, 1);
+    task->name = name_from_source(source);
+    task->files = g_ptr_array_new_with_free_func((GDestroyNotify)yaml_tree_free);
+    task->defaults = g_ptr_array_new();
+    task->plans = g_ptr_array_new_with_free_func((GDestroyNotify)operation_graph_free);
+    task->optional = g_new0(char *, 1);
+    const Yaml *formats = add_builtin(task, "base/formats", error);
+    const Yaml *base = formats ? add_builtin(task, "base/generic", error) : NULL;
+    if (!base || !task_apply_keys(task, base, NULL, error) ||
+        !apply_layer(task, source, NULL, 0, error) || !prompts_check(task, error) ||
+        !operation_graphs_check_fields(task, error))
+        return NULL;
+    if (!task->format)
+        task->format = yaml_get(formats, answer_type_names[task->reader.type])->text;
+    return g_steal_pointer(&task);
+}
+
+static void command_clear(TaskCommand *command) {
+    g_strfreev(command->argv);
+    g_free(command->folder);
+}
+
+void task_free(Task *task) {
+    if (!task)
+        return;
+    g_clear_pointer(&task->reader.regex, g_regex_unref);
+    command_clear(&task->check);
+    command_clear(&task->grade);
+    g_strfreev(task->fields);
+    g_strfreev(task->optional);
+    g_strfreev(task->ratings);
+    g_ptr_array_unref(task->plans);
+    g_ptr_array_unref(task->defaults);
+    g_ptr_array_unref(task->files);
+    g_free(task->name);
+    g_free(task);
+}
