@@ -3,7 +3,8 @@
 
 #include "api/options.h"
 #include "api/result.h"
-#include "search/search.h"
+#include "search/running.h"
+#include "strategies/strategies.h"
 
 // A run starts with its engine's, and they may be changed until it is solved.
 typedef struct {

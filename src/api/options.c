@@ -100,7 +100,7 @@ static const struct {
                                 TAKES_NOTHING},
 };
 
-static const char *const switch_words[] = {"off", "on", "false", "true", "no", "yes", NULL};
+static const char *const on_or_off[] = {"off", "on", "false", "true", "no", "yes", NULL};
 
 const reckon_option_info *reckon_option_at(size_t index) {
     return index < OPTION_COUNT ? &table[index].info : NULL;
@@ -121,7 +121,7 @@ static bool check_value(OptionId id, const char *value, GError **error) {
     Takes takes = table[id].takes;
     double number = 0;
     if (takes == TAKES_NOTHING)
-        return text_index(value, switch_words) >= 0 ||
+        return text_index(value, on_or_off) >= 0 ||
                fail(error, ERROR_USAGE, "--%s is on or off, not '%s'", name, value);
     if (text_is_blank(value))
         return fail(error, ERROR_USAGE, "--%s needs a value: %s", name, table[id].info.argument);
@@ -195,5 +195,5 @@ double options_number(const reckon_options *options, OptionId id, double standar
 
 bool options_switch(const reckon_options *options, OptionId id) {
     const char *text = options_text(options, id);
-    return text && text_index(text, switch_words) % 2 == 1;
+    return text && text_index(text, on_or_off) % 2 == 1;
 }

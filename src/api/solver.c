@@ -130,7 +130,7 @@ static bool begin(reckon_run *run, const CostEstimate *estimate) {
     run->calls = open_calls(run, (SchedulerSetup){.caps = caps_for(run, estimate)});
     run->search = search_new(run->calls, run->problem, &run->spec, &run->settings.sampling);
     run->search->person = run->person;
-    run->search->oracle_label = spec_is_on(&run->spec, KEY_ORACLE) ? run->label : NULL;
+    run->search->oracle_label = spec_is_on(&run->spec, &oracle_key) ? run->label : NULL;
     if (run->engine->seed_is_fresh && !run->settings.is_one_of_many) {
         g_autofree char *text =
             g_strdup_printf("using --seed %" G_GUINT64_FORMAT, run->settings.seed);
@@ -202,7 +202,7 @@ static bool prepare(reckon_run *run, CostEstimate *estimate, GError **error) {
         return fail(error, ERROR_USAGE, "a run can be solved only once");
     if (!problem_finish(run->problem, error) || !grade_accepts(run->problem, run->label, error))
         return false;
-    if (spec_is_on(&run->spec, KEY_ORACLE) && !run->label)
+    if (spec_is_on(&run->spec, &oracle_key) && !run->label)
         return fail(error, ERROR_USAGE,
                     "oracle=on picks a state by the right answer: give that with --label");
     *estimate = estimate_cost(run->problem, &run->spec);

@@ -2,6 +2,8 @@
 #include "calls/future.h"
 #include "model/reasoning.h"
 
+#include <math.h>
+
 enum { TICK_USEC = 50000 };
 
 static void future_free(Future *future) {
@@ -251,8 +253,12 @@ guint scheduler_samples_that_fit(CallScheduler *calls, const Request *request, g
     return budget_room(&calls->ledger, &worst, most);
 }
 
-const Amounts *scheduler_caps(const CallScheduler *calls) {
-    return &calls->setup.caps;
+bool scheduler_may_reach_cap(CallScheduler *calls, double most_calls) {
+    for (Budget *budget = &calls->guard; budget; budget = budget->parent)
+        if (most_calls > budget_calls_left(budget) || isfinite(budget->caps.of[CAP_TOKENS]) ||
+            isfinite(budget->caps.of[CAP_USD]))
+            return true;
+    return false;
 }
 
 guint64 scheduler_seed(const CallScheduler *calls) {

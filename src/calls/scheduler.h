@@ -71,7 +71,8 @@ const SubprocessResult *scheduler_wait_for_command(CallScheduler *calls, Future 
 // How many samples of the request, up to `most`, the problem's budget has room for.
 guint scheduler_samples_that_fit(CallScheduler *calls, const Request *request, guint most);
 
-const Amounts *scheduler_caps(const CallScheduler *calls);
+// Whether that many calls could meet a cap of the problem's or of the command's, time aside.
+bool scheduler_may_reach_cap(CallScheduler *calls, double most_calls);
 guint64 scheduler_seed(const CallScheduler *calls);
 const Request *future_request(const Future *future);
 Spending scheduler_spending(CallScheduler *calls);

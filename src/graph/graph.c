@@ -1,5 +1,7 @@
 #include "graph/graph.h"
 
+#include "base/invariant.h"
+
 #include <math.h>
 
 static void exchange_free(Exchange *exchange) {
@@ -14,6 +16,7 @@ Graph *graph_new(const char *input) {
     Graph *graph = g_new0(Graph, 1);
     graph->thoughts = g_ptr_array_new_with_free_func((GDestroyNotify)thought_free);
     graph->exchanges = g_ptr_array_new_with_free_func((GDestroyNotify)exchange_free);
+    graph->arrivals = g_ptr_array_new();
     graph_add(graph, thought_new(KIND_INPUT, input, NULL));
     return graph;
 }
@@ -23,6 +26,7 @@ void graph_free(Graph *graph) {
         return;
     g_ptr_array_unref(graph->thoughts);
     g_ptr_array_unref(graph->exchanges);
+    g_ptr_array_unref(graph->arrivals);
     g_free(graph);
 }
 
@@ -34,7 +38,7 @@ Thought *thought_new(ThoughtKind kind, const char *text, Thought *parent) {
     Thought *thought = g_new0(Thought, 1);
     thought->kind = kind;
     thought->text = g_strdup(text ? text : "");
-    thought->score = NAN;
+    thought->scores = (Scores){NAN, NAN};
     thought->parents = g_ptr_array_sized_new(1);
     if (parent)
         thought_add_parent(thought, parent);
@@ -61,6 +65,7 @@ void thought_free(Thought *thought) {
 Thought *graph_add(Graph *graph, Thought *thought) {
     thought->id = graph->thoughts->len;
     g_ptr_array_add(graph->thoughts, thought);
+    g_ptr_array_add(graph->arrivals, thought);
     return thought;
 }
 
@@ -100,6 +105,45 @@ void graph_reorder(Graph *graph, const GPtrArray *thoughts) {
     g_ptr_array_sort(exchanges, by_id_and_prompt);
     for (guint i = 0; i < exchanges->len; i++)
         ((Exchange *)exchanges->pdata[i])->id = i;
+}
+
+void graph_graft(Graph *graph, Graph *other, Thought *stand_in) {
+    for (guint id = 1; id < other->thoughts->len; id++) {
+        Thought *thought = g_steal_pointer(&other->thoughts->pdata[id]);
+        for (guint i = 0; i < thought->parents->len; i++)
+            if (thought->parents->pdata[i] == graph_root(other))
+                thought->parents->pdata[i] = stand_in;
+        if (thought->merged_into == graph_root(other))
+            thought->merged_into = stand_in;
+        thought->hops += stand_in->hops;
+        graph_add(graph, thought);
+    }
+    for (guint i = 0; i < other->exchanges->len; i++)
+        ((Exchange *)other->exchanges->pdata[i])->id += graph->exchanges->len;
+    g_ptr_array_extend(graph->exchanges, other->exchanges, NULL, NULL);
+    g_free(g_ptr_array_steal(other->exchanges, NULL));
+    g_ptr_array_set_size(other->thoughts, 1);
+    g_ptr_array_set_size(other->arrivals, 1);
+}
+
+static bool has_exchange(const Graph *graph, const Exchange *exchange) {
+    return !exchange || (exchange->id < graph->exchanges->len &&
+                         graph->exchanges->pdata[exchange->id] == exchange);
+}
+
+void graph_check(const Graph *graph) {
+    for (guint id = 0; CHECKED && id < graph->thoughts->len; id++) {
+        const Thought *thought = graph->thoughts->pdata[id];
+        guint hops = 0;
+        for (guint i = 0; i < thought->parents->len; i++) {
+            const Thought *parent = thought->parents->pdata[i];
+            INVARIANT(parent->id < id && graph->thoughts->pdata[parent->id] == parent);
+            hops = MAX(hops, parent->hops + 1);
+        }
+        INVARIANT(thought->id == id && thought->hops == hops);
+        INVARIANT((id == 0) == (thought->parents->len == 0));
+        INVARIANT(has_exchange(graph, thought->made_by) && has_exchange(graph, thought->scored_by));
+    }
 }
 
 void thought_mark(Thought *thought, ThoughtStatus status, const char *reason) {

@@ -1,4 +1,9 @@
-// The graph of thoughts that every strategy grows. It does no I/O.
+// The graph of thoughts that every strategy grows. It does no I/O. It is true that:
+// - a thought's id is its position, and so is an exchange's;
+// - the first thought is the input, and only it has no parent;
+// - every parent is in the graph and has a smaller id, so there is no cycle;
+// - `hops` is one more than the greatest of the parents';
+// - the exchanges that a thought refers to are the graph's.
 #pragma once
 
 #include <glib.h>
@@ -33,6 +38,13 @@ typedef struct {
     gint64 prompt_tokens, completion_tokens, reasoning_tokens;
 } Exchange;
 
+// How good a thought is. The three are on different scales, and are never compared with each other.
+typedef struct {
+    double check; // higher is better, on the check's own scale; NAN for none
+    double value; // the judge's or a person's, from 0 to 1; NAN for none
+    guint votes;  // samples that reached this answer; 0 when they are not counted
+} Scores;
+
 typedef struct Thought Thought;
 struct Thought {
     guint id;
@@ -41,13 +53,12 @@ struct Thought {
     GPtrArray *parents; // Thought, all with smaller ids
     guint hops;         // the longest path from the input: the latency of Besta et al.
     char *text;
-    char *state;         // what the rules know after this thought; NULL without rules
-    char *answer;        // of a KIND_ANSWER thought
-    char *scope;         // the slice of the input that it covers; NULL for all of it
-    double confidence;   // the model's own, summed over its proposals; 0 for none
-    double score;        // NAN while unscored
-    bool score_is_exact; // it came from a check, not from the model
-    char *reason;        // for the status or the score
+    char *state;       // what the rules know after this thought; NULL without rules
+    char *answer;      // of a KIND_ANSWER thought
+    char *scope;       // the slice of the input that it covers; NULL for all of it
+    double confidence; // the model's own, summed over its proposals; 0 for none
+    Scores scores;
+    char *reason; // for the status or the score
     const Thought *merged_into;
     const Exchange *made_by; // with `sample`, the reply that this thought was read from
     guint sample;
@@ -57,6 +68,7 @@ struct Thought {
 typedef struct {
     GPtrArray *thoughts;  // Thought by id; the first is the input
     GPtrArray *exchanges; // Exchange by id
+    GPtrArray *arrivals;  // the thoughts as they were added, which no renumbering changes
 } Graph;
 
 Graph *graph_new(const char *input);
@@ -74,8 +86,22 @@ Exchange *graph_add_exchange(Graph *graph, const char *name, const char *prompt)
 // follow the thoughts that refer to them.
 void graph_reorder(Graph *graph, const GPtrArray *thoughts);
 
+// Moves all of `other` in, and leaves that empty. Its input gives way to `stand_in`.
+void graph_graft(Graph *graph, Graph *other, Thought *stand_in);
+// Aborts a checked build unless all that is said above holds.
+void graph_check(const Graph *graph);
+
 // Sets the status, and the reason unless that is NULL.
 void thought_mark(Thought *thought, ThoughtStatus status, const char *reason);
+
+// Ranks, the best first: those with a check's score by that, and then the rest by votes and value.
+int scores_compare(Scores a, Scores b);
+int thought_compare(const Thought *a, const Thought *b);
+// The same for two numbers from 0. NAN was not judged hopeless, so it goes before 0.
+int compare_values(double a, double b);
+bool thought_has_check_score(const Thought *thought);
+// The one number that users see: the check's score, else the value, else the votes; or NAN.
+double thought_shown_score(const Thought *thought);
 
 // The first parent, or NULL for the input.
 Thought *thought_parent(const Thought *thought);

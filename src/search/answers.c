@@ -1,5 +1,7 @@
 #include "search/answers.h"
 
+#include "base/text.h"
+
 #include <math.h>
 
 Check *answer_check(const Search *search, const Thought *answer) {
@@ -45,9 +47,7 @@ const Check *answer_finish_check(Search *search, Thought *answer) {
     search_note_error(search, error);
     thought_mark(answer, check->outcome == CHECK_FAILED ? THOUGHT_INVALID : answer->status,
                  check->feedback);
-    answer->score_is_exact = !isnan(check->score);
-    if (answer->score_is_exact)
-        answer->score = check->score;
+    answer->scores.check = check->score;
     return check;
 }
 
@@ -62,6 +62,11 @@ char *answer_feedback(const Search *search, const Thought *answer) {
         return NULL;
     return check->feedback ? g_strdup(check->feedback)
                            : prompt_text(search->problem, PROMPT_REJECTED);
+}
+
+char *draft_score(const Thought *draft) {
+    double score = thought_shown_score(draft);
+    return isnan(score) ? NULL : text_from_number(score);
 }
 
 void answer_put_forward(Search *search, Thought *answer, Check *check) {
@@ -88,9 +93,9 @@ static bool is_better(const Search *search, const Thought *a, const Thought *b) 
     if (first != second)
         return first > second;
     // Vote shares from an earlier level do not compare with those of the last.
-    bool a_lost = a->status == THOUGHT_PRUNED && !a->score_is_exact;
-    bool b_lost = b->status == THOUGHT_PRUNED && !b->score_is_exact;
-    return a_lost != b_lost ? b_lost : thought_compare_scores(a, b) < 0;
+    bool a_lost = a->status == THOUGHT_PRUNED && !thought_has_check_score(a);
+    bool b_lost = b->status == THOUGHT_PRUNED && !thought_has_check_score(b);
+    return a_lost != b_lost ? b_lost : thought_compare(a, b) < 0;
 }
 
 Thought *answer_best(const Search *search) {

@@ -17,6 +17,8 @@ bool answer_is_perfect(const Search *search, const Thought *answer);
 
 // What to tell the model about an answer that its check rejected; else NULL.
 char *answer_feedback(const Search *search, const Thought *answer);
+// {{score}}, or NULL when it has none.
+char *draft_score(const Thought *draft);
 
 // Checks the answer against the whole input, and makes it a candidate for the result. Takes
 // `check`, if the caller has started one.

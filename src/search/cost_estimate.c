@@ -5,7 +5,7 @@ CostEstimate estimate_cost(const Problem *problem, const Spec *spec) {
     spec->strategy->estimate(&estimate);
     if (problem->task->ratings) {
         estimate_say(&estimate, "have the judge rate the answer");
-        estimate_count(&estimate, 1, spec->values[KEY_VOTES]);
+        estimate_count(&estimate, 1, spec_count(spec, &votes_key));
     }
     return estimate;
 }
@@ -33,10 +33,10 @@ void estimate_count_judging(CostEstimate *estimate, double times, double thought
     const Spec *spec = estimate->spec;
     const Rules *rules = spec->task->rules;
     double aspects = of_states && rules && rules->aspects ? rules->most_aspects : 1;
-    if (spec->values[KEY_EVALUATE] == EVALUATE_VOTE)
-        estimate_count(estimate, thoughts > 1 ? times : 0, spec->values[KEY_VOTES]);
+    if (spec_count(spec, &evaluate_key) == EVALUATE_VOTE)
+        estimate_count(estimate, thoughts > 1 ? times : 0, spec_count(spec, &votes_key));
     else
-        estimate_count(estimate, times * thoughts * aspects, spec->values[KEY_VOTES]);
+        estimate_count(estimate, times * thoughts * aspects, spec_count(spec, &votes_key));
 }
 
 void estimate_count_choosing(CostEstimate *estimate, Scorer by, double times, double thoughts) {

@@ -29,17 +29,17 @@ static void question_clear(Question *question) {
 
 static Ask *ask_for_verdict(const JudgeContext *context, Bindings bindings) {
     Search *search = context->search;
-    bindings.label_only = search->spec.values[KEY_EVALUATE] == EVALUATE_LOGPROB;
+    bindings.label_only = spec_count(&search->spec, &evaluate_key) == EVALUATE_LOGPROB;
     Request *request =
         search_request(search, context->problem, PROMPT_VALUE, &bindings,
-                       bindings.label_only ? 1 : spec_count(&search->spec, KEY_VOTES));
+                       bindings.label_only ? 1 : spec_count(&search->spec, &votes_key));
     if (bindings.label_only) {
         request->want = WANT_WEIGHTS;
         request->choices = g_strdupv((char **)verdict_labels);
         request->max_tokens = 1;
         request->temperature = 1; // the model's own probabilities
     }
-    return search_ask(search, PROMPT_VALUE, request, "");
+    return search_ask(search, AS_JUDGE, PROMPT_VALUE, request, "");
 }
 
 static Ask *ask_for_ratings(Search *search, const Problem *problem, const Thought *thought) {
@@ -48,15 +48,15 @@ static Ask *ask_for_ratings(Search *search, const Problem *problem, const Though
                          .state = thought->answer,
                          .draft = thought->answer,
                          .ratings = names};
-    return search_ask(search, PROMPT_RATE,
+    return search_ask(search, AS_JUDGE, PROMPT_RATE,
                       search_request(search, problem, PROMPT_RATE, &bindings,
-                                     spec_count(&search->spec, KEY_VOTES)),
+                                     spec_count(&search->spec, &votes_key)),
                       "");
 }
 
 // Under rules with steps, the `value` prompt is about a state, which a whole answer does not have.
 static bool is_rated(const Search *search, const Thought *thought) {
-    bool by_weights = search->spec.values[KEY_EVALUATE] == EVALUATE_LOGPROB;
+    bool by_weights = spec_count(&search->spec, &evaluate_key) == EVALUATE_LOGPROB;
     return thought->answer && !thought->state &&
            (task_has_steps(search->task) || (search->task->ratings && !by_weights));
 }
@@ -89,7 +89,7 @@ static Evaluation *evaluation_new(JudgeContext context, Thought *const *thoughts
     Evaluation *evaluation = g_new(Evaluation, 1);
     *evaluation = (Evaluation){context, NULL, g_array_new(FALSE, FALSE, sizeof(Question))};
     g_array_set_clear_func(evaluation->questions, (GDestroyNotify)question_clear);
-    if (count && context.search->spec.values[KEY_EVALUATE] == EVALUATE_VOTE)
+    if (count && spec_count(&context.search->spec, &evaluate_key) == EVALUATE_VOTE)
         evaluation->voters_choices = g_ptr_array_new();
     for (guint i = 0; i < count; i++) {
         if (evaluation->voters_choices)

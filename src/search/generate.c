@@ -22,13 +22,13 @@ const char *state_text(const Thought *thought) {
 guint generate_levels(const Spec *spec) {
     const Task *task = spec->task;
     bool ends_at_depth = task_has_steps(task) || (task->rules && task->rules->answer_is_last_step);
-    return spec_count(spec, KEY_DEPTH) + !ends_at_depth;
+    return spec_count(spec, &depth_key) + !ends_at_depth;
 }
 
 Ask *generate_start(Search *search, const Thought *parent) {
     const Spec *spec = &search->spec;
-    guint k = spec_count(spec, KEY_K);
-    bool samples = spec->values[KEY_GENERATE] == GENERATE_SAMPLE;
+    guint k = spec_count(spec, &k_key);
+    bool samples = spec_count(spec, &generate_key) == GENERATE_SAMPLE;
     PromptId prompt = samples ? PROMPT_SAMPLE : PROMPT_PROPOSE;
     if (!task_has_steps(search->task) && parent->hops + 1 >= generate_levels(spec))
         prompt = PROMPT_CONCLUDE;
@@ -37,13 +37,13 @@ Ask *generate_start(Search *search, const Thought *parent) {
     g_autofree char *most = text_from_number(k);
     Bindings bindings = {.steps = steps, .state = state_text(parent), .k = most};
     Request *request = search_request(search, search->problem, prompt, &bindings,
-                                      samples ? k : spec_count(spec, KEY_PROPOSALS));
-    if (spec->values[KEY_GRAMMAR]) {
+                                      samples ? k : spec_count(spec, &proposals_key));
+    if (spec_count(spec, &grammar_key)) {
         request->want = WANT_LINES;
         request->choices = search->task->rules->legal_steps(parent->state);
         request->lines = prompt == PROMPT_SAMPLE ? 1 : MIN(k, g_strv_length(request->choices));
     }
-    return search_ask(search, prompt, request, "");
+    return search_ask(search, AS_GENERATOR, prompt, request, "");
 }
 
 typedef struct {
@@ -89,7 +89,7 @@ static Thought *read_line(const Reading *reading, const char *line) {
     Case facts = problem_case(search->problem);
     // With no way back, a later step is the only way to mend an earlier one.
     facts.may_overwrite =
-        spec_takes(&search->spec, KEY_BACKTRACK) && !spec_is_on(&search->spec, KEY_BACKTRACK);
+        spec_takes(&search->spec, &backtrack_key) && !spec_is_on(&search->spec, &backtrack_key);
     g_auto(Move) move = facts.rules->move(&facts, reading->parent->state, line);
     return move.kind == MOVE_NONE
                ? NULL
@@ -148,7 +148,7 @@ static void read_sample(const Reading *reading, const Ask *ask) {
 
     if (text && by_line)
         read_lines(reading, text,
-                   MAX(spec_count(&search->spec, KEY_K), weighs_steps(search) ? WEIGHED_STEPS : 0),
+                   MAX(spec_count(&search->spec, &k_key), weighs_steps(search) ? WEIGHED_STEPS : 0),
                    ask->prompt == PROMPT_SAMPLE);
     else if (text && ask->prompt == PROMPT_CONCLUDE)
         add_child(reading, search_read_answer(search, text, reading->parent));
@@ -166,7 +166,7 @@ static void read_sample(const Reading *reading, const Ask *ask) {
 }
 
 static int surest_first(const void *a, const void *b) {
-    return compare_scores(((const Child *)a)->thought->confidence,
+    return compare_values(((const Child *)a)->thought->confidence,
                           ((const Child *)b)->thought->confidence);
 }
 

@@ -4,9 +4,7 @@
 #include "base/limits.h"
 #include "base/text.h"
 #include "read/reply_cleanup.h"
-#include "search/answers.h"
 #include "search/cost_estimate.h"
-#include "search/evaluate.h"
 
 #include <math.h>
 
@@ -41,15 +39,10 @@ void search_free(Search *search) {
     json_decref(search->notes);
     json_decref(search->warnings);
     graph_free(search->graph);
+    g_free(search->label);
     g_clear_error(&search->stop);
     g_clear_error(&search->failure);
     g_free(search);
-}
-
-void search_run(Search *search) {
-    search->spec.strategy->search(search);
-    if (search->task->ratings && answer_best(search) && !search->stop)
-        evaluate_result(search, answer_best(search));
 }
 
 bool search_is_over(const Search *search) {
@@ -57,10 +50,8 @@ bool search_is_over(const Search *search) {
 }
 
 bool search_may_reach_cap(const Search *search) {
-    const Amounts *caps = scheduler_caps(search->calls);
     g_auto(CostEstimate) estimate = estimate_cost(search->problem, &search->spec);
-    return estimate.most.calls > caps->of[CAP_CALLS] || isfinite(caps->of[CAP_TOKENS]) ||
-           isfinite(caps->of[CAP_USD]);
+    return search->label || scheduler_may_reach_cap(search->calls, estimate.most.calls);
 }
 
 Request *search_request(const Search *search, const Problem *problem, PromptId prompt,
@@ -77,14 +68,14 @@ Request *search_request(const Search *search, const Problem *problem, PromptId p
     return request;
 }
 
-Ask *search_ask(Search *search, PromptId prompt, Request *request, const char *draw) {
+Ask *search_ask(Search *search, ModelRole role, PromptId prompt, Request *request,
+                const char *draw) {
     Ask *ask = g_new0(Ask, 1);
-    bool judges = prompt == PROMPT_VALUE || prompt == PROMPT_VOTE || prompt == PROMPT_RATE ||
-                  prompt == PROMPT_CRITIQUE;
     ask->prompt = prompt;
     if (search->sampling.most_tokens)
         request->max_tokens = MIN(request->max_tokens, search->sampling.most_tokens);
-    ask->future = scheduler_ask(search->calls, judges ? AS_JUDGE : AS_GENERATOR, request, draw);
+    g_autofree char *labelled = search->label ? g_strjoin("/", search->label, draw, NULL) : NULL;
+    ask->future = scheduler_ask(search->calls, role, request, labelled ? labelled : draw);
     return ask;
 }
 
@@ -210,10 +201,11 @@ GPtrArray *search_read_samples(Search *search, Ask *ask, ThoughtKind kind, Thoug
     return usable;
 }
 
-GPtrArray *search_sample(Search *search, PromptId prompt, const Bindings *bindings, guint samples,
-                         const char *draw, ThoughtKind kind, Thought *parent) {
-    g_autoptr(Ask) ask = search_ask(
-        search, prompt, search_request(search, search->problem, prompt, bindings, samples), draw);
+GPtrArray *search_sample(Search *search, const Query *query, ThoughtKind kind, Thought *parent) {
+    Request *request = search_request(search, search->problem, query->prompt, &query->bindings,
+                                      MAX(query->samples, 1));
+    g_autoptr(Ask) ask =
+        search_ask(search, query->role, query->prompt, request, query->draw ? query->draw : "");
     return search_read_samples(search, ask, kind, parent);
 }
 
@@ -223,9 +215,8 @@ static Bindings at_the_start(const Search *search) {
 }
 
 GPtrArray *search_sample_answers(Search *search, PromptId prompt, guint samples, const char *draw) {
-    Bindings bindings = at_the_start(search);
-    return search_sample(search, prompt, &bindings, samples, draw, KIND_ANSWER,
-                         graph_root(search->graph));
+    Query query = {AS_GENERATOR, prompt, at_the_start(search), samples, draw};
+    return search_sample(search, &query, KIND_ANSWER, graph_root(search->graph));
 }
 
 // A wave reserves far more than it uses, and the next can spend the refund.
@@ -236,14 +227,4 @@ guint search_wave(Search *search, PromptId prompt, guint wanted) {
     g_autoptr(Request) request = search_request(search, search->problem, prompt, &bindings, 1);
     guint fit = scheduler_samples_that_fit(search->calls, request, wanted);
     return MAX(fit, 1);
-}
-
-int compare_scores(double a, double b) {
-    double first = isnan(a) ? G_MINDOUBLE : a;
-    double second = isnan(b) ? G_MINDOUBLE : b;
-    return (first < second) - (first > second);
-}
-
-int thought_compare_scores(const Thought *a, const Thought *b) {
-    return compare_scores(a->score, b->score);
 }

@@ -2,7 +2,7 @@
 #pragma once
 
 #include "graph/graph.h"
-#include "search/spec.h"
+#include "search/keys.h"
 #include "task/check.h"
 #include "task/prompt.h"
 
@@ -26,6 +26,7 @@ struct Search {
     const Task *task;
     Spec spec;
     Sampling sampling;
+    char *label; // of a search inside another, which keeps its samples apart; else NULL
     Person person;
     const char *oracle_label; // set under oracle=on alone
     Graph *graph;
@@ -48,6 +49,15 @@ struct Search {
     guint unscored; // states that the evaluator gave no verdict on
 };
 
+// What to ask, and whom.
+typedef struct {
+    ModelRole role;
+    PromptId prompt;
+    Bindings bindings;
+    guint samples;    // 0 is one
+    const char *draw; // another label gives other samples; may be NULL
+} Query;
+
 // A call to the model.
 typedef struct {
     Future *future;
@@ -59,9 +69,6 @@ typedef struct {
 Search *search_new(CallScheduler *calls, const Problem *problem, const Spec *spec,
                    const Sampling *sampling);
 void search_free(Search *search);
-
-// Runs the strategy.
-void search_run(Search *search);
 
 // Whether the strategy should return: it is solved, or can go no further.
 bool search_is_over(const Search *search);
@@ -76,7 +83,8 @@ void search_note_error(Search *search, const GError *error);
 // `samples` replies: to be adjusted and then asked.
 Request *search_request(const Search *search, const Problem *problem, PromptId prompt,
                         const Bindings *bindings, guint samples);
-Ask *search_ask(Search *search, PromptId prompt, Request *request, const char *draw);
+Ask *search_ask(Search *search, ModelRole role, PromptId prompt, Request *request,
+                const char *draw);
 const Reply *search_wait(Search *search, Ask *ask);
 
 // Made when a thought first refers to it.
@@ -97,19 +105,12 @@ Thought *search_add(Search *search, Thought *thought, const Ask *ask, guint samp
 GPtrArray *search_read_samples(Search *search, Ask *ask, ThoughtKind kind, Thought *parent);
 
 // Asks, and reads the samples in the same way.
-GPtrArray *search_sample(Search *search, PromptId prompt, const Bindings *bindings, guint samples,
-                         const char *draw, ThoughtKind kind, Thought *parent);
-
+GPtrArray *search_sample(Search *search, const Query *query, ThoughtKind kind, Thought *parent);
 // The same for whole answers, straight from the input.
 GPtrArray *search_sample_answers(Search *search, PromptId prompt, guint samples, const char *draw);
 
 // How many such answers to sample next, of the `wanted`.
 guint search_wave(Search *search, PromptId prompt, guint wanted);
-
-// Orders thoughts from the highest score. An unscored one was not judged hopeless, so it goes
-// before those that were. Equal thoughts compare as 0.
-int thought_compare_scores(const Thought *a, const Thought *b);
-int compare_scores(double a, double b);
 
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(Ask, ask_free)
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(Search, search_free)

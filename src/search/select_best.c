@@ -9,7 +9,7 @@
 typedef struct {
     Thought *thought;
     CheckOutcome outcome;
-    double score;
+    Scores scores; // only those that count here
     bool needs_opinion;
 } Entrant;
 
@@ -53,7 +53,8 @@ Selection *selection_new(Search *search, const Problem *problem, const GPtrArray
             continue;
         g_array_append_val(
             selection->entrants,
-            ((Entrant){thought, is_checked ? CHECK_UNFINISHED : CHECK_ABSENT, NAN, !is_checked}));
+            ((Entrant){
+                thought, is_checked ? CHECK_UNFINISHED : CHECK_ABSENT, {NAN, NAN}, !is_checked}));
         if (is_checked)
             answer_start_check(search, problem, thought);
     }
@@ -84,7 +85,7 @@ static Future *read_checks(Selection *selection) {
         bool is_perfect = answer_is_perfect(search, entrant->thought);
         selection->perfect += is_perfect;
         entrant->outcome = check_rank(check);
-        entrant->score = check->score;
+        entrant->scores.check = check->score;
         entrant->needs_opinion =
             check->outcome >= CHECK_ABSENT && !is_perfect && isnan(check->score);
     }
@@ -111,8 +112,7 @@ static void ask_person(Search *search, const Problem *problem, Thought *thought)
     }
     g_hash_table_insert(search->person_scores, g_steal_pointer(&question),
                         g_memdup2(&score, sizeof score));
-    thought->score = score / 10;
-    thought->score_is_exact = false;
+    thought->scores.value = score / 10;
     if (!isnan(score))
         thought_mark(thought, thought->status, "scored by a person");
 }
@@ -148,7 +148,7 @@ static int best_first(const void *a, const void *b) {
     const Entrant *first = a;
     const Entrant *second = b;
     return first->outcome != second->outcome ? (int)second->outcome - (int)first->outcome
-                                             : compare_scores(first->score, second->score);
+                                             : scores_compare(first->scores, second->scores);
 }
 
 GPtrArray *selection_winners(Selection *selection) {
@@ -156,7 +156,8 @@ GPtrArray *selection_winners(Selection *selection) {
         evaluation_finish(selection->evaluation);
     for (guint i = 0; i < selection->entrants->len; i++)
         if (entrant_at(selection, i)->needs_opinion)
-            entrant_at(selection, i)->score = entrant_at(selection, i)->thought->score;
+            entrant_at(selection, i)->scores.value =
+                entrant_at(selection, i)->thought->scores.value;
     g_array_sort(selection->entrants, best_first); // stable
     GPtrArray *winners = g_ptr_array_new();
     for (guint i = 0; i < selection->entrants->len; i++) {
@@ -183,7 +184,6 @@ Thought *select_best(Search *search, const GPtrArray *thoughts, SelectOptions op
 }
 
 bool has_full_marks(const Search *search, const Thought *thought) {
-    bool by_vote = search->spec.values[KEY_EVALUATE] == EVALUATE_VOTE;
-    return !by_vote && !thought->score_is_exact && thought->score >= 1 &&
-           thought->status != THOUGHT_INVALID;
+    bool by_vote = spec_count(&search->spec, &evaluate_key) == EVALUATE_VOTE;
+    return !by_vote && thought->scores.value >= 1 && thought->status != THOUGHT_INVALID;
 }

@@ -25,7 +25,7 @@ Future *selection_advance(Selection *selection);
 // Best first. The others are marked as pruned.
 GPtrArray *selection_winners(Selection *selection);
 
-// A whole contest about the whole input, for one place. NULL when there are no thoughts.
+// A whole selection about the whole input, for one place. NULL when there are no thoughts.
 Thought *select_best(Search *search, const GPtrArray *thoughts, SelectOptions options);
 
 // Whether the judge or a person has given it a score that none can beat.

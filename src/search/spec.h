@@ -1,92 +1,80 @@
-// A strategy with its parameters: NAME[:key=value,...].
+// A strategy's descriptor, and a strategy with its parameters: NAME[:key=value,...].
 #pragma once
 
-#include "calls/scheduler.h"
-#include "task/operation_graph.h"
+#include "task/task.h"
 
-typedef enum {
-    KEY_GRAPH,
-    KEY_SPLIT,
-    KEY_SIZE,
-    KEY_TRACE,
-    KEY_LENGTH,
-    KEY_ROUNDS,
-    KEY_N,
-    KEY_PARTS,
-    KEY_EARLY,
-    KEY_BY,
-    KEY_BEAM,
-    KEY_DEPTH,
-    KEY_GENERATE,
-    KEY_EVALUATE,
-    KEY_GRAMMAR,
-    KEY_K,
-    KEY_PROPOSALS,
-    KEY_VOTES,
-    KEY_SHUFFLE,
-    KEY_THRESHOLD,
-    KEY_STEPS,
-    KEY_WIDTH,
-    KEY_EXPLORE,
-    KEY_PRUNE,
-    KEY_BACKTRACK,
-    KEY_ORACLE,
-    KEY_REFINE,
-    KEY_COUNT,
-} Key;
-
-typedef enum { GENERATE_PROPOSE, GENERATE_SAMPLE } Generator;
-typedef enum { EVALUATE_VALUE, EVALUATE_VOTE, EVALUATE_LOGPROB } Evaluator;
-typedef enum { SPLIT_BY_CODE, SPLIT_BY_MODEL } Splitter;
-
+typedef struct Spec Spec;
 typedef struct Search Search;
 typedef struct CostEstimate CostEstimate;
+
+// A parameter. Its value is a number from `least` to `most`, or a position among `words`.
+typedef struct {
+    const char *name;
+    double standard;
+    double least, most;
+    const char *const *words;
+    bool fractional;
+
+    // The rest is optional.
+    double (*usual)(const Spec *spec); // in place of `standard`, where that depends on other things
+    // What its value needs and the task lacks, as "KEY=VALUE needs SOMETHING"; or NULL.
+    const char *(*lacks)(const Spec *spec);
+    // For words that the task defines. The first gives -1 and an error for an unknown one.
+    int (*find_word)(const Task *task, const char *word, GError **error);
+    const char *(*word_at)(const Task *task, guint position);
+} Key;
+
+#define WORDS(...) ((const char *const[]){__VA_ARGS__, NULL})
+#define KEYS(...) ((const Key *const[]){__VA_ARGS__, NULL})
+extern const char *const switch_words[]; // off is 0 and on is 1
 
 typedef struct {
     const char *name;
     void (*search)(Search *search);
     void (*estimate)(CostEstimate *estimate);
-    guint64 keys; // a bit for each Key that it takes
-} Strategy;
 
-// A word is stored as its position among the key's words; off is 0 and on is 1.
-typedef struct {
-    const Strategy *strategy;
-    const Task *task;
-    double values[KEY_COUNT];
-    guint64 written;   // a bit for each Key that its text set
-    bool fills_budget; // it samples only as much at a time as the budget has room for
-} Spec;
+    // The rest is optional.
+    const Key *const *keys; // in the order in which they are written out
+    const char *defaults; // key=value,... where it differs from the keys' own; a task's come first
+    const Key *effort;    // the count that ends it, which --equal-budget lifts
+    bool (*needs_person)(const Spec *spec);
+} Strategy;
 
 typedef struct {
     bool generator, judge;
 } InProcess;
 
-// From index 0, then NULL.
-const Strategy *strategy_at(size_t index);
+enum { MOST_SETTINGS = 40 };
 
-// Reads `text`, or the task's own strategy when that is NULL, and fills in every default.
-bool spec_resolve(Spec *spec, const char *text, const Task *task, InProcess in_process,
-                  GError **error);
+struct Spec {
+    const Strategy *strategy;
+    const Task *task;
+    InProcess in_process;
+    struct {
+        const Key *key;
+        double value;
+        bool is_written; // in the spec's text, and not by a default
+    } settings[MOST_SETTINGS];
+    guint setting_count;
+    bool fills_budget; // it samples only as much at a time as the budget has room for
+};
 
+// The key of that name, in any letter case, or NULL. `keys` may be NULL.
+const Key *key_find(const Key *const *keys, const char *name);
+bool key_read(const Key *key, const Task *task, const char *text, double *value, GError **error);
+
+void spec_set(Spec *spec, const Key *key, double value, bool is_written);
+// Sets the strategy's keys from key=value,...
+bool spec_set_all(Spec *spec, const char *text, bool is_written, GError **error);
 // Lifts the count that would end the strategy before its budget does, unless its text set that.
 void spec_fill_budget(Spec *spec);
 
-// Checks the task's `strategy` and `defaults`, which tasks cannot judge themselves.
-bool spec_check_task(const Task *task, GError **error);
-
-bool spec_takes(const Spec *spec, Key key);
-guint spec_count(const Spec *spec, Key key);
-
+bool spec_takes(const Spec *spec, const Key *key);
+// Every key has a value, whether or not the strategy takes it.
+double spec_value(const Spec *spec, const Key *key);
+guint spec_count(const Spec *spec, const Key *key);
 // Whether the strategy takes the switch, and it is on.
-bool spec_is_on(const Spec *spec, Key key);
-
-const OperationGraph *spec_graph(const Spec *spec);
-
-// Who scores for that `keep`, or with NULL for the strategy as a whole.
-Scorer spec_scorer(const Spec *spec, const Op *keep);
+bool spec_is_on(const Spec *spec, const Key *key);
 bool spec_needs_person(const Spec *spec);
+// With every key that it takes.
 char *spec_to_text(const Spec *spec);
-
-// What the strategy needs of the model with that duty, beyond text.
-Want spec_wants(const Spec *spec, ModelRole role);

@@ -7,8 +7,8 @@
 #include "search/answers.h"
 #include "search/evaluate.h"
 #include "search/generate.h"
+#include "search/refining.h"
 #include "search/tree_result.h"
-#include "strategies/refine.h"
 
 #include <math.h>
 #include <string.h>
@@ -23,12 +23,13 @@ typedef struct {
     bool in_graph;
 } Candidate;
 
-typedef struct {
+struct Expansion {
     Tree *tree;
     Search *search;
+    GPtrArray *sources; // Ask
     GPtrArray *candidates;
     guint committed; // candidates before this one are in the graph
-} Expansion;
+};
 
 static void candidate_free(Candidate *candidate) {
     if (!candidate->in_graph)
@@ -39,7 +40,7 @@ static void candidate_free(Candidate *candidate) {
 }
 
 static bool votes(const Search *search) {
-    return search->spec.values[KEY_EVALUATE] == EVALUATE_VOTE;
+    return spec_count(&search->spec, &evaluate_key) == EVALUATE_VOTE;
 }
 
 // Two states are equal when nothing that follows could tell them apart: the rules' state, or
@@ -63,7 +64,7 @@ static char *state_key(const Tree *tree, const Thought *thought) {
 }
 
 Tree *tree_new(Search *search) {
-    bool samples = search->spec.values[KEY_GENERATE] == GENERATE_SAMPLE;
+    bool samples = spec_count(&search->spec, &generate_key) == GENERATE_SAMPLE;
     Tree *tree = g_new0(Tree, 1);
     tree->search = search;
     tree->seen = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, NULL);
@@ -82,8 +83,8 @@ Tree *tree_new(Search *search) {
 void tree_finish(Tree *tree) {
     Search *search = tree->search;
     choose_among_states(search, tree->visited);
-    if (!search_is_over(search) && spec_is_on(&search->spec, KEY_REFINE))
-        refine_answer(search, answer_best(search), spec_count(&search->spec, KEY_REFINE), 1);
+    if (!search_is_over(search) && spec_is_on(&search->spec, &refine_key))
+        refine_answer(search, answer_best(search), spec_count(&search->spec, &refine_key), 1);
     g_hash_table_unref(tree->seen);
     g_ptr_array_unref(tree->visited);
     g_free(tree);
@@ -95,8 +96,8 @@ bool tree_can_expand(const Tree *tree, const Thought *thought) {
 
 bool tree_is_hopeless(const Tree *tree, const Thought *thought) {
     const Spec *spec = &tree->search->spec;
-    return spec_is_on(spec, KEY_PRUNE) && !thought->score_is_exact &&
-           thought->score < spec->values[KEY_THRESHOLD];
+    return spec_is_on(spec, &prune_key) && !thought_has_check_score(thought) &&
+           thought->scores.value < spec_value(spec, &threshold_key);
 }
 
 bool tree_ends_at(Tree *tree, Thought *thought) {
@@ -130,7 +131,7 @@ static void admit(Tree *tree, Thought *thought, bool has_room) {
 static void read_reply(Expansion *expansion, Ask *source, Thought *parent) {
     Search *search = expansion->search;
     guint dropped = 0;
-    guint room = spec_count(&search->spec, KEY_K);
+    guint room = spec_count(&search->spec, &k_key);
     g_autoptr(GArray) children = generate_read(search, source, parent, &dropped);
     for (guint i = 0; i < children->len; i++) {
         Candidate *candidate = g_new0(Candidate, 1);
@@ -186,7 +187,7 @@ static void value_early(Tree *tree, const Ask *source, Thought *parent) {
     for (guint i = 0; children && i < children->len; i++) {
         Thought *child = g_array_index(children, Child, i).thought;
         g_autofree char *key = child->status == THOUGHT_KEPT ? state_key(tree, child) : NULL;
-        if (key && g_hash_table_size(own) < spec_count(&search->spec, KEY_K) &&
+        if (key && g_hash_table_size(own) < spec_count(&search->spec, &k_key) &&
             !g_hash_table_contains(tree->seen, key) &&
             g_hash_table_add(own, g_steal_pointer(&key)) && !child->answer)
             evaluation_free(evaluate_states(search, &child, 1));
@@ -217,7 +218,8 @@ static void grow(Expansion *expansion, GPtrArray *parents, GPtrArray *sources) {
 
 // A score from the check is better than the model's opinion.
 static bool needs_score(const Thought *thought) {
-    return thought->status == THOUGHT_KEPT && isnan(thought->score);
+    return thought->status == THOUGHT_KEPT && !thought_has_check_score(thought) &&
+           isnan(thought->scores.value);
 }
 
 static void score(Expansion *expansion, GPtrArray *rivals) {
@@ -237,7 +239,7 @@ static void score(Expansion *expansion, GPtrArray *rivals) {
             evaluation_finish(candidate->evaluation);
     }
     for (guint i = rivals && ballot->len ? rivals->len : 0; i-- > 0;)
-        if (!((Thought *)rivals->pdata[i])->score_is_exact)
+        if (!thought_has_check_score(rivals->pdata[i]))
             g_ptr_array_insert(ballot, 0, rivals->pdata[i]);
     g_autoptr(Evaluation) vote = evaluate_states(search, (Thought **)ballot->pdata, ballot->len);
     evaluation_finish(vote);
@@ -246,58 +248,36 @@ static void score(Expansion *expansion, GPtrArray *rivals) {
 static int best_first(const void *a, const void *b) {
     const Thought *first = *(Thought *const *)a;
     const Thought *second = *(Thought *const *)b;
-    int order = thought_compare_scores(first, second);
+    int order = thought_compare(first, second);
     return order ? order : (int)first->id - (int)second->id;
 }
 
-GPtrArray *tree_expand(Tree *tree, GPtrArray *parents, GPtrArray *rivals) {
-    Search *search = tree->search;
-    g_autoptr(GPtrArray) sources = g_ptr_array_new_with_free_func((GDestroyNotify)ask_free);
-    g_autoptr(GPtrArray) candidates =
-        g_ptr_array_new_with_free_func((GDestroyNotify)candidate_free);
-    Expansion expansion = {tree, search, candidates, 0};
+Expansion *tree_generate(Tree *tree, GPtrArray *parents) {
+    Expansion *expansion = g_new(Expansion, 1);
+    *expansion =
+        (Expansion){tree, tree->search, g_ptr_array_new_with_free_func((GDestroyNotify)ask_free),
+                    g_ptr_array_new_with_free_func((GDestroyNotify)candidate_free)};
     for (guint i = 0; i < parents->len; i++)
-        g_ptr_array_add(sources, generate_start(search, parents->pdata[i]));
-    grow(&expansion, parents, sources);
-
-    GPtrArray *ranked = g_ptr_array_new();
-    if (search->solved)
-        return ranked;
-    score(&expansion, rivals);
-    if (rivals)
-        g_ptr_array_extend(ranked, rivals, NULL, NULL);
-    for (guint i = 0; i < candidates->len; i++) {
-        Thought *thought = ((Candidate *)candidates->pdata[i])->child.thought;
-        if (thought->status == THOUGHT_KEPT)
-            g_ptr_array_add(ranked, thought);
-    }
-    g_ptr_array_sort(ranked, best_first);
-    return ranked;
+        g_ptr_array_add(expansion->sources, generate_start(tree->search, parents->pdata[i]));
+    grow(expansion, parents, expansion->sources);
+    return expansion;
 }
 
-void estimate_tree(CostEstimate *estimate, double most_a_level, double most) {
-    static const char *const evaluators[] = {"value each", "vote among them",
-                                             "weigh the labels of each"};
-    const Spec *spec = estimate->spec;
-    guint k = spec_count(spec, KEY_K);
-    guint levels = generate_levels(spec);
-    bool samples = spec->values[KEY_GENERATE] == GENERATE_SAMPLE;
-    estimate_say(estimate, "  %s up to %u next steps, on paths of up to %u",
-                 samples ? "sample" : "propose", k, levels);
-    estimate_say(estimate, "  merge equal states, check answers, and %s",
-                 evaluators[spec_count(spec, KEY_EVALUATE)]);
-    double expansions = 0;
-    double states = 1;
-    for (guint level = 0; level < levels && expansions < most; level++) {
-        expansions = MIN(expansions + states, most);
-        states = MIN(states * k, most_a_level);
+GPtrArray *tree_evaluate(Expansion *expansion, GPtrArray *rivals) {
+    GPtrArray *ranked = g_ptr_array_new();
+    if (!expansion->search->solved) {
+        score(expansion, rivals);
+        if (rivals)
+            g_ptr_array_extend(ranked, rivals, NULL, NULL);
+        for (guint i = 0; i < expansion->candidates->len; i++) {
+            Thought *thought = ((Candidate *)expansion->candidates->pdata[i])->child.thought;
+            if (thought->status == THOUGHT_KEPT)
+                g_ptr_array_add(ranked, thought);
+        }
+        g_ptr_array_sort(ranked, best_first);
     }
-    estimate_count(estimate, expansions, samples ? k : spec->values[KEY_PROPOSALS]);
-    // A level of a beam votes as one, with the answers that are still in it.
-    if (spec_takes(spec, KEY_BEAM) && spec->values[KEY_EVALUATE] == EVALUATE_VOTE)
-        estimate_count_judging(estimate, levels, k * most_a_level, true);
-    else
-        estimate_count_judging(estimate, expansions,
-                               k + (spec->values[KEY_EVALUATE] == EVALUATE_VOTE), true);
-    estimate_refining(estimate, spec_count(spec, KEY_REFINE), 1);
+    g_ptr_array_unref(expansion->candidates);
+    g_ptr_array_unref(expansion->sources);
+    g_free(expansion);
+    return ranked;
 }

@@ -26,9 +26,15 @@ bool tree_is_hopeless(const Tree *tree, const Thought *thought);
 // With nothing to check it against, the first answer that a search arrives at is its result.
 bool tree_ends_at(Tree *tree, Thought *thought);
 
-// Adds the children of `parents` to the graph, up to the first that solves the problem. Returns
-// the usable ones and `rivals` (earlier states that compete with them, or NULL), best first.
-GPtrArray *tree_expand(Tree *tree, GPtrArray *parents, GPtrArray *rivals);
+typedef struct Expansion Expansion;
+
+// Adds the children of `parents` to the graph, up to the first that solves the problem. Their
+// checks and values are under way when it returns.
+Expansion *tree_generate(Tree *tree, GPtrArray *parents);
+// Waits for the values, and frees the expansion. Returns the usable children and `rivals` (earlier
+// states that compete with them, or NULL), best first.
+GPtrArray *tree_evaluate(Expansion *expansion, GPtrArray *rivals);
 
 // For a search that expands at most `most_a_level` states of a level and `most` in all.
-void estimate_tree(CostEstimate *estimate, double most_a_level, double most);
+// With `by_levels`, the states of a level are judged together.
+void estimate_tree(CostEstimate *estimate, double most_a_level, double most, bool by_levels);

@@ -15,8 +15,7 @@ void record_opinion(Search *search, const Ask *ask, Thought *thought, double sco
         search->unscored += !thought->scored_by;
         summary = ask->error ? ask->error->message : "unscored: the replies held no verdict";
     }
-    thought->score = score;
-    thought->score_is_exact = false;
+    thought->scores.value = score;
     thought->scored_by = search_exchange(search, ask);
     thought_mark(thought, thought->status, summary);
 }
@@ -36,7 +35,7 @@ static Thought **ballot_order(const JudgeContext *context, Thought **thoughts, g
     for (guint i = 0; i < count; i++)
         seed = seed * 31 + g_str_hash(thoughts[i]->text);
     g_autoptr(GRand) random =
-        context->search->spec.values[KEY_SHUFFLE] ? g_rand_new_with_seed(seed) : NULL;
+        spec_count(&context->search->spec, &shuffle_key) ? g_rand_new_with_seed(seed) : NULL;
     for (guint i = 1; random && i < count; i++) {
         int place = g_rand_int_range(random, 0, (int)i + 1);
         order[i] = order[place];
@@ -66,8 +65,8 @@ Ask *vote_start(const JudgeContext *context, Thought **thoughts, guint count) {
         parent = graph_root(search->graph);
     g_autofree char *steps = state_steps(parent);
     Bindings bindings = {.steps = steps, .state = state_text(parent), .choices = choices->str};
-    guint votes = spec_count(&search->spec, KEY_VOTES);
-    return search_ask(search, PROMPT_VOTE,
+    guint votes = spec_count(&search->spec, &votes_key);
+    return search_ask(search, AS_JUDGE, PROMPT_VOTE,
                       search_request(search, context->problem, PROMPT_VOTE, &bindings, votes), "");
 }
 
@@ -89,7 +88,7 @@ static void count_votes(const JudgeContext *context, const Ask *ask, Thought **t
 static Thought *leader(Thought **thoughts, guint count) {
     Thought *best = thoughts[0];
     for (guint i = 1; i < count; i++)
-        if (thought_compare_scores(thoughts[i], best) < 0)
+        if (compare_values(thoughts[i]->scores.value, best->scores.value) < 0)
             best = thoughts[i];
     return best;
 }
@@ -106,15 +105,18 @@ static void vote_in_halves(const JudgeContext *context, Thought **thoughts, guin
     vote_among(context, thoughts + half, count - half);
     Thought *winners[] = {leader(thoughts, half), leader(thoughts + half, count - half)};
     for (guint i = 0; i < count; i++)
-        thoughts[i]->score /= 2;
+        thoughts[i]->scores.value /= 2;
     vote_among(context, winners, 2);
     for (guint i = 0; i < 2; i++)
-        winners[i]->score = 0.5 + winners[i]->score / 2;
+        winners[i]->scores.value = 0.5 + winners[i]->scores.value / 2;
 }
 
 void vote_finish(const JudgeContext *context, Ask *ask, Thought **thoughts, guint count) {
     if (!ask) {
-        thoughts[0]->score = 1;
+        // Having no rival says nothing of its worth.
+        const Thought *parent = thought_parent(thoughts[0]);
+        thoughts[0]->scores.value =
+            context->shows_paths && parent->kind != KIND_INPUT ? parent->scores.value : 1;
         thought_mark(thoughts[0], thoughts[0]->status, "the only choice");
         return;
     }

@@ -200,7 +200,7 @@ static bool read_delivery(Chat *chat, const json_t *body, Rejection *rejection) 
 // The first calls for all parts are made at once, so what could never be afforded must not begin.
 static bool check_parts(const Chat *chat, Rejection *rejection) {
     reckon_run *run = chat->run;
-    if (!spec_takes(&run->spec, KEY_GRAPH))
+    if (run->spec.strategy != &got_strategy)
         return true;
     g_autoptr(GError) error = NULL;
     if (!problem_finish(run->problem, &error))

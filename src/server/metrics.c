@@ -37,7 +37,8 @@ void metrics_count_run(Metrics *metrics, const reckon_run *run) {
     if (!result)
         return;
     HOLDING(&metrics->monitor);
-    metrics->runs[run->spec.strategy - strategy_at(0)][result->status]++;
+    for (size_t i = 0; strategy_at(i); i++)
+        metrics->runs[i][result->status] += strategy_at(i) == run->spec.strategy;
     for (size_t i = 0; i < G_N_ELEMENTS(buckets); i++)
         metrics->within[i] += result->seconds <= buckets[i];
     metrics->seconds += result->seconds;

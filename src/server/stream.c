@@ -41,8 +41,8 @@ static void queue_delta(Stream *stream, json_t *delta) {
 static void describe(GString *lines, const Thought *thought) {
     g_autofree char *text = text_excerpt(thought->text, THOUGHT_CHARACTERS);
     g_string_append_printf(lines, "%*s- %s", 2 * (int)MIN(thought->hops - 1, 8), "", text);
-    if (!isnan(thought->score))
-        g_string_append_printf(lines, " [%.2f]", thought->score);
+    if (!isnan(thought_shown_score(thought)))
+        g_string_append_printf(lines, " [%.2f]", thought_shown_score(thought));
     if (thought->status != THOUGHT_KEPT)
         g_string_append_printf(lines, " (%s)", thought_status_name(thought->status));
     g_string_append_c(lines, '\n');

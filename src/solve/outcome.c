@@ -94,7 +94,7 @@ static const Thought *furthest_state(const Graph *graph) {
         const Thought *thought = graph->thoughts->pdata[i];
         if (thought->status == THOUGHT_KEPT &&
             (thought->hops > furthest->hops ||
-             (thought->hops == furthest->hops && thought_compare_scores(thought, furthest) < 0)))
+             (thought->hops == furthest->hops && thought_compare(thought, furthest) < 0)))
             furthest = thought;
     }
     return furthest;

@@ -8,12 +8,26 @@
 #include "search/tree_result.h"
 #include "strategies/strategies.h"
 
+static const char *examples_lack(const Spec *spec);
+
+static const Key trace_key = {"trace", TRACE_DFS, .words = WORDS("dfs", "bfs", "random"),
+                              .lacks = examples_lack};
+static const Key length_key = {"length", LENGTH_NORMAL, .words = WORDS("short", "normal", "long")};
+
 #include <math.h>
 #include <string.h>
 
 static const TraceRules *trace_rules(const Task *task) {
     static const TraceRules none;
     return task->rules ? &task->rules->trace : &none;
+}
+
+static const char *examples_lack(const Spec *spec) {
+    bool are_written = trace_rules(spec->task)->write_example && !spec->task->traces;
+    bool are_usual =
+        spec_count(spec, &trace_key) == TRACE_DFS && spec_count(spec, &length_key) == LENGTH_NORMAL;
+    return are_written || are_usual ? NULL
+                                    : "trace and length need worked examples that rules write";
 }
 
 static Request *greedy_request(const Search *search, PromptId prompt, const Bindings *bindings) {
@@ -36,7 +50,7 @@ static char *usable_text(const Sample *sample) {
 static Thought *find_opening(Search *search) {
     Thought *root = graph_root(search->graph);
     g_autoptr(Ask) ask =
-        search_ask(search, PROMPT_AOT_START,
+        search_ask(search, AS_GENERATOR, PROMPT_AOT_START,
                    greedy_request(search, PROMPT_AOT_START, &(Bindings){.state = root->state}), "");
     g_autofree char *text = usable_text(search_wait(search, ask)->samples);
     g_auto(Items) items = prose_items(text, true);
@@ -61,15 +75,15 @@ static Ask *ask_for_trace(Search *search, const Thought *start) {
     g_autofree char *steps = state_steps(start);
     Bindings bindings = {.steps = steps,
                          .state = state_text(start),
-                         .trace_style = spec_count(spec, KEY_TRACE),
-                         .trace_length = spec_count(spec, KEY_LENGTH)};
+                         .trace_style = spec_count(spec, &trace_key),
+                         .trace_length = spec_count(spec, &length_key)};
     Request *request = greedy_request(search, PROMPT_AOT, &bindings);
     // The task's limit is meant for one way to the answer, and a search tries several.
     if (!search->sampling.max_tokens && !search->task->prompts[PROMPT_AOT].max_tokens)
         request->max_tokens = MIN(2 * request->max_tokens, LIMIT_REPLY_TOKENS);
-    if (spec_is_on(spec, KEY_EARLY))
+    if (spec_is_on(spec, &early_key))
         request->watch = trace_watch(search->problem);
-    return search_ask(search, PROMPT_AOT, request, "");
+    return search_ask(search, AS_GENERATOR, PROMPT_AOT, request, "");
 }
 
 // Every answer in the trace is checked, so that none is lost to what the model went on to say.
@@ -98,7 +112,7 @@ static void choose_result(Search *search, const Trace *trace, const GPtrArray *t
         return;
     }
     bool is_faultless_chain = trace->is_chain && best->state && !trace->first_slip;
-    if (conclusion && !search->solved && !is_faultless_chain && !best->score_is_exact &&
+    if (conclusion && !search->solved && !is_faultless_chain && !thought_has_check_score(best) &&
         answer_check(search, conclusion)->outcome >= answer_check(search, best)->outcome)
         search->chosen = conclusion;
 }
@@ -156,7 +170,7 @@ static void report(Search *search, const Trace *trace, const char *failure) {
                            recovered ? "; its solution was recovered" : "");
 }
 
-void search_aot(Search *search) {
+static void search_aot(Search *search) {
     Thought *opening = trace_rules(search->task)->choose_opening ? find_opening(search) : NULL;
     Thought *start = opening ? opening : graph_root(search->graph);
     g_autoptr(Ask) ask = ask_for_trace(search, start);
@@ -190,7 +204,7 @@ void search_aot(Search *search) {
         search_add(search, unusable, ask, 0);
 }
 
-void estimate_aot(CostEstimate *estimate) {
+static void estimate_aot(CostEstimate *estimate) {
     if (trace_rules(estimate->spec->task)->choose_opening) {
         estimate_say(estimate,
                      "ask for suggestions, and start from the one that fits the others best");
@@ -200,3 +214,11 @@ void estimate_aot(CostEstimate *estimate) {
     estimate_say(estimate, "read its steps, and check every answer in it");
     estimate_count(estimate, 1, 1);
 }
+
+const Strategy aot_strategy = {
+    .name = "aot",
+    .search = search_aot,
+    .estimate = estimate_aot,
+    .keys = KEYS(&trace_key, &length_key, &early_key),
+    .defaults = "early=on",
+};

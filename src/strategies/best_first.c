@@ -8,7 +8,7 @@
 static int most_promising_first(const void *a, const void *b, void *unused) {
     const Thought *first = a;
     const Thought *second = b;
-    int order = thought_compare_scores(first, second);
+    int order = thought_compare(first, second);
     if (!order)
         order = (int)second->hops - (int)first->hops;
     return order ? order : (int)first->id - (int)second->id;
@@ -18,11 +18,11 @@ static Thought *peek(GSequence *open) {
     return g_sequence_is_empty(open) ? NULL : g_sequence_get(g_sequence_get_begin_iter(open));
 }
 
-void search_best_first(Search *search) {
+static void search_best_first(Search *search) {
     Tree *tree = tree_new(search);
     g_autoptr(GSequence) open = g_sequence_new(NULL);
-    guint steps_left = spec_count(&search->spec, KEY_STEPS);
-    guint width = spec_count(&search->spec, KEY_WIDTH);
+    guint steps_left = spec_count(&search->spec, &steps_key);
+    guint width = spec_count(&search->spec, &width_key);
     g_sequence_append(open, graph_root(search->graph));
 
     while (peek(open) && steps_left && !search_is_over(search) && !tree_ends_at(tree, peek(open))) {
@@ -33,7 +33,7 @@ void search_best_first(Search *search) {
             g_sequence_remove(g_sequence_get_begin_iter(open));
         } while (peek(open) && parents->len < MIN(width, steps_left) && !peek(open)->answer);
         steps_left -= parents->len;
-        g_autoptr(GPtrArray) children = tree_expand(tree, parents, NULL);
+        g_autoptr(GPtrArray) children = tree_evaluate(tree_generate(tree, parents), NULL);
         for (guint i = 0; i < children->len; i++) {
             if (tree_is_hopeless(tree, children->pdata[i]))
                 thought_mark(children->pdata[i], THOUGHT_PRUNED, NULL);
@@ -44,8 +44,17 @@ void search_best_first(Search *search) {
     tree_finish(tree);
 }
 
-void estimate_best_first(CostEstimate *estimate) {
-    guint steps = spec_count(estimate->spec, KEY_STEPS);
+static void estimate_best_first(CostEstimate *estimate) {
+    guint steps = spec_count(estimate->spec, &steps_key);
     estimate_say(estimate, "best first, for each of up to %u states:", steps);
-    estimate_tree(estimate, INFINITY, steps);
+    estimate_tree(estimate, INFINITY, steps, false);
 }
+
+const Strategy best_first_strategy = {
+    .name = "best-first",
+    .search = search_best_first,
+    .estimate = estimate_best_first,
+    .keys = KEYS(TREE_KEYS, &threshold_key, &steps_key, &width_key, &prune_key, &refine_key),
+    .effort = &steps_key,
+    .needs_person = person_chooses,
+};

@@ -6,11 +6,11 @@
 
 // Waves double, so that stopping early wastes at most half of the samples and few calls.
 static guint next_wave(const Spec *spec, guint drawn) {
-    guint left = spec_count(spec, KEY_N) - drawn;
-    return spec_is_on(spec, KEY_EARLY) ? MIN(drawn + 1, left) : left;
+    guint left = spec_count(spec, &n_key) - drawn;
+    return spec_is_on(spec, &early_key) ? MIN(drawn + 1, left) : left;
 }
 
-void search_best_of_n(Search *search) {
+static void search_best_of_n(Search *search) {
     const Spec *spec = &search->spec;
     Thought *best = NULL;
     for (guint drawn = 0, wave; (wave = next_wave(spec, drawn)) && !search_is_over(search);
@@ -20,23 +20,32 @@ void search_best_of_n(Search *search) {
         g_autoptr(GPtrArray) samples = search_sample_answers(search, PROMPT_REASON, wave, draw);
         if (best)
             g_ptr_array_insert(samples, 0, best);
-        best = select_best(
-            search, samples,
-            (SelectOptions){spec_scorer(spec, NULL), .always_scores = spec_is_on(spec, KEY_EARLY)});
+        best = select_best(search, samples,
+                           (SelectOptions){spec_scorer(spec, NULL),
+                                           .always_scores = spec_is_on(spec, &early_key)});
         if (best && (answer_is_perfect(search, best) || has_full_marks(search, best)))
             break;
     }
     answer_choose(search, best);
 }
 
-void estimate_best_of_n(CostEstimate *estimate) {
+static void estimate_best_of_n(CostEstimate *estimate) {
     const Spec *spec = estimate->spec;
     Scorer by = spec_scorer(spec, NULL);
-    estimate_say(estimate, "sample %s%u answers", spec_is_on(spec, KEY_EARLY) ? "up to " : "",
-                 spec_count(spec, KEY_N));
+    estimate_say(estimate, "sample %s%u answers", spec_is_on(spec, &early_key) ? "up to " : "",
+                 spec_count(spec, &n_key));
     estimate_say(estimate, "keep the best, by %s", scorer_phrase(by));
     for (guint drawn = 0, wave; (wave = next_wave(spec, drawn)); drawn += wave) {
         estimate_count(estimate, 1, wave);
         estimate_count_choosing(estimate, by, 1, wave + (drawn > 0));
     }
 }
+
+const Strategy best_of_n_strategy = {
+    .name = "best-of-n",
+    .search = search_best_of_n,
+    .estimate = estimate_best_of_n,
+    .keys = KEYS(&n_key, &early_key, CHOOSING_KEYS),
+    .effort = &n_key,
+    .needs_person = person_chooses,
+};

@@ -4,15 +4,18 @@
 #include "search/answers.h"
 #include "strategies/strategies.h"
 
+static const Key parts_key = {"parts", 6, 1, 1000};
+
 static Thought *sample_one(Search *search, PromptId prompt, const Bindings *bindings,
                            ThoughtKind kind, Thought *parent) {
-    g_autoptr(GPtrArray) thoughts = search_sample(search, prompt, bindings, 1, "", kind, parent);
+    g_autoptr(GPtrArray) thoughts =
+        search_sample(search, &(Query){AS_GENERATOR, prompt, *bindings}, kind, parent);
     return thoughts->len ? thoughts->pdata[0] : NULL;
 }
 
-void search_least_to_most(Search *search) {
+static void search_least_to_most(Search *search) {
     Thought *last = graph_root(search->graph);
-    guint most = spec_count(&search->spec, KEY_PARTS);
+    guint most = spec_count(&search->spec, &parts_key);
     g_autofree char *k = text_from_number(most);
     Thought *list = sample_one(search, PROMPT_DECOMPOSE, &(Bindings){.state = last->text, .k = k},
                                KIND_STEP, last);
@@ -42,10 +45,17 @@ void search_least_to_most(Search *search) {
                                          KIND_ANSWER, last));
 }
 
-void estimate_least_to_most(CostEstimate *estimate) {
-    guint most = spec_count(estimate->spec, KEY_PARTS);
+static void estimate_least_to_most(CostEstimate *estimate) {
+    guint most = spec_count(estimate->spec, &parts_key);
     estimate_say(estimate, "ask for up to %u simpler questions", most);
     estimate_say(estimate, "answer each in turn, with the earlier results");
     estimate_say(estimate, "answer the problem from all of them");
     estimate_count(estimate, most + 2, 1);
 }
+
+const Strategy least_to_most_strategy = {
+    .name = "least-to-most",
+    .search = search_least_to_most,
+    .estimate = estimate_least_to_most,
+    .keys = KEYS(&parts_key),
+};

@@ -8,20 +8,32 @@ static void answer_once(Search *search, PromptId prompt) {
         answer_choose(search, answers->pdata[0]);
 }
 
-void search_io(Search *search) {
+static void search_io(Search *search) {
     answer_once(search, PROMPT_ANSWER);
 }
 
-void search_cot(Search *search) {
+static void search_cot(Search *search) {
     answer_once(search, PROMPT_REASON);
 }
 
-void estimate_io(CostEstimate *estimate) {
+static void estimate_io(CostEstimate *estimate) {
     estimate_say(estimate, "ask for the answer");
     estimate_count(estimate, 1, 1);
 }
 
-void estimate_cot(CostEstimate *estimate) {
+static void estimate_cot(CostEstimate *estimate) {
     estimate_say(estimate, "ask for working, then the answer");
     estimate_count(estimate, 1, 1);
 }
+
+const Strategy io_strategy = {
+    .name = "io",
+    .search = search_io,
+    .estimate = estimate_io,
+};
+
+const Strategy cot_strategy = {
+    .name = "cot",
+    .search = search_cot,
+    .estimate = estimate_cot,
+};

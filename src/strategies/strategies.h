@@ -1,23 +1,30 @@
-// Every strategy, one file each: its search, and an outline of what that will do. A new one needs
-// a row in spec.c too.
+// The list of strategies. Each NAME in it has a descriptor, NAME_strategy, in a file of its own.
 #pragma once
 
 #include "search/cost_estimate.h"
 #include "search/search.h"
 
-#define STRATEGY(name)                  \
-    void search_##name(Search *search); \
-    void estimate_##name(CostEstimate *estimate)
+#define STRATEGIES(EACH) \
+    EACH(io)             \
+    EACH(cot)            \
+    EACH(cot_sc)         \
+    EACH(best_of_n)      \
+    EACH(refine)         \
+    EACH(least_to_most)  \
+    EACH(tot_bfs)        \
+    EACH(tot_dfs)        \
+    EACH(best_first)     \
+    EACH(mcts)           \
+    EACH(aot)            \
+    EACH(got)
 
-STRATEGY(io);
-STRATEGY(cot);
-STRATEGY(cot_sc);
-STRATEGY(best_of_n);
-STRATEGY(refine);
-STRATEGY(least_to_most);
-STRATEGY(tot_bfs);
-STRATEGY(tot_dfs);
-STRATEGY(best_first);
-STRATEGY(mcts);
-STRATEGY(aot);
-STRATEGY(got);
+#define DECLARE_STRATEGY(name) extern const Strategy name##_strategy;
+STRATEGIES(DECLARE_STRATEGY)
+
+// From index 0, then NULL.
+const Strategy *strategy_at(size_t index);
+// Reads NAME[:key=value,...], or with NULL the task's own strategy.
+bool spec_resolve(Spec *spec, const char *text, const Task *task, InProcess in_process,
+                  GError **error);
+// Checks the task's `strategy` and `defaults`, which tasks cannot judge themselves.
+bool spec_check_task(const Task *task, GError **error);

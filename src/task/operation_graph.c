@@ -246,8 +246,8 @@ static bool read_ops(const Task *task, const Yaml *list, GPtrArray *ops, int dep
 }
 
 static int plan_index(const Task *task, const char *name) {
-    for (guint i = 0; i < task->plans->len; i++)
-        if (g_ascii_strcasecmp(((OperationGraph *)task->plans->pdata[i])->name, name) == 0)
+    for (guint i = 0; i < task->graphs->len; i++)
+        if (g_ascii_strcasecmp(((OperationGraph *)task->graphs->pdata[i])->name, name) == 0)
             return (int)i;
     return -1;
 }
@@ -260,8 +260,8 @@ bool operation_graphs_read(Task *task, const Yaml *map, GError **error) {
         *plan = (OperationGraph){yaml_key(map, i)->text, ops_new()};
         int replaced = plan_index(task, plan->name);
         if (replaced >= 0)
-            g_ptr_array_remove_index(task->plans, (guint)replaced);
-        g_ptr_array_insert(task->plans, (int)MIN(i, task->plans->len), plan);
+            g_ptr_array_remove_index(task->graphs, (guint)replaced);
+        g_ptr_array_insert(task->graphs, (int)MIN(i, task->graphs->len), plan);
         if (!read_ops(task, yaml_item(map, i), plan->ops, 0, error))
             return false;
     }
@@ -279,11 +279,11 @@ const Op *ops_find(const GPtrArray *ops, bool (*test)(const Op *op, const void *
     return NULL;
 }
 
-static const Op *find_in_plans(const Task *task, bool (*test)(const Op *op, const void *payload),
-                               const void *payload) {
+static const Op *find_in_graphs(const Task *task, bool (*test)(const Op *op, const void *payload),
+                                const void *payload) {
     const Op *found = NULL;
-    for (guint i = 0; i < task->plans->len && !found; i++)
-        found = ops_find(((OperationGraph *)task->plans->pdata[i])->ops, test, payload);
+    for (guint i = 0; i < task->graphs->len && !found; i++)
+        found = ops_find(((OperationGraph *)task->graphs->pdata[i])->ops, test, payload);
     return found;
 }
 
@@ -292,7 +292,7 @@ static bool uses_prompt(const Op *op, const void *id) {
 }
 
 bool operation_graphs_use_prompt(const Task *task, PromptId id) {
-    return find_in_plans(task, uses_prompt, &id) != NULL;
+    return find_in_graphs(task, uses_prompt, &id) != NULL;
 }
 
 static bool names_unknown_field(const Op *op, const void *task) {
@@ -300,7 +300,7 @@ static bool names_unknown_field(const Op *op, const void *task) {
 }
 
 bool operation_graphs_check_fields(const Task *task, GError **error) {
-    const Op *op = find_in_plans(task, names_unknown_field, task);
+    const Op *op = find_in_graphs(task, names_unknown_field, task);
     g_auto(GStrv) fields = task_field_names(task);
     return !op || fail_unknown(error, "input field", op->field, (const char *const *)fields) ||
            yaml_locate(op->source, error);
@@ -310,9 +310,9 @@ int operation_graph_find(const Task *task, const char *name, GError **error) {
     int index = plan_index(task, name);
     if (index >= 0)
         return index;
-    g_autofree const char **names = g_new0(const char *, task->plans->len + 1);
-    for (guint i = 0; i < task->plans->len; i++)
-        names[i] = ((OperationGraph *)task->plans->pdata[i])->name;
+    g_autofree const char **names = g_new0(const char *, task->graphs->len + 1);
+    for (guint i = 0; i < task->graphs->len; i++)
+        names[i] = ((OperationGraph *)task->graphs->pdata[i])->name;
     fail_unknown(error, "graph", name, names);
     return -1;
 }

@@ -29,6 +29,7 @@ static const struct {
     {"draft", offsetof(Bindings, draft),
      REWORKING | ONLY(PROMPT_CRITIQUE) | ONLY(PROMPT_RATE) | ONLY(PROMPT_VALUE)},
     {"feedback", offsetof(Bindings, feedback), REWORKING},
+    {"score", offsetof(Bindings, score), REWORKING | ONLY(PROMPT_CRITIQUE)},
 };
 
 GStrv prompt_variables(const Task *task, PromptId id, const char *extra) {

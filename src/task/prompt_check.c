@@ -78,13 +78,16 @@ bool prompts_read(Task *task, const Yaml *map, GError **error) {
     return true;
 }
 
-bool prompts_check_use(const Task *task, const Yaml *map, GError **error) {
+bool prompts_check_use(Task *task, const Yaml *map, GError **error) {
+    if (!task->generic_prompts) // this is the first layer
+        task->generic_prompts = g_strv_length((char **)task->prompt_names);
+    const char *known[MOST_PROMPTS + 1] = {0};
+    memcpy(known, task->prompt_names, task->generic_prompts * sizeof *known);
     for (guint i = 0; map && i < map->keys->len; i++) {
         const Yaml *key = yaml_key(map, i);
         int id = text_index(key->text, task->prompt_names);
-        if (id >= FIRST_OWN_PROMPT && !operation_graphs_use_prompt(task, id))
-            return fail_unknown(error, "prompt", key->text, standard_names) ||
-                   yaml_locate(key, error);
+        if (id >= (int)task->generic_prompts && !operation_graphs_use_prompt(task, id))
+            return fail_unknown(error, "prompt", key->text, known) || yaml_locate(key, error);
     }
     return true;
 }

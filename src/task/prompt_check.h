@@ -6,7 +6,7 @@
 bool prompts_read(Task *task, const Yaml *map, GError **error);
 
 // A prompt in `map` whose name no strategy and no graph uses is taken for a misspelling.
-bool prompts_check_use(const Task *task, const Yaml *map, GError **error);
+bool prompts_check_use(Task *task, const Yaml *map, GError **error);
 
 // Checks the variables of every prompt, and the shape of every example, shot and trace.
 bool prompts_check(const Task *task, GError **error);

@@ -16,6 +16,12 @@ bool task_has_steps(const Task *task) {
     return task->rules && task->rules->move;
 }
 
+PromptId task_prompt(const Task *task, const char *name) {
+    int id = text_index(name, task->prompt_names);
+    g_assert(id >= 0);
+    return id;
+}
+
 GStrv task_field_names(const Task *task) {
     g_autoptr(GStrvBuilder) names = g_strv_builder_new();
     g_strv_builder_addv(names, (const char **)task->fields);

@@ -24,7 +24,8 @@ typedef enum {
     PROMPT_MERGE,
     PROMPT_AOT_START,
     PROMPT_AOT,
-    FIRST_OWN_PROMPT, // from here on, those that a task adds for its graphs
+    FIRST_OWN_PROMPT, // from here on, those known by name: a strategy's, then a task's for its
+                      // graphs
     MOST_PROMPTS = 100,
 } PromptId;
 
@@ -77,7 +78,8 @@ typedef struct {
     const Yaml *examples, *traces;
     Prompt prompts[MOST_PROMPTS];
     const char *prompt_names[MOST_PROMPTS + 1]; // by PromptId, then NULL
-    GPtrArray *plans; // OperationGraph: its graphs of operations, the default one first
+    guint generic_prompts;                      // how many of them every task has
+    GPtrArray *graphs; // OperationGraph: its graphs of operations, the default one first
 } Task;
 
 // `source` is the name of a built-in task or the path of a YAML file.
@@ -91,6 +93,8 @@ bool task_has_exact_check(const Task *task);
 // Whether its rules verify steps.
 bool task_has_steps(const Task *task);
 
+// A prompt of tasks/base/generic.yaml, as this task has it.
+PromptId task_prompt(const Task *task, const char *name);
 // The names of all input fields.
 GStrv task_field_names(const Task *task);
 

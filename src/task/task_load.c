@@ -92,7 +92,7 @@ Task *task_load(const char *source, GError **error) {
     task->name = name_from_source(source);
     task->files = g_ptr_array_new_with_free_func((GDestroyNotify)yaml_tree_free);
     task->defaults = g_ptr_array_new();
-    task->plans = g_ptr_array_new_with_free_func((GDestroyNotify)operation_graph_free);
+    task->graphs = g_ptr_array_new_with_free_func((GDestroyNotify)operation_graph_free);
     task->optional = g_new0(char *, 1);
     const Yaml *formats = add_builtin(task, "base/formats", error);
     const Yaml *base = formats ? add_builtin(task, "base/generic", error) : NULL;
@@ -119,7 +119,7 @@ void task_free(Task *task) {
     g_strfreev(task->fields);
     g_strfreev(task->optional);
     g_strfreev(task->ratings);
-    g_ptr_array_unref(task->plans);
+    g_ptr_array_unref(task->graphs);
     g_ptr_array_unref(task->defaults);
     g_ptr_array_unref(task->files);
     g_free(task->name);

@@ -4,6 +4,12 @@
 
 #include <string.h>
 
+ModelRole op_role(const Op *op) {
+    bool judges = op->prompt == PROMPT_VALUE || op->prompt == PROMPT_VOTE ||
+                  op->prompt == PROMPT_RATE || op->prompt == PROMPT_CRITIQUE;
+    return judges ? AS_JUDGE : AS_GENERATOR;
+}
+
 guint ask_samples(const Op *ask, const Scope *scope) {
     return scope_name(scope) ? ask->count : ask->count_for_whole;
 }
@@ -12,7 +18,8 @@ bool ask_tries_one_first(const Spec *spec, const Op *ask, const Problem *problem
     const Task *task = problem->task;
     bool checks_merge =
         is_merge && task->rules && task->rules->judges_merges && task_has_exact_check(task);
-    return spec_is_on(spec, KEY_EARLY) && !ask->reads_text && spec_scorer(spec, NULL) == BY_CHECK &&
+    return spec_is_on(spec, &early_key) && !ask->reads_text &&
+           spec_scorer(spec, NULL) == BY_CHECK &&
            (checks_merge || problem_has_exact_check(problem));
 }
 
@@ -50,7 +57,9 @@ static void send_request(Job *job, guint samples) {
     g_autofree char *steps = list_thoughts(job->input, true);
     g_autofree char *uncut = scopes_uncut(job->board->scopes, job->input);
     g_autofree char *feedback = answer_feedback(search, first);
-    Bindings bindings = {.steps = steps,
+    g_autofree char *score = draft_score(first);
+    Bindings bindings = {.score = score,
+                         .steps = steps,
                          .state = first->state ? first->state : answer_or_text(first),
                          .thoughts = thoughts,
                          .uncut = uncut,
@@ -60,7 +69,7 @@ static void send_request(Job *job, guint samples) {
                                                         : NULL};
     g_autofree char *draw = g_strdup_printf("%s %u", job->label, job->count);
     ask_free(job->ask);
-    job->ask = search_ask(search, job->op->prompt,
+    job->ask = search_ask(search, op_role(job->op), job->op->prompt,
                           search_request(search, scope_problem(joint_scope(job)), job->op->prompt,
                                          &bindings, samples),
                           draw);
@@ -126,7 +135,7 @@ static void read_reply(Job *job) {
 // A judge's full marks end only refining: a later prompt may have quite another job.
 static bool cannot_improve(const Job *job, const Scope *scope) {
     const Search *search = job->board->search;
-    for (guint i = 0; i < job->input->len && spec_is_on(&search->spec, KEY_EARLY); i++) {
+    for (guint i = 0; i < job->input->len && spec_is_on(&search->spec, &early_key); i++) {
         const Thought *thought = job->input->pdata[i];
         if (scope_of(job->board->scopes, thought) == scope &&
             (answer_is_perfect(search, thought) ||

@@ -38,7 +38,7 @@ static GPtrArray *widest_answers(const Board *board, const GPtrArray *thoughts) 
 static int best_and_latest_first(const void *a, const void *b) {
     const Thought *first = *(Thought *const *)a;
     const Thought *second = *(Thought *const *)b;
-    int order = thought_compare_scores(first, second);
+    int order = thought_compare(first, second);
     return order ? order : (int)second->id - (int)first->id;
 }
 
@@ -122,7 +122,7 @@ static void report_missing(const Board *board, const bool *is_ancestor) {
                            text_plural((gint64)count), named->str);
 }
 
-void search_got(Search *search) {
+static void search_got(Search *search) {
     g_autoptr(Board) board = board_new(search, search_may_reach_cap(search));
     board->start_ops = ops_start;
     g_autoptr(GPtrArray) input = g_ptr_array_new();
@@ -142,3 +142,20 @@ void search_got(Search *search) {
     }
     report_missing(board, is_ancestor);
 }
+
+static bool is_scored_by_person(const Op *op, const void *spec) {
+    return op->kind == OP_KEEP && spec_scorer(spec, op) == BY_PERSON;
+}
+
+static bool graph_needs_person(const Spec *spec) {
+    return ops_find(spec_graph(spec)->ops, is_scored_by_person, spec) != NULL;
+}
+
+const Strategy got_strategy = {
+    .name = "got",
+    .search = search_got,
+    .estimate = estimate_got,
+    .keys = KEYS(&graph_key, &split_key, &size_key, &early_key, CHOOSING_KEYS),
+    .defaults = "early=on",
+    .needs_person = graph_needs_person,
+};

@@ -2,7 +2,6 @@
 #include "base/error.h"
 #include "base/limits.h"
 #include "strategies/got/operations.h"
-#include "strategies/strategies.h"
 
 #include <math.h>
 #include <string.h>
@@ -187,7 +186,7 @@ static GArray *walk_ops(Walk *walk, const GPtrArray *ops, GArray *input) {
 
 static void describe_split(GString *line, const Spec *spec, const Op *op) {
     const TextSplit *how = &op->cutting;
-    guint size = spec_count(spec, KEY_SIZE) ? spec_count(spec, KEY_SIZE) : how->size;
+    guint size = spec_count(spec, &size_key) ? spec_count(spec, &size_key) : how->size;
     g_string_append_printf(line, "split %s by %s ", op->field ? op->field : "the input",
                            split_asks_model(spec, op) ? "the model" : "code");
     if (how->count && !size)

@@ -242,7 +242,7 @@ static GPtrArray *cut(const Scope *scope, const Op *split, const TextSplit *cutt
 }
 
 GPtrArray *scope_split(Scope *scope, const Op *split, const Spec *spec) {
-    TextSplit resized = {spec_count(spec, KEY_SIZE), 0, split->cutting.unit,
+    TextSplit resized = {spec_count(spec, &size_key), 0, split->cutting.unit,
                          split->cutting.separator};
     return cut(scope, split, resized.size ? &resized : &split->cutting);
 }

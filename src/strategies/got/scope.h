@@ -2,7 +2,8 @@
 #pragma once
 
 #include "graph/graph.h"
-#include "search/spec.h"
+#include "search/search.h"
+#include "strategies/got/got_keys.h"
 #include "task/problem.h"
 
 typedef struct Scopes Scopes; // of one problem; it owns them, and equal scopes are one

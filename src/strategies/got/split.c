@@ -10,7 +10,7 @@
 enum { MOST_HALVINGS = 4, TOKENS_A_PART = 16 };
 
 bool split_asks_model(const Spec *spec, const Op *split) {
-    return split->by_model || spec->values[KEY_SPLIT] == SPLIT_BY_MODEL;
+    return split->by_model || spec_count(spec, &split_key) == SPLIT_BY_MODEL;
 }
 
 static Scope *scope_to_cut(const Job *job) {
@@ -147,7 +147,7 @@ static void cut_scope(Job *job) {
         request->max_tokens =
             MAX(request->max_tokens,
                 MIN(strlen(text) + TOKENS_A_PART * parts->len, LIMIT_REPLY_TOKENS));
-    job->ask = search_ask(search, job->op->prompt, request, job->label);
+    job->ask = search_ask(search, op_role(job->op), job->op->prompt, request, job->label);
     job_after_future(job, verify_split, job->ask->future);
 }
 

@@ -1,0 +1,126 @@
+#include "search/keys.h"
+
+#include "base/error.h"
+#include "base/limits.h"
+
+static bool has_grammar(const Task *task) {
+    return task->rules && task->rules->legal_steps;
+}
+
+static double usual_scorer(const Spec *spec) {
+    return task_has_check(spec->task) ? BY_CHECK : BY_JUDGE;
+}
+
+// Small models do not keep to a format, and in-process neither of these two costs anything.
+static double usual_evaluator(const Spec *spec) {
+    return spec->in_process.judge ? EVALUATE_LOGPROB : EVALUATE_VALUE;
+}
+
+static double usual_grammar(const Spec *spec) {
+    return spec->in_process.generator && has_grammar(spec->task);
+}
+
+// A free proposal ends when the model likes, so k is only a ceiling there.
+static double usual_k(const Spec *spec) {
+    if (spec_count(spec, &generate_key) == GENERATE_SAMPLE)
+        return 5;
+    return spec_count(spec, &grammar_key) ? 8 : 16;
+}
+
+// Votes only compare siblings: one without a vote may still be the way to go.
+static double usual_threshold(const Spec *spec) {
+    return spec_count(spec, &evaluate_key) == EVALUATE_VOTE ? 0 : 0.1;
+}
+
+static const char *scorer_lacks(const Spec *spec) {
+    return spec_count(spec, &by_key) == BY_CHECK && !task_has_check(spec->task)
+               ? "by=check needs rules or a check command"
+               : NULL;
+}
+
+static const char *grammar_lacks(const Spec *spec) {
+    return spec_is_on(spec, &grammar_key) && !has_grammar(spec->task)
+               ? "grammar=on needs rules that list the legal steps"
+               : NULL;
+}
+
+static const char *oracle_lacks(const Spec *spec) {
+    const Rules *rules = spec->task->rules;
+    return spec_is_on(spec, &oracle_key) && !(rules && rules->answer_so_far)
+               ? "oracle=on needs rules that can grade an unfinished state"
+               : NULL;
+}
+
+const Key n_key = {"n", 5, 1, 10000};
+const Key early_key = {"early", 0, .words = switch_words}; // a baseline is compared at its full n
+const Key by_key = {"by", .words = WORDS("check", "judge", "person"), .usual = usual_scorer,
+                    .lacks = scorer_lacks};
+const Key depth_key = {"depth", 8, 1, 10000};
+const Key generate_key = {"generate", GENERATE_PROPOSE, .words = WORDS("propose", "sample")};
+const Key evaluate_key = {"evaluate", .words = WORDS("value", "vote", "logprob"),
+                          .usual = usual_evaluator};
+const Key grammar_key = {"grammar", .words = switch_words, .usual = usual_grammar,
+                         .lacks = grammar_lacks};
+const Key k_key = {"k", .least = 1, .most = 1000, .usual = usual_k};
+const Key proposals_key = {"proposals", 1, 1, 1000};
+const Key votes_key = {"votes", 3, 1, 1000};
+const Key shuffle_key = {"shuffle", 0, .words = switch_words};
+const Key threshold_key = {"threshold", .most = 1, .fractional = true, .usual = usual_threshold};
+const Key steps_key = {"steps", 100, 1, 10000000};
+const Key width_key = {"width", 1, 1, 100000};
+const Key prune_key = {"prune", 1, .words = switch_words};
+const Key backtrack_key = {"backtrack", 1, .words = switch_words};
+const Key oracle_key = {"oracle", 0, .words = switch_words, .lacks = oracle_lacks};
+const Key refine_key = {"refine", 0, 0, LIMIT_REPEATS};
+
+// Any strategy may come to judge an answer, so these hold even where it does not take them.
+static const Key *const implied_keys[] = {CHOOSING_KEYS, NULL};
+
+static bool apply_task_defaults(Spec *spec, const Yaml *map, GError **error) {
+    for (guint i = 0; i < map->keys->len; i++) {
+        const char *name = yaml_key(map, i)->text;
+        const Key *key = key_find(spec->strategy->keys, name);
+        double value = 0;
+        if (!key && !(key = key_find(implied_keys, name)))
+            continue;
+        if (!key_read(key, spec->task, yaml_item(map, i)->text, &value, error))
+            return yaml_locate(yaml_key(map, i), error);
+        spec_set(spec, key, value, false);
+    }
+    return true;
+}
+
+bool spec_init(Spec *spec, const Strategy *strategy, const Task *task, const char *text,
+               GError **error) {
+    *spec = (Spec){.strategy = strategy, .task = task};
+    bool is_sound = spec_set_all(spec, strategy->defaults, false, error);
+    for (guint i = 0; is_sound && i < task->defaults->len; i++)
+        is_sound = apply_task_defaults(spec, task->defaults->pdata[i], error);
+    return is_sound && spec_set_all(spec, text, true, error);
+}
+
+bool spec_check(const Spec *spec, GError **error) {
+    for (const Key *const *key = spec->strategy->keys; key && *key; key++) {
+        const char *lack = (*key)->lacks ? (*key)->lacks(spec) : NULL;
+        if (lack)
+            return fail(error, ERROR_USAGE, "%s, and task %s has none", lack, spec->task->name);
+    }
+    return true;
+}
+
+Scorer spec_scorer(const Spec *spec, const Op *keep) {
+    return keep && keep->by != BY_DEFAULT ? keep->by : spec_count(spec, &by_key);
+}
+
+bool person_chooses(const Spec *spec) {
+    return (spec_takes(spec, &by_key) || spec_is_on(spec, &refine_key)) &&
+           spec_scorer(spec, NULL) == BY_PERSON;
+}
+
+Want spec_wants(const Spec *spec, ModelRole role) {
+    if (role == AS_GENERATOR)
+        return spec_is_on(spec, &grammar_key) ? WANT_LINES : WANT_TEXT;
+    bool weighs =
+        spec_takes(spec, &evaluate_key) && spec_count(spec, &evaluate_key) == EVALUATE_LOGPROB;
+    return weighs ? WANT_WEIGHTS : WANT_TEXT;
+}

@@ -1,0 +1,32 @@
+// The keys that several strategies take, or that the code of this folder reads.
+#pragma once
+
+#include "calls/scheduler.h"
+#include "search/spec.h"
+#include "task/operation_graph.h"
+
+typedef enum { GENERATE_PROPOSE, GENERATE_SAMPLE } Generator;
+typedef enum { EVALUATE_VALUE, EVALUATE_VOTE, EVALUATE_LOGPROB } Evaluator;
+
+extern const Key n_key, early_key, by_key, depth_key, generate_key, evaluate_key, grammar_key,
+    k_key, proposals_key, votes_key, shuffle_key, threshold_key, steps_key, width_key, prune_key,
+    backtrack_key, oracle_key, refine_key;
+
+#define CHOOSING_KEYS &by_key, &evaluate_key, &votes_key, &shuffle_key
+#define TREE_KEYS                                                                               \
+    &depth_key, &generate_key, &evaluate_key, &grammar_key, &k_key, &proposals_key, &votes_key, \
+        &shuffle_key
+
+// The strategy for a task, with its own defaults, the task's over them, and `text` over those.
+// `text` is key=value,... or NULL.
+bool spec_init(Spec *spec, const Strategy *strategy, const Task *task, const char *text,
+               GError **error);
+// Fails when a parameter needs what the task lacks.
+bool spec_check(const Spec *spec, GError **error);
+
+// Who scores for that `keep`, or with NULL for the strategy as a whole.
+Scorer spec_scorer(const Spec *spec, const Op *keep);
+// For a descriptor's `needs_person`.
+bool person_chooses(const Spec *spec);
+// What the strategy needs of the model in that role, beyond text.
+Want spec_wants(const Spec *spec, ModelRole role);

@@ -1,0 +1,82 @@
+#include "search/refining.h"
+
+#include "base/pattern.h"
+#include "base/text.h"
+#include "read/verdict.h"
+#include "search/answers.h"
+
+// With one candidate and nothing to rate it for, the new draft simply replaces the old.
+SelectOptions refining_options(const Spec *spec, guint n) {
+    Scorer by = spec_scorer(spec, NULL);
+    bool compares =
+        n > 1 || by == BY_PERSON || spec->task->goal == GOAL_BEST || spec->task->ratings;
+    return (SelectOptions){by, .never_judges = !compares};
+}
+
+// NULL when the judge finds nothing to change, or could not be asked.
+static Thought *criticise(Search *search, Thought *draft, const char *draw) {
+    g_autofree char *score = draft_score(draft);
+    Bindings bindings = {
+        .steps = draft->text, .state = draft->answer, .draft = draft->answer, .score = score};
+    g_autoptr(GPtrArray) critiques = search_sample(
+        search, &(Query){AS_JUDGE, PROMPT_CRITIQUE, bindings, 1, draw}, KIND_STEP, draft);
+    Thought *critique = critiques->len ? critiques->pdata[0] : NULL;
+    PATTERN(sure_of_a_fault, "(?i)\\b(?:incorrect|wrong|I(?: am|'m) sure)\\b[^\\n]*\\z");
+    return critique && (verdict_read(critique->text).level < 1 ||
+                        pattern_matches(&sure_of_a_fault, critique->text))
+               ? critique
+               : NULL;
+}
+
+// Returns NULL when there is no reason to go on.
+static GPtrArray *redraft(Search *search, Thought *draft, guint round, guint n) {
+    g_autofree char *draw = g_strdup_printf("round %u", round);
+    g_autofree char *complaint = answer_feedback(search, draft);
+    Thought *parent = complaint ? draft : criticise(search, draft, draw);
+    if (!parent)
+        return NULL;
+    g_autofree char *score = draft_score(draft);
+    Bindings bindings = {.score = score,
+                         .steps = draft->text,
+                         .state = draft->answer,
+                         .thoughts = draft->answer,
+                         .uncut = search->problem->text,
+                         .draft = draft->answer,
+                         .feedback = complaint ? complaint : parent->text};
+    return search_sample(search, &(Query){AS_GENERATOR, PROMPT_REFINE, bindings, n, draw},
+                         KIND_ANSWER, parent);
+}
+
+// Drafts that lost stay ancestors of the winner.
+static void keep_path(const Thought *winner) {
+    g_autoptr(GPtrArray) path = thought_path(winner);
+    for (guint i = 0; i < path->len; i++)
+        if (((Thought *)path->pdata[i])->status == THOUGHT_PRUNED)
+            thought_mark(path->pdata[i], THOUGHT_KEPT, NULL);
+}
+
+void refine_answer(Search *search, Thought *draft, guint rounds, guint n) {
+    if (!draft)
+        return;
+    for (guint round = 1;
+         round <= rounds && !search_is_over(search) && !answer_is_perfect(search, draft); round++) {
+        g_autoptr(GPtrArray) drafts = redraft(search, draft, round, n);
+        if (!drafts)
+            break;
+        g_ptr_array_add(drafts, draft); // last, so that a tie moves on to something new
+        draft = select_best(search, drafts, refining_options(&search->spec, n));
+    }
+    keep_path(draft);
+    answer_choose(search, draft);
+}
+
+void estimate_refining(CostEstimate *estimate, guint rounds, guint n) {
+    SelectOptions options = refining_options(estimate->spec, n);
+    bool check_decides = options.by == BY_CHECK && problem_has_exact_check(estimate->problem);
+    if (rounds)
+        estimate_say(estimate, "up to %u times: rework the best answer from %s", rounds,
+                     check_decides ? "the check's feedback" : "a critique");
+    estimate_count(estimate, check_decides ? 0 : rounds, 1);
+    estimate_count(estimate, rounds, n);
+    estimate_count_choosing(estimate, options.by, options.never_judges ? 0 : rounds, n + 1);
+}

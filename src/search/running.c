@@ -1,0 +1,66 @@
+#include "search/running.h"
+
+#include "search/answers.h"
+#include "search/evaluate.h"
+
+void search_run(Search *search) {
+    search->spec.strategy->search(search);
+    if (search->task->ratings && answer_best(search) && !search->stop)
+        evaluate_result(search, answer_best(search));
+    graph_check(search->graph);
+}
+
+// A scope keeps an answer to a sub-problem from being taken for one to the whole.
+static Thought *add_part(Search *search, const Search *inner, const char *label) {
+    Thought *part = thought_new(KIND_PART, inner->problem->text, graph_root(search->graph));
+    part->scope = g_strdup(label);
+    for (guint id = 1; id < inner->graph->thoughts->len; id++) {
+        Thought *thought = inner->graph->thoughts->pdata[id];
+        g_autofree char *within = thought->scope;
+        thought->scope = g_strjoin("/", label, within, NULL);
+    }
+    return graph_add(search->graph, part);
+}
+
+static void take_over(Search *search, Search *inner, const char *label) {
+    bool is_whole = inner->problem == search->problem;
+    graph_graft(search->graph, inner->graph,
+                is_whole ? graph_root(search->graph) : add_part(search, inner, label));
+    GHashTableIter each;
+    g_hash_table_iter_init(&each, inner->checks);
+    for (void *answer, *check; g_hash_table_iter_next(&each, &answer, &check);
+         g_hash_table_iter_steal(&each))
+        g_hash_table_insert(search->checks, answer, check);
+    if (is_whole) {
+        g_ptr_array_extend(search->answers, inner->answers, NULL, NULL);
+        search->solved |= inner->solved;
+        search->is_incomplete |= inner->is_incomplete;
+    }
+    json_array_extend(search->warnings, inner->warnings);
+    search->visited += inner->visited;
+    search->expanded += inner->expanded;
+    search->dropped_lines += inner->dropped_lines;
+    search->unscored += inner->unscored;
+    search_note_error(search, inner->failure);
+    search_note_error(search, inner->stop);
+}
+
+Thought *search_run_inside(Search *search, const Subsearch *wanted) {
+    g_autoptr(GError) error = NULL;
+    Spec spec;
+    bool is_read = spec_init(&spec, wanted->strategy, search->task, wanted->keys, &error);
+    spec.in_process = search->spec.in_process;
+    if (!is_read || !spec_check(&spec, &error)) {
+        search_note_error(search, error);
+        return NULL;
+    }
+    g_autoptr(Search) inner =
+        search_new(search->calls, wanted->problem ? wanted->problem : search->problem, &spec,
+                   &search->sampling);
+    inner->label = g_strjoin("/", wanted->label, search->label, NULL);
+    inner->person = search->person;
+    spec.strategy->search(inner);
+    Thought *result = answer_best(inner);
+    take_over(search, inner, wanted->label);
+    return result;
+}

@@ -1,0 +1,17 @@
+// Running a strategy: for the run, or inside another strategy.
+#pragma once
+
+#include "search/search.h"
+
+void search_run(Search *search);
+
+typedef struct {
+    const Strategy *strategy;
+    const char *keys;       // key=value,... or NULL
+    const char *label;      // another label gives other samples
+    const Problem *problem; // a sub-problem, of the same task; NULL for the search's own
+} Subsearch;
+
+// Runs it on the search's budget and store, and adds its thoughts to the graph. Returns its result,
+// or NULL. Answers to the search's own problem become candidates for the search's result too.
+Thought *search_run_inside(Search *search, const Subsearch *wanted);

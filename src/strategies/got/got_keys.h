@@ -1,0 +1,10 @@
+// The keys of `got`, which several of its files read.
+#pragma once
+
+#include "search/keys.h"
+
+typedef enum { SPLIT_BY_CODE, SPLIT_BY_MODEL } Splitter;
+
+extern const Key graph_key, split_key, size_key;
+
+const OperationGraph *spec_graph(const Spec *spec);

@@ -1,0 +1,63 @@
+#include "strategies/strategies.h"
+
+#include "base/error.h"
+#include "base/text.h"
+
+#define ADDRESS_OF(name) &name##_strategy,
+static const Strategy *const strategies[] = {STRATEGIES(ADDRESS_OF)};
+
+const Strategy *strategy_at(size_t index) {
+    return index < G_N_ELEMENTS(strategies) ? strategies[index] : NULL;
+}
+
+static bool read_spec(Spec *spec, const char *text, const Task *task, GError **error) {
+    const char *names[G_N_ELEMENTS(strategies) + 1] = {0};
+    for (size_t i = 0; i < G_N_ELEMENTS(strategies); i++)
+        names[i] = strategies[i]->name;
+    g_auto(GStrv) halves = g_strsplit(*text ? text : " ", ":", 2);
+    int index = text_index(g_strstrip(halves[0]), names);
+    return index < 0 ? fail_unknown(error, "strategy", halves[0], names)
+                     : spec_init(spec, strategies[index], task, halves[1], error);
+}
+
+bool spec_resolve(Spec *spec, const char *text, const Task *task, InProcess in_process,
+                  GError **error) {
+    bool is_read = read_spec(spec, text ? text : task->strategy->text, task, error);
+    spec->in_process = in_process;
+    return (is_read && spec_check(spec, error)) || (!text && yaml_locate(task->strategy, error));
+}
+
+// A default must suit some strategy's key of that name.
+static bool check_default(const Task *task, const char *name, const char *text, GError **error) {
+    g_autoptr(GPtrArray) names = g_ptr_array_new();
+    for (size_t i = 0; i < G_N_ELEMENTS(strategies); i++) {
+        const Key *const *keys = strategies[i]->keys;
+        if (key_find(keys, name))
+            return key_read(key_find(keys, name), task, text, &(double){0}, error);
+        for (; keys && *keys; keys++)
+            if (!g_ptr_array_find_with_equal_func(names, (*keys)->name, g_str_equal, NULL))
+                g_ptr_array_add(names, (char *)(*keys)->name);
+    }
+    g_ptr_array_add(names, NULL);
+    return fail_unknown(error, "parameter", name, (const char *const *)names->pdata);
+}
+
+static bool check_defaults(const Task *task, const Yaml *map, GError **error) {
+    for (guint i = 0; i < map->keys->len; i++) {
+        const Yaml *key = yaml_key(map, i);
+        if (!yaml_expect(yaml_item(map, i), YAML_TEXT, key->text, error))
+            return false;
+        if (!check_default(task, key->text, yaml_item(map, i)->text, error))
+            return yaml_locate(key, error);
+    }
+    return true;
+}
+
+bool spec_check_task(const Task *task, GError **error) {
+    for (guint i = 0; i < task->defaults->len; i++)
+        if (!check_defaults(task, task->defaults->pdata[i], error))
+            return false;
+    Spec spec;
+    return read_spec(&spec, task->strategy->text, task, error) ||
+           yaml_locate(task->strategy, error);
+}
