@@ -112,6 +112,7 @@ static Move move(const Case *problem, const char *state, const char *line) {
 }
 
 void reckon_task_set_rules(reckon_task *task, reckon_rules *rules, void *payload) {
-    task->rules = (OwnRules){{.name = "the program's", .move = move}, rules, payload};
+    task->rules =
+        (OwnRules){{.name = "the program's", .step = move, .is_foreign = true}, rules, payload};
     task->task->rules = task->task->reader.rules = rules ? &task->rules.rules : NULL;
 }

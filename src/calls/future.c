@@ -17,6 +17,15 @@ GError *scheduler_stop_reason(CallScheduler *calls) {
     return calls->stop ? g_error_copy(calls->stop) : NULL;
 }
 
+Future *future_new(CallScheduler *calls, GQueue *queue) {
+    Future *future = g_new0(Future, 1);
+    future->calls = calls;
+    g_ptr_array_add(calls->futures, future);
+    if (queue)
+        g_queue_push_tail(queue, future);
+    return future;
+}
+
 void future_set_under_way(Future *future) {
     HOLDING(&future->calls->monitor);
     future->calls->under_way++;

@@ -23,6 +23,8 @@ struct Future {
 
     Subprocess *command;
     SubprocessResult *result;
+
+    json_t *value; // of a computation
 };
 
 struct CallScheduler {
@@ -67,6 +69,8 @@ void scheduler_stop(CallScheduler *calls, GError *why);
 // A copy of the reason, or NULL.
 GError *scheduler_stop_reason(CallScheduler *calls);
 
+// Adds it to `queue` too, unless that is NULL.
+Future *future_new(CallScheduler *calls, GQueue *queue);
 // Makes the future ready. With `was_under_way`, the run may be freed as soon as this returns.
 void future_complete(Future *future, bool was_under_way);
 void future_set_under_way(Future *future);

@@ -177,9 +177,18 @@ SubprocessResult *journal_load_command(const Journal *journal, const char *key, 
     return result;
 }
 
-double journal_load_score(const Journal *journal, const char *key) {
+json_t *journal_load_value(const Journal *journal, const char *key) {
     g_autoptr(json_t) entries = journal->store ? store_get(journal->store, key, NULL) : NULL;
-    const json_t *score = json_object_get(json_object_get(entries, OUTCOME_POSITION), "score");
+    return json_incref(json_object_get(entries, OUTCOME_POSITION));
+}
+
+bool journal_save_value(const Journal *journal, const char *key, json_t *value, GError **error) {
+    return save_outcome(journal, key, json_incref(value), error);
+}
+
+double journal_load_score(const Journal *journal, const char *key) {
+    g_autoptr(json_t) value = journal_load_value(journal, key);
+    const json_t *score = json_object_get(value, "score");
     return json_is_number(score) ? json_number_value(score) : NAN;
 }
 

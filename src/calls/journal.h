@@ -35,6 +35,10 @@ bool journal_save_command(const Journal *journal, const char *key, const Subproc
 // NULL, with no error, when the store does not have it.
 SubprocessResult *journal_load_command(const Journal *journal, const char *key, GError **error);
 
+// What was computed. NULL when the store does not have it.
+json_t *journal_load_value(const Journal *journal, const char *key);
+bool journal_save_value(const Journal *journal, const char *key, json_t *value, GError **error);
+
 // A person's score. NAN when the store has none.
 double journal_load_score(const Journal *journal, const char *key);
 bool journal_save_score(const Journal *journal, const char *key, double score, GError **error);

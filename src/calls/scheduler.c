@@ -13,6 +13,7 @@ static void future_free(Future *future) {
     g_clear_error(&future->shortfall);
     subprocess_free(future->command);
     subprocess_result_free(future->result);
+    json_decref(future->value);
     g_free(future->key);
     g_free(future->digest);
     g_free(future->accounted);
@@ -58,14 +59,6 @@ CallScheduler *scheduler_new(Runtime *runtime, const SchedulerSetup *setup) {
     return calls;
 }
 
-static Future *add_future(CallScheduler *calls, GQueue *queue) {
-    Future *future = g_new0(Future, 1);
-    future->calls = calls;
-    g_ptr_array_add(calls->futures, future);
-    g_queue_push_tail(queue, future);
-    return future;
-}
-
 Future *scheduler_ask(CallScheduler *calls, ModelRole role, Request *request, const char *draw) {
     request->settings = model_options(calls->runtime->sources[role]->model)->settings;
     g_autofree char *context =
@@ -80,7 +73,7 @@ Future *scheduler_ask(CallScheduler *calls, ModelRole role, Request *request, co
     enum { SEED_DIGITS = 7 }; // 28 bits, which every service takes
     g_autofree char *seed = g_strndup(digest, SEED_DIGITS);
     request->seed = (guint32)g_ascii_strtoull(seed, NULL, 16);
-    future = add_future(calls, &calls->unadmitted);
+    future = future_new(calls, &calls->unadmitted);
     future->request = request;
     future->digest = digest;
     future->source = calls->runtime->sources[role];
@@ -89,7 +82,7 @@ Future *scheduler_ask(CallScheduler *calls, ModelRole role, Request *request, co
 }
 
 Future *scheduler_command(CallScheduler *calls, Subprocess *command) {
-    Future *future = add_future(calls, &calls->new_commands);
+    Future *future = future_new(calls, &calls->new_commands);
     future->command = command;
     return future;
 }
@@ -208,24 +201,6 @@ GPtrArray *scheduler_first_requests(const CallScheduler *calls) {
     return calls->first_requests;
 }
 
-static char *score_key(const CallScheduler *calls, const char *question) {
-    g_autofree char *text =
-        g_strdup_printf("person %" G_GUINT64_FORMAT " %s", calls->setup.seed, question);
-    return g_compute_checksum_for_string(G_CHECKSUM_SHA256, text, -1);
-}
-
-double scheduler_recall_score(CallScheduler *calls, const char *question) {
-    g_autofree char *key = score_key(calls, question);
-    return journal_load_score(&calls->journal, key);
-}
-
-void scheduler_remember_score(CallScheduler *calls, const char *question, double score) {
-    g_autofree char *key = score_key(calls, question);
-    GError *fault = NULL;
-    if (!journal_save_score(&calls->journal, key, score, &fault))
-        scheduler_stop(calls, fault);
-}
-
 static void wait_for(CallScheduler *calls, Future *future, GError **error) {
     scheduler_wait_for_either(calls, future, NULL);
     const GError *why = future->call.error ? future->call.error : future->shortfall;
@@ -243,6 +218,11 @@ const SubprocessResult *scheduler_wait_for_command(CallScheduler *calls, Future 
                                                    GError **error) {
     wait_for(calls, future, error);
     return future->result;
+}
+
+const json_t *scheduler_wait_for_value(CallScheduler *calls, Future *future, GError **error) {
+    wait_for(calls, future, error);
+    return future->value;
 }
 
 guint scheduler_samples_that_fit(CallScheduler *calls, const Request *request, guint most) {

@@ -43,6 +43,12 @@ Future *scheduler_ask(CallScheduler *calls, ModelRole role, Request *request, co
 // Takes the command.
 Future *scheduler_command(CallScheduler *calls, Subprocess *command);
 
+// Has `compute` answer the question on this thread, once in a run, and journals what it says. A
+// replay takes that from the store, if it is there.
+typedef json_t *Computation(const void *payload, GError **error);
+Future *scheduler_compute(CallScheduler *calls, const json_t *question, Computation *compute,
+                          const void *payload);
+
 // Waits until one of the two is ready, and returns it. Either may be NULL.
 Future *scheduler_wait_for_either(CallScheduler *calls, Future *first, Future *second);
 // The same, but until then it also returns any other future, once, as that becomes ready.
@@ -67,6 +73,8 @@ GPtrArray *scheduler_first_requests(const CallScheduler *calls);
 const Reply *scheduler_wait_for_reply(CallScheduler *calls, Future *future, GError **error);
 const SubprocessResult *scheduler_wait_for_command(CallScheduler *calls, Future *future,
                                                    GError **error);
+
+const json_t *scheduler_wait_for_value(CallScheduler *calls, Future *future, GError **error);
 
 // How many samples of the request, up to `most`, the problem's budget has room for.
 guint scheduler_samples_that_fit(CallScheduler *calls, const Request *request, guint most);

@@ -24,7 +24,7 @@ static bool choose(Columns *columns, const char *choice, GError **error) {
 
 bool columns_init(Columns *columns, const Task *task, const GPtrArray *inputs, const char *label,
                   GError **error) {
-    bool rules_can_grade = task->rules && task->rules->may_prove_right && !task->grade.argv;
+    bool rules_can_grade = task->rules && task->rules->extras.may_prove_right && !task->grade.argv;
     bool wants_none = g_strcmp0(label, "none") == 0;
     *columns = (Columns){task, json_object(), label ? label : task->label};
     columns->guesses_label = !columns->label && !task_has_check(task) && !task->grade.argv;

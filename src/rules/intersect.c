@@ -58,11 +58,13 @@ static GStrv make_up(GRand *random, guint size) {
     return sets;
 }
 
-const Rules intersect_rules = {.name = "intersect",
-                               .fields = 2,
-                               .tidy = tidy,
-                               .read_text = read_text,
-                               .judge = judge,
-                               .grade = grade,
-                               .make_up = make_up,
-                               .may_prove_right = true};
+const Rules intersect_rules = {
+    .name = "intersect",
+    .judge = judge,
+    .extras = {.fields = 2,
+               .tidy = tidy,
+               .read_text = read_text,
+               .grade = grade,
+               .make_up = make_up,
+               .may_prove_right = true},
+};

@@ -179,11 +179,13 @@ static bool lacks_proof(const Case *problem) {
     return !text_is_blank(json_text_at(problem->fields, "category"));
 }
 
-const Rules keywords_rules = {.name = "keywords",
-                              .tidy = tidy,
-                              .read_text = read_text,
-                              .judge = judge,
-                              .grade = grade,
-                              .may_prove_right = true,
-                              .lacks_proof = lacks_proof,
-                              .judges_merges = true};
+const Rules keywords_rules = {
+    .name = "keywords",
+    .judge = judge,
+    .extras = {.tidy = tidy,
+               .read_text = read_text,
+               .grade = grade,
+               .may_prove_right = true,
+               .lacks_proof = lacks_proof,
+               .judges_merges = true},
+};

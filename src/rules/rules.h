@@ -1,21 +1,21 @@
 // Exact knowledge of one domain. Rules verify and keep the books; they never look ahead.
 #pragma once
 
-#include "base/json.h"
+#include "rules/extras.h"
 
 #include <stdbool.h>
 
 typedef struct Rules Rules;
 
 // One problem, or a part of one, as the rules see it.
-typedef struct {
+struct Case {
     const Rules *rules;
     json_t *fields;           // name to text
     char *const *names;       // of the required fields, in the task's order
     const char *start;        // the first state, under rules with steps
     const char *const *parts; // the answers that the one being judged was merged from, or NULL
     bool may_overwrite;       // a step may undo earlier ones
-} Case;
+};
 
 // Of whole answers, in rising order of worth.
 typedef enum { RULING_WRONG, RULING_NO_FAULT_FOUND, RULING_RIGHT } RulingKind;
@@ -30,6 +30,7 @@ typedef enum {
     MOVE_NONE,    // the line is not a step at all
     MOVE_ILLEGAL, // `reason` says why
     MOVE_LEGAL,
+    MOVE_BROKEN, // the rules could not tell, and `reason` says why
 } MoveKind;
 
 typedef struct {
@@ -44,59 +45,18 @@ typedef struct {
     double confidence;   // the model's own, under rules that weigh steps
 } Move;
 
-typedef enum { TRACE_DFS, TRACE_BFS, TRACE_RANDOM } TraceStyle;
-typedef enum { LENGTH_SHORT, LENGTH_NORMAL, LENGTH_LONG } TraceLength;
-
-// For Algorithm of Thoughts. Each is optional.
-typedef struct {
-    // These two do solve the problem, so they serve examples and comparisons, never the search.
-    char *(*write_example)(const char *start, TraceStyle style, TraceLength length);
-    guint (*count_plain_dfs)(const char *start);
-    // Further steps from `state` that the line which led to it takes in shorthand.
-    GStrv (*implied_steps)(const char *state, const char *line);
-    // The step to start from, of those suggested in `lines`, or NULL. Such a trace is one chain.
-    char *(*choose_opening)(const Case *problem, char *const *lines);
-    bool (*is_too_early_to_answer)(const char *state);
-} TraceRules;
-
-// Every function that returns a string returns a new one. All are thread-safe, and all optional.
+// Every function is optional and thread-safe, and returns new strings.
 struct Rules {
     const char *name;
-    guint fields; // how many the input must have, if more than one
-    // Puts the fields in a standard form, or fails with what is wrong with them.
-    bool (*tidy)(const Case *problem, GError **error);
-
-    // The answer in one line of a reply, or in all of it, in a standard spelling; or NULL.
-    char *(*read_line)(const char *line);
-    char *(*read_text)(const char *text, bool is_marked);
-    Ruling (*judge)(const Case *problem, const char *answer);
-    // After the search: {"correct", metrics...}, or NULL if it cannot tell. The answer and the
-    // label may be NULL.
-    json_t *(*grade)(const Case *problem, const char *answer, const char *label, GError **error);
-    bool may_prove_right;                     // `judge` can say RULING_RIGHT
-    bool (*lacks_proof)(const Case *problem); // but not of this problem
-    bool judges_merges;       // it goes by the parts of a merged answer, where it is given them
-    bool answer_is_last_step; // the step at the depth limit is the answer, not one before it
-
     // The state before any step, or NULL with an error that says what is wrong with the input.
     char *(*start)(const char *input, GError **error);
-    Move (*move)(const Case *problem, const char *state, const char *line);
+    // A search takes it through task/step.h.
+    Move (*step)(const Case *problem, const char *state, const char *line);
     // The grammar of steps: every legal one, in an order that says nothing of their worth.
-    GStrv (*legal_steps)(const char *state);
-    // The answer that these legal steps, the last of them final, amount to.
-    char *(*compose)(const char *start, const char *const *steps);
-    // An unfinished state as an answer, where part of one is worth having.
-    char *(*answer_so_far)(const char *state);
-    // What to judge in place of the whole state. One that is hopeless makes the state so.
-    GStrv (*aspects)(const char *state);
-    guint most_aspects;
-    bool weighs_steps; // steps come with confidences, which add up and rank them
-    TraceRules trace;
-
-    // These two look ahead, so they serve evaluation and never the search.
-    bool (*can_be_solved)(const char *state, const char *label);
-    // The required fields of a random problem, in order. `size` is 0 for the usual one.
-    GStrv (*make_up)(GRand *random, guint size);
+    GStrv (*moves)(const char *state);
+    Ruling (*judge)(const Case *problem, const char *answer);
+    bool is_foreign; // it is not built in, so what it says is journalled
+    RulesExtras extras;
 };
 
 const Rules *rules_find(const char *name, GError **error);

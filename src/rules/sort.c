@@ -35,10 +35,12 @@ static GStrv make_up(GRand *random, guint size) {
     return g_strdupv((char *[]){list, NULL});
 }
 
-const Rules sort_rules = {.name = "sort",
-                          .tidy = tidy,
-                          .read_text = integers_read,
-                          .judge = judge,
-                          .grade = grade,
-                          .make_up = make_up,
-                          .may_prove_right = true};
+const Rules sort_rules = {
+    .name = "sort",
+    .judge = judge,
+    .extras = {.tidy = tidy,
+               .read_text = integers_read,
+               .grade = grade,
+               .make_up = make_up,
+               .may_prove_right = true},
+};

@@ -79,8 +79,8 @@ static Ruling judge(const Case *problem, const char *answer) {
     return ruling;
 }
 
-const Rules writing_rules = {.name = "writing",
-                             .tidy = tidy,
-                             .judge = judge,
-                             .may_prove_right = true,
-                             .answer_is_last_step = true};
+const Rules writing_rules = {
+    .name = "writing",
+    .judge = judge,
+    .extras = {.tidy = tidy, .may_prove_right = true, .answer_is_last_step = true},
+};

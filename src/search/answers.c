@@ -27,7 +27,7 @@ static GStrv merged_answers(const Thought *answer) {
 }
 
 static bool judges_merges(const Search *search) {
-    return search->task->rules && search->task->rules->judges_merges;
+    return search->task->rules && search->task->rules->extras.judges_merges;
 }
 
 Check *answer_start_check(Search *search, const Problem *problem, Thought *answer) {

@@ -32,7 +32,7 @@ void estimate_count(CostEstimate *estimate, double calls, double samples_each) {
 void estimate_count_judging(CostEstimate *estimate, double times, double thoughts, bool of_states) {
     const Spec *spec = estimate->spec;
     const Rules *rules = spec->task->rules;
-    double aspects = of_states && rules && rules->aspects ? rules->most_aspects : 1;
+    double aspects = of_states && rules && rules->extras.aspects ? rules->extras.most_aspects : 1;
     if (spec_count(spec, &evaluate_key) == EVALUATE_VOTE)
         estimate_count(estimate, thoughts > 1 ? times : 0, spec_count(spec, &votes_key));
     else

@@ -71,7 +71,7 @@ static void ask_about(Evaluation *evaluation, Thought *thought) {
                          .state = state_text(thought),
                          .draft = thought->answer ? thought->answer : thought->text};
     g_auto(GStrv) aspects =
-        thought->state && rules->aspects ? rules->aspects(thought->state) : NULL;
+        thought->state && rules->extras.aspects ? rules->extras.aspects(thought->state) : NULL;
     for (char **aspect = aspects; aspect && *aspect; aspect++) {
         bindings.state = *aspect;
         g_array_append_val(evaluation->questions, ((Question){ask_for_verdict(context, bindings),

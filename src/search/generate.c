@@ -21,7 +21,8 @@ const char *state_text(const Thought *thought) {
 
 guint generate_levels(const Spec *spec) {
     const Task *task = spec->task;
-    bool ends_at_depth = task_has_steps(task) || (task->rules && task->rules->answer_is_last_step);
+    bool ends_at_depth =
+        task_has_steps(task) || (task->rules && task->rules->extras.answer_is_last_step);
     return spec_count(spec, &depth_key) + !ends_at_depth;
 }
 
@@ -40,7 +41,7 @@ Ask *generate_start(Search *search, const Thought *parent) {
                                       samples ? k : spec_count(spec, &proposals_key));
     if (spec_count(spec, &grammar_key)) {
         request->want = WANT_LINES;
-        request->choices = search->task->rules->legal_steps(parent->state);
+        request->choices = search->task->rules->moves(parent->state);
         request->lines = prompt == PROMPT_SAMPLE ? 1 : MIN(k, g_strv_length(request->choices));
     }
     return search_ask(search, AS_GENERATOR, prompt, request, "");
@@ -61,7 +62,7 @@ static void add_child(const Reading *reading, Thought *thought) {
 static char *compose_answer(const Problem *problem, const Thought *last) {
     g_autofree char *joined = state_steps(last);
     g_auto(GStrv) steps = g_strsplit(joined, "\n", -1);
-    return problem->task->rules->compose(problem->start, (const char *const *)steps);
+    return problem->task->rules->extras.compose(problem->start, (const char *const *)steps);
 }
 
 Thought *thought_from_move(const Problem *problem, Move *move, const char *line, Thought *parent) {
@@ -79,7 +80,7 @@ Thought *thought_from_move(const Problem *problem, Move *move, const char *line,
 
 // NULL when the rules see no step in the line.
 static Thought *read_line(const Reading *reading, const char *line) {
-    const Search *search = reading->search;
+    Search *search = reading->search;
     bool has_steps = task_has_steps(search->task);
     g_autofree char *marked = has_steps ? NULL : prose_marked_answer(line);
     if (prose_is_answer_line(line) || !text_is_blank(marked))
@@ -90,14 +91,14 @@ static Thought *read_line(const Reading *reading, const char *line) {
     // With no way back, a later step is the only way to mend an earlier one.
     facts.may_overwrite =
         spec_takes(&search->spec, &backtrack_key) && !spec_is_on(&search->spec, &backtrack_key);
-    g_auto(Move) move = facts.rules->move(&facts, reading->parent->state, line);
+    g_auto(Move) move = search_step(search, &facts, reading->parent->state, line);
     return move.kind == MOVE_NONE
                ? NULL
                : thought_from_move(search->problem, &move, line, reading->parent);
 }
 
 static bool weighs_steps(const Search *search) {
-    return search->task->rules && search->task->rules->weighs_steps;
+    return search->task->rules && search->task->rules->extras.weighs_steps;
 }
 
 // Reads up to `most` usable steps, one a line. Repeats and illegal ones do not count towards it.

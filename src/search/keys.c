@@ -4,7 +4,7 @@
 #include "base/limits.h"
 
 static bool has_grammar(const Task *task) {
-    return task->rules && task->rules->legal_steps;
+    return task->rules && task->rules->moves;
 }
 
 static double usual_scorer(const Spec *spec) {
@@ -46,7 +46,7 @@ static const char *grammar_lacks(const Spec *spec) {
 
 static const char *oracle_lacks(const Spec *spec) {
     const Rules *rules = spec->task->rules;
-    return spec_is_on(spec, &oracle_key) && !(rules && rules->answer_so_far)
+    return spec_is_on(spec, &oracle_key) && !(rules && rules->extras.answer_so_far)
                ? "oracle=on needs rules that can grade an unfinished state"
                : NULL;
 }

@@ -5,6 +5,7 @@
 #include "base/text.h"
 #include "read/reply_cleanup.h"
 #include "search/cost_estimate.h"
+#include "task/step.h"
 
 #include <math.h>
 
@@ -97,6 +98,14 @@ void search_note_error(Search *search, const GError *error) {
     } else if (error && !search->stop) {
         search->stop = g_error_copy(error);
     }
+}
+
+Move search_step(Search *search, const Case *facts, const char *state, const char *line) {
+    g_autoptr(GError) error = NULL;
+    Move move = step_wait(step_start(search->calls, search->task, facts, state, line),
+                          search->calls, &error);
+    search_note_error(search, error);
+    return move;
 }
 
 const Reply *search_wait(Search *search, Ask *ask) {

@@ -79,6 +79,9 @@ bool search_may_reach_cap(const Search *search);
 // Ends the search, unless the error is NULL or costs only one thought.
 void search_note_error(Search *search, const GError *error);
 
+// What the rules make of the line. Broken rules end the search.
+Move search_step(Search *search, const Case *facts, const char *state, const char *line);
+
 // The task's prompt about `problem`, which is the search's or a part of it, as a request for
 // `samples` replies: to be adjusted and then asked.
 Request *search_request(const Search *search, const Problem *problem, PromptId prompt,

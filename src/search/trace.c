@@ -56,7 +56,7 @@ Trace *trace_new(const Problem *problem, Thought *root, const char *text) {
                      .root = root,
                      .cursor = root,
                      .has_levels = text && pattern_matches(&sublevel, text),
-                     .is_chain = rules && rules->trace.choose_opening &&
+                     .is_chain = rules && rules->extras.trace.choose_opening &&
                                  !(text && pattern_matches(&sublevel, text)),
                      .thoughts = g_ptr_array_new_with_free_func((GDestroyNotify)thought_free),
                      .by_number = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, NULL),
@@ -156,7 +156,7 @@ static void arrive_at(Trace *trace, const Line *line, Thought *thought) {
 static GPtrArray *possible_parents(const Trace *trace, Thought *stated, guint *on_the_way) {
     GPtrArray *parents = g_ptr_array_new();
     g_ptr_array_add(parents, stated);
-    bool fits_anywhere = trace->problem->task->rules->trace.choose_opening != NULL;
+    bool fits_anywhere = trace->problem->task->rules->extras.trace.choose_opening != NULL;
     for (Thought *at = trace->cursor; at && !fits_anywhere && parents->len < MOST_PARENTS_TRIED;
          at = thought_parent(at))
         if (can_go_on(at) && at != stated)
@@ -171,7 +171,8 @@ static GPtrArray *possible_parents(const Trace *trace, Thought *stated, guint *o
 
 static Move try_move(const Trace *trace, const Thought *parent, const char *text) {
     Case facts = problem_case(trace->problem);
-    return facts.rules->move(&facts, parent->state, text);
+    return trace->search ? search_step(trace->search, &facts, parent->state, text)
+                         : facts.rules->step(&facts, parent->state, text);
 }
 
 // Best is a state from which the step leads where the line says that it does.
@@ -201,7 +202,7 @@ static Thought *take_step(Trace *trace, Thought *parent, const char *text) {
 }
 
 static Thought *read_verified_step(Trace *trace, const Line *line) {
-    const TraceRules *rules = &trace->problem->task->rules->trace;
+    const TraceRules *rules = &trace->problem->task->rules->extras.trace;
     if (trace->is_chain && trace->cursor->kind == KIND_ANSWER)
         return NULL;
     Thought *step =
@@ -279,7 +280,7 @@ Thought *trace_read_conclusion(Trace *trace, const char *reply) {
     g_autofree char *marked = prose_marked_answer(reply);
     g_autofree char *answer = answer_read(&task->reader, reply);
     // Unmarked, the last line of arithmetic is only a step.
-    bool may_be_a_step = !marked && task->rules && task->rules->read_line;
+    bool may_be_a_step = !marked && task->rules && task->rules->extras.read_line;
     if (!answer || (may_be_a_step && !is_proved(trace->problem, answer)))
         return NULL;
     Thought *parent =

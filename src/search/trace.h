@@ -3,14 +3,13 @@
 // parent when the numbers do not.
 #pragma once
 
-#include "graph/graph.h"
-#include "model/request.h"
-#include "task/problem.h"
+#include "search/search.h"
 
 #define TRACE_DEAD_END " (dead end)"
 
 typedef struct {
     const Problem *problem;
+    Search *search; // NULL while a back end watches a reply, which it does for built-in rules only
     Thought *root;
     bool is_chain;          // each step follows the one before, whatever its number
     bool has_levels;        // some step is numbered under another

@@ -16,8 +16,8 @@ static Thought *deepest(const GPtrArray *states) {
 
 static double sum_of_metrics(const Search *search, const Thought *state) {
     Case facts = problem_case(search->problem);
-    g_autofree char *answer = facts.rules->answer_so_far(state->state);
-    g_autoptr(json_t) grade = facts.rules->grade(&facts, answer, search->oracle_label, NULL);
+    g_autofree char *answer = facts.rules->extras.answer_so_far(state->state);
+    g_autoptr(json_t) grade = facts.rules->extras.grade(&facts, answer, search->oracle_label, NULL);
     double sum = 0;
     const char *name;
     json_t *metric;
@@ -47,10 +47,10 @@ static Thought *favourite_of_oracle(Search *search, const GPtrArray *states) {
 
 void choose_among_states(Search *search, const GPtrArray *states) {
     const Rules *rules = search->task->rules;
-    if (!rules || !rules->answer_so_far || (answer_best(search) && !search->oracle_label))
+    if (!rules || !rules->extras.answer_so_far || (answer_best(search) && !search->oracle_label))
         return;
     Thought *state = search->oracle_label ? favourite_of_oracle(search, states) : deepest(states);
     if (state && !state->answer)
-        state->answer = rules->answer_so_far(state->state);
+        state->answer = rules->extras.answer_so_far(state->state);
     answer_choose(search, state);
 }

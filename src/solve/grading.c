@@ -57,11 +57,11 @@ static guint first_wrong_line(const Case *facts, const char *text, const char *l
     g_autofree char *state = g_strdup(facts->start);
     guint steps = 0;
     for (char **line = items.lines; *line && !prose_is_answer_line(*line); line++) {
-        g_auto(Move) move = facts->rules->move(facts, state, *line);
+        g_auto(Move) move = facts->rules->step(facts, state, *line);
         if (move.kind == MOVE_NONE)
             continue;
         steps++;
-        if (move.kind == MOVE_ILLEGAL || !facts->rules->can_be_solved(move.state, label))
+        if (move.kind == MOVE_ILLEGAL || !facts->rules->extras.can_be_solved(move.state, label))
             return steps;
         g_free(state);
         state = g_steal_pointer(&move.state);
@@ -79,7 +79,7 @@ static guint first_wrong_level(const Graph *graph, const Case *facts, const char
         bool is_step =
             thought->state || (thought->kind == KIND_STEP && thought->status >= THOUGHT_INVALID);
         if (is_step && parent->state && parent->hops >= step &&
-            facts->rules->can_be_solved(parent->state, label))
+            facts->rules->extras.can_be_solved(parent->state, label))
             step = parent->hops + 1;
     }
     return step;
@@ -112,9 +112,9 @@ static guint first_wrong_round(const Search *search, const Thought *result) {
 static guint first_wrong_step(const Search *search, const char *label) {
     Case facts = problem_case(search->problem);
     const Thought *result = answer_best(search);
-    if (!facts.rules || !facts.rules->can_be_solved)
+    if (!facts.rules || !facts.rules->extras.can_be_solved)
         return facts.rules && result ? first_wrong_round(search, result) : 0;
-    if (!facts.rules->can_be_solved(facts.start, label))
+    if (!facts.rules->extras.can_be_solved(facts.start, label))
         return 0;
     guint level = first_wrong_level(search->graph, &facts, label);
     return level || !result ? level : first_wrong_line(&facts, result->text, label);

@@ -19,7 +19,7 @@ static const Key length_key = {"length", LENGTH_NORMAL, .words = WORDS("short", 
 
 static const TraceRules *trace_rules(const Task *task) {
     static const TraceRules none;
-    return task->rules ? &task->rules->trace : &none;
+    return task->rules ? &task->rules->extras.trace : &none;
 }
 
 static const char *examples_lack(const Spec *spec) {
@@ -55,9 +55,9 @@ static Thought *find_opening(Search *search) {
     g_autofree char *text = usable_text(search_wait(search, ask)->samples);
     g_auto(Items) items = prose_items(text, true);
     Case facts = problem_case(search->problem);
-    g_autofree char *step = facts.rules->trace.choose_opening(&facts, items.lines);
+    g_autofree char *step = facts.rules->extras.trace.choose_opening(&facts, items.lines);
     if (step) {
-        g_auto(Move) move = facts.rules->move(&facts, root->state, step);
+        g_auto(Move) move = search_step(search, &facts, root->state, step);
         return search_add(search, thought_from_move(search->problem, &move, step, root), ask, 0);
     }
     Thought *unusable = search_unusable(ask, 0, KIND_STEP, root);
@@ -177,6 +177,7 @@ static void search_aot(Search *search) {
     const Sample *sample = search_wait(search, ask)->samples;
     g_autofree char *text = usable_text(sample);
     g_autoptr(Trace) trace = trace_new(search->problem, start, text);
+    trace->search = search;
     g_auto(GStrv) lines = g_strsplit(text, "\n", -1);
     for (char **line = lines; *line; line++)
         trace_read_line(trace, *line);

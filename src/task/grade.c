@@ -15,8 +15,9 @@ static json_t *verdict(bool correct) {
 static json_t *grade_by_rules(const Problem *problem, const char *answer, const char *label,
                               GError **error) {
     Case facts = problem_case(problem);
-    return facts.rules && facts.rules->grade ? facts.rules->grade(&facts, answer, label, error)
-                                             : NULL;
+    return facts.rules && facts.rules->extras.grade
+               ? facts.rules->extras.grade(&facts, answer, label, error)
+               : NULL;
 }
 
 // As a spreadsheet in another locale writes them: 2,5 or 1 250.
@@ -78,7 +79,7 @@ Grading grade_start(CallScheduler *calls, const Problem *problem, const char *an
     if (grade)
         return (Grading){grade};
     // Rules that prove an answer right know better than a label, which is only one right answer.
-    if (label && !(task->rules && task->rules->may_prove_right))
+    if (label && !(task->rules && task->rules->extras.may_prove_right))
         return (Grading){verdict(equals_label(&task->reader, answer, label))};
     if (!answer)
         return (Grading){verdict(false)};

@@ -185,7 +185,7 @@ bool problem_finish(Problem *problem, GError **error) {
             return fail(error, ERROR_USAGE, "the input lacks the field '%s'", *field);
     }
     Case facts = problem_case(problem);
-    if (rules && rules->tidy && !rules->tidy(&facts, error))
+    if (rules && rules->extras.tidy && !rules->extras.tidy(&facts, error))
         return false;
     spell_out(problem);
     g_clear_pointer(&problem->start, g_free);
@@ -210,7 +210,8 @@ Case problem_case(const Problem *problem) {
 bool problem_has_exact_check(const Problem *problem) {
     const Task *task = problem->task;
     Case facts = problem_case(problem);
-    bool rules_cannot = facts.rules && facts.rules->lacks_proof && facts.rules->lacks_proof(&facts);
+    bool rules_cannot =
+        facts.rules && facts.rules->extras.lacks_proof && facts.rules->extras.lacks_proof(&facts);
     return task_has_exact_check(task) &&
            (!rules_cannot || task->check.argv || task->checker.passes);
 }

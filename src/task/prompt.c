@@ -179,7 +179,7 @@ static void add_turn(Request *request, const Problem *problem, const char *steps
 
 // The task's own traces, or else those that its rules write for its examples.
 static void add_traces(Request *request, const Task *task, const Bindings *bindings) {
-    bool generates = !task->traces && task->rules && task->rules->trace.write_example;
+    bool generates = !task->traces && task->rules && task->rules->extras.trace.write_example;
     const Yaml *list = generates ? task->examples : task->traces;
     for (guint i = 0; list && i < list->items->len; i++) {
         const Yaml *entry = yaml_item(list, i);
@@ -190,8 +190,8 @@ static void add_traces(Request *request, const Task *task, const Bindings *bindi
         g_autofree char *trace =
             generates ? NULL : g_strchomp(g_strdup(yaml_get(entry, "trace")->text));
         if (generates && problem->start)
-            trace = task->rules->trace.write_example(problem->start, bindings->trace_style,
-                                                     bindings->trace_length);
+            trace = task->rules->extras.trace.write_example(problem->start, bindings->trace_style,
+                                                            bindings->trace_length);
         if (trace)
             add_turn(request, problem, steps, trace);
     }

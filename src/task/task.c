@@ -8,12 +8,12 @@ bool task_has_check(const Task *task) {
 }
 
 bool task_has_exact_check(const Task *task) {
-    return task->goal == GOAL_PASS && ((task->rules && task->rules->may_prove_right) ||
+    return task->goal == GOAL_PASS && ((task->rules && task->rules->extras.may_prove_right) ||
                                        task->check.argv || task->checker.passes);
 }
 
 bool task_has_steps(const Task *task) {
-    return task->rules && task->rules->move;
+    return task->rules && task->rules->step;
 }
 
 PromptId task_prompt(const Task *task, const char *name) {

@@ -258,8 +258,8 @@ bool task_apply_keys(Task *task, const Yaml *root, const char *folder, GError **
         if (entry.value && keys[i].set && !keys[i].set(&entry, error))
             return false;
     }
-    if (task->rules && task->rules->fields > g_strv_length(task->fields))
+    if (task->rules && task->rules->extras.fields > g_strv_length(task->fields))
         return yaml_fail(root, error, "the rules %s need %u fields in input", task->rules->name,
-                         task->rules->fields);
+                         task->rules->extras.fields);
     return prompts_check_use(task, yaml_get(root, "prompts"), error);
 }

@@ -36,7 +36,7 @@ static void steps_are_read_as_models_write_them(void **state) {
     };
     int failures = 0;
     for (size_t i = 0; i < G_N_ELEMENTS(rows); i++) {
-        g_auto(Move) move = rules->move(NULL, rows[i][0], rows[i][1]);
+        g_auto(Move) move = rules->step(NULL, rows[i][0], rows[i][1]);
         failures += differs(rows[i][1], move.state ? move.state : move.reason, rows[i][2]);
     }
     assert_int_equal(failures, 0);
@@ -104,15 +104,15 @@ static void any_walk_through_legal_steps_composes_to_its_last_number(void **unus
         g_autofree char *state = g_strdup(start);
         g_auto(GStrv) path = g_new0(char *, 4);
         for (int depth = 0; depth < 3; depth++) {
-            g_auto(GStrv) legal = rules->legal_steps(state);
+            g_auto(GStrv) legal = rules->moves(state);
             path[depth] = g_strdup(legal[g_rand_int_range(random, 0, (int)g_strv_length(legal))]);
-            g_auto(Move) move = rules->move(NULL, state, path[depth]);
+            g_auto(Move) move = rules->step(NULL, state, path[depth]);
             assert_int_equal(differs(state, move.text, path[depth]), 0);
             assert_int_equal(move.last, depth == 2);
             g_free(state);
             state = g_steal_pointer(&move.state);
         }
-        g_autofree char *answer = rules->compose(start, (const char *const *)path);
+        g_autofree char *answer = rules->extras.compose(start, (const char *const *)path);
         g_auto(Ruling) ruling = rules->judge(&(Case){.start = start}, answer);
         g_autofree char *expected = g_strdup_printf("it makes %s, not 24", state);
         assert_int_equal(differs(answer, ruling.fault, g_str_equal(state, "24") ? NULL : expected),
