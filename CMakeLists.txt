@@ -57,14 +57,14 @@ endfunction()
 embed(task_files tasks)
 embed(web_files web)
 
-set(program_folders "/src/(render|eval|server|cli)/")
+set(program_folders "/src/(server|cli)/")
 file(GLOB_RECURSE sources CONFIGURE_DEPENDS src/*.c)
 set(core_sources ${sources})
 list(FILTER core_sources EXCLUDE REGEX "(${program_folders}|/src/model/local/)[^/]*$")
-add_library(core OBJECT ${core_sources} task_files.c)
+add_library(core OBJECT ${core_sources} task_files.c web_files.c)
 target_include_directories(core PUBLIC include src)
 target_link_libraries(core PUBLIC PkgConfig::GLIB PkgConfig::LIBRARIES Threads::Threads m
-                                  ${CMAKE_DL_LIBS})
+                                  ${CMAKE_DL_LIBS} ${CSV_LIBRARY})
 
 add_library(libreckon SHARED)
 target_link_libraries(libreckon PRIVATE core)
@@ -77,8 +77,8 @@ set_target_properties(libreckon PROPERTIES OUTPUT_NAME reckon EXPORT_NAME reckon
 set(program_sources ${sources})
 list(FILTER program_sources INCLUDE REGEX "${program_folders}[^/]*$")
 list(FILTER program_sources EXCLUDE REGEX "/main\\.c$")
-add_library(program OBJECT ${program_sources} web_files.c)
-target_link_libraries(program PUBLIC core PkgConfig::MICROHTTPD ${CSV_LIBRARY})
+add_library(program OBJECT ${program_sources})
+target_link_libraries(program PUBLIC core PkgConfig::MICROHTTPD)
 add_executable(reckon src/cli/main.c)
 target_link_libraries(reckon PRIVATE program core)
 

@@ -24,6 +24,9 @@
  * Compatibility
  * - Options are set by name, and the library allocates every struct declared here. So later
  *   versions can add options, members and enum values: allow for values that you do not know.
+ * - The exception is a table of callbacks, which you fill in. Set its `version` to
+ *   RECKON_TABLE_VERSION and leave what you do not need NULL. The library copies it, and calls its
+ *   `destroy`, if any, on the payload once that is no longer needed.
  */
 #ifndef RECKON_H
 #define RECKON_H
@@ -41,6 +44,13 @@ extern "C" {
 /* [any] "MAJOR.MINOR.PATCH", for good. */
 RECKON_API const char *reckon_version(void);
 
+/* [any] The back ends of this build, and what the in-process one will run on. Lent for good. */
+RECKON_API const char *reckon_back_ends(void);
+/* [any] The strategies' names from index 0, then NULL. Lent for good. */
+RECKON_API const char *reckon_strategy_at(size_t index);
+
+#define RECKON_TABLE_VERSION 1
+
 /* Errors */
 
 typedef enum {
@@ -53,6 +63,17 @@ typedef struct reckon_error reckon_error;
 
 /* [any] Lent until the error is freed. */
 RECKON_API const char *reckon_error_message(const reckon_error *error);
+typedef enum {
+    RECKON_CAUSE_INPUT,
+    RECKON_CAUSE_MODEL,
+    RECKON_CAUSE_CONTEXT, /* a prompt does not fit the model's */
+    RECKON_CAUSE_CHECK,
+    RECKON_CAUSE_STORE,
+    RECKON_CAUSE_OTHER
+} reckon_cause;
+
+/* [any] */
+RECKON_API reckon_cause reckon_error_cause(const reckon_error *error);
 /* [owner] */
 RECKON_API void reckon_error_free(reckon_error *error);
 
@@ -89,6 +110,9 @@ RECKON_API reckon_options *reckon_options_new(void);
  * adds caps; any other option is replaced. */
 RECKON_API reckon_code reckon_options_set(reckon_options *options, const char *name,
                                           const char *value, reckon_error **error);
+/* [owner] The same, for a program's own default: the user's config file comes before it. */
+RECKON_API reckon_code reckon_options_set_default(reckon_options *options, const char *name,
+                                                  const char *value, reckon_error **error);
 /* [owner] */
 RECKON_API void reckon_options_free(reckon_options *options);
 
@@ -122,6 +146,19 @@ typedef reckon_finish reckon_model(const reckon_request *request, reckon_reply *
 RECKON_API void reckon_options_set_model(reckon_options *options, const char *name,
                                          reckon_model *model, void *payload);
 
+typedef struct {
+    int version;
+    void *payload;
+    void (*destroy)(void *payload);
+    reckon_model *write;
+} reckon_model_table;
+
+/* [owner] The same with a table, whose payload lives until the options and their engines are freed.
+ */
+RECKON_API reckon_code reckon_options_use_model(reckon_options *options, const char *name,
+                                                const reckon_model_table *table,
+                                                reckon_error **error);
+
 /* The engine: a model, a store, and a budget that its runs share */
 
 typedef struct reckon_engine reckon_engine;
@@ -132,8 +169,22 @@ typedef struct reckon_engine reckon_engine;
  * and loaded on its first call. */
 RECKON_API reckon_code reckon_engine_open(reckon_engine **engine, const reckon_options *options,
                                           reckon_error **error);
+/* [any] The same for a further model, with the store and the budget of `host`. Free it first. */
+RECKON_API reckon_code reckon_engine_open_beside(reckon_engine **engine, const reckon_engine *host,
+                                                 const reckon_options *options,
+                                                 reckon_error **error);
 /* [owner] Free its runs first. */
 RECKON_API void reckon_engine_free(reckon_engine *engine);
+
+typedef struct {
+    const char *model;
+    const char *store; /* its path, or NULL */
+    int64_t concurrency;
+    bool replay;
+} reckon_engine_info;
+
+/* [any] Lent until the engine is freed. */
+RECKON_API const reckon_engine_info *reckon_engine_describe(const reckon_engine *engine);
 
 /* Tasks */
 
@@ -142,8 +193,31 @@ typedef struct reckon_task reckon_task;
 /* [any] `source` is the name of a built-in task or the path of a YAML file. */
 RECKON_API reckon_code reckon_task_load(reckon_task **task, const char *source,
                                         reckon_error **error);
+/* [any] From the YAML or JSON text of a task file, as if that were in the current folder. */
+RECKON_API reckon_code reckon_task_parse(reckon_task **task, const char *name, const char *text,
+                                         reckon_error **error);
 /* [owner] Free its runs first. */
 RECKON_API void reckon_task_free(reckon_task *task);
+
+/* [any] The built-in tasks' names from index 0, then NULL. Lent for good. */
+RECKON_API const char *reckon_task_builtin_at(size_t index);
+/* [any] A built-in task's file, or for NULL the one that every task starts from. NULL for an
+ * unknown name. Lent for good. */
+RECKON_API const char *reckon_task_builtin_text(const char *name);
+
+typedef struct {
+    const char *name;
+    const char *description;
+    const char *strategy; /* its own */
+} reckon_task_info;
+
+/* [any] Lent until the task is freed. */
+RECKON_API const reckon_task_info *reckon_task_describe(const reckon_task *task);
+/* [owner] Before the task has a run. Makes a shell command its check, as --check does. */
+RECKON_API reckon_code reckon_task_set_command(reckon_task *task, const char *command,
+                                               reckon_error **error);
+/* [any] Fails when its check command cannot be run. Solving finds that out too. */
+RECKON_API reckon_code reckon_task_verify(const reckon_task *task, reckon_error **error);
 
 typedef enum {
     RECKON_CHECK_FAIL,
@@ -160,7 +234,8 @@ typedef enum {
     RECKON_STEP_NONE,    /* the line is no step */
     RECKON_STEP_ILLEGAL, /* the reply's text says why */
     RECKON_STEP_LEGAL,   /* the reply's text is the state after it; equal states merge */
-    RECKON_STEP_FINAL    /* the reply's text is the answer */
+    RECKON_STEP_FINAL,   /* the reply's text is the answer */
+    RECKON_STEP_BROKEN   /* it could not tell: the run stops with RECKON_FAILED */
 } reckon_step;
 
 /* Judges one line of a model's reply as a step from `state`. The first state is the input. It may
@@ -177,6 +252,18 @@ RECKON_API void reckon_task_set_checker(reckon_task *task, reckon_checker *check
 /* [owner] Before the task has a run. They replace all of the task's built-in rules, its
  * check of answers too, so give a checker with them. */
 RECKON_API void reckon_task_set_rules(reckon_task *task, reckon_rules *rules, void *payload);
+
+typedef struct {
+    int version;
+    void *payload;
+    void (*destroy)(void *payload);
+    reckon_checker *check;
+    reckon_rules *step;
+} reckon_task_table;
+
+/* [owner] Before the task has a run. Sets those of the two that the table has. */
+RECKON_API reckon_code reckon_task_use(reckon_task *task, const reckon_task_table *table,
+                                       reckon_error **error);
 
 /* Runs */
 
@@ -201,9 +288,17 @@ typedef struct {
     int64_t cached_calls;  /* requests that the store answered */
     int64_t prompt_tokens; /* this and the next two count stored replies too */
     int64_t completion_tokens;
-    double cost_usd; /* NAN when unknown */
-    bool estimated;  /* the service did not report all of its tokens */
+    double cost_usd;     /* NAN when unknown */
+    bool estimated;      /* the service did not report all of its tokens */
+    double new_cost_usd; /* of the requests sent; NAN when unknown */
 } reckon_usage;
+
+typedef enum {
+    RECKON_LIMIT_NONE,
+    RECKON_LIMIT_PROBLEM, /* its calls, tokens or dollars */
+    RECKON_LIMIT_TIME,    /* its seconds */
+    RECKON_LIMIT_ENGINE   /* the budget that runs share */
+} reckon_limit;
 
 typedef struct {
     const char *id;
@@ -224,13 +319,27 @@ typedef struct {
     int64_t hops;     /* from the input to the answer's thought */
     int64_t volume;   /* thoughts with a path to the answer's */
     double seconds;
+    double score;              /* the check's, or NAN */
+    const char *key;           /* what the check says that the answer did, or NULL */
+    reckon_limit limit;        /* what stopped it, with RECKON_STOP_BUDGET */
+    const char *limit_message; /* the same in words, or NULL */
 } reckon_result;
+
+/* [any] As the JSON result spells it. Lent for good. */
+RECKON_API const char *reckon_status_name(reckon_status status);
 
 typedef enum {
     RECKON_EVENT_SETUP,  /* `text` says what is being prepared; `done` of `total` bytes, if known */
     RECKON_EVENT_SEARCH, /* several times a second; `text` is the newest thought */
-    RECKON_EVENT_NOTICE  /* `text` is something to tell the user, such as a retry */
+    RECKON_EVENT_NOTICE, /* `text` is something to tell the user, such as a retry */
+    RECKON_EVENT_EVAL    /* several times a second; reckon_eval_progress says more */
 } reckon_event_kind;
+
+typedef enum {
+    RECKON_TOPIC_OTHER,
+    RECKON_TOPIC_RETRY,
+    RECKON_TOPIC_COMMAND_ERRORS /* a check or a grade command may be crashing */
+} reckon_topic;
 
 typedef struct {
     reckon_event_kind kind;
@@ -239,6 +348,7 @@ typedef struct {
     int64_t thoughts;
     const reckon_usage *usage;
     double seconds;
+    reckon_topic topic; /* of a notice */
 } reckon_event;
 
 /* Runs on the thread that is solving. The event is lent for the call. */
@@ -246,6 +356,20 @@ typedef void reckon_watcher(const reckon_event *event, void *payload);
 
 /* Asks a person for a score from 0 to 10, on the thread that is solving. NAN ends the search. */
 typedef double reckon_person(const char *input, const char *thought, void *payload);
+
+typedef struct {
+    int version;
+    void *payload;
+    void (*destroy)(void *payload);
+    reckon_watcher *watch;
+    reckon_person *score; /* for a run only */
+} reckon_observer_table;
+
+/* [any] Downloads and loads the engine's models now, and not at their first call. `observer` may be
+ * NULL. */
+RECKON_API reckon_code reckon_engine_load(reckon_engine *engine,
+                                          const reckon_observer_table *observer,
+                                          reckon_error **error);
 
 /* [any] `strategy` is NAME[:key=value,...], or NULL for the task's own. Runs on different threads
  * may share an engine and a task. */
@@ -264,6 +388,32 @@ RECKON_API void reckon_run_set_label(reckon_run *run, const char *label);
 RECKON_API void reckon_run_set_watcher(reckon_run *run, reckon_watcher *watcher, void *payload);
 /* [owner] Needed by a strategy with by=person. */
 RECKON_API void reckon_run_set_person(reckon_run *run, reckon_person *person, void *payload);
+
+/* [owner] Sets those of the two that the table has. */
+RECKON_API reckon_code reckon_run_use(reckon_run *run, const reckon_observer_table *observer,
+                                      reckon_error **error);
+/* [owner] For this run alone: "seed", "temperature", "max-tokens", and "problem-budget", which can
+ * only lower the engine's. Also "token-ceiling", which only lowers each reply's limit, and the
+ * switch "one-of-many", which leaves out the notices on seeds and reuse and lists the run in the
+ * store later. */
+RECKON_API reckon_code reckon_run_set_option(reckon_run *run, const char *name, const char *value,
+                                             reckon_error **error);
+/* [owner] Adds to a conversation that every prompt continues. `role` is "system", "user" or
+ * "assistant". */
+RECKON_API reckon_code reckon_run_add_message(reckon_run *run, const char *role, const char *text,
+                                              reckon_error **error);
+/* [any] Lent until the run is freed. */
+RECKON_API const char *reckon_run_id(const reckon_run *run);
+
+typedef struct {
+    double most_calls, call_cap; /* either may be infinite */
+    int64_t parts;               /* that the input is split into, or 0 */
+    int64_t repeated_bytes;      /* at most, that the prompt for each part repeats */
+} reckon_estimate;
+
+/* [owner] Checks the input and counts, with no prompt written. Lent until the run is freed. */
+RECKON_API reckon_code reckon_run_estimate(reckon_run *run, const reckon_estimate **estimate,
+                                           reckon_error **error);
 
 /* [owner] Says what solving would do, the first prompts and the most calls, as text or JSON. It
  * calls nothing. The report is lent until this is next called or the run is freed. */
@@ -284,8 +434,92 @@ RECKON_API const reckon_result *reckon_run_result(const reckon_run *run);
  * Lent until this is next called or the run is freed. */
 RECKON_API const char *reckon_run_json(reckon_run *run, bool with_graph);
 
+typedef struct {
+    int64_t id, hops;
+    const char *kind, *status, *text; /* as in the JSON result's graph */
+    double score;                     /* likewise, or NAN */
+} reckon_thought;
+
+/* [owner] The thoughts as they came, from index 0, then NULL. A watcher may call it. Lent until
+ * this is next called or the search goes on. */
+RECKON_API const reckon_thought *reckon_run_thought_at(reckon_run *run, size_t index);
 /* [owner] */
 RECKON_API void reckon_run_free(reckon_run *run);
+
+/* Evaluation: new, set, read, prepare, then plan or run, in that order */
+
+typedef struct reckon_eval reckon_eval;
+
+/* [any] The task must outlive it. */
+RECKON_API reckon_eval *reckon_eval_new(const reckon_task *task);
+/* [owner] A flag of `reckon eval`: "strategy" and "input-column", which add one, "label-column",
+ * "rows", "stride", "shard", "generate", "data-format", "repeats", "equal-budget", "parallel" or
+ * "out". "report" is a switch: on, it keeps what the HTML summary needs. */
+RECKON_API reckon_code reckon_eval_set(reckon_eval *eval, const char *name, const char *value,
+                                       reckon_error **error);
+/* [owner] It is told on any thread, one at a time. */
+RECKON_API reckon_code reckon_eval_use(reckon_eval *eval, const reckon_observer_table *observer,
+                                       reckon_error **error);
+/* [owner] Reads the data file, or with "-" standard input. `path` is NULL with "generate". */
+RECKON_API reckon_code reckon_eval_read(reckon_eval *eval, const char *path, reckon_error **error);
+/* [owner] Checks every row under every strategy, with no call. The engine must outlive it. */
+RECKON_API reckon_code reckon_eval_prepare(reckon_eval *eval, reckon_engine *engine,
+                                           reckon_error **error);
+/* [owner] The most calls, as text or JSON. This and a summary are lent until the next of either. */
+RECKON_API reckon_code reckon_eval_plan(reckon_eval *eval, bool as_json, const char **report,
+                                        reckon_error **error);
+/* [owner] Once, and blocks. There is a summary afterwards, unless it failed before the first run.
+ */
+RECKON_API reckon_code reckon_eval_run(reckon_eval *eval, reckon_error **error);
+/* [any] Makes reckon_eval_run return soon. A signal handler may call it too. */
+RECKON_API void reckon_eval_cancel(reckon_eval *eval);
+
+typedef struct {
+    int64_t done, total;   /* runs */
+    int64_t afresh;        /* of those done, the ones that called the model */
+    int64_t calls, tokens; /* new spend, like the cost */
+    double cost_usd;
+    double seconds;
+    reckon_stop stop; /* once it is over */
+} reckon_progress;
+
+/* [owner] Its observer may call it. Lent until the evaluation is freed. */
+RECKON_API const reckon_progress *reckon_eval_progress(const reckon_eval *eval);
+/* [owner] `format` is "text", "json" or "html". NULL for another, and until it has run. */
+RECKON_API const char *reckon_eval_summary(reckon_eval *eval, const char *format);
+/* [owner] */
+RECKON_API void reckon_eval_free(reckon_eval *eval);
+
+/* Stored runs. A text is lent until the next call on its store, and the start of an id is enough.
+ */
+
+typedef struct reckon_store reckon_store;
+
+/* [any] The store that an engine with these options, which may be NULL, would use. The file is
+ * opened when it is first needed, and no run waits for what is read from it. */
+RECKON_API reckon_code reckon_store_open(reckon_store **store, const reckon_options *options,
+                                         reckon_error **error);
+/* [any] Lent until the store is freed. */
+RECKON_API const char *reckon_store_path(const reckon_store *store);
+/* [owner] The results as JSON, newest first, and then NULL. Start with a `*cursor` of 0. */
+RECKON_API reckon_code reckon_store_next(reckon_store *store, int64_t *cursor, const char **json,
+                                         reckon_error **error);
+/* [owner] A run, or for NULL the latest, as "text", "json", "dot", "html" or "aot". */
+RECKON_API reckon_code reckon_store_show(reckon_store *store, const char *id, const char *format,
+                                         const char **text, reckon_error **error);
+/* [owner] A page of the viewer, or its data: of a run, finished or not, or for NULL that page of
+ * the list, from 1. With "no-store" on, the list is empty. */
+RECKON_API reckon_code reckon_store_view(reckon_store *store, const char *id, int64_t page,
+                                         bool as_json, const char **text, reckon_error **error);
+/* [owner] Deletes the runs, a list that ends with NULL, and the replies that only they use. With
+ * `ids` NULL it deletes everything. */
+RECKON_API reckon_code reckon_store_delete(reckon_store *store, const char *const *ids,
+                                           reckon_error **error);
+/* [owner] Adds what the store at `path` has and this one lacks, and counts the new runs. */
+RECKON_API reckon_code reckon_store_merge(reckon_store *store, const char *path, int64_t *runs,
+                                          reckon_error **error);
+/* [owner] */
+RECKON_API void reckon_store_free(reckon_store *store);
 
 #ifdef __cplusplus
 }

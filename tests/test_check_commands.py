@@ -122,6 +122,7 @@ def test_checks_run_beside_model_calls_and_each_other(reckon, serve, checked):
         "while not all(map(os.path.exists, ['a', 'b', 'valued'])): time.sleep(0.01)\n"
         "sys.exit(answer != 'b')",
         check_timeout=30,
+        check_jobs=2,
     )
 
     def script(request):

@@ -78,10 +78,10 @@ def test_every_help_has_an_example_that_runs(reckon, shell, command):
 
 @pytest.mark.parametrize("text", blocks("yaml"))
 def test_task_and_config_files_load(reckon, text):
-    path = reckon.write("file.yaml", text)
+    path = reckon.write("file.yaml", re.sub("^prompts:", "extends: ask\nprompts:", text))
     words = (
         [path, "3 1 2"]
-        if re.search("^(description|extends):", text, re.M)
+        if re.search("^(description|extends):", path.read_text(), re.M)
         else ["ask", "q", "--config", path]
     )
     result = reckon("solve", *words, "--dry-run", env={"WORK_KEY": "x"})

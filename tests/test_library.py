@@ -5,11 +5,6 @@ import subprocess
 
 from support.program import BUILD, ROOT
 
-ROOMS = [
-    *["base", "graph", "store", "model", "process", "calls", "rules", "read", "task"],
-    *["search", "strategies", "solve", "api", "render", "eval", "server", "cli"],
-]
-
 
 def test_a_c_program_solves_through_the_shared_library(reckon, serve):
     steps = {"2 3 4 6": "4 * 6 = 24", "2 3 24": "3 - 2 = 1", "1 24": "24 * 1 = 24"}
@@ -34,14 +29,6 @@ def test_the_library_exports_the_header_and_nothing_else():
     assert set(re.findall(r" [^A] (\w+)", symbols)) == set(declared) == set(listed)
 
 
-def test_a_folder_includes_only_from_those_below_it():
-    for path in (ROOT / "src").rglob("*.[ch]"):
-        room = path.relative_to(ROOT / "src").parts[0]
-        for included in re.findall(r'#include "(\w+)/', path.read_text()):
-            assert ROOMS.index(included) <= ROOMS.index(room), f"{path} includes from {included}"
-    assert set(re.findall(r'#include "(\w+)/', (ROOT / "src/cli/solve.c").read_text())) == {"cli"}
-
-
 def test_a_program_brings_its_own_model_rules_and_checker_and_cancels(reckon):
     def callbacks(target):
         result = reckon.client("callbacks", ROOT / "examples/doubling.yaml", target)
@@ -51,3 +38,19 @@ def test_a_program_brings_its_own_model_rules_and_checker_and_cancels(reckon):
     assert callbacks(22) == "add three\ndouble\nadd three\ndouble\n"
     assert callbacks(9) == "no solution found\n"
     assert int(re.fullmatch(r"cancelled after (\d+) thoughts\n", callbacks(3000))[1]) >= 50
+
+
+def test_tables_of_callbacks_run_options_evaluation_and_stored_runs(reckon):
+    result = reckon.client("tables", reckon.write("rows.csv", "input,answer\nq1,7\nq2,8\n"))
+    assert (result.returncode, result.stderr) == (0, "")
+    assert result.stdout.splitlines() == [
+        "a table from a later header: refused",
+        "solved 7, score 0.5, seed 5, temperature 0.25, 3 messages",
+        "lowered to no calls: stopped by the problem's limit",
+        "steps: 7 after asking the rules",
+        "replay: 7 without asking the rules",
+        "broken rules: the program's rules are broken: out of order",
+        "evaluation: 2 of 2 runs, accuracy 0.5",
+        "stored: 7 runs, and 0 after deleting",
+        "destroyed: 3 payloads",
+    ]

@@ -140,7 +140,7 @@ def test_version_names_what_a_model_would_run_on(reckon):
 
 def test_one_allowed_processor_gets_one_thread(reckon):
     def threads(*words, **options):
-        count = "ls /proc/$PPID/task | wc -l >threads"
+        count = "ls /proc/$(awk '{print $4}' /proc/$PPID/stat)/task | wc -l >threads"
         task = reckon.write("t.yaml", {"extends": "math", "check": ["sh", "-c", count]})
         model = reckon.write("m.gguf", thinker(CHATML))
         reckon("solve", task, "q", "-s", "io", "-m", model, "--no-store", *words, **options)

@@ -1,13 +1,28 @@
-#include "api/internal.h"
+#include "api/api.h"
 
 #include "base/error.h"
 
 struct reckon_error {
     char *message;
+    reckon_cause cause;
 };
 
-const char *reckon_version(void) {
-    return RECKON_VERSION;
+static reckon_cause cause_of(const GError *fault) {
+    switch (fault->code) {
+    case ERROR_USAGE:
+        return RECKON_CAUSE_INPUT;
+    case ERROR_MODEL:
+    case ERROR_CALL:
+        return RECKON_CAUSE_MODEL;
+    case ERROR_OVERFLOW:
+        return RECKON_CAUSE_CONTEXT;
+    case ERROR_CHECK:
+        return RECKON_CAUSE_CHECK;
+    case ERROR_STORE:
+        return RECKON_CAUSE_STORE;
+    default:
+        return RECKON_CAUSE_OTHER;
+    }
 }
 
 reckon_code report_error(GError *fault, reckon_error **error) {
@@ -16,6 +31,7 @@ reckon_code report_error(GError *fault, reckon_error **error) {
     reckon_code code = error_is(fault, ERROR_USAGE) ? RECKON_BAD_INPUT : RECKON_FAILED;
     if (error) {
         *error = g_new(reckon_error, 1);
+        (*error)->cause = cause_of(fault);
         (*error)->message = g_utf8_make_valid(fault->message, -1);
     }
     g_error_free(fault);
@@ -24,6 +40,10 @@ reckon_code report_error(GError *fault, reckon_error **error) {
 
 const char *reckon_error_message(const reckon_error *error) {
     return error ? error->message : NULL;
+}
+
+reckon_cause reckon_error_cause(const reckon_error *error) {
+    return error->cause;
 }
 
 void reckon_error_free(reckon_error *error) {

@@ -1,7 +1,7 @@
-#include "api/internal.h"
+#include "api/api.h"
 
 #include "base/error.h"
-#include "solve/outcome.h"
+#include "base/text.h"
 
 reckon_code reckon_run_new(reckon_run **run, reckon_engine *engine, const reckon_task *task,
                            const char *strategy, reckon_error **error) {
@@ -38,6 +38,61 @@ void reckon_run_set_person(reckon_run *run, reckon_person *person, void *payload
     run->person = (Person){person, payload};
 }
 
+reckon_code reckon_run_use(reckon_run *run, const reckon_observer_table *observer,
+                           reckon_error **error) {
+    GError *fault = NULL;
+    if (!table_check_version(observer->version, &fault))
+        return report_error(fault, error);
+    g_array_append_vals(run->tables, observer, 1);
+    if (observer->watch)
+        reckon_run_set_watcher(run, observer->watch, observer->payload);
+    if (observer->score)
+        reckon_run_set_person(run, observer->score, observer->payload);
+    return RECKON_OK;
+}
+
+reckon_code reckon_run_set_option(reckon_run *run, const char *name, const char *value,
+                                  reckon_error **error) {
+    GError *fault = NULL;
+    solver_set_option(run, name, value, &fault);
+    return report_error(fault, error);
+}
+
+reckon_code reckon_run_add_message(reckon_run *run, const char *role, const char *text,
+                                   reckon_error **error) {
+    const char *const names[] = {
+        [ROLE_SYSTEM] = "system", [ROLE_USER] = "user", [ROLE_ASSISTANT] = "assistant", NULL};
+    GError *fault = NULL;
+    if (text_index(role, names) < 0) {
+        fail_unknown(&fault, "role", role, names);
+        return report_error(fault, error);
+    }
+    if (!run->conversation)
+        run->settings.sampling.context = run->conversation = request_new();
+    g_autofree char *valid = g_utf8_make_valid(text, -1);
+    request_add_message(run->conversation, text_index(role, names), valid);
+    return RECKON_OK;
+}
+
+const char *reckon_run_id(const reckon_run *run) {
+    return run->id;
+}
+
+reckon_code reckon_run_estimate(reckon_run *run, const reckon_estimate **estimate,
+                                reckon_error **error) {
+    GError *fault = NULL;
+    *estimate = solver_check_problem(run, &fault) ? &run->estimate : NULL;
+    return report_error(fault, error);
+}
+
+reckon_code reckon_run_plan(reckon_run *run, bool as_json, const char **report,
+                            reckon_error **error) {
+    GError *fault = NULL;
+    g_free(run->report);
+    *report = run->report = solver_plan(run, as_json, &fault);
+    return report_error(fault, error);
+}
+
 void reckon_run_cancel(reckon_run *run) {
     run->cancelled = true;
 }
@@ -49,28 +104,32 @@ reckon_code reckon_run_solve(reckon_run *run, reckon_error **error) {
 }
 
 const reckon_result *reckon_run_result(const reckon_run *run) {
-    return run->result ? &run->result->result : NULL;
+    return run->outcome ? &run->outcome->result : NULL;
 }
 
 const char *reckon_run_json(reckon_run *run, bool with_graph) {
-    if (!run->result)
+    if (!run->outcome)
         return NULL;
-    const json_t *document = run->result->document;
+    const json_t *document = outcome_document(run->outcome);
     g_free(run->json);
     run->json = with_graph ? graph_to_text(run->search, document)
                            : json_to_text(document, JSON_RESULT_PRECISION);
     return run->json;
 }
 
+const reckon_thought *reckon_run_thought_at(reckon_run *run, size_t index) {
+    if (!run->search || index >= run->search->graph->arrivals->len)
+        return NULL;
+    const Thought *thought = run->search->graph->arrivals->pdata[index];
+    run->thought = (reckon_thought){thought->id,
+                                    thought->hops,
+                                    thought_kind_name(thought->kind),
+                                    thought_status_name(thought->status),
+                                    thought->text,
+                                    thought_shown_score(thought)};
+    return &run->thought;
+}
+
 void reckon_run_free(reckon_run *run) {
-    if (!run)
-        return;
-    g_free(run->id);
-    g_free(run->label);
-    g_free(run->report);
-    g_free(run->json);
-    result_free(run->result);
-    search_free(run->search);
-    problem_free(run->problem);
-    g_free(run);
+    solver_free(run);
 }

@@ -1,18 +1,89 @@
-#include "api/internal.h"
+#include "api/api.h"
+#include "task/builtin.h"
 
-reckon_code reckon_task_load(reckon_task **task, const char *source, reckon_error **error) {
-    GError *fault = NULL;
+// Takes `loaded`, or else the fault.
+static reckon_code hand_over(reckon_task **task, Task *loaded, GError *fault,
+                             reckon_error **error) {
     *task = NULL;
-    g_autoptr(Task) loaded = task_load(source, &fault);
-    if (!loaded || !spec_check_task(loaded, &fault))
+    if (!loaded || !spec_check_task(loaded, &fault)) {
+        task_free(loaded);
         return report_error(fault, error);
-    *task = g_new0(reckon_task, 1);
-    (*task)->task = g_steal_pointer(&loaded);
+    }
+    *task = g_new(reckon_task, 1);
+    **task = (reckon_task){loaded,
+                           {loaded->name, loaded->description, loaded->strategy->text},
+                           .tables = g_array_new(FALSE, FALSE, sizeof(reckon_task_table))};
     return RECKON_OK;
 }
 
+reckon_code reckon_task_load(reckon_task **task, const char *source, reckon_error **error) {
+    GError *fault = NULL;
+    Task *loaded = task_load(source, &fault);
+    return hand_over(task, loaded, fault, error);
+}
+
+reckon_code reckon_task_parse(reckon_task **task, const char *name, const char *text,
+                              reckon_error **error) {
+    GError *fault = NULL;
+    Task *loaded = task_parse(name, text, &fault);
+    return hand_over(task, loaded, fault, error);
+}
+
+const char *reckon_task_builtin_at(size_t index) {
+    g_autofree const char **names = builtin_task_names();
+    return index < g_strv_length((char **)names) ? names[index] : NULL;
+}
+
+const char *reckon_task_builtin_text(const char *name) {
+    return builtin_text(name ? name : "base/generic");
+}
+
+const reckon_task_info *reckon_task_describe(const reckon_task *task) {
+    return &task->info;
+}
+
+reckon_code reckon_task_set_command(reckon_task *task, const char *command, reckon_error **error) {
+    GError *fault = NULL;
+    task_set_check_line(task->task, command, &fault);
+    return report_error(fault, error);
+}
+
+reckon_code reckon_task_verify(const reckon_task *task, reckon_error **error) {
+    GError *fault = NULL;
+    check_can_run(&task->task->check, &fault);
+    return report_error(fault, error);
+}
+
+reckon_code reckon_task_use(reckon_task *task, const reckon_task_table *table,
+                            reckon_error **error) {
+    GError *fault = NULL;
+    if (!table_check_version(table->version, &fault))
+        return report_error(fault, error);
+    g_array_append_vals(task->tables, table, 1);
+    if (table->check)
+        task_use_checker(task, table);
+    if (table->step)
+        task_use_rules(task, table);
+    return RECKON_OK;
+}
+
+void reckon_task_set_checker(reckon_task *task, reckon_checker *checker, void *payload) {
+    task_use_checker(task, &(reckon_task_table){RECKON_TABLE_VERSION, payload, .check = checker});
+}
+
+void reckon_task_set_rules(reckon_task *task, reckon_rules *rules, void *payload) {
+    task_use_rules(task, &(reckon_task_table){RECKON_TABLE_VERSION, payload, .step = rules});
+}
+
 void reckon_task_free(reckon_task *task) {
-    if (task)
-        task_free(task->task);
+    if (!task)
+        return;
+    for (guint i = 0; i < task->tables->len; i++) {
+        const reckon_task_table *table = &g_array_index(task->tables, reckon_task_table, i);
+        if (table->destroy)
+            table->destroy(table->payload);
+    }
+    g_array_unref(task->tables);
+    task_free(task->task);
     g_free(task);
 }

@@ -29,3 +29,8 @@ bool fail_unknown(GError **error, const char *what, const char *name, const char
 bool error_is(const GError *error, ErrorCode code) {
     return g_error_matches(error, ERROR_DOMAIN, (int)code);
 }
+
+bool error_is_budget(const GError *error) {
+    return error_is(error, ERROR_BUDGET) || error_is(error, ERROR_DEADLINE) ||
+           error_is(error, ERROR_SHARED_BUDGET);
+}

@@ -7,14 +7,16 @@
 #define ERROR_DOMAIN g_quark_from_static_string("reckon")
 
 typedef enum {
-    ERROR_USAGE,     // wrong option, task file or input
-    ERROR_MODEL,     // the model cannot serve any call: ends the run
-    ERROR_CHECK,     // the check command is broken: ends the run
-    ERROR_STORE,     // the store failed, or lacks what a replay needs: ends the run
-    ERROR_BUDGET,    // a cap is reached: ends the run
-    ERROR_CALL,      // one call failed: fails its thought
-    ERROR_OVERFLOW,  // one prompt does not fit the context: fails its thought
-    ERROR_CANCELLED, // nobody wants the result any more
+    ERROR_USAGE,         // wrong option, task file or input
+    ERROR_MODEL,         // the model cannot serve any call: ends the run
+    ERROR_CHECK,         // the check command is broken: ends the run
+    ERROR_STORE,         // the store failed, or lacks what a replay needs: ends the run
+    ERROR_BUDGET,        // a cap of the problem's is reached: ends the run
+    ERROR_DEADLINE,      // its seconds are up: likewise
+    ERROR_SHARED_BUDGET, // a cap that runs share is reached: likewise
+    ERROR_CALL,          // one call failed: fails its thought
+    ERROR_OVERFLOW,      // one prompt does not fit the context: fails its thought
+    ERROR_CANCELLED,     // nobody wants the result any more
 } ErrorCode;
 
 // Sets `error` and returns false.
@@ -24,3 +26,5 @@ bool fail(GError **error, ErrorCode code, const char *format, ...) G_GNUC_PRINTF
 bool fail_unknown(GError **error, const char *what, const char *name, const char *const *valid);
 
 bool error_is(const GError *error, ErrorCode code);
+// Any of the three kinds.
+bool error_is_budget(const GError *error);

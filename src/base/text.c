@@ -125,6 +125,24 @@ char *text_from_environment(const char *name) {
     return text_is_blank(value) ? NULL : text_trimmed(value);
 }
 
+// Line separators, embeddings, overrides and isolates, which can make text read as other text.
+static bool steers_direction(gunichar character) {
+    return (character >= 0x2028 && character <= 0x202e) ||
+           (character >= 0x2066 && character <= 0x2069);
+}
+
+bool text_cut_at_first(char *text, char *const *stops) {
+    char *first = NULL;
+    for (; stops && *stops; stops++) {
+        char *found = strstr(text, *stops);
+        if (found && (!first || found < first))
+            first = found;
+    }
+    if (first)
+        *first = '\0';
+    return first != NULL;
+}
+
 char *text_harmless(const char *text) {
     g_autofree char *valid = g_utf8_make_valid(text, -1);
     GString *safe = g_string_new(NULL);
@@ -132,6 +150,8 @@ char *text_harmless(const char *text) {
         gunichar character = g_utf8_get_char(at);
         if (g_unichar_iscntrl(character) && character != '\n' && character != '\t')
             g_string_append_printf(safe, "\\x%02x", character);
+        else if (steers_direction(character))
+            g_string_append_printf(safe, "\\u%04x", character);
         else
             g_string_append_unichar(safe, character);
     }

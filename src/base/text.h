@@ -24,6 +24,8 @@ char *text_folded(const char *text);
 // Splits at each of the `separators`, but not inside an item that stands in quotes.
 GStrv text_split_items(const char *text, const char *separators);
 
+// Ends `text` where one of `stops`, which may be NULL, first occurs. Returns whether one does.
+bool text_cut_at_first(char *text, char *const *stops);
 bool text_is_blank(const char *text);
 
 // A finite decimal number that fills the whole of `text`.

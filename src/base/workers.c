@@ -42,8 +42,11 @@ void workers_push(Workers *workers, void (*work)(void *payload), void *payload) 
     HOLDING(&workers->monitor);
     g_queue_push_tail(&workers->items, g_memdup2(&(Item){work, payload}, sizeof(Item)));
     pthread_t thread;
-    if (workers->items.length > workers->idle && workers->threads->len < workers->most_threads &&
-        pthread_create(&thread, NULL, serve, workers) == 0)
+    if (!workers->threads->len) // the others only make it faster
+        g_array_append_val(workers->threads, (pthread_t){thread_start(serve, workers)});
+    else if (workers->items.length > workers->idle &&
+             workers->threads->len < workers->most_threads &&
+             pthread_create(&thread, NULL, serve, workers) == 0)
         g_array_append_val(workers->threads, thread);
     monitor_notify(&workers->monitor);
 }

@@ -1,13 +1,12 @@
 #include "calls/budget.h"
 
 #include "base/error.h"
+#include "base/invariant.h"
 #include "base/pairs.h"
 #include "base/text.h"
 
 #include <math.h>
 #include <string.h>
-
-#define STOPPED_AT "stopped at "
 
 // No token is shorter than a byte. The rest allows for what a chat template adds.
 enum { TOKENS_PER_MESSAGE = 8, TOKENS_PER_REQUEST = 96 };
@@ -22,8 +21,8 @@ bool caps_parse(const char *text, Amounts *caps, GError **error) {
     return pairs_read_numbers(text, cap_names, false, caps->of, error);
 }
 
-void budget_init(Budget *budget, const char *flag, const Amounts *caps, Budget *parent) {
-    *budget = (Budget){.flag = flag, .caps = *caps, .parent = parent};
+void budget_init(Budget *budget, bool is_shared, const Amounts *caps, Budget *parent) {
+    *budget = (Budget){.is_shared = is_shared, .caps = *caps, .parent = parent};
     double seconds = MIN(caps->of[CAP_SECONDS], 1e9);
     budget->deadline = g_get_monotonic_time() + (gint64)(seconds * G_USEC_PER_SEC);
     monitor_init(&budget->monitor);
@@ -87,14 +86,25 @@ static guint samples_that_fit(const Budget *budget, const Worst *worst, guint mo
 
 static bool fail_at(const Budget *budget, Cap cap, double needed, GError **error) {
     g_autofree char *limit = text_from_number(budget->caps.of[cap]);
+    const char *flag = budget->is_shared ? "--budget" : "--problem-budget";
+    ErrorCode code = budget->is_shared    ? ERROR_SHARED_BUDGET
+                     : cap == CAP_SECONDS ? ERROR_DEADLINE
+                                          : ERROR_BUDGET;
     g_clear_error(error);
     if (cap == CAP_CALLS || cap == CAP_SECONDS)
-        return fail(error, ERROR_BUDGET, STOPPED_AT "%s %s=%s", budget->flag, cap_names[cap],
-                    limit);
-    return fail(error, ERROR_BUDGET,
-                STOPPED_AT "%s %s=%s: %.6g is used, and the next call could take %.6g (a lower "
-                           "--max-tokens reserves less)",
-                budget->flag, cap_names[cap], limit, budget->spent.of[cap], needed);
+        return fail(error, code, "stopped at %s %s=%s", flag, cap_names[cap], limit);
+    return fail(error, code,
+                "stopped at %s %s=%s: %.6g is used, and the next call could take %.6g (a lower "
+                "--max-tokens reserves less)",
+                flag, cap_names[cap], limit, budget->spent.of[cap], needed);
+}
+
+static bool is_within_caps(const Budget *budget) {
+    const double rounding = 1 + 1e-9;
+    for (Cap cap = 0; cap < CAP_SECONDS; cap++)
+        if (budget->spent.of[cap] + budget->reserved.of[cap] > budget->caps.of[cap] * rounding)
+            return false;
+    return true;
 }
 
 Admission budget_reserve(Budget *budget, const Worst *worst, guint *samples, GError **error) {
@@ -125,6 +135,7 @@ Admission budget_reserve(Budget *budget, const Worst *worst, guint *samples, GEr
     for (Budget *level = budget; level; level = level->parent) {
         add(&level->reserved, &reserved, 1);
         level->reservations++;
+        INVARIANT(is_within_caps(level));
     }
     return ADMIT_NOW;
 }
@@ -132,6 +143,7 @@ Admission budget_reserve(Budget *budget, const Worst *worst, guint *samples, GEr
 void budget_settle(Budget *budget, const Amounts *reserved, const Amounts *used) {
     HOLDING(lock_of(budget));
     for (Budget *level = budget; level; level = level->parent) {
+        INVARIANT(level->reservations > 0 && level->reserved.of[CAP_CALLS] == level->reservations);
         add(&level->spent, used, 1);
         add(&level->reserved, reserved, -1);
         if (--level->reservations == 0)
@@ -169,11 +181,6 @@ bool budget_has_time(const Budget *budget, GError **error) {
         if (g_get_monotonic_time() >= budget->deadline)
             return fail_at(budget, CAP_SECONDS, 0, error);
     return true;
-}
-
-bool budget_caused(const Budget *budget, const GError *error) {
-    return error_is(error, ERROR_BUDGET) && g_str_has_prefix(error->message, STOPPED_AT) &&
-           g_str_has_prefix(error->message + strlen(STOPPED_AT), budget->flag);
 }
 
 gint64 budget_deadline(const Budget *budget) {

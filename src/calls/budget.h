@@ -1,4 +1,8 @@
 // Caps that cannot be passed: the worst case is reserved first, and what was not used comes back.
+// It is true that:
+// - `reserved` is the sum of the reservations that are open, and `reservations` counts them;
+// - each is closed exactly once, by budget_settle;
+// - right after one is granted, spent + reserved is within every cap, here and in the parent.
 #pragma once
 
 #include "base/monitor.h"
@@ -20,7 +24,7 @@ typedef struct {
 
 typedef struct Budget Budget;
 struct Budget {
-    const char *flag; // that sets it, for messages
+    bool is_shared; // it is --budget, and not --problem-budget
     Amounts caps, spent, reserved;
     guint reservations;
     gint64 deadline;
@@ -35,7 +39,7 @@ Amounts caps_none(void);
 bool caps_parse(const char *text, Amounts *caps, GError **error);
 
 // Its seconds start now.
-void budget_init(Budget *budget, const char *flag, const Amounts *caps, Budget *parent);
+void budget_init(Budget *budget, bool is_shared, const Amounts *caps, Budget *parent);
 void budget_clear(Budget *budget);
 
 // `allowance` is for each sample's reasoning.
@@ -63,7 +67,4 @@ bool budget_has_calls(Budget *budget, GError **error);
 
 // Fails once the deadline of this budget or its parent has passed.
 bool budget_has_time(const Budget *budget, GError **error);
-// Whether the error, which may be NULL, is a stop at one of this budget's own caps.
-bool budget_caused(const Budget *budget, const GError *error);
-
 gint64 budget_deadline(const Budget *budget);

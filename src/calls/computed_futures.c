@@ -3,14 +3,13 @@
 
 static void find_value(Future *future, Computation *compute, const void *payload) {
     CallScheduler *calls = future->calls;
-    if (calls->runtime->replay &&
-        (future->value = journal_load_value(&calls->journal, future->key)))
+    if (calls->runtime->replay)
+        future->value = journal_load_value(&calls->journal, future->key, NULL);
+    if ((future->is_read = future->value != NULL))
         return;
     future->value = compute(payload, &future->call.error);
-    GError *fault = NULL;
-    if (future->value && !calls->runtime->replay &&
-        !journal_save_value(&calls->journal, future->key, future->value, &fault))
-        scheduler_stop(calls, fault);
+    if (future->value && !calls->runtime->replay)
+        future_save_value(future);
 }
 
 Future *scheduler_compute(CallScheduler *calls, const json_t *question, Computation *compute,

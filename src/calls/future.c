@@ -20,6 +20,7 @@ GError *scheduler_stop_reason(CallScheduler *calls) {
 Future *future_new(CallScheduler *calls, GQueue *queue) {
     Future *future = g_new0(Future, 1);
     future->calls = calls;
+    future->number = calls->futures->len + 1;
     g_ptr_array_add(calls->futures, future);
     if (queue)
         g_queue_push_tail(queue, future);
@@ -39,4 +40,18 @@ void future_complete(Future *future, bool was_under_way) {
     calls->under_way -= was_under_way;
     calls->changes++;
     monitor_notify(&calls->monitor);
+}
+
+void future_save_value(Future *future) {
+    Journal *journal = &future->calls->journal;
+    g_autoptr(json_t) stored = journal_load_value(journal, future->key, NULL);
+    GError *fault = NULL;
+    future->is_read = json_equal(stored, future->value);
+    if (!future->is_read && !journal_save_value(journal, future->key, future->value, &fault))
+        scheduler_stop(future->calls, fault);
+}
+
+void scheduler_notify(CallScheduler *calls, NoticeTopic topic, const char *text) {
+    HOLDING(&calls->monitor);
+    g_queue_push_tail(&calls->notices, g_memdup2(&(Notice){topic, g_strdup(text)}, sizeof(Notice)));
 }

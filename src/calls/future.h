@@ -1,14 +1,17 @@
 // The insides of a scheduler, shared by the files of this folder.
 #pragma once
 
+#include "base/log.h"
 #include "calls/journal.h"
 #include "calls/scheduler.h"
 
 struct Future {
     CallScheduler *calls;
     bool ready;
-    Call call; // its `error` and `cancelled` serve commands too
-    char *key; // in the store
+    guint number; // in its run, for the log
+    Call call;    // its `error` serves every kind of future
+    bool is_read; // it is in the store on behalf of another run
+    char *key;    // in the store
 
     Request *request;
     char *digest; // of the request, the seed and the draw label
@@ -22,10 +25,16 @@ struct Future {
     GSList *followers;
 
     Subprocess *command;
+    QueuedCommand queued;
     SubprocessResult *result;
 
-    json_t *value; // of a computation
+    json_t *value; // of a computation or a command, as it is journalled
 };
+
+typedef struct {
+    NoticeTopic topic;
+    char *text;
+} Notice;
 
 struct CallScheduler {
     Runtime *runtime;
@@ -46,7 +55,8 @@ struct CallScheduler {
     bool is_live;        // it has needed a reply that the store lacks
     bool is_cancelled;
     guint64 last_turns[MODEL_ROLE_COUNT];
-    GPtrArray *keys_read;
+    atomic_bool cancels_commands;
+    guint64 last_command_turn;
     char *problem_digest;      // once needed
     GPtrArray *first_requests; // of a dry run
     gint64 next_tick;
@@ -60,7 +70,7 @@ struct CallScheduler {
     GError *guard_closed;
     GError *store_error;
     Spending spending;
-    GQueue notices;
+    GQueue notices; // Notice
 };
 
 // Takes `why`. The first reason stands.
@@ -74,6 +84,11 @@ Future *future_new(CallScheduler *calls, GQueue *queue);
 // Makes the future ready. With `was_under_way`, the run may be freed as soon as this returns.
 void future_complete(Future *future, bool was_under_way);
 void future_set_under_way(Future *future);
+// Journals its value, unless the store has just that.
+void future_save_value(Future *future);
+
+#define LOG_FUTURE(future, area, format, ...) \
+    LOG(area, "run %s call %u: " format, (future)->calls->setup.id, (future)->number, __VA_ARGS__)
 
 // Admits waiting calls in order, as far as the ledger allows, and answers them from the store.
 void model_calls_admit(CallScheduler *calls);
@@ -81,3 +96,4 @@ void model_calls_send(CallScheduler *calls);
 void model_calls_cancel(CallScheduler *calls);
 
 void command_futures_start(CallScheduler *calls);
+void command_futures_cancel(CallScheduler *calls);

@@ -26,7 +26,11 @@ static const struct {
 static const struct {
     const char *name;
     ErrorCode code;
-} failures[] = {{"error", ERROR_CALL}, {"overflow", ERROR_OVERFLOW}, {"budget", ERROR_BUDGET}};
+} failures[] = {{"error", ERROR_CALL},
+                {"overflow", ERROR_OVERFLOW},
+                {"budget", ERROR_BUDGET},
+                {"deadline", ERROR_DEADLINE},
+                {"shared_budget", ERROR_SHARED_BUDGET}};
 
 static json_t *usage_to_entry(const Usage *usage) {
     json_t *entry = json_object();
@@ -105,9 +109,13 @@ bool journal_load_reply(const Journal *journal, const char *key, const Request *
     return true;
 }
 
-bool journal_save_samples(const Journal *journal, const char *key, const Request *request,
-                          Reply *reply, const GArray *positions, const Usage *usage,
-                          GError **error) {
+static StoreWriter writer(Journal *journal) {
+    journal->has_written = true;
+    return (StoreWriter){journal->run, journal->deadline};
+}
+
+bool journal_save_samples(Journal *journal, const char *key, const Request *request, Reply *reply,
+                          const GArray *positions, const Usage *usage, GError **error) {
     if (!journal->store)
         return true;
     g_autoptr(json_t) entries = json_object();
@@ -120,7 +128,7 @@ bool journal_save_samples(const Journal *journal, const char *key, const Request
         json_object_set_new(entries, name, entry);
     }
     bool clashed = false;
-    if (!store_put(journal->store, journal->run, key, entries, KEEP_STORED, &clashed, error))
+    if (!store_put(journal->store, writer(journal), key, entries, KEEP_STORED, &clashed, error))
         return false;
     g_autoptr(json_t) stored = clashed ? store_get(journal->store, key, error) : NULL;
     for (guint i = 0; stored && i < positions->len; i++) {
@@ -130,13 +138,13 @@ bool journal_save_samples(const Journal *journal, const char *key, const Request
     return !clashed || stored;
 }
 
-static bool save_outcome(const Journal *journal, const char *key, json_t *outcome, GError **error) {
+static bool save_outcome(Journal *journal, const char *key, json_t *outcome, GError **error) {
     g_autoptr(json_t) entries = json_pack("{so}", OUTCOME_POSITION, outcome);
     return !journal->store ||
-           store_put(journal->store, journal->run, key, entries, REPLACE_STORED, NULL, error);
+           store_put(journal->store, writer(journal), key, entries, REPLACE_STORED, NULL, error);
 }
 
-bool journal_save_failure(const Journal *journal, const char *key, const GError *failure,
+bool journal_save_failure(Journal *journal, const char *key, const GError *failure,
                           GError **error) {
     for (size_t i = 0; i < G_N_ELEMENTS(failures); i++)
         if (error_is(failure, failures[i].code))
@@ -154,45 +162,40 @@ char *journal_command_key(const Subprocess *command) {
     return g_compute_checksum_for_string(G_CHECKSUM_SHA256, text, -1);
 }
 
-bool journal_save_command(const Journal *journal, const char *key, const SubprocessResult *result,
-                          GError **error) {
-    return save_outcome(journal, key,
-                        json_pack("{sisbssss}", "status", result->status, "timed_out",
-                                  result->timed_out, "output", result->output, "errors",
-                                  result->errors),
-                        error);
+json_t *journal_value_of_command(const SubprocessResult *result) {
+    return json_pack("{sisbssss}", "status", result->status, "timed_out", result->timed_out,
+                     "output", result->output, "errors", result->errors);
 }
 
-SubprocessResult *journal_load_command(const Journal *journal, const char *key, GError **error) {
-    g_autoptr(json_t) entries = store_get(journal->store, key, error);
+SubprocessResult *journal_command_of_value(json_t *value) {
     int status = 0;
     int timed_out = 0;
     const char *output = NULL;
     const char *errors = NULL;
-    if (json_unpack(json_object_get(entries, OUTCOME_POSITION), "{sisbssss}", "status", &status,
-                    "timed_out", &timed_out, "output", &output, "errors", &errors) != 0)
+    if (json_unpack(value, "{sisbssss}", "status", &status, "timed_out", &timed_out, "output",
+                    &output, "errors", &errors) != 0)
         return NULL;
     SubprocessResult *result = g_new(SubprocessResult, 1);
     *result = (SubprocessResult){status, timed_out, g_strdup(output), g_strdup(errors)};
     return result;
 }
 
-json_t *journal_load_value(const Journal *journal, const char *key) {
-    g_autoptr(json_t) entries = journal->store ? store_get(journal->store, key, NULL) : NULL;
+json_t *journal_load_value(const Journal *journal, const char *key, GError **error) {
+    g_autoptr(json_t) entries = journal->store ? store_get(journal->store, key, error) : NULL;
     return json_incref(json_object_get(entries, OUTCOME_POSITION));
 }
 
-bool journal_save_value(const Journal *journal, const char *key, json_t *value, GError **error) {
+bool journal_save_value(Journal *journal, const char *key, json_t *value, GError **error) {
     return save_outcome(journal, key, json_incref(value), error);
 }
 
 double journal_load_score(const Journal *journal, const char *key) {
-    g_autoptr(json_t) value = journal_load_value(journal, key);
+    g_autoptr(json_t) value = journal_load_value(journal, key, NULL);
     const json_t *score = json_object_get(value, "score");
     return json_is_number(score) ? json_number_value(score) : NAN;
 }
 
-bool journal_save_score(const Journal *journal, const char *key, double score, GError **error) {
+bool journal_save_score(Journal *journal, const char *key, double score, GError **error) {
     return save_outcome(journal, key, json_pack("{so}", "score", json_number_or_null(score)),
                         error);
 }

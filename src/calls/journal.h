@@ -1,5 +1,9 @@
 // What the call path keeps in the store, and in which form. With no store, nothing is found or
-// kept.
+// kept. It is true that:
+// - a sample is committed before any strategy sees it, with the usage of the request that brought
+// it;
+// - a stored sample is never replaced, so all who ask agree on it;
+// - when a run ends, all that it has read is in the store, and marked as used by it.
 #pragma once
 
 #include "model/request.h"
@@ -9,6 +13,8 @@
 typedef struct {
     Store *store;    // may be NULL
     const char *run; // on whose behalf entries are kept
+    gint64 deadline; // of the run, which shortens a wait for the store's lock
+    atomic_bool has_written;
 } Journal;
 
 // Fills the reply's missing samples from the store, and adds what they once cost to `usage`.
@@ -20,25 +26,21 @@ bool journal_load_reply(const Journal *journal, const char *key, const Request *
 
 // Commits the samples at `positions`, which came in one request with this usage. Where another
 // process has stored one first, that one replaces the reply's, so that all agree with the store.
-bool journal_save_samples(const Journal *journal, const char *key, const Request *request,
-                          Reply *reply, const GArray *positions, const Usage *usage,
-                          GError **error);
+bool journal_save_samples(Journal *journal, const char *key, const Request *request, Reply *reply,
+                          const GArray *positions, const Usage *usage, GError **error);
 
 // A failure is kept for replays only: any other run tries the call again. `failure` may be NULL.
-bool journal_save_failure(const Journal *journal, const char *key, const GError *failure,
-                          GError **error);
+bool journal_save_failure(Journal *journal, const char *key, const GError *failure, GError **error);
 
 char *journal_command_key(const Subprocess *command);
-bool journal_save_command(const Journal *journal, const char *key, const SubprocessResult *result,
-                          GError **error);
+json_t *journal_value_of_command(const SubprocessResult *result);
+// NULL when the value is none of those.
+SubprocessResult *journal_command_of_value(json_t *value);
 
-// NULL, with no error, when the store does not have it.
-SubprocessResult *journal_load_command(const Journal *journal, const char *key, GError **error);
-
-// What was computed. NULL when the store does not have it.
-json_t *journal_load_value(const Journal *journal, const char *key);
-bool journal_save_value(const Journal *journal, const char *key, json_t *value, GError **error);
+// What was computed. NULL, with no error, when the store does not have it.
+json_t *journal_load_value(const Journal *journal, const char *key, GError **error);
+bool journal_save_value(Journal *journal, const char *key, json_t *value, GError **error);
 
 // A person's score. NAN when the store has none.
 double journal_load_score(const Journal *journal, const char *key);
-bool journal_save_score(const Journal *journal, const char *key, double score, GError **error);
+bool journal_save_score(Journal *journal, const char *key, double score, GError **error);

@@ -1,6 +1,7 @@
 // A model call's path: the problem's ledger, the store, an identical request in flight, and then
 // the back end, which reserves before each attempt and whose samples are committed as they come.
 #include "base/error.h"
+#include "base/invariant.h"
 #include "base/text.h"
 #include "calls/future.h"
 #include "model/reasoning.h"
@@ -14,8 +15,19 @@ static atomic_uint *landings_of(const Future *future) {
     return &future->calls->runtime->landings[g_str_hash(future->key) % LANDING_COUNTERS];
 }
 
+static bool is_all_journalled(const Future *future) {
+    const Reply *reply = future->call.reply;
+    for (guint i = 0; i < reply->count; i++)
+        if (reply->samples[i].finish != FINISH_MISSING && !future->accounted[i])
+            return false;
+    return true;
+}
+
 // Ends the call's reservation and makes it ready.
 static void finish(Future *future, bool was_under_way) {
+    INVARIANT(is_all_journalled(future));
+    LOG_FUTURE(future, "ledger", "closed, with %u samples missing",
+               reply_missing(future->call.reply));
     if (future->admitted) {
         const Reply *reply = future->call.reply;
         Amounts reserved = worst_for(&future->worst, reply->count);
@@ -69,7 +81,9 @@ static bool answer_from_store(Future *future) {
     usage.cost = price_cost(&future->source->price, &usage);
     count_reused(future, &usage);
     if (reply_missing(call->reply) < call->reply->count || call->error)
-        g_ptr_array_add(calls->keys_read, future->key);
+        future->is_read = true;
+    LOG_FUTURE(future, "store", "has %u of %u samples",
+               call->reply->count - reply_missing(call->reply), call->reply->count);
     if (replay && reply_missing(call->reply) && !call->error &&
         budget_has_calls(&calls->guard, &call->error)) {
         g_autofree char *prompt = text_excerpt(request_prompt(future->request), 60);
@@ -94,6 +108,9 @@ static Admission reserve_attempt(Call *call, Reservation *reservation) {
         closed = calls->guard_closed = g_steal_pointer(&why);
     if (admission == ADMIT_NEVER && !call->error)
         call->error = g_error_copy(closed);
+    if (admission != ADMIT_LATER)
+        LOG_FUTURE(future, "backend", "an attempt at %u samples %s", reservation->samples,
+                   admission == ADMIT_NOW ? "goes out" : "is refused by a budget");
     return admission;
 }
 
@@ -108,6 +125,7 @@ static void commit_new_samples(Future *future, const Usage *reported, const Usag
     if (!positions->len)
         return;
     usage_add(&reply->usage, priced);
+    LOG_FUTURE(future, "store", "commits %u samples", positions->len);
     GError *fault = NULL;
     if (!journal_save_samples(&future->calls->journal, future->key, future->request, reply,
                               positions, reported, &fault))
@@ -120,6 +138,9 @@ static void charge_attempt(Call *call, Reservation reservation, const Usage *usa
     CallScheduler *calls = future->calls;
     Usage priced = *usage;
     priced.cost = price_cost(&future->source->price, usage);
+    LOG_FUTURE(future, "backend",
+               "the attempt took %" G_GINT64_FORMAT " + %" G_GINT64_FORMAT " tokens",
+               usage->prompt_tokens, usage->completion_tokens);
     commit_new_samples(future, usage, &priced);
     Worst worst = priced_model_worst(future->source, future->request, reservation.allowance);
     Amounts reserved = worst_for(&worst, reservation.samples);
@@ -136,10 +157,8 @@ static double calls_left(Call *call) {
     return budget_calls_left_in_all(&((Future *)call->owner)->calls->guard);
 }
 
-static void queue_notice(Call *call, const char *text) {
-    CallScheduler *calls = ((Future *)call->owner)->calls;
-    HOLDING(&calls->monitor);
-    g_queue_push_tail(&calls->notices, g_strdup(text));
+static void queue_notice(Call *call, NoticeTopic topic, const char *text) {
+    scheduler_notify(((Future *)call->owner)->calls, topic, text);
 }
 
 static void queue_for_sending(Future *future, bool was_under_way) {
@@ -236,6 +255,7 @@ static bool admit(Future *future) {
     if (admission == ADMIT_LATER)
         return false;
     future->admitted = admission == ADMIT_NOW;
+    LOG_FUTURE(future, "ledger", "%s %u samples", future->admitted ? "admits" : "refuses", samples);
     future->accounted = g_new0(bool, samples);
     future->call =
         (Call){.request = future->request,
@@ -281,11 +301,12 @@ static bool lead_or_follow(Future *future) {
         finish(future, false);
         return false;
     }
+    LOG_FUTURE(future, "backend", "%s", leader ? "follows an identical request" : "queued");
     future_set_under_way(future);
     if (leader) {
         future->leader = leader;
         leader->followers = g_slist_prepend(leader->followers, future);
-        g_ptr_array_add(future->calls->keys_read, future->key);
+        future->is_read = true;
     } else {
         g_hash_table_insert(runtime->flights, future->key, future);
     }

@@ -11,7 +11,7 @@ PricedModel *priced_model_new(Model *model, const Price *price, const char *alia
     source->model = model;
     source->price = *price;
     source->identity = alias ? g_strconcat("alias ", alias, NULL) : NULL;
-    monitor_init(&source->monitor);
+    monitor_init(&source->identifying.monitor);
     return source;
 }
 
@@ -19,7 +19,7 @@ void priced_model_free(PricedModel *source) {
     if (!source)
         return;
     model_free(source->model);
-    monitor_clear(&source->monitor);
+    monitor_clear(&source->identifying.monitor);
     g_free(source->identity);
     g_free(source);
 }
@@ -66,18 +66,24 @@ static char *identify_files(Model *model, Store *store, bool replay, const Obser
     return g_steal_pointer(&digest);
 }
 
-const char *priced_model_identity(PricedModel *source, Store *store, bool replay,
-                                  const Observer *observer, GError **error) {
-    HOLDING(&source->monitor);
-    Model *model = source->model;
-    if (source->identity)
-        return source->identity;
+static char *identify(Model *model, Store *store, bool replay, const Observer *observer,
+                      GError **error) {
     if (!store || !model_is_in_process(model))
-        return source->identity = model_location(model);
+        return model_location(model);
     g_autofree char *digest = identify_files(model, store, replay, observer, error);
     // The context's size decides where a reply is cut off.
-    if (digest)
-        source->identity = g_strdup_printf("file %s %u", digest, model_options(model)->context);
+    return digest ? g_strdup_printf("file %s %u", digest, model_options(model)->context) : NULL;
+}
+
+const char *priced_model_identity(PricedModel *source, Store *store, bool replay,
+                                  const Observer *observer, GError **error) {
+    if (source->identity)
+        return source->identity;
+    if (!setup_lock_take(&source->identifying, observer, error))
+        return NULL;
+    if (!source->identity)
+        source->identity = identify(source->model, store, replay, observer, error);
+    setup_lock_release(&source->identifying);
     return source->identity;
 }
 

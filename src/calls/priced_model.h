@@ -2,17 +2,17 @@
 // under.
 #pragma once
 
-#include "base/monitor.h"
 #include "calls/budget.h"
 #include "model/model.h"
+#include "model/setup_lock.h"
 #include "store/store.h"
 
 typedef struct {
     Model *model;
     Price price;
 
-    Monitor monitor; // guards the identity
-    char *identity;
+    SetupLock identifying;
+    _Atomic(char *) identity;
 } PricedModel;
 
 // Takes the model. `alias`, if given, is the identity.

@@ -4,18 +4,19 @@ void runtime_init(Runtime *runtime, const Amounts *command_caps, const Runtime *
     *runtime = (Runtime){.store = host ? host->store : NULL,
                          .budget = host ? host->budget : g_new(Budget, 1),
                          .is_guest = host != NULL,
+                         .commands = host ? host->commands : command_queue_new(),
                          .flights = g_hash_table_new(g_str_hash, g_str_equal)};
-    monitor_init(&runtime->monitor);
+    monitor_init_ranked(&runtime->monitor, LOCK_RUNTIME);
     if (!host)
-        budget_init(runtime->budget, "--budget", command_caps, NULL);
+        budget_init(runtime->budget, true, command_caps, NULL);
 }
 
 void runtime_clear(Runtime *runtime) {
-    workers_free(runtime->workers);
     if (runtime->sources[AS_JUDGE] != runtime->sources[AS_GENERATOR])
         priced_model_free(runtime->sources[AS_JUDGE]);
     priced_model_free(runtime->sources[AS_GENERATOR]);
     if (!runtime->is_guest) {
+        command_queue_free(runtime->commands);
         store_close(runtime->store);
         budget_clear(runtime->budget);
         g_free(runtime->budget);

@@ -1,8 +1,8 @@
 #pragma once
 
-#include "base/workers.h"
 #include "calls/budget.h"
 #include "calls/priced_model.h"
+#include "process/command_queue.h"
 
 typedef enum { AS_GENERATOR, AS_JUDGE, MODEL_ROLE_COUNT } ModelRole;
 
@@ -14,8 +14,10 @@ typedef struct {
     Store *store;                           // may be NULL
     bool replay;
     Budget *budget; // for new spend
-    bool is_guest;  // the store and the budget are another's
-    Workers *workers;
+    bool is_guest;  // the store, the budget and the commands are another's
+    CommandQueue *commands;
+    guint check_jobs; // in place of the tasks' own; 0 when not given
+    atomic_bool has_told_of_waiting;
 
     atomic_uint landings[LANDING_COUNTERS]; // of requests, by a hash of their key
 

@@ -1,10 +1,14 @@
 #include "base/error.h"
+#include "base/invariant.h"
 #include "calls/future.h"
 #include "model/reasoning.h"
 
 #include <math.h>
 
-enum { TICK_USEC = 50000 };
+enum {
+    TICK_USEC = 50000,
+    CHECK_GRACE_USEC = 1000000, // past a deadline, so that an answer in hand is not left unchecked
+};
 
 static void future_free(Future *future) {
     request_free(future->request);
@@ -33,13 +37,13 @@ static bool must_cancel(CallScheduler *calls) {
 
 static bool advance_setup(void *payload, const char *what, gint64 done, gint64 total) {
     CallScheduler *calls = payload;
-    calls->setup.observer.advance(calls->setup.observer.payload, what, done, total);
+    calls->setup.report_setup(calls->setup.payload, what, done, total);
     return !must_cancel(calls);
 }
 
 static void pass_notice(void *payload, const char *text) {
-    const Observer *observer = &((CallScheduler *)payload)->setup.observer;
-    observer->notice(observer->payload, text);
+    const SchedulerSetup *setup = &((CallScheduler *)payload)->setup;
+    setup->notify(setup->payload, NOTICE_OTHER, text);
 }
 
 CallScheduler *scheduler_new(Runtime *runtime, const SchedulerSetup *setup) {
@@ -47,15 +51,13 @@ CallScheduler *scheduler_new(Runtime *runtime, const SchedulerSetup *setup) {
     calls->runtime = runtime;
     calls->setup = *setup;
     calls->observer = (Observer){advance_setup, pass_notice, calls};
-    calls->journal = (Journal){runtime->store, setup->id};
-    budget_init(&calls->ledger, "--problem-budget", &setup->caps, NULL);
-    budget_init(&calls->guard, "--problem-budget", &setup->caps,
-                setup->only_grades ? NULL : runtime->budget);
+    budget_init(&calls->ledger, false, &setup->caps, NULL);
+    budget_init(&calls->guard, false, &setup->caps, setup->only_grades ? NULL : runtime->budget);
+    calls->journal = (Journal){runtime->store, setup->id, budget_deadline(&calls->guard)};
     calls->first_requests = g_ptr_array_new();
     calls->futures = g_ptr_array_new_with_free_func((GDestroyNotify)future_free);
     calls->asked = g_hash_table_new(g_str_hash, g_str_equal);
-    calls->keys_read = g_ptr_array_new();
-    monitor_init(&calls->monitor);
+    monitor_init_ranked(&calls->monitor, LOCK_SCHEDULER);
     return calls;
 }
 
@@ -78,6 +80,8 @@ Future *scheduler_ask(CallScheduler *calls, ModelRole role, Request *request, co
     future->digest = digest;
     future->source = calls->runtime->sources[role];
     g_hash_table_insert(calls->asked, digest, future);
+    LOG_FUTURE(future, "ask", "%u samples of up to %u tokens, of the %s", request->samples,
+               request->max_tokens, role == AS_JUDGE ? "judge" : "generator");
     return future;
 }
 
@@ -87,7 +91,9 @@ Future *scheduler_command(CallScheduler *calls, Subprocess *command) {
     return future;
 }
 
-static void cancel_all(CallScheduler *calls) {
+static void cancel_all(CallScheduler *calls, bool spares_checks) {
+    if (!spares_checks)
+        command_futures_cancel(calls);
     if (calls->is_cancelled)
         return;
     calls->is_cancelled = true;
@@ -96,17 +102,23 @@ static void cancel_all(CallScheduler *calls) {
     model_calls_cancel(calls);
 }
 
-static char *next_notice(CallScheduler *calls) {
+static Notice *next_notice(CallScheduler *calls) {
     HOLDING(&calls->monitor);
     return g_queue_pop_head(&calls->notices);
 }
 
+static void pass_notices(CallScheduler *calls) {
+    for (Notice *notice; (notice = next_notice(calls)); g_free(notice)) {
+        calls->setup.notify(calls->setup.payload, notice->topic, notice->text);
+        g_free(notice->text);
+    }
+}
+
 static void report(CallScheduler *calls) {
-    for (char *text; (text = next_notice(calls)); g_free(text))
-        pass_notice(calls, text);
+    pass_notices(calls);
     if (g_get_monotonic_time() >= calls->next_tick) {
         calls->next_tick = g_get_monotonic_time() + TICK_USEC;
-        calls->setup.tick(calls->setup.observer.payload);
+        calls->setup.tick(calls->setup.payload);
     }
 }
 
@@ -132,7 +144,9 @@ static guint64 advance(CallScheduler *calls) {
     if (calls->setup.is_dry)
         stop_dry_run(calls);
     if (must_cancel(calls))
-        cancel_all(calls);
+        cancel_all(calls,
+                   !*calls->setup.interrupted &&
+                       g_get_monotonic_time() < budget_deadline(&calls->guard) + CHECK_GRACE_USEC);
     command_futures_start(calls);
     model_calls_admit(calls);
     report(calls);
@@ -254,8 +268,8 @@ Spending scheduler_spending(CallScheduler *calls) {
     return calls->spending;
 }
 
-GPtrArray *scheduler_keys_read(const CallScheduler *calls) {
-    return calls->keys_read;
+gint64 scheduler_deadline(const CallScheduler *calls) {
+    return budget_deadline(&calls->guard);
 }
 
 const GError *scheduler_store_error(const CallScheduler *calls) {
@@ -263,13 +277,13 @@ const GError *scheduler_store_error(const CallScheduler *calls) {
 }
 
 void scheduler_drain(CallScheduler *calls) {
-    cancel_all(calls);
+    cancel_all(calls, false);
     monitor_enter(&calls->monitor);
     while (calls->under_way)
         monitor_wait(&calls->monitor);
     monitor_leave(&calls->monitor);
-    for (char *text; (text = next_notice(calls)); g_free(text))
-        pass_notice(calls, text);
+    INVARIANT(calls->guard.reservations == 0);
+    pass_notices(calls);
 }
 
 void scheduler_free(CallScheduler *calls) {
@@ -277,7 +291,6 @@ void scheduler_free(CallScheduler *calls) {
         return;
     scheduler_drain(calls);
     g_ptr_array_unref(calls->futures);
-    g_ptr_array_unref(calls->keys_read);
     g_ptr_array_unref(calls->first_requests);
     g_queue_clear(&calls->newly_ready);
     g_hash_table_unref(calls->asked);

@@ -13,8 +13,11 @@ typedef struct Future Future; // lives as long as its scheduler
 typedef struct {
     const char *id;
     const atomic_bool *interrupted; // set from any thread or a signal handler
-    Observer observer;
-    void (*tick)(void *payload); // called while waiting, with the observer's payload
+    // These run on the thread that uses the scheduler.
+    void (*report_setup)(void *payload, const char *what, gint64 done, gint64 total);
+    void (*notify)(void *payload, NoticeTopic topic, const char *text);
+    void (*tick)(void *payload); // while waiting
+    void *payload;
     Amounts caps;
     guint64 seed;
     const char *problem; // its text
@@ -85,8 +88,14 @@ guint64 scheduler_seed(const CallScheduler *calls);
 const Request *future_request(const Future *future);
 Spending scheduler_spending(CallScheduler *calls);
 
-// Once drained: the store's keys that the run has read, borrowed; and why it could not write.
-GPtrArray *scheduler_keys_read(const CallScheduler *calls);
+// Tells the user, at the next wait. Any thread may call it.
+void scheduler_notify(CallScheduler *calls, NoticeTopic topic, const char *text);
+gint64 scheduler_deadline(const CallScheduler *calls);
+
+// Once drained: adds the keys that the run has read to `keys`, after putting back any whose entries
+// have been deleted since. Returns whether it has written anything.
+bool scheduler_claim_entries(CallScheduler *calls, GPtrArray *keys);
+// Why it could not write, or NULL.
 const GError *scheduler_store_error(const CallScheduler *calls);
 
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(CallScheduler, scheduler_free)

@@ -3,7 +3,7 @@
 // Not GOption, which can neither suggest a flag nor take "-3 + 5" as an argument.
 #pragma once
 
-#include "reckon.h"
+#include "server/public.h"
 
 #include <glib.h>
 

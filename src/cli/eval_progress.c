@@ -4,25 +4,24 @@
 
 enum { BAR = 20, LOG_SECONDS = 30 };
 
-char *eval_progress_spending(const EvalProgress *progress) {
-    const Usage *spent = &progress->spent;
-    g_autofree char *cost = spent->cost > 0 ? g_strdup_printf(", $%.4f", spent->cost) : NULL;
+char *eval_progress_spending(const reckon_progress *progress) {
+    g_autofree char *cost =
+        progress->cost_usd > 0 ? g_strdup_printf(", $%.4f", progress->cost_usd) : NULL;
     return g_strdup_printf("%" G_GINT64_FORMAT " new calls, %" G_GINT64_FORMAT " tokens%s",
-                           spent->calls, spent->prompt_tokens + spent->completion_tokens,
-                           cost ? cost : "");
+                           progress->calls, progress->tokens, cost ? cost : "");
 }
 
 // Trials that the store answered say nothing of those to come.
-static char *time_left(const EvalProgress *progress) {
+static char *time_left(const reckon_progress *progress) {
     if (!progress->afresh)
         return g_strdup("-:--");
-    long left = (long)(progress->seconds / progress->afresh * (progress->total - progress->done));
+    long left = (long)(progress->seconds / (double)progress->afresh *
+                       (double)(progress->total - progress->done));
     return left < 3600 ? g_strdup_printf("%ld:%02ld", left / 60, left % 60)
                        : g_strdup_printf("%ld:%02ld:%02ld", left / 3600, left / 60 % 60, left % 60);
 }
 
-void eval_progress_show(const EvalProgress *progress, void *payload) {
-    EvalProgressView *view = payload;
+static void show(EvalProgressView *view, const reckon_progress *progress) {
     if (terminal_is_live() ? g_get_monotonic_time() < view->setup_until
                            : progress->seconds < view->last_logged + LOG_SECONDS)
         return;
@@ -32,17 +31,21 @@ void eval_progress_show(const EvalProgress *progress, void *payload) {
         bar[i] = (guint64)i * progress->total < (guint64)progress->done * BAR ? '#' : '-';
     g_autofree char *left = time_left(progress);
     g_autofree char *spending = eval_progress_spending(progress);
-    g_autofree char *line = g_strdup_printf("[%s] %u/%u, %s left, %s", bar, progress->done,
-                                            progress->total, left, spending);
+    g_autofree char *line =
+        g_strdup_printf("[%s] %" G_GINT64_FORMAT "/%" G_GINT64_FORMAT ", %s left, %s", bar,
+                        progress->done, progress->total, left, spending);
     if (terminal_is_live())
         terminal_status(line);
     else
         print_error(0, "%s", line);
 }
 
-void eval_progress_pass_event(const reckon_event *event, void *payload) {
+void eval_progress_watch(const reckon_event *event, void *payload) {
     EvalProgressView *view = payload;
     if (event->kind == RECKON_EVENT_SETUP)
         view->setup_until = g_get_monotonic_time() + G_USEC_PER_SEC / 2;
-    report_event(event, &view->progress);
+    if (event->kind == RECKON_EVENT_EVAL)
+        show(view, reckon_eval_progress(view->eval));
+    else
+        report_event(event, &view->progress);
 }

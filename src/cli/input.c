@@ -55,3 +55,9 @@ int gather_input(reckon_run *run, const char *word, const GPtrArray *fields) {
         code = set_field(run, fields->pdata[i]);
     return code;
 }
+
+reckon_code load_task(reckon_task **task, const char *source, const Flag *check,
+                      reckon_error **error) {
+    reckon_code code = reckon_task_load(task, source, error);
+    return code || !check->given ? code : reckon_task_set_command(*task, flag_value(check), error);
+}

@@ -1,8 +1,8 @@
 #include "base/error.h"
 #include "base/text.h"
+#include "cli/address_space.h"
 #include "cli/commands.h"
 #include "cli/terminal.h"
-#include "model/module.h"
 #include "reckon.h"
 
 #include <errno.h>
@@ -47,9 +47,7 @@ static int dispatch(char **words) {
         return 0;
     }
     if (strcmp(words[0], "--version") == 0) {
-        g_autofree char *module = module_describe();
-        printf("reckon %s\nback ends: http (openai, anthropic)%s\n%s", reckon_version(),
-               module ? ", in-process (libllama)" : "", module ? module : "");
+        printf("reckon %s\n%s", reckon_version(), reckon_back_ends());
         return 0;
     }
     int index = text_index(words[0], names);
@@ -62,6 +60,7 @@ static int dispatch(char **words) {
 
 int main(int argc, char **argv) {
     signal(SIGXFSZ, SIG_IGN); // a file size limit is then an error like a full disk
+    address_space_respect_limit();
     int code = dispatch(argv + MIN(argc, 1));
     if (fflush(stdout) != 0 || ferror(stdout))
         return print_error(EXIT_BROKEN, "cannot write the output: %s", g_strerror(errno));

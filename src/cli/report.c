@@ -10,6 +10,8 @@
 
 static const double REDRAW_SECONDS = 0.1;
 
+static const char *shown_errors; // of a command, told as it ran; interned
+
 static char *describe_usage(const reckon_usage *usage, double seconds) {
     GString *text = g_string_new(NULL);
     g_string_printf(text, "%" PRId64 " call%s", usage->calls, text_plural(usage->calls));
@@ -45,6 +47,8 @@ void report_event(const reckon_event *event, void *payload) {
     Progress *progress = payload;
     if (event->kind == RECKON_EVENT_NOTICE) {
         print_error(0, "%s", event->text);
+        if (event->topic == RECKON_TOPIC_COMMAND_ERRORS)
+            shown_errors = g_intern_string(event->text);
     } else if (terminal_is_live() && event->seconds >= progress->last_drawn + REDRAW_SECONDS) {
         g_autofree char *line =
             event->kind == RECKON_EVENT_SETUP ? describe_setup(event) : describe_search(event);
@@ -76,6 +80,8 @@ static void print_status(const reckon_result *result) {
                        result->answer ? "the best answer did not pass its check"
                                       : "no answer was found");
     terminal_print(stderr, STYLE_PLAIN, "%s\n", stops[result->stop]);
+    if (!isnan(result->score))
+        terminal_print(stderr, STYLE_PLAIN, "  score: %.12g\n", result->score + 0.0);
     if (result->feedback)
         terminal_print(stderr, STYLE_PLAIN, "  check: %s\n", result->feedback);
     for (const char *const *note = result->notes; *note; note++)
@@ -94,7 +100,8 @@ static void print_path(const reckon_result *result) {
 
 void report_warnings(const reckon_result *result) {
     for (const char *const *warning = result->warnings; *warning; warning++)
-        print_error(0, "%s", *warning);
+        if (g_strcmp0(*warning, shown_errors) != 0)
+            print_error(0, "%s", *warning);
 }
 
 void report_result(const reckon_result *result) {

@@ -1,6 +1,6 @@
 // `reckon runs`
 #include "base/error.h"
-#include "base/file.h"
+#include "base/json.h"
 #include "base/text.h"
 #include "cli/commands.h"
 #include "cli/store_flags.h"
@@ -9,7 +9,7 @@
 #include <glib/gstdio.h>
 #include <string.h>
 
-enum { FLAG_ALL, FLAG_JSON, FLAG_STORE, FLAG_CONFIG };
+enum { FLAG_ALL, FLAG_JSON, FLAG_LIMIT, FLAG_STORE, FLAG_CONFIG };
 
 static const char *member(const json_t *run, const char *key, const char *otherwise) {
     return json_text_at(run, key) ? json_text_at(run, key) : otherwise;
@@ -29,26 +29,40 @@ static void print_run(const json_t *run) {
         json_count_at(usage, "calls") + json_count_at(usage, "cached_calls"), input);
 }
 
-static bool list_runs(const char *path, bool as_json, GError **error) {
-    bool exists = g_file_test(path, G_FILE_TEST_EXISTS);
-    g_autoptr(Store) store = exists ? store_open(path, false, error) : NULL;
-    if (exists && !store)
-        return false;
-    g_autoptr(json_t) runs = store ? store_list_runs(store, 0, G_MAXUINT, error) : json_array();
-    if (!runs)
-        return false;
+static void print_listed(const char *json, bool is_first, bool as_json) {
     if (as_json) {
-        g_autofree char *text = json_to_text(runs, JSON_RESULT_PRECISION);
-        puts(text);
-    } else if (json_array_size(runs)) {
+        printf("%c%s", is_first ? '[' : ',', json);
+        return;
+    }
+    if (is_first)
         printf("%-12s  %-16s  %-10s  %-10s  %-10s  %5s  %s\n", "RUN", "STARTED", "TASK", "STRATEGY",
                "STATUS", "CALLS", "INPUT");
-        for (size_t i = 0; i < json_array_size(runs); i++)
-            print_run(json_array_get(runs, i));
-    } else {
-        print_error(0, "no runs in %s", path);
+    g_autoptr(json_t) run = json_loads(json, 0, NULL);
+    print_run(run);
+}
+
+static int list_runs(reckon_store *store, const Flag *flags) {
+    bool as_json = flags[FLAG_JSON].given;
+    guint limit = G_MAXUINT;
+    g_autoptr(GError) fault = NULL;
+    if (!flag_count(&flags[FLAG_LIMIT], 1, G_MAXINT, &limit, &fault))
+        return print_gerror(fault);
+    guint count = 0;
+    for (int64_t cursor = 0; count < limit; count++) {
+        const char *json = NULL;
+        reckon_error *error = NULL;
+        reckon_code code = reckon_store_next(store, &cursor, &json, &error);
+        if (code)
+            return print_failure(code, error);
+        if (!json)
+            break;
+        print_listed(json, count == 0, as_json);
     }
-    return true;
+    if (as_json)
+        puts(count ? "]" : "[]");
+    else if (!count)
+        print_error(0, "no runs in %s", reckon_store_path(store));
+    return 0;
 }
 
 static guint64 size_of(const char *path) {
@@ -57,39 +71,40 @@ static guint64 size_of(const char *path) {
     return (guint64)status.st_size;
 }
 
-// Every name is looked up before anything is deleted.
-static bool delete_runs(const char *path, const Arguments *arguments, bool all, GError **error) {
+static int delete_runs(reckon_store *store, const Arguments *arguments, bool all) {
     guint count = arguments->positional->len - 1;
     if (all == (count > 0))
-        return fail(error, ERROR_USAGE, "name the runs to delete, or give --all");
-    g_autoptr(Store) store = store_open(path, false, error);
-    if (!store)
-        return false;
-    g_auto(GStrv) ids = g_new0(char *, count + 1);
+        return print_error(EXIT_USAGE, "name the runs to delete, or give --all");
+    g_autofree const char **ids = g_new0(const char *, count + 1);
     for (guint i = 0; i < count; i++)
-        if (!(ids[i] = store_find_run(store, arguments_word(arguments, i + 1), error)))
-            return false;
-    g_autofree char *before = g_format_size(size_of(path));
-    if (!store_delete_runs(store, all ? NULL : ids, error))
-        return false;
-    g_autofree char *after = g_format_size(size_of(path));
-    print_error(0, "deleted; the store went from %s to %s", before, after);
-    return true;
+        ids[i] = arguments_word(arguments, i + 1);
+    g_autofree char *before = g_format_size(size_of(reckon_store_path(store)));
+    reckon_error *error = NULL;
+    reckon_code code = reckon_store_delete(store, all ? NULL : ids, &error);
+    if (code)
+        return print_failure(code, error);
+    g_autofree char *after = g_format_size(size_of(reckon_store_path(store)));
+    return print_error(0, "deleted; the store went from %s to %s", before, after);
 }
 
-static bool merge_stores(const char *path, const Arguments *arguments, GError **error) {
+// One bad store keeps no other out.
+static int merge_stores(reckon_store *store, const Arguments *arguments) {
+    const char *path = reckon_store_path(store);
     if (arguments->positional->len < 2)
-        return fail(error, ERROR_USAGE, "name the stores to merge into %s", path);
-    g_autoptr(Store) store = store_open(path, true, error);
-    for (guint i = 1; store && arguments_word(arguments, i); i++) {
+        return print_error(EXIT_USAGE, "name the stores to merge into %s", path);
+    int exit_code = 0;
+    for (guint i = 1; arguments_word(arguments, i); i++) {
         const char *other = arguments_word(arguments, i);
-        gint64 runs = 0;
-        if (!file_is_same(path, other) && !store_merge(store, other, &runs, error))
-            return false;
-        print_error(0, "%s: %" G_GINT64_FORMAT " new run%s in %s", other, runs, text_plural(runs),
-                    path);
+        int64_t runs = 0;
+        reckon_error *error = NULL;
+        reckon_code code = reckon_store_merge(store, other, &runs, &error);
+        if (code)
+            exit_code = print_failure(code, error);
+        else
+            print_error(0, "%s: %" G_GINT64_FORMAT " new run%s in %s", other, runs,
+                        text_plural(runs), path);
     }
-    return store != NULL;
+    return exit_code;
 }
 
 int command_runs(char **words) {
@@ -97,6 +112,7 @@ int command_runs(char **words) {
     Flag flags[] = {
         [FLAG_ALL] = {{"all", 0, NULL, "with delete: every run"}},
         [FLAG_JSON] = {{"json", 0, NULL, "list the results as a JSON array"}},
+        [FLAG_LIMIT] = {{"limit", 0, "N", "list only the newest N"}},
         [FLAG_STORE] = STORE_FLAG,
         [FLAG_CONFIG] = CONFIG_FLAG,
     };
@@ -114,15 +130,19 @@ int command_runs(char **words) {
     if (!arguments_parse(&arguments, words, &exit_code))
         return exit_code;
     const char *action = arguments.positional->len ? arguments_word(&arguments, 0) : "list";
+    g_autoptr(reckon_store) store = NULL;
+    if ((exit_code = store_flags_open(&store, &flags[FLAG_STORE], &flags[FLAG_CONFIG])))
+        return exit_code;
     g_autoptr(GError) error = NULL;
-    g_autofree char *path = store_flags_path(&flags[FLAG_STORE], &flags[FLAG_CONFIG], &error);
-    if (path && text_index(action, actions) < 0)
+    switch (text_index(action, actions)) {
+    case 0:
+        return list_runs(store, flags);
+    case 1:
+        return delete_runs(store, &arguments, flags[FLAG_ALL].given != NULL);
+    case 2:
+        return merge_stores(store, &arguments);
+    default:
         fail_unknown(&error, "action", action, actions);
-    else if (path && text_index(action, actions) == 0)
-        list_runs(path, flags[FLAG_JSON].given != NULL, &error);
-    else if (path && text_index(action, actions) == 2)
-        merge_stores(path, &arguments, &error);
-    else if (path)
-        delete_runs(path, &arguments, flags[FLAG_ALL].given != NULL, &error);
-    return error ? print_gerror(error) : 0;
+        return print_gerror(error);
+    }
 }

@@ -3,7 +3,6 @@
 #include "cli/arguments.h"
 #include "cli/commands.h"
 #include "cli/report.h"
-#include "cli/store_flags.h"
 #include "cli/terminal.h"
 #include "server/server.h"
 
@@ -31,30 +30,15 @@ static void log_line(const char *text) {
     print_error(0, "%s", text);
 }
 
-static bool on_advance(void *progress, const char *what, gint64 done, gint64 total) {
-    report_event(&(reckon_event){RECKON_EVENT_SETUP, what, done, total,
-                                 .seconds = (double)g_get_monotonic_time() / G_USEC_PER_SEC},
-                 progress);
-    return true;
-}
-
-static void on_notice(void *progress, const char *text) {
-    log_line(text);
-}
-
 // So that a model that cannot be loaded is found now, and no client waits for a download.
 static bool load_models(const Catalog *catalog, GError **error) {
     Progress progress = {0};
-    Observer observer = {on_advance, on_notice, &progress};
-    for (guint i = 0; i < catalog->engines->len; i++) {
-        const Runtime *runtime = &((reckon_engine *)catalog->engines->pdata[i])->runtime;
-        for (ModelRole role = 0; role < MODEL_ROLE_COUNT && !runtime->replay && !*error; role++)
-            if (priced_model_identity(runtime->sources[role], runtime->store, false, &observer,
-                                      error))
-                model_open(runtime->sources[role]->model, &observer, error);
-    }
+    reckon_observer_table observer = {RECKON_TABLE_VERSION, &progress, .watch = report_event};
+    reckon_error *failure = NULL;
+    for (guint i = 0; i < catalog->engines->len && !failure; i++)
+        reckon_engine_load(catalog->engines->pdata[i], &observer, &failure);
     progress_clear(&progress);
-    return !*error;
+    return take_failure(failure, error);
 }
 
 static bool read_flags(ServerOptions *options, const Flag *flags, GError **error) {
@@ -77,10 +61,9 @@ static int serve(const Arguments *arguments) {
                       &error) ||
         !load_models(&catalog, &error))
         return print_gerror(error);
-    const Model *model =
-        ((reckon_engine *)catalog.engines->pdata[0])->runtime.sources[AS_GENERATOR]->model;
     if (!options.parallel)
-        options.parallel = MAX(model_options(model)->concurrency, LEAST_PARALLEL);
+        options.parallel =
+            (guint)MAX(catalog_default_engine(&catalog)->concurrency, LEAST_PARALLEL);
     sem_init(&told_to_stop, 0, 0);
     on_interrupt(interrupt);
     Server *server = server_start(&catalog, &options, &error);

@@ -1,4 +1,4 @@
-// `reckon solve`. It drives the library through reckon.h alone.
+// `reckon solve`
 #include "cli/arguments.h"
 #include "cli/commands.h"
 #include "cli/input.h"
@@ -6,11 +6,7 @@
 #include "cli/report.h"
 #include "cli/terminal.h"
 
-G_DEFINE_AUTOPTR_CLEANUP_FUNC(reckon_engine, reckon_engine_free)
-G_DEFINE_AUTOPTR_CLEANUP_FUNC(reckon_task, reckon_task_free)
-G_DEFINE_AUTOPTR_CLEANUP_FUNC(reckon_run, reckon_run_free)
-
-enum { FLAG_STRATEGY, FLAG_FIELD, FLAG_LABEL, FLAG_DRY_RUN, FLAG_JSON, FLAG_GRAPH };
+enum { FLAG_STRATEGY, FLAG_FIELD, FLAG_CHECK, FLAG_LABEL, FLAG_DRY_RUN, FLAG_JSON, FLAG_GRAPH };
 
 static reckon_run *running;
 
@@ -61,24 +57,32 @@ static int plan(reckon_run *run, bool as_json) {
     return print_failure(code, error);
 }
 
+static char *describe_command(void) {
+    GString *text = g_string_new(
+        "Solves one problem. TASK is a built-in task (see `reckon tasks`) or a YAML file.\n"
+        "Without INPUT, or with -, the input is read from standard input.\nStrategies: ");
+    for (size_t i = 0; reckon_strategy_at(i); i++)
+        g_string_append_printf(text, "%s%s", reckon_strategy_at(i),
+                               reckon_strategy_at(i + 1) ? ", " : ".");
+    return g_string_free(text, FALSE);
+}
+
 int command_solve(char **words) {
     Flag flags[] = {
         [FLAG_STRATEGY] = {{"strategy", 's', "SPEC", "NAME[:key=value,...] (the task's)"}},
         [FLAG_FIELD] = {{"field", 0, "NAME=TEXT",
                          "one field of the input; NAME=@FILE reads a file"}},
+        [FLAG_CHECK] = CHECK_FLAG,
         [FLAG_LABEL] = {{"label", 0, "TEXT", "the right answer, to grade the result by"}},
         [FLAG_DRY_RUN] = {{"dry-run", 0, NULL,
                            "print the plan, first prompts and most calls; call nothing"}},
         [FLAG_JSON] = {{"json", 0, NULL, "print the result as one JSON object"}},
         [FLAG_GRAPH] = {{"graph", 0, NULL, "the same, with every thought and call"}},
     };
+    g_autofree char *about = describe_command();
     g_auto(Arguments) arguments = {
         .usage = "solve TASK [INPUT] [OPTIONS]",
-        .about =
-            "Solves one problem. TASK is a built-in task (see `reckon tasks`) or a YAML file.\n"
-            "Without INPUT, or with -, the input is read from standard input.\n"
-            "Strategies: io, cot, cot-sc, best-of-n, refine, least-to-most, tot-bfs, tot-dfs, "
-            "best-first, mcts, aot, got.",
+        .about = about,
         .example = "reckon solve game24 \"4 9 10 13\" -s tot-bfs:beam=5 -m ollama/qwen3:4b",
         .flags = flags,
         .flag_count = G_N_ELEMENTS(flags),
@@ -97,7 +101,7 @@ int command_solve(char **words) {
         reckon_options_set(arguments.options, "no-store", "on", NULL);
         reckon_options_set(arguments.options, "replay", "off", NULL);
     }
-    reckon_code code = reckon_task_load(&task, arguments_word(&arguments, 0), &error);
+    reckon_code code = load_task(&task, arguments_word(&arguments, 0), &flags[FLAG_CHECK], &error);
     if (!code)
         code = reckon_engine_open(&engine, arguments.options, &error);
     if (!code)

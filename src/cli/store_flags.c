@@ -1,22 +1,15 @@
 #include "cli/store_flags.h"
 
-#include "api/config.h"
-#include "base/error.h"
-#include "cli/commands.h"
 #include "cli/terminal.h"
 
-char *store_flags_path(const Flag *store, const Flag *config_file, GError **error) {
+int store_flags_open(reckon_store **store, const Flag *path, const Flag *config_file) {
     g_autoptr(reckon_options) options = reckon_options_new();
-    g_auto(Config) config = {0};
-    if ((store->given && !options_set(options, OPTION_STORE, flag_value(store), error)) ||
-        (config_file->given &&
-         !options_set(options, OPTION_CONFIG, flag_value(config_file), error)) ||
-        !config_load(&config, options, error))
-        return NULL;
-    return config_store_path(&config);
-}
-
-int print_gerror(const GError *error) {
-    return print_error(error_is(error, ERROR_USAGE) ? EXIT_USAGE : EXIT_BROKEN, "%s",
-                       error->message);
+    reckon_error *error = NULL;
+    reckon_code code =
+        path->given ? reckon_options_set(options, "store", flag_value(path), &error) : RECKON_OK;
+    if (!code && config_file->given)
+        code = reckon_options_set(options, "config", flag_value(config_file), &error);
+    if (!code)
+        code = reckon_store_open(store, options, &error);
+    return print_failure(code, error);
 }

@@ -2,7 +2,6 @@
 #pragma once
 
 #include "cli/arguments.h"
-#include "store/store.h"
 
 #define STORE_FLAG                                                                  \
     {                                                                               \
@@ -13,7 +12,5 @@
         { "config", 0, "FILE", "the config file, or none" } \
     }
 
-char *store_flags_path(const Flag *store, const Flag *config_file, GError **error);
-
-// Prints the error and returns the exit code for it.
-int print_gerror(const GError *error);
+// Returns the exit code.
+int store_flags_open(reckon_store **store, const Flag *path, const Flag *config_file);

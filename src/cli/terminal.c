@@ -1,5 +1,6 @@
 #include "cli/terminal.h"
 
+#include "base/error.h"
 #include "base/text.h"
 #include "cli/commands.h"
 
@@ -50,6 +51,11 @@ int print_failure(reckon_code code, reckon_error *error) {
         print_error(0, "%s", reckon_error_message(error));
     reckon_error_free(error);
     return (int)code;
+}
+
+int print_gerror(const GError *error) {
+    return print_error(error_is(error, ERROR_USAGE) ? EXIT_USAGE : EXIT_BROKEN, "%s",
+                       error->message);
 }
 
 void terminal_status(const char *text) {

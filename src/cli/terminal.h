@@ -14,6 +14,8 @@ void terminal_print(FILE *stream, Style style, const char *format, ...) G_GNUC_P
 // Print "reckon: MESSAGE" to standard error, and return `code`. The second frees the error.
 int print_error(int code, const char *format, ...) G_GNUC_PRINTF(2, 3);
 int print_failure(reckon_code code, reckon_error *error);
+// The same, with the exit code for that error.
+int print_gerror(const GError *error);
 
 // Whether standard error can show a line that is rewritten in place.
 bool terminal_is_live(void);

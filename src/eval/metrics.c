@@ -1,7 +1,5 @@
 #include "eval/metrics.h"
 
-#include "search/answers.h"
-
 #include <math.h>
 
 static json_t *grade_of_no_answer(const reckon_run *run) {
@@ -33,13 +31,13 @@ json_t *metrics_names(const reckon_run *run, bool can_grade) {
 
 static json_t *all_figures(const reckon_run *run) {
     const Task *task = run->problem->task;
-    const json_t *result = run->result->document;
-    const Thought *answer = answer_best(run->search);
-    const Check *check = answer_check(run->search, answer);
+    const json_t *result = outcome_document(run->outcome);
+    const Thought *answer = run->outcome->answer;
+    const Check *check = run->outcome->check;
     json_t *figures =
         json_pack("{siso}", "passed", check && check->outcome >= CHECK_ABSENT, "score",
                   json_number_or_null(check && !task->grade.argv ? check->score : NAN));
-    json_t *grade = json_object_get(result, "grade");
+    json_t *grade = run->outcome->grade;
     json_object_update_new(figures, grade ? json_incref(grade) : grade_of_no_answer(run));
     json_object_set_new(figures, "model_score",
                         answer ? json_incref(json_object_get(result, "model_score"))

@@ -1,7 +1,7 @@
 // A task's own figures: those of its rules, its commands' scores and its judge's ratings.
 #pragma once
 
-#include "api/internal.h"
+#include "solve/handles.h"
 
 // Their names, from any one of the task's problems.
 json_t *metrics_names(const reckon_run *run, bool can_grade);

@@ -1,7 +1,7 @@
 #include "eval/runner.h"
 
 #include "base/error.h"
-#include "task/check.h"
+#include "base/workers.h"
 
 #include <string.h>
 
@@ -12,24 +12,16 @@ typedef struct {
 
     Monitor monitor; // guards the rest, the tally and the rows
     guint next, workers;
-    EvalProgress progress;
+    reckon_progress *progress;
     guint errors, unaffordable;
     guint broken_checks; // in a row
     bool met_budget, showed_command_errors;
     GError *fatal;
 } Race;
 
-static void pass_event(const reckon_event *event, void *payload) {
-    Race *race = payload;
-    if (event->kind == RECKON_EVENT_SEARCH)
-        return;
-    HOLDING(&race->monitor);
-    race->runner->watcher(event, race->runner->payload);
-}
-
 static bool take_trial(Race *race, guint *trial) {
     HOLDING(&race->monitor);
-    if (race->next < race->progress.total && !race->fatal && !race->met_budget &&
+    if (race->next < race->progress->total && !race->fatal && !race->met_budget &&
         !*race->runner->interrupted) {
         *trial = race->next++;
         return true;
@@ -62,43 +54,50 @@ static void note_error(Race *race, Trial trial, const GError *error) {
     }
 }
 
-// A command that crashes fails every answer, and would pass for a bad model.
-static void show_first_command_errors(Race *race, Trial trial, const reckon_result *result) {
-    for (const char *const *text = result->warnings; *text && !race->showed_command_errors;
-         text++) {
-        race->showed_command_errors = strstr(*text, WROTE_ERRORS) != NULL;
-        if (race->showed_command_errors)
-            report(race, trial, *text);
-    }
+typedef struct {
+    Race *race;
+    Trial trial;
+} Running;
+
+// A command that crashes does so in every run, and once is enough to show it.
+static void pass_event(const reckon_event *event, void *payload) {
+    const Running *running = payload;
+    Race *race = running->race;
+    if (event->kind == RECKON_EVENT_SEARCH)
+        return;
+    HOLDING(&race->monitor);
+    if (event->topic != RECKON_TOPIC_COMMAND_ERRORS)
+        race->runner->watcher(event, race->runner->payload);
+    else if (!race->showed_command_errors)
+        report(race, running->trial, event->text);
+    race->showed_command_errors |= event->topic == RECKON_TOPIC_COMMAND_ERRORS;
 }
 
 static void run_trial(Race *race, guint index) {
     const Runner *runner = race->runner;
-    Budget *budget = runner->study->engine->runtime.budget;
     Trial trial = study_trial(runner->study, index);
     g_autoptr(GError) error = NULL;
     g_autoptr(reckon_run) run = study_new_run(runner->study, trial, NULL);
     run->settings.interrupted = runner->interrupted;
-    reckon_run_set_watcher(run, pass_event, race);
+    run->watcher = pass_event;
+    run->payload = &(Running){race, trial};
     solver_solve(run, &error);
-    const reckon_result *result = reckon_run_result(run);
+    const reckon_result *result = run->outcome ? &run->outcome->result : NULL;
     g_autoptr(json_t) row = result ? study_row(runner->study, trial, run) : NULL;
 
     HOLDING(&race->monitor);
     note_error(race, trial, error);
     if (!row)
         return;
-    show_first_command_errors(race, trial, result);
     gint64 calls = result->usage->calls + result->usage->cached_calls;
-    race->met_budget |=
-        result->stop == RECKON_STOP_BUDGET && budget_caused(budget, run->search->stop);
+    race->met_budget |= result->limit == RECKON_LIMIT_ENGINE;
     if (result->stop == RECKON_STOP_BUDGET && !calls) { // it never ran
         if (!race->met_budget && race->unaffordable++ < MOST_REPORTED)
             report(race, trial, run->search->stop->message);
         return;
     }
-    race->progress.done++;
-    race->progress.afresh += result->usage->calls > 0;
+    race->progress->done++;
+    race->progress->afresh += result->usage->calls > 0;
     tally_add(runner->tally, index, row);
     if (runner->rows)
         row_file_add(runner->rows, index, row, race->fatal ? NULL : &race->fatal);
@@ -116,24 +115,29 @@ static void watch(Race *race) {
     do {
         if (race->workers)
             monitor_wait_until(&race->monitor, g_get_monotonic_time() + TICK_USEC);
-        race->progress.seconds = (double)(g_get_monotonic_time() - started) / G_USEC_PER_SEC;
-        race->progress.spent = runtime_sent(&runner->study->engine->runtime);
-        runner->show_progress(&race->progress, runner->payload);
+        race->progress->seconds = (double)(g_get_monotonic_time() - started) / G_USEC_PER_SEC;
+        Usage sent = runtime_sent(&runner->study->engine->runtime);
+        race->progress->calls = sent.calls;
+        race->progress->tokens = sent.prompt_tokens + sent.completion_tokens;
+        race->progress->cost_usd = sent.cost;
+        runner->watcher(&(reckon_event){RECKON_EVENT_EVAL, "", race->progress->done,
+                                        race->progress->total, .seconds = race->progress->seconds},
+                        runner->payload);
     } while (race->workers);
 }
 
-reckon_stop runner_run(const Runner *runner, EvalProgress *progress, GError **error) {
+reckon_stop runner_run(const Runner *runner, GError **error) {
     guint total = study_trials(runner->study);
     guint count = MIN(runner->parallel, total);
-    Race race = {runner, .workers = count, .progress.total = total};
-    monitor_init(&race.monitor);
+    Race race = {runner, .workers = count, .progress = runner->progress};
+    *race.progress = (reckon_progress){.total = total};
+    monitor_init_ranked(&race.monitor, LOCK_EVAL);
     Workers *workers = workers_new(count);
     for (guint i = 0; i < count; i++)
         workers_push(workers, work, &race);
     watch(&race);
     workers_free(workers);
     monitor_clear(&race.monitor);
-    *progress = race.progress;
     if (race.fatal)
         g_propagate_error(error, race.fatal);
     else if (race.errors)

@@ -21,11 +21,12 @@ reckon_run *study_new_run(const Study *study, Trial trial, GError **error) {
     g_autoptr(reckon_run) run =
         solver_new(study->engine, &g_array_index(study->entrants, Entrant, trial.entrant).spec);
     run->settings.seed += trial.repeat;
-    run->settings.always_grades = run->settings.is_one_of_many = true;
+    run->settings.is_one_of_many = true;
+    run->settings.trial = trial.row->fields;
     run->settings.keeps_apart = study->data->selection.shards > 1;
     if (study->equal_tokens)
         run->settings.caps.of[CAP_TOKENS] = study->equal_tokens;
-    reckon_run_set_label(run, trial.row->label);
+    run->label = g_strdup(trial.row->label);
     g_autoptr(json_t) fields = json_loads(trial.row->fields, 0, NULL);
     return problem_set_object(run->problem, fields, error) ? g_steal_pointer(&run) : NULL;
 }
@@ -83,15 +84,16 @@ void study_clear(Study *study) {
 }
 
 // Why there is no answer.
-static const char *find_obstacle(const json_t *result) {
-    static const char *const statuses[] = {"truncated", "refused", "failed", "unreadable", NULL};
-    if (g_strcmp0(json_text_at(result, "stop"), "budget") == 0)
+static const char *find_obstacle(const Outcome *outcome) {
+    static const ThoughtStatus obstacles[] = {THOUGHT_TRUNCATED, THOUGHT_REFUSED, THOUGHT_FAILED,
+                                              THOUGHT_UNREADABLE};
+    if (outcome->result.stop == RECKON_STOP_BUDGET)
         return "budget";
     const char *commonest = "no_answer";
-    gint64 most = 0;
-    for (const char *const *status = statuses; *status; status++) {
-        gint64 count = json_count_at(json_object_get(result, "statuses"), *status);
-        commonest = count > most ? *status : commonest;
+    guint most = 0;
+    for (size_t i = 0; i < G_N_ELEMENTS(obstacles); i++) {
+        guint count = outcome->statuses[obstacles[i]];
+        commonest = count > most ? thought_status_name(obstacles[i]) : commonest;
         most = MAX(most, count);
     }
     return commonest;
@@ -99,22 +101,20 @@ static const char *find_obstacle(const json_t *result) {
 
 // NULL when the answer is right, or nothing is known against it.
 static const char *class_failure(const reckon_run *run, const json_t *correct) {
-    const reckon_result *result = reckon_run_result(run);
-    const json_t *document = run->result->document;
-    const char *of_trace = json_text_at(json_object_get(document, "trace"), "failure");
+    const reckon_result *result = &run->outcome->result;
+    const char *of_trace = json_text_at(json_object_get(run->search->details, "trace"), "failure");
     if (json_is_true(correct))
         return NULL;
-    if (json_text_at(document, "error"))
+    if (run->outcome->error)
         return "error";
     if (!correct)
         return "interrupted";
     if (of_trace && strcmp(of_trace, "other") != 0)
         return of_trace;
     if (!result->answer)
-        return find_obstacle(document);
+        return find_obstacle(run->outcome);
     if (result->status == RECKON_UNSOLVED)
-        return json_array_size(json_object_get(document, "missing_parts")) ? "incomplete"
-                                                                           : "rejected";
+        return run->search->is_incomplete ? "incomplete" : "rejected";
     if (json_is_null(correct))
         return NULL;
     return result->status == RECKON_SOLVED ? "passed_but_wrong" : "wrong";
@@ -124,9 +124,9 @@ json_t *study_row(const Study *study, Trial trial, const reckon_run *run) {
     static const char *const copied[] = {
         "strategy", "seed",    "run",      "status",  "stop", "input",  "answer",
         "usage",    "seconds", "thoughts", "visited", "hops", "volume", "first_wrong_step"};
-    const json_t *result = run->result->document;
-    const json_t *correct = json_object_get(json_object_get(result, "grade"), "correct");
-    bool any = json_is_true(json_object_get(result, "any_correct"));
+    const json_t *result = outcome_document(run->outcome);
+    const json_t *correct = json_object_get(run->outcome->grade, "correct");
+    bool any = run->outcome->any_correct;
     json_t *row =
         json_pack("{siso}", "row", trial.row->number, "id", json_text_or_null(trial.row->id));
     for (size_t i = 0; i < G_N_ELEMENTS(copied); i++) {
@@ -148,7 +148,9 @@ double study_most_calls(const Study *study, guint entrant) {
     for (guint i = 0; i < study->data->rows->len; i++) {
         Trial trial = {&g_array_index(study->data->rows, Row, i), 0, entrant};
         g_autoptr(reckon_run) run = study_new_run(study, trial, NULL);
-        calls += solver_most_calls(run);
+        g_autoptr(GError) error = NULL;
+        solver_check_problem(run, &error);
+        calls += MIN(run->estimate.most_calls, run->estimate.call_cap);
     }
     return calls * study->repeats;
 }

@@ -1,8 +1,8 @@
 // What an evaluation is made of. A trial is one row under one seed and one strategy.
 #pragma once
 
-#include "api/internal.h"
 #include "eval/data.h"
+#include "solve/handles.h"
 
 typedef struct {
     const char *name; // as the user wrote it

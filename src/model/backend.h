@@ -7,6 +7,9 @@
 
 typedef enum { ADMIT_NOW, ADMIT_LATER, ADMIT_NEVER } Admission;
 
+// As reckon_topic.
+typedef enum { NOTICE_OTHER, NOTICE_RETRY, NOTICE_COMMAND_ERRORS } NoticeTopic;
+
 // The size of one attempt.
 typedef struct {
     guint samples;
@@ -20,7 +23,8 @@ struct Call {
     Reply *reply;  // the back end fills in the missing samples
     GError *error; // set when some stay missing
     atomic_bool cancelled;
-    guint64 *last_turn; // the back end's own, for all calls of one run
+    guint64 turn;       // the back end's own
+    guint64 *last_turn; // for all calls of one run, by which runs take turns
 
     // These run on the back end's thread.
     // Before each attempt. It may lower the samples; with ADMIT_NEVER it sets the call's error.
@@ -31,7 +35,7 @@ struct Call {
                    bool may_have_cost_more);
     // How many more attempts the caps on calls have room for.
     double (*calls_left)(Call *call);
-    void (*notice)(Call *call, const char *text);
+    void (*notice)(Call *call, NoticeTopic topic, const char *text);
     // Exactly once, and last.
     void (*finished)(Call *call);
     void *owner;

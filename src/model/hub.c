@@ -147,8 +147,9 @@ static json_t *list_files(const HubName *name, const char *hub, Download *downlo
         }
         // A mirror may pass on the hub's own address, and the token is for the mirror.
         const char *route = url ? strstr(url, "/api/models/") : NULL;
-        g_autofree char *next = g_steal_pointer(&url);
-        url = route ? g_strconcat(hub, route, NULL) : NULL;
+        char *next = route ? g_strconcat(hub, route, NULL) : NULL;
+        g_free(url);
+        url = next;
     }
     return g_steal_pointer(&listing);
 }

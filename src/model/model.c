@@ -6,6 +6,7 @@
 #include "model/http/http.h"
 #include "model/hub.h"
 #include "model/module.h"
+#include "model/setup_lock.h"
 
 enum { CONCURRENCY = 64 }; // a level of the paper's search at once
 
@@ -19,7 +20,7 @@ struct Model {
     Supplier supplier;
     HubName *hub_name; // set for hf/OWNER/REPO
 
-    Monitor monitor; // held while the back end starts
+    SetupLock starting;
     _Atomic(Backend *) backend;
 };
 
@@ -43,7 +44,7 @@ static bool add_endpoints(Model *model, const ModelAddress *address, GError **er
 
 Model *model_new(const ModelAddress *address, const BackendOptions *options, GError **error) {
     g_autoptr(Model) model = g_new0(Model, 1);
-    monitor_init(&model->monitor);
+    monitor_init(&model->starting.monitor);
     model->name = g_strdup(address->name);
     model->notice = address->notice;
     model->options = *options;
@@ -72,7 +73,7 @@ void model_free(Model *model) {
         backend->close(backend);
     g_ptr_array_unref(model->endpoints);
     hub_name_free(model->hub_name);
-    monitor_clear(&model->monitor);
+    monitor_clear(&model->starting.monitor);
     g_free(model->extra_body);
     g_free(model->name);
     g_free(model);
@@ -137,11 +138,15 @@ void model_wake(Model *model) {
 }
 
 Backend *model_open(Model *model, const Observer *observer, GError **error) {
-    HOLDING(&model->monitor);
+    if (model->backend)
+        return model->backend;
+    if (!setup_lock_take(&model->starting, observer, error))
+        return NULL;
     if (!model->backend && model->notice)
         observer->notice(observer->payload, model->notice);
     if (!model->backend)
         model->backend = model->endpoint ? http_open(model->endpoints, &model->options)
                                          : open_in_process(model, observer, error);
+    setup_lock_release(&model->starting);
     return model->backend;
 }

@@ -1,5 +1,7 @@
 #include "model/request.h"
 
+#include "base/text.h"
+
 #include <string.h>
 
 static void message_clear(Message *message) {
@@ -107,15 +109,7 @@ char *request_prefix_digest(const Request *request, guint count) {
 }
 
 bool request_cut_at_stop(const Request *request, char *text) {
-    char *first = NULL;
-    for (char **stop = request->stop; stop && *stop; stop++) {
-        char *found = strstr(text, *stop);
-        if (found && (!first || found < first))
-            first = found;
-    }
-    if (first)
-        *first = '\0';
-    return first != NULL;
+    return text_cut_at_first(text, request->stop);
 }
 
 bool watching_cuts(Watching *watching, const Request *request, GString *text) {

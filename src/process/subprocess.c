@@ -3,15 +3,17 @@
 #include "base/error.h"
 #include "base/file.h"
 #include "base/limits.h"
+#include "process/supervisor.h"
 
 #include <errno.h>
 #include <poll.h>
 #include <signal.h>
 #include <stdio.h>
+#include <sys/socket.h>
 #include <sys/wait.h>
 #include <unistd.h>
 
-enum { STREAMS = 2, LONGEST_NAP_MS = 20 };
+enum { STREAMS = 2, LIFELINE = STREAMS, LONGEST_NAP_MS = 20 };
 
 Subprocess *subprocess_new(char *const *argv, const char *folder, const char *input,
                            double timeout) {
@@ -51,8 +53,8 @@ static GStrv environment_without_keys(const Subprocess *command) {
     return environment;
 }
 
-static void enter_own_group(void *unused) {
-    setpgid(0, 0);
+static void start_supervisor(void *lifeline) {
+    supervisor_start(*(int *)lifeline);
 }
 
 // Standard input is a file, so a program that never reads it cannot block us or raise SIGPIPE.
@@ -61,40 +63,59 @@ static bool spawn(const Subprocess *command, GPid *pid, struct pollfd *streams, 
     if (!input || fprintf(input, "%s\n", command->input) < 0 || fseek(input, 0, SEEK_SET) != 0)
         return fail(error, ERROR_CHECK, "cannot write the check's input to a temporary file: %s",
                     g_strerror(errno));
+    int lifeline[2];
+    if (socketpair(AF_UNIX, SOCK_STREAM | SOCK_CLOEXEC, 0, lifeline) != 0)
+        return fail(error, ERROR_CHECK, "cannot run the check: %s", g_strerror(errno));
     g_auto(GStrv) environment = environment_without_keys(command);
     g_autoptr(GError) fault = NULL;
-    return g_spawn_async_with_pipes_and_fds(
-               command->folder, (const char *const *)command->argv,
-               (const char *const *)environment, G_SPAWN_SEARCH_PATH | G_SPAWN_DO_NOT_REAP_CHILD,
-               enter_own_group, NULL, fileno(input), -1, -1, NULL, NULL, 0, pid, NULL,
-               &streams[0].fd, &streams[1].fd, &fault) ||
-           fail(error, ERROR_CHECK, "cannot run the check: %s", fault->message);
+    bool is_running = g_spawn_async_with_pipes_and_fds(
+        command->folder, (const char *const *)command->argv, (const char *const *)environment,
+        G_SPAWN_SEARCH_PATH | G_SPAWN_DO_NOT_REAP_CHILD, start_supervisor, &lifeline[1],
+        fileno(input), -1, -1, NULL, NULL, 0, pid, NULL, &streams[0].fd, &streams[1].fd, &fault);
+    close(lifeline[1]);
+    streams[LIFELINE].fd = lifeline[0];
+    if (!is_running)
+        close(lifeline[0]);
+    return is_running || fail(error, ERROR_CHECK, "cannot run the check: %s", fault->message);
 }
 
-// Returns whether anything was ready. Output past the cap is read and dropped.
+// The middle goes, as a report or the cause of a crash comes last.
+static void keep_within_cap(GString *text) {
+    static const char gap[] = "\n[...]\n";
+    enum { HEAD = LIMIT_CHECK_OUTPUT_BYTES / 2 };
+    if (text->len <= LIMIT_CHECK_OUTPUT_BYTES)
+        return;
+    g_string_erase(text, HEAD, (gssize)(text->len - LIMIT_CHECK_OUTPUT_BYTES));
+    g_string_overwrite(text, HEAD - strlen(gap), gap);
+}
+
+// Returns whether there was any output.
 static bool collect(struct pollfd *streams, GString **texts, int wait_ms) {
-    if (poll(streams, STREAMS, wait_ms) <= 0)
+    bool any = false;
+    if (poll(streams, STREAMS + 1, wait_ms) <= 0)
         return false;
     for (int i = 0; i < STREAMS; i++) {
         if (!streams[i].revents)
             continue;
         char block[16384];
         ssize_t size = read(streams[i].fd, block, sizeof block);
+        any = true;
         if (size > 0) {
-            g_string_append_len(texts[i], block,
-                                MIN(size, LIMIT_CHECK_OUTPUT_BYTES - (gssize)texts[i]->len));
+            keep_within_cap(g_string_append_len(texts[i], block, size));
         } else {
             close(streams[i].fd);
             streams[i].fd = -1;
         }
     }
-    return true;
+    return any;
 }
 
-// Leaves the process unreaped, so that its id still names its group and no other.
-static bool has_exited(GPid pid) {
-    siginfo_t info = {0};
-    return waitid(P_PID, (id_t)pid, &info, WEXITED | WNOHANG | WNOWAIT) != 0 || info.si_pid != 0;
+// Has the supervisor end all that is left, and waits for that. Returns whether it told the status.
+static bool finish(GPid supervisor, int lifeline, int *status) {
+    shutdown(lifeline, SHUT_WR);
+    ssize_t size = TEMP_FAILURE_RETRY(recv(lifeline, status, sizeof *status, MSG_WAITALL));
+    TEMP_FAILURE_RETRY(waitpid(supervisor, NULL, 0));
+    return size == sizeof *status;
 }
 
 static char *take_text(GString *bytes) {
@@ -105,35 +126,37 @@ static char *take_text(GString *bytes) {
 
 SubprocessResult *subprocess_run(const Subprocess *command, const atomic_bool *cancelled,
                                  GError **error) {
-    GPid pid = 0;
-    struct pollfd streams[STREAMS] = {{.events = POLLIN}, {.events = POLLIN}};
-    if (!spawn(command, &pid, streams, error))
+    GPid supervisor = 0;
+    struct pollfd streams[] = {
+        {.events = POLLIN}, {.events = POLLIN}, [LIFELINE] = {.events = POLLIN}};
+    if (!spawn(command, &supervisor, streams, error))
         return NULL;
     GString *texts[STREAMS] = {g_string_new(NULL), g_string_new(NULL)};
     gint64 deadline = g_get_monotonic_time() + (gint64)(command->timeout * G_USEC_PER_SEC);
-    bool exited = false;
-    while (!(exited = has_exited(pid)) && !*cancelled && g_get_monotonic_time() < deadline)
-        collect(streams, texts, streams[0].fd < 0 && streams[1].fd < 0 ? 1 : LONGEST_NAP_MS);
-    kill(-pid, SIGKILL);
+    while (!streams[LIFELINE].revents && !*cancelled && g_get_monotonic_time() < deadline)
+        collect(streams, texts, LONGEST_NAP_MS);
+    bool exited = streams[LIFELINE].revents;
     int status = 0;
-    while (waitpid(pid, &status, 0) < 0 && errno == EINTR)
-        continue;
+    bool has_status = finish(supervisor, streams[LIFELINE].fd, &status);
     enum { BLOCKS_IN_A_PIPE = 64 };
     for (int i = 0; i < BLOCKS_IN_A_PIPE && collect(streams, texts, 0); i++)
         continue;
-    for (int i = 0; i < STREAMS; i++)
+    for (size_t i = 0; i < G_N_ELEMENTS(streams); i++)
         if (streams[i].fd >= 0)
             close(streams[i].fd);
-
     SubprocessResult *result = g_new(SubprocessResult, 1);
     *result =
         (SubprocessResult){.status = WIFEXITED(status) ? WEXITSTATUS(status) : -WTERMSIG(status),
                            .timed_out = !exited,
                            .output = take_text(texts[0]),
                            .errors = take_text(texts[1])};
-    if (!exited && *cancelled) {
-        g_clear_pointer(&result, subprocess_result_free);
+    if (!exited && *cancelled)
         fail(error, ERROR_CANCELLED, "cancelled");
-    }
-    return result;
+    else if (!has_status)
+        fail(error, ERROR_CHECK, "the exit status of the check `%s` cannot be had",
+             command->argv[0]);
+    else
+        return result;
+    subprocess_result_free(result);
+    return NULL;
 }

@@ -11,20 +11,21 @@ typedef struct {
     char *input; // its standard input
     double timeout;
     char *purpose; // tells it from the same argv in another task, wherever the task's folder is
+    guint jobs;    // how many may run at once in its folder; 0 when the user has not said
     const char *hidden[2]; // variables to leave out of its environment, borrowed; or NULL
 } Subprocess;
 
 typedef struct {
     int status; // the exit code, or minus the signal that ended it
     bool timed_out;
-    char *output, *errors; // valid UTF-8
+    char *output, *errors; // valid UTF-8; past the cap, their start and their end
 } SubprocessResult;
 
 Subprocess *subprocess_new(char *const *argv, const char *folder, const char *input,
                            double timeout);
 void subprocess_free(Subprocess *command);
 
-// Blocks. When it returns, the program and every process in its group are gone.
+// Blocks. When it returns, the program and every process that it started are gone.
 SubprocessResult *subprocess_run(const Subprocess *command, const atomic_bool *cancelled,
                                  GError **error);
 void subprocess_result_free(SubprocessResult *result);

@@ -40,10 +40,27 @@ Check *answer_start_check(Search *search, const Problem *problem, Thought *answe
     return check;
 }
 
+// A check that crashes fails every answer, and would pass for a bad model. Where standard error is
+// ordinary feedback, only the same words for two answers suggest that.
+static void tell_of_crash(Search *search, const Check *check) {
+    if (!check->may_have_crashed || search->has_told_of_crash)
+        return;
+    search->has_told_of_crash =
+        !check->command->any_exit_fails || g_strcmp0(search->last_crash, check->errors) == 0;
+    g_free(search->last_crash);
+    search->last_crash = g_strdup(check->errors);
+    g_autofree char *warning = check_errors_warning(check, search->task);
+    if (search->has_told_of_crash)
+        scheduler_notify(search->calls, NOTICE_COMMAND_ERRORS, warning);
+}
+
 const Check *answer_finish_check(Search *search, Thought *answer) {
     Check *check = answer_check(search, answer);
     g_autoptr(GError) error = NULL;
+    bool is_news = check->running != NULL;
     check_wait(check, search->calls, search->task, &error);
+    if (is_news)
+        tell_of_crash(search, check);
     search_note_error(search, error);
     thought_mark(answer, check->outcome == CHECK_FAILED ? THOUGHT_INVALID : answer->status,
                  check->feedback);

@@ -41,10 +41,12 @@ struct Search {
     json_t *details;    // further members of the result
     json_t *notes, *warnings;
 
-    GError *stop;    // why the search could not go on, once a strategy has met it
-    GError *failure; // the last call that failed on its own
-    guint visited;   // distinct legal states reached
-    guint expanded;  // of those, the ones that next steps were asked for
+    GError *stop;     // why the search could not go on, once a strategy has met it
+    GError *failure;  // the last call that failed on its own
+    guint visited;    // distinct legal states reached
+    guint expanded;   // of those, the ones that next steps were asked for
+    char *last_crash; // what a check that may have crashed wrote
+    bool has_told_of_crash;
     guint dropped_lines;
     guint unscored; // states that the evaluator gave no verdict on
 };

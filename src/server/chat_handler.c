@@ -15,7 +15,7 @@ static void on_event(const reckon_event *event, void *payload) {
     if (has_hung_up(handler->socket))
         reckon_run_cancel(handler->chat->run);
     if (event->kind == RECKON_EVENT_NOTICE)
-        server_log(handler->server, "run %s: %s", handler->chat->run->id, event->text);
+        server_log(handler->server, "run %s: %s", reckon_run_id(handler->chat->run), event->text);
     if (handler->watcher)
         handler->watcher(event, handler->payload);
 }
@@ -23,22 +23,22 @@ static void on_event(const reckon_event *event, void *payload) {
 static bool wait_for_turn(ChatHandler *handler) {
     while (!admission_wait(&handler->server->queue, &handler->turn,
                            g_get_monotonic_time() + LOOK_USEC))
-        if (has_hung_up(handler->socket) || handler->chat->run->cancelled)
+        if (has_hung_up(handler->socket) || handler->is_abandoned)
             return false;
     return true;
 }
 
 bool chat_handler_run(ChatHandler *handler) {
     reckon_run *run = handler->chat->run;
-    g_autoptr(GError) error = NULL;
+    g_autoptr(reckon_error) error = NULL;
     reckon_run_set_watcher(run, on_event, handler);
     if (wait_for_turn(handler))
-        solver_solve(run, &error);
+        reckon_run_solve(run, &error);
     admission_leave(&handler->server->queue, &handler->turn);
     metrics_count_run(handler->server->metrics, run);
     bool failed = chat_failed(handler->chat, error, &handler->rejection);
     if (handler->rejection.status >= 500)
-        server_log(handler->server, "run %s: %s", run->id, handler->rejection.message);
+        server_log(handler->server, "run %s: %s", reckon_run_id(run), handler->rejection.message);
     return !failed;
 }
 

@@ -3,20 +3,23 @@
 
 #include "server/http_request.h"
 
+#include <stdatomic.h>
+
 typedef struct {
     Server *server;
     int socket;
     Chat *chat;
     Turn turn;
-    Rejection rejection;     // why it failed, once it is over
-    reckon_watcher *watcher; // optional
+    atomic_bool is_abandoned; // by its client
+    Rejection rejection;      // why it failed, once it is over
+    reckon_watcher *watcher;  // optional
     void *payload;
 } ChatHandler;
 
-// It must have joined the gate. Returns whether it has an outcome to send.
+// It must have joined the queue. Returns whether it has an outcome to send.
 bool chat_handler_run(ChatHandler *handler);
 void chat_handler_free(ChatHandler *handler);
 
 // Answers with server-sent events, unless the search fails before there is anything to send.
-// Takes the errand.
+// Takes the handler.
 Answered chat_handler_stream(const HttpRequest *request, ChatHandler *handler);

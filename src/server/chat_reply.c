@@ -1,41 +1,41 @@
 #include "server/chat_reply.h"
 
-#include "base/error.h"
-#include "search/answers.h"
+#include "base/text.h"
 
 #include <string.h>
 
 // A budget ended the search before any reply had come.
-static void reject_unstarted(const reckon_run *run, Rejection *rejection) {
-    const GError *stop = run->search->stop;
-    if (budget_caused(run->engine->runtime.budget, stop))
+static void reject_unstarted(const reckon_result *result, Rejection *rejection) {
+    if (result->limit == RECKON_LIMIT_ENGINE)
         reject(rejection, 429, "insufficient_quota", NULL,
-               "the server's budget has no room for this: %s", stop->message);
-    else if (reckon_run_result(run)->usage->calls ||
-             reckon_run_result(run)->seconds + 0.001 >= run->settings.caps.of[CAP_SECONDS])
+               "the server's budget has no room for this: %s", result->limit_message);
+    else if (result->usage->calls || result->limit == RECKON_LIMIT_TIME)
         reject(rejection, 504, "upstream_timeout", NULL,
-               "the model gave no reply within the budget: %s", stop->message);
+               "the model gave no reply within the budget: %s", result->limit_message);
     else
         reject(rejection, 400, "budget_too_small", "budget", "the budget allows no call: %s",
-               stop->message);
+               result->limit_message);
 }
 
-bool chat_failed(const Chat *chat, const GError *error, Rejection *rejection) {
+bool chat_failed(const Chat *chat, const reckon_error *error, Rejection *rejection) {
     const reckon_result *result = reckon_run_result(chat->run);
     if (result && result->status == RECKON_SOLVED)
         return false;
-    if (error_is(error, ERROR_USAGE))
-        reject(rejection, 400, "invalid_value", NULL, "%s", error->message);
-    else if (error_is(error, ERROR_OVERFLOW))
-        reject(rejection, 400, "context_length_exceeded", "messages", "%s", error->message);
-    else if (error_is(error, ERROR_MODEL) || error_is(error, ERROR_CALL))
-        reject(rejection, 502, "upstream_error", NULL, "the model failed: %s", error->message);
+    reckon_cause cause = error ? reckon_error_cause(error) : RECKON_CAUSE_OTHER;
+    if (cause == RECKON_CAUSE_INPUT)
+        reject(rejection, 400, "invalid_value", NULL, "%s", reckon_error_message(error));
+    else if (cause == RECKON_CAUSE_CONTEXT)
+        reject(rejection, 400, "context_length_exceeded", "messages", "%s",
+               reckon_error_message(error));
+    else if (cause == RECKON_CAUSE_MODEL)
+        reject(rejection, 502, "upstream_error", NULL, "the model failed: %s",
+               reckon_error_message(error));
     else if (error)
-        reject(rejection, 500, "internal_error", NULL, "%s", error->message);
+        reject(rejection, 500, "internal_error", NULL, "%s", reckon_error_message(error));
     else if (!result || result->stop == RECKON_STOP_INTERRUPTED)
         reject(rejection, 499, "cancelled", NULL, "the client hung up");
     else if (result->stop == RECKON_STOP_BUDGET && result->thoughts == 1)
-        reject_unstarted(chat->run, rejection);
+        reject_unstarted(result, rejection);
     return rejection->status != 0;
 }
 
@@ -49,21 +49,22 @@ json_t *rejection_to_json(const Rejection *rejection) {
 }
 
 // With no answer, a client is used to getting the reply that was cut off.
-static const Thought *cut_off_answer(const reckon_run *run) {
-    const GPtrArray *thoughts = run->search->graph->thoughts;
-    for (guint id = 0; !reckon_run_result(run)->answer && id < thoughts->len; id++) {
-        const Thought *thought = thoughts->pdata[id];
-        if (thought->kind == KIND_ANSWER && thought->status == THOUGHT_TRUNCATED)
-            return thought;
-    }
-    return NULL;
+static const char *cut_off_answer(reckon_run *run) {
+    reckon_thought first = {.id = INT64_MAX};
+    const reckon_thought *thought;
+    for (size_t i = 0; !reckon_run_result(run)->answer && (thought = reckon_run_thought_at(run, i));
+         i++)
+        if (thought->id < first.id && strcmp(thought->kind, "answer") == 0 &&
+            strcmp(thought->status, "truncated") == 0)
+            first = *thought;
+    return first.text;
 }
 
 static json_t *content_of(const Chat *chat) {
     const char *answer = reckon_run_result(chat->run)->answer;
-    const Thought *cut = cut_off_answer(chat->run);
-    g_autofree char *text = g_strdup(answer ? answer : cut ? cut->text : "");
-    request_cut_at_stop(chat->conversation, text);
+    const char *cut = cut_off_answer(chat->run);
+    g_autofree char *text = g_strdup(answer ? answer : cut ? cut : "");
+    text_cut_at_first(text, chat->stops);
     return json_string(text);
 }
 
@@ -77,7 +78,7 @@ static const char *finish_of(const Chat *chat) {
 static bool is_verified(const Chat *chat) {
     const reckon_result *result = reckon_run_result(chat->run);
     g_autofree char *answer = g_strdup(result->answer);
-    return result->status == RECKON_SOLVED && !request_cut_at_stop(chat->conversation, answer);
+    return result->status == RECKON_SOLVED && !text_cut_at_first(answer, chat->stops);
 }
 
 static const char *verdict_of(const Chat *chat) {
@@ -101,16 +102,17 @@ static json_t *usage_of(const Chat *chat) {
 static json_t *details_of(const Chat *chat) {
     static const char *const copied[] = {"status",   "stop",     "strategy", "seed",
                                          "feedback", "warnings", "usage",    "thoughts"};
+    g_autoptr(json_t) result = json_loads(reckon_run_json(chat->run, false), 0, NULL);
     json_t *details = json_pack("{sbsO}", "verified", is_verified(chat), "ignored", chat->ignored);
     for (size_t i = 0; i < G_N_ELEMENTS(copied); i++)
-        json_object_set(details, copied[i],
-                        json_object_get(chat->run->result->document, copied[i]));
+        json_object_set(details, copied[i], json_object_get(result, copied[i]));
     return details;
 }
 
 static json_t *envelope(const Chat *chat, const char *object, json_t *choices) {
-    return json_pack("{ss ss sI ss so}", "id", chat->run->id, "object", object, "created",
-                     (json_int_t)chat->created, "model", chat->model, "choices", choices);
+    return json_pack("{ss ss sI ss so}", "id", reckon_run_id(chat->run), "object", object,
+                     "created", (json_int_t)chat->created, "model", chat->model, "choices",
+                     choices);
 }
 
 json_t *chat_completion(const Chat *chat) {

@@ -4,7 +4,7 @@
 #include "server/chat_request.h"
 
 // Returns whether the search failed, and then fills in the rejection. `error` may be NULL.
-bool chat_failed(const Chat *chat, const GError *error, Rejection *rejection);
+bool chat_failed(const Chat *chat, const reckon_error *error, Rejection *rejection);
 
 json_t *chat_completion(const Chat *chat);
 

@@ -2,7 +2,6 @@
 
 #include "base/limits.h"
 #include "base/text.h"
-#include "search/cost_estimate.h"
 
 #include <math.h>
 #include <string.h>
@@ -81,50 +80,58 @@ static char *read_content(const json_t *content, size_t index, Rejection *reject
     return NULL;
 }
 
-static bool read_message(Request *conversation, GString *system, const json_t *message,
-                         size_t index, Rejection *rejection) {
+// Sets `*role` to "system", "user" or "assistant".
+static char *read_message(const json_t *message, size_t index, const char **role,
+                          Rejection *rejection) {
     static const char *const names[] = {"system", "user",     "assistant", "developer",
                                         "tool",   "function", NULL};
-    static const Role roles[] = {ROLE_SYSTEM, ROLE_USER, ROLE_ASSISTANT, ROLE_SYSTEM};
-    int role =
+    static const char *const roles[] = {"system", "user", "assistant", "system"};
+    int name =
         json_text_at(message, "role") ? text_index(json_text_at(message, "role"), names) : -1;
-    if (role < 0)
-        return INVALID("messages",
-                       "messages[%zu] needs a 'role': system, developer, user or assistant", index);
-    if (role >= (int)G_N_ELEMENTS(roles) || asks_for_something(member(message, "tool_calls")))
-        return UNSUPPORTED(
-            "messages", "messages[%zu] is part of a tool call, and tools are not supported", index);
-    g_autofree char *text = read_content(member(message, "content"), index, rejection);
-    if (text && roles[role] != ROLE_SYSTEM)
-        request_add_message(conversation, roles[role], text);
-    else if (!text_is_blank(text))
-        g_string_append(g_string_append(system, system->len ? "\n\n" : ""), text);
-    return text != NULL;
+    if (name < 0) {
+        INVALID("messages", "messages[%zu] needs a 'role': system, developer, user or assistant",
+                index);
+        return NULL;
+    }
+    if (name >= (int)G_N_ELEMENTS(roles) || asks_for_something(member(message, "tool_calls"))) {
+        UNSUPPORTED("messages", "messages[%zu] is part of a tool call, and tools are not supported",
+                    index);
+        return NULL;
+    }
+    *role = roles[name];
+    return read_content(member(message, "content"), index, rejection);
 }
 
 // The last turn is the problem, and the rest is its context.
 static bool read_messages(Chat *chat, const json_t *messages, Rejection *rejection) {
-    Request *conversation = chat->conversation;
-    g_autoptr(GString) system = g_string_new(NULL);
     if (!json_array_size(messages) || json_array_size(messages) > LIMIT_REQUEST_MESSAGES)
         return INVALID("messages", "'messages' must be a list of 1 to %d messages",
                        LIMIT_REQUEST_MESSAGES);
-    for (size_t i = 0; i < json_array_size(messages); i++)
-        if (!read_message(conversation, system, json_array_get(messages, i), i, rejection))
+    g_autoptr(GString) system = g_string_new(NULL);
+    g_autofree char *last = NULL;
+    const char *last_role = "";
+    for (size_t i = 0; i < json_array_size(messages); i++) {
+        const char *role = NULL;
+        g_autofree char *text = read_message(json_array_get(messages, i), i, &role, rejection);
+        if (!text)
             return false;
-    guint end = conversation->messages->len;
-
-    if (!end || request_message(conversation, end - 1)->role != ROLE_USER)
+        if (strcmp(role, "system") != 0) {
+            if (last)
+                reckon_run_add_message(chat->run, last_role, last, NULL);
+            g_free(last);
+            last = g_steal_pointer(&text);
+            last_role = role;
+        } else if (!text_is_blank(text)) {
+            g_string_append(g_string_append(system, system->len ? "\n\n" : ""), text);
+        }
+    }
+    if (strcmp(last_role, "user") != 0)
         return INVALID("messages", "the last turn must be the user's: it is the problem to solve");
-    g_autoptr(GError) error = NULL;
-    if (!problem_set(chat->run->problem, NULL, request_message(conversation, end - 1)->text,
-                     &error))
-        return INVALID("messages", "%s", error->message);
-    g_array_remove_index(conversation->messages, end - 1);
     if (system->len)
-        request_add_message(conversation, ROLE_SYSTEM, system->str);
-    chat->run->settings.sampling.context = conversation;
-    return true;
+        reckon_run_add_message(chat->run, "system", system->str, NULL);
+    g_autoptr(reckon_error) error = NULL;
+    return !reckon_run_set_input(chat->run, NULL, last, &error) ||
+           INVALID("messages", "%s", reckon_error_message(error));
 }
 
 // Leaves `*number` as it is when the member is absent.
@@ -138,25 +145,37 @@ static bool read_number(const json_t *body, const char *key, double least, doubl
            INVALID(key, "'%s' must be a number from %g to %g", key, least, most);
 }
 
-static bool read_sampling(Chat *chat, const json_t *body, Rejection *rejection) {
+static void set_number(reckon_run *run, const char *option, double number) {
+    char digits[G_ASCII_DTOSTR_BUF_SIZE];
+    if (!isnan(number))
+        reckon_run_set_option(run, option, g_ascii_dtostr(digits, sizeof digits, number), NULL);
+}
+
+static void set_seed(reckon_run *run, guint64 seed) {
+    g_autofree char *digits = g_strdup_printf("%" G_GUINT64_FORMAT, seed);
+    reckon_run_set_option(run, "seed", digits, NULL);
+}
+
+static bool read_sampling(Chat *chat, const json_t *body, bool replay, Rejection *rejection) {
     static const struct {
         const char *name;
         double neutral;
     } hints[] = {{"top_p", 1}, {"top_k", 0}, {"frequency_penalty", 0}, {"presence_penalty", 0}};
-    RunSettings *settings = &chat->run->settings;
-    double tokens = 0;
-    if (!read_number(body, "temperature", 0, 2, &settings->sampling.temperature, rejection) ||
+    double temperature = NAN;
+    double tokens = NAN;
+    if (!read_number(body, "temperature", 0, 2, &temperature, rejection) ||
         !read_number(body, "max_tokens", 1, 1e9, &tokens, rejection) ||
         !read_number(body, "max_completion_tokens", 1, 1e9, &tokens, rejection))
         return false;
-    settings->sampling.most_tokens = (guint)tokens;
+    set_number(chat->run, "temperature", temperature);
+    set_number(chat->run, "token-ceiling", floor(tokens));
     const json_t *seed = member(body, "seed");
     if (seed && !json_is_integer(seed))
         return INVALID("seed", "'seed' must be a whole number");
     if (seed)
-        settings->seed = (guint64)json_integer_value(seed);
-    else if (!chat->run->engine->runtime.replay)
-        settings->seed = (guint64)g_random_int() << 16 ^ g_random_int();
+        set_seed(chat->run, (guint64)json_integer_value(seed));
+    else if (!replay)
+        set_seed(chat->run, (guint64)g_random_int() << 16 ^ g_random_int());
     for (size_t i = 0; i < G_N_ELEMENTS(hints); i++)
         if (member(body, hints[i].name) &&
             json_number_value(member(body, hints[i].name)) != hints[i].neutral)
@@ -166,9 +185,10 @@ static bool read_sampling(Chat *chat, const json_t *body, Rejection *rejection) 
     return true;
 }
 
-static bool read_budget(Amounts *caps, json_t *budget, Rejection *rejection) {
+static bool read_budget(reckon_run *run, json_t *budget, Rejection *rejection) {
     if (budget && !json_is_object(budget))
         return INVALID("budget", "'budget' must be an object such as {\"calls\": 20}");
+    static const char *const cap_names[] = {"calls", "tokens", "usd", "seconds", NULL};
     const char *name;
     json_t *value;
     json_object_foreach(budget, name, value) {
@@ -176,7 +196,10 @@ static bool read_budget(Amounts *caps, json_t *budget, Rejection *rejection) {
         if (cap < 0 || !json_is_number(value) || json_number_value(value) < 0)
             return INVALID("budget",
                            "'budget' takes numbers from 0 for calls, tokens, usd and seconds");
-        caps->of[cap] = MIN(caps->of[cap], json_number_value(value));
+        g_autofree char *number = text_from_number(json_number_value(value));
+        g_autofree char *setting = g_strconcat(cap_names[cap], "=", number, NULL);
+        if (reckon_run_set_option(run, "problem-budget", setting, NULL))
+            return INVALID("budget", "this server knows no price for its model");
     }
     return true;
 }
@@ -185,11 +208,11 @@ static bool read_delivery(Chat *chat, const json_t *body, Rejection *rejection) 
     enum { MOST_STOPS = 16 };
     json_t *stop = member(body, "stop");
     g_autoptr(json_t) stops = json_is_array(stop) ? json_incref(stop) : json_pack("[O*]", stop);
-    chat->conversation->stop = g_new0(char *, MOST_STOPS + 1);
+    chat->stops = g_new0(char *, MOST_STOPS + 1);
     for (size_t i = 0; i < json_array_size(stops); i++) {
         if (i == MOST_STOPS || !json_string_length(json_array_get(stops, i)))
             return INVALID("stop", "'stop' takes up to %d texts, none of them empty", MOST_STOPS);
-        chat->conversation->stop[i] = g_strdup(json_string_value(json_array_get(stops, i)));
+        chat->stops[i] = g_strdup(json_string_value(json_array_get(stops, i)));
     }
     chat->streams = json_is_true(member(body, "stream"));
     chat->wants_usage = json_is_true(member(member(body, "stream_options"), "include_usage"));
@@ -199,19 +222,14 @@ static bool read_delivery(Chat *chat, const json_t *body, Rejection *rejection) 
 
 // The first calls for all parts are made at once, so what could never be afforded must not begin.
 static bool check_parts(const Chat *chat, Rejection *rejection) {
-    reckon_run *run = chat->run;
-    if (run->spec.strategy != &got_strategy)
-        return true;
-    g_autoptr(GError) error = NULL;
-    if (!problem_finish(run->problem, &error))
-        return INVALID("messages", "%s", error->message);
-    g_auto(CostEstimate) estimate = estimate_cost(run->problem, &run->spec);
-    const double *caps = run->settings.caps.of;
-    double parts = (double)estimate.parts;
-    double repeated =
-        (double)request_bytes(chat->conversation) +
-        (json_is_object(problem_as_json(run->problem)) ? (double)strlen(run->problem->text) : 0);
-    return parts < 2 || (parts <= caps[CAP_CALLS] && parts * repeated <= MOST_QUEUED_BYTES) ||
+    const reckon_estimate *estimate = NULL;
+    g_autoptr(reckon_error) error = NULL;
+    if (reckon_run_estimate(chat->run, &estimate, &error))
+        return INVALID("messages", "%s", reckon_error_message(error));
+    double parts = (double)estimate->parts;
+    return parts < 2 ||
+           (parts <= estimate->call_cap &&
+            parts * (double)estimate->repeated_bytes <= MOST_QUEUED_BYTES) ||
            INVALID(
                "messages",
                "the input makes %.0f parts, too many for this request's budget or the length of its context",
@@ -229,14 +247,13 @@ static bool read_body(Chat *chat, const Catalog *catalog, const json_t *body,
     if (!(chat->run = catalog_new_run(catalog, chat->model, &is_unknown, &error)))
         return is_unknown ? reject(rejection, 404, "model_not_found", "model", "%s", error->message)
                           : INVALID("model", "%s", error->message);
-    chat->run->settings.is_one_of_many = true;
-    Amounts *caps = &chat->run->settings.caps;
+    reckon_run_set_option(chat->run, "one-of-many", "on", NULL);
     return check_features(body, rejection) &&
            read_messages(chat, member(body, "messages"), rejection) &&
-           read_sampling(chat, body, rejection) && read_delivery(chat, body, rejection) &&
-           read_budget(caps, member(body, "budget"), rejection) && check_parts(chat, rejection) &&
-           (engine_check_prices(chat->run->engine, caps, NULL) ||
-            INVALID("budget", "this server knows no price for its model"));
+           read_sampling(chat, body, catalog_default_engine(catalog)->replay, rejection) &&
+           read_delivery(chat, body, rejection) &&
+           read_budget(chat->run, member(body, "budget"), rejection) &&
+           check_parts(chat, rejection);
 }
 
 Chat *chat_read(const Catalog *catalog, const char *body, size_t length, Rejection *rejection) {
@@ -257,7 +274,7 @@ Chat *chat_read(const Catalog *catalog, const char *body, size_t length, Rejecti
     }
     g_autoptr(Chat) chat = g_new(Chat, 1);
     *chat = (Chat){.created = g_get_real_time() / G_USEC_PER_SEC,
-                   .conversation = request_new(),
+
                    .ignored = json_array()};
     return read_body(chat, catalog, json, rejection) ? g_steal_pointer(&chat) : NULL;
 }
@@ -266,7 +283,7 @@ void chat_free(Chat *chat) {
     if (!chat)
         return;
     reckon_run_free(chat->run);
-    request_free(chat->conversation);
+    g_strfreev(chat->stops);
     json_decref(chat->ignored);
     g_free(chat->model);
     g_free(chat);

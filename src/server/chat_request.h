@@ -14,7 +14,7 @@ typedef struct {
     reckon_run *run;
     char *model; // as the client named it
     gint64 created;
-    Request *conversation; // the system text, earlier turns and stop texts
+    GStrv stops;
     bool streams, wants_usage;
     json_t *ignored; // the names of sampling hints that no model is given
 } Chat;

@@ -22,7 +22,7 @@ Answered route_chat(const HttpRequest *request) {
     if (is_admitted && chat_handler_run(handler)) {
         struct MHD_Response *response = response_of_json(chat_completion(handler->chat));
         MHD_add_response_header(response, "X-Reckon-Status",
-                                json_text_at(handler->chat->run->result->document, "status"));
+                                reckon_status_name(reckon_run_result(handler->chat->run)->status));
         answered = answer_with(request, MHD_HTTP_OK, "application/json", response);
     } else {
         answered = answer_rejection(request, &handler->rejection);

@@ -1,6 +1,6 @@
 #include "server/metrics.h"
 
-#include "solve/outcome.h"
+#include <string.h>
 
 #include <math.h>
 
@@ -37,8 +37,9 @@ void metrics_count_run(Metrics *metrics, const reckon_run *run) {
     if (!result)
         return;
     HOLDING(&metrics->monitor);
-    for (size_t i = 0; strategy_at(i); i++)
-        metrics->runs[i][result->status] += strategy_at(i) == run->spec.strategy;
+    g_autofree char *strategy = g_strndup(result->strategy, strcspn(result->strategy, ":"));
+    for (size_t i = 0; reckon_strategy_at(i); i++)
+        metrics->runs[i][result->status] += strcmp(reckon_strategy_at(i), strategy) == 0;
     for (size_t i = 0; i < G_N_ELEMENTS(buckets); i++)
         metrics->within[i] += result->seconds <= buckets[i];
     metrics->seconds += result->seconds;
@@ -46,8 +47,7 @@ void metrics_count_run(Metrics *metrics, const reckon_run *run) {
     metrics->cached_calls += (double)result->usage->cached_calls;
     metrics->prompt_tokens += (double)result->usage->prompt_tokens;
     metrics->completion_tokens += (double)result->usage->completion_tokens;
-    metrics->dollars += json_number_value(
-        json_object_get(json_object_get(run->result->document, "usage"), "new_cost_usd"));
+    metrics->dollars += isnan(result->usage->new_cost_usd) ? 0 : result->usage->new_cost_usd;
 }
 
 static void describe(GString *text, const char *name, const char *type, const char *help) {
@@ -62,12 +62,12 @@ static void append_single(GString *text, const char *name, const char *help, dou
 
 static void append_runs(GString *text, const Metrics *metrics) {
     describe(text, "runs_total", "counter", "Searches ended.");
-    for (size_t i = 0; strategy_at(i); i++)
+    for (size_t i = 0; reckon_strategy_at(i); i++)
         for (int status = 0; status < OUTCOMES; status++)
             if (metrics->runs[i][status])
                 g_string_append_printf(
                     text, "reckon_runs_total{strategy=\"%s\",status=\"%s\"} %.0f\n",
-                    strategy_at(i)->name, status_names[status], metrics->runs[i][status]);
+                    reckon_strategy_at(i), reckon_status_name(status), metrics->runs[i][status]);
     describe(text, "run_seconds", "histogram", "How long searches took.");
     size_t last = G_N_ELEMENTS(buckets) - 1;
     for (size_t i = 0; i < last; i++)

@@ -1,8 +1,8 @@
 // What the server counts, for Prometheus.
 #pragma once
 
-#include "api/internal.h"
 #include "server/admission_queue.h"
+#include "server/public.h"
 
 typedef struct Metrics Metrics;
 

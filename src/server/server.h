@@ -17,7 +17,7 @@ typedef struct Server Server;
 // Fails for an address that is unknown, or is open to others while there is no key.
 bool server_check_address(const ServerOptions *options, GError **error);
 
-// Borrows the menu and the options' texts.
+// Borrows the catalog and the options' texts.
 Server *server_start(const Catalog *catalog, const ServerOptions *options, GError **error);
 const char *server_url(const Server *server);
 

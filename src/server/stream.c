@@ -20,7 +20,6 @@ enum {
 typedef struct {
     ChatHandler *handler;
     pthread_t thread;
-    GHashTable *told; // Thought
     guint scanned;
 
     Monitor monitor; // guards the rest
@@ -38,23 +37,24 @@ static void queue_delta(Stream *stream, json_t *delta) {
     queue_event(stream, chunk);
 }
 
-static void describe(GString *lines, const Thought *thought) {
+static void describe(GString *lines, const reckon_thought *thought) {
     g_autofree char *text = text_excerpt(thought->text, THOUGHT_CHARACTERS);
     g_string_append_printf(lines, "%*s- %s", 2 * (int)MIN(thought->hops - 1, 8), "", text);
-    if (!isnan(thought_shown_score(thought)))
-        g_string_append_printf(lines, " [%.2f]", thought_shown_score(thought));
-    if (thought->status != THOUGHT_KEPT)
-        g_string_append_printf(lines, " (%s)", thought_status_name(thought->status));
+    if (!isnan(thought->score))
+        g_string_append_printf(lines, " [%.2f]", thought->score);
+    if (strcmp(thought->status, "kept") != 0)
+        g_string_append_printf(lines, " (%s)", thought->status);
     g_string_append_c(lines, '\n');
 }
 
 static void tell_new_thoughts(Stream *stream) {
-    const GPtrArray *thoughts = stream->handler->chat->run->search->graph->thoughts;
     g_autoptr(GString) lines = g_string_new(NULL);
-    for (; stream->scanned < thoughts->len; stream->scanned++) {
-        Thought *thought = thoughts->pdata[stream->scanned];
-        bool is_news = thought->kind >= KIND_STEP && thought->status != THOUGHT_FAILED;
-        if (is_news && g_hash_table_add(stream->told, thought))
+    const reckon_thought *thought;
+    for (; (thought = reckon_run_thought_at(stream->handler->chat->run, stream->scanned));
+         stream->scanned++) {
+        bool is_written =
+            strcmp(thought->kind, "step") == 0 || strcmp(thought->kind, "answer") == 0;
+        if (is_written && strcmp(thought->status, "failed") != 0)
             describe(lines, thought);
     }
     HOLDING(&stream->monitor);
@@ -69,7 +69,7 @@ static void on_event(const reckon_event *event, void *payload) {
     Stream *stream = payload;
     if (event->kind == RECKON_EVENT_SEARCH) {
         tell_new_thoughts(stream);
-    } else if (event->kind == RECKON_EVENT_NOTICE && strstr(event->text, "; retry ")) {
+    } else if (event->topic == RECKON_TOPIC_RETRY) {
         HOLDING(&stream->monitor);
         stream->is_retrying = true;
     }
@@ -79,7 +79,6 @@ static void *search(void *payload) {
     Stream *stream = payload;
     ChatHandler *handler = stream->handler;
     bool succeeded = chat_handler_run(handler);
-    stream->scanned = 0; // a graph of operations puts its thoughts in order at the end
     if (succeeded)
         tell_new_thoughts(stream);
     g_autoptr(json_t) events = succeeded ? chat_last_chunks(handler->chat)
@@ -112,7 +111,6 @@ static ssize_t read_stream(void *payload, uint64_t position, char *buffer, size_
 
 static void stream_free(Stream *stream) {
     chat_handler_free(stream->handler);
-    g_hash_table_unref(stream->told);
     g_string_free(stream->unsent, TRUE);
     monitor_clear(&stream->monitor);
     g_free(stream);
@@ -120,6 +118,7 @@ static void stream_free(Stream *stream) {
 
 static void end_stream(void *payload) {
     Stream *stream = payload;
+    stream->handler->is_abandoned = true;
     reckon_run_cancel(stream->handler->chat->run);
     pthread_join(stream->thread, NULL);
     stream_free(stream);
@@ -138,7 +137,7 @@ static bool fails_at_once(Stream *stream) {
 
 Answered chat_handler_stream(const HttpRequest *request, ChatHandler *handler) {
     Stream *stream = g_new(Stream, 1);
-    *stream = (Stream){handler, .told = g_hash_table_new(NULL, NULL), .unsent = g_string_new(NULL)};
+    *stream = (Stream){handler, .unsent = g_string_new(NULL)};
     monitor_init(&stream->monitor);
     handler->watcher = on_event;
     handler->payload = stream;

@@ -8,7 +8,7 @@ static bool is_correct(const json_t *grade) {
     return json_is_true(json_object_get(grade, "correct"));
 }
 
-static void note_grade(json_t *outcome, json_t *grade) {
+static void note_grade(Outcome *outcome, json_t *grade) {
     const json_t *correct = json_object_get(grade, "correct");
     g_autoptr(GString) text = g_string_new(json_is_null(correct)   ? "unknown"
                                            : json_is_true(correct) ? "correct"
@@ -19,13 +19,13 @@ static void note_grade(json_t *outcome, json_t *grade) {
         if (json_is_number(metric))
             g_string_append_printf(text, ", %s %g", name, json_number_value(metric));
     }
-    json_append_printf(json_object_get(outcome, "notes"), "grade: %s", text->str);
+    g_ptr_array_add(outcome->notes, g_strconcat("grade: ", text->str, NULL));
 }
 
 // Whether an answer to the whole input, other than the result, is right.
 // One that cannot be graded costs the run only a warning.
 static bool has_right_candidate(const Search *search, CallScheduler *calls, const char *label,
-                                json_t *warnings) {
+                                GPtrArray *warnings) {
     g_autoptr(GError) error = NULL;
     const Thought *result = answer_best(search);
     g_autoptr(GHashTable) seen = g_hash_table_new(g_str_hash, g_str_equal);
@@ -47,7 +47,7 @@ static bool has_right_candidate(const Search *search, CallScheduler *calls, cons
         found |= is_correct(grade);
     }
     if (error)
-        json_append_printf(warnings, "a candidate is ungraded: %s", error->message);
+        g_ptr_array_add(warnings, g_strconcat("a candidate is ungraded: ", error->message, NULL));
     return found;
 }
 
@@ -120,23 +120,19 @@ static guint first_wrong_step(const Search *search, const char *label) {
     return level || !result ? level : first_wrong_line(&facts, result->text, label);
 }
 
-bool outcome_grade(json_t *outcome, const Search *search, CallScheduler *calls, const char *label,
-                   GError **error) {
-    const Thought *result = answer_best(search);
-    Grading grading = grade_start(calls, search->problem, result ? result->answer : NULL, label,
-                                  answer_check(search, result));
-    json_t *grade =
-        grade_finish(&grading, calls, search->task, json_object_get(outcome, "warnings"), error);
-    if (!grade)
-        return false;
-    note_grade(outcome, grade);
-    json_object_set_new(outcome, "grade", grade);
-    if (json_is_null(json_object_get(grade, "correct")))
-        return true;
-    bool any = is_correct(grade) ||
-               has_right_candidate(search, calls, label, json_object_get(outcome, "warnings"));
-    guint step = is_correct(grade) ? 0 : first_wrong_step(search, label);
-    json_object_set_new(outcome, "any_correct", json_boolean(any));
-    json_object_set_new(outcome, "first_wrong_step", step ? json_integer(step) : json_null());
-    return true;
+void outcome_grade(Outcome *outcome, CallScheduler *calls, const char *label) {
+    const Search *search = outcome->search;
+    GError *error = NULL;
+    Grading grading =
+        grade_start(calls, search->problem, outcome->result.answer, label, outcome->check);
+    outcome->grade = grade_finish(&grading, calls, search->task, outcome->warnings, &error);
+    outcome_fail(outcome, error);
+    if (!outcome->grade)
+        return;
+    note_grade(outcome, outcome->grade);
+    if (json_is_null(json_object_get(outcome->grade, "correct")))
+        return;
+    outcome->any_correct =
+        is_correct(outcome->grade) || has_right_candidate(search, calls, label, outcome->warnings);
+    outcome->first_wrong_step = is_correct(outcome->grade) ? 0 : first_wrong_step(search, label);
 }

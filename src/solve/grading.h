@@ -1,9 +1,7 @@
 // What hindsight adds to an outcome, once the search is over.
 #pragma once
 
-#include "base/json.h"
-#include "search/search.h"
+#include "solve/outcome.h"
 
-// Adds "grade", "any_correct" and "first_wrong_step". The label may be NULL.
-bool outcome_grade(json_t *outcome, const Search *search, CallScheduler *calls, const char *label,
-                   GError **error);
+// Sets its grade, `any_correct` and `first_wrong_step`, or its error. The label may be NULL.
+void outcome_grade(Outcome *outcome, CallScheduler *calls, const char *label);

@@ -9,82 +9,87 @@
 const char *const status_names[] = {"solved", "unverified", "unsolved", "error", NULL};
 const char *const stop_names[] = {"done", "budget", "interrupted", "error", NULL};
 
-const GError *outcome_error(const Search *search) {
-    if (search->solved || error_is(search->stop, ERROR_CANCELLED) ||
-        error_is(search->stop, ERROR_BUDGET))
+static double known_cost(double cost, const RunFacts *facts) {
+    return facts->has_prices || cost > 0 ? cost : NAN;
+}
+
+reckon_usage usage_so_far(const RunFacts *facts) {
+    const Usage *sent = &facts->spending.sent;
+    Usage all = facts->spending.reused;
+    usage_add(&all, sent);
+    return (reckon_usage){sent->calls,
+                          facts->spending.reused.calls,
+                          all.prompt_tokens,
+                          all.completion_tokens,
+                          known_cost(all.cost, facts),
+                          all.estimated_calls > 0,
+                          known_cost(sent->cost, facts)};
+}
+
+// Why the search counts as failed, or NULL.
+static const GError *search_error(const Search *search) {
+    if (search->solved || error_is(search->stop, ERROR_CANCELLED) || error_is_budget(search->stop))
         return NULL;
     // A failed call costs only its thought, unless the search then came to nothing.
     bool got_nowhere = search->visited == 0;
     return search->stop ? search->stop : got_nowhere ? search->failure : NULL;
 }
 
-static const char *status_of(const Search *search, const Check *check) {
-    if (search->solved)
-        return "solved";
-    if (outcome_error(search))
-        return "error";
-    return check && check->outcome >= CHECK_ABSENT && !search->is_incomplete ? "unverified"
-                                                                             : "unsolved";
+static void set_verdict(reckon_result *result, const Search *search, const Check *check) {
+    const GError *stop = search->solved ? NULL : search->stop;
+    bool may_be_right = check && check->outcome >= CHECK_ABSENT && !search->is_incomplete;
+    result->status = search->solved ? RECKON_SOLVED
+                     : may_be_right ? RECKON_UNVERIFIED
+                                    : RECKON_UNSOLVED;
+    result->stop = stop ? RECKON_STOP_INTERRUPTED : RECKON_STOP_DONE;
+    if (!error_is_budget(stop))
+        return;
+    result->stop = RECKON_STOP_BUDGET;
+    result->limit_message = stop->message;
+    result->limit = error_is(stop, ERROR_SHARED_BUDGET) ? RECKON_LIMIT_ENGINE
+                    : error_is(stop, ERROR_DEADLINE)    ? RECKON_LIMIT_TIME
+                                                        : RECKON_LIMIT_PROBLEM;
 }
 
-static const char *stop_of(const Search *search) {
-    if (outcome_error(search))
-        return "error";
-    if (search->solved || !search->stop)
-        return "done";
-    return error_is(search->stop, ERROR_BUDGET) ? "budget" : "interrupted";
-}
-
-// What the check wrote to standard error, when no answer passed: it may be crashing.
-static const char *check_errors(const Search *search) {
-    const char *errors = NULL;
+// The first check that wrote to standard error, when no answer passed: it may be crashing.
+static const Check *suspect_check(const Search *search) {
+    const Check *suspect = NULL;
     for (guint i = 0; i < search->answers->len; i++) {
         const Check *check = answer_check(search, search->answers->pdata[i]);
         if (check->outcome == CHECK_PASSED)
             return NULL;
-        if (!errors)
-            errors = check->errors;
+        if (!suspect && check->errors && !check->command->any_exit_fails)
+            suspect = check;
     }
-    return errors;
+    return suspect;
 }
 
-static void add_counts(const Search *search, json_t *document) {
-    guint counts[THOUGHT_STATUS_COUNT] = {0};
+static void count_and_warn(Outcome *outcome) {
+    const Search *search = outcome->search;
+    guint *counts = outcome->statuses;
     const char *reasons[THOUGHT_STATUS_COUNT] = {0};
     for (guint i = 0; i < search->graph->thoughts->len; i++) {
         const Thought *thought = search->graph->thoughts->pdata[i];
         if (counts[thought->status]++ == 0)
             reasons[thought->status] = thought->reason;
     }
-    json_t *statuses = json_object();
-    json_t *warnings = json_copy(search->warnings);
-    for (ThoughtStatus status = 0; status < THOUGHT_STATUS_COUNT; status++) {
-        json_object_set_new(statuses, thought_status_name(status), json_integer(counts[status]));
-        if (counts[status] && status >= THOUGHT_TRUNCATED && !outcome_error(search))
-            json_append_printf(warnings, "%u thought%s %s: %s", counts[status],
-                               text_plural(counts[status]), thought_status_name(status),
-                               reasons[status]);
-    }
-    if (!search->solved && error_is(search->stop, ERROR_BUDGET))
-        json_append_printf(warnings, "%s", search->stop->message);
+    for (ThoughtStatus status = THOUGHT_TRUNCATED; status < THOUGHT_STATUS_COUNT; status++)
+        if (counts[status] && !outcome->error)
+            g_ptr_array_add(outcome->warnings,
+                            g_strdup_printf("%u thought%s %s: %s", counts[status],
+                                            text_plural(counts[status]),
+                                            thought_status_name(status), reasons[status]));
+    if (outcome->result.limit_message)
+        g_ptr_array_add(outcome->warnings, g_strdup(outcome->result.limit_message));
     if (search->unscored)
-        json_append_printf(
-            warnings, "%u state%s unscored: %s", search->unscored, text_plural(search->unscored),
-            search->failure ? search->failure->message : "the model gave no readable verdict");
-    if (check_errors(search))
-        json_append_printf(warnings, "the check" WROTE_ERRORS "%s", check_errors(search));
-    json_object_set_new(document, "statuses", statuses);
-    json_object_set_new(document, "unscored", json_integer(search->unscored));
-    json_object_set_new(document, "dropped_lines", json_integer(search->dropped_lines));
-    json_object_set_new(document, "warnings", warnings);
-}
-
-static json_t *path_to_json(const Thought *thought) {
-    json_t *texts = json_array();
-    g_autoptr(GPtrArray) path = thought_path(thought);
-    for (guint i = 0; i < path->len; i++)
-        json_array_append_new(texts, json_string(((Thought *)path->pdata[i])->text));
-    return texts;
+        g_ptr_array_add(outcome->warnings,
+                        g_strdup_printf("%u state%s unscored: %s", search->unscored,
+                                        text_plural(search->unscored),
+                                        search->failure ? search->failure->message
+                                                        : "the model gave no readable verdict"));
+    if (suspect_check(search))
+        g_ptr_array_add(outcome->warnings,
+                        check_errors_warning(suspect_check(search), search->task));
 }
 
 // Without an answer, the best so far is the deepest state still in the running.
@@ -100,68 +105,93 @@ static const Thought *furthest_state(const Graph *graph) {
     return furthest;
 }
 
-static double known_cost(const Usage *usage, const RunFacts *facts) {
-    return facts->has_prices || usage->cost > 0 ? usage->cost : NAN;
+static GPtrArray *texts_on_path(const Thought *thought) {
+    GPtrArray *path = thought_path(thought);
+    for (guint i = 0; i < path->len; i++)
+        path->pdata[i] = ((Thought *)path->pdata[i])->text;
+    return path;
 }
 
-Usage spending_total(const RunFacts *facts) {
-    Usage all = facts->spending.reused;
-    usage_add(&all, &facts->spending.sent);
-    all.cost = known_cost(&all, facts);
-    return all;
+static GPtrArray *copy_texts(const json_t *list) {
+    GPtrArray *texts = g_ptr_array_new_with_free_func(g_free);
+    for (size_t i = 0; i < json_array_size(list); i++)
+        g_ptr_array_add(texts, g_strdup(json_string_value(json_array_get(list, i))));
+    return texts;
 }
 
-json_t *spending_to_json(const RunFacts *facts) {
-    const Usage *sent = &facts->spending.sent;
-    Usage all = spending_total(facts);
-    return json_pack(
-        "{sI sI sI sI sI so sI sb sI so}", "calls", (json_int_t)sent->calls, "cached_calls",
-        (json_int_t)facts->spending.reused.calls, "prompt_tokens", (json_int_t)all.prompt_tokens,
-        "completion_tokens", (json_int_t)all.completion_tokens, "reasoning_tokens",
-        (json_int_t)all.reasoning_tokens, "cost_usd", json_number_or_null(all.cost),
-        "reused_prompt_tokens", (json_int_t)all.reused_tokens, "estimated", all.estimated_calls > 0,
-        "new_tokens", (json_int_t)sent->prompt_tokens + sent->completion_tokens, "new_cost_usd",
-        json_number_or_null(known_cost(sent, facts)));
+Outcome *outcome_new(const Search *search, const RunFacts *facts) {
+    const Thought *answer = answer_best(search);
+    const Check *check = answer_check(search, answer);
+    Outcome *outcome = g_new(Outcome, 1);
+    *outcome = (Outcome){.usage = usage_so_far(facts),
+                         .facts = *facts,
+                         .search = search,
+                         .answer = answer,
+                         .check = check,
+                         .path = texts_on_path(answer ? answer : furthest_state(search->graph)),
+                         .warnings = copy_texts(search->warnings),
+                         .notes = copy_texts(search->notes),
+                         .strategy = spec_to_text(&search->spec)};
+    outcome->result = (reckon_result){.id = facts->id,
+                                      .task = search->task->name,
+                                      .strategy = outcome->strategy,
+                                      .model = facts->model,
+                                      .answer = answer ? answer->answer : NULL,
+                                      .feedback = check ? check->feedback : NULL,
+                                      .usage = &outcome->usage,
+                                      .thoughts = search->graph->thoughts->len,
+                                      .visited = search->visited,
+                                      .expanded = search->expanded,
+                                      .hops = answer ? answer->hops : 0,
+                                      .volume = answer ? thought_volume(answer) : 0,
+                                      .seconds = floor(facts->seconds * 1000) / 1000,
+                                      .score = check ? check->score : NAN,
+                                      .key = check ? check->key : NULL};
+    set_verdict(&outcome->result, search, check);
+    outcome_fail(outcome, search_error(search) ? g_error_copy(search_error(search)) : NULL);
+    count_and_warn(outcome);
+    return outcome;
 }
 
-json_t *question_to_json(const Search *search, const RunFacts *facts) {
-    enum { INPUT_CHARACTERS = 200 }; // the graph's first thought has all of it
-    g_autofree char *strategy = spec_to_text(&search->spec);
-    g_autofree char *input = text_excerpt(search->problem->text, INPUT_CHARACTERS);
-    return json_pack("{ss ss ss ss so so sI}", "run", facts->id, "task", search->task->name,
-                     "input", input, "strategy", strategy, "model", json_text_or_null(facts->model),
-                     "judge_model", json_text_or_null(facts->judge), "seed",
-                     (json_int_t)facts->seed);
+void outcome_fail(Outcome *outcome, GError *error) {
+    if (!error || outcome->error) {
+        g_clear_error(&error);
+        return;
+    }
+    outcome->error = error;
+    g_clear_pointer(&outcome->document, json_decref);
+    if (outcome->result.status != RECKON_SOLVED) {
+        outcome->result.status = RECKON_ERROR;
+        outcome->result.stop = RECKON_STOP_ERROR;
+    }
 }
 
-json_t *outcome_to_json(const Search *search, const RunFacts *facts) {
-    const Thought *thought = answer_best(search);
-    const Check *check = answer_check(search, thought);
-    const GError *error = outcome_error(search);
-    const struct {
-        const char *key;
-        json_t *value;
-    } members[] = {
-        {"status", json_string(status_of(search, check))},
-        {"stop", json_string(stop_of(search))},
-        {"answer", json_text_or_null(thought ? thought->answer : NULL)},
-        {"feedback", json_text_or_null(check ? check->feedback : NULL)},
-        {"error", json_text_or_null(error ? error->message : NULL)},
-        {"usage", spending_to_json(facts)},
-        {"thoughts", json_integer(search->graph->thoughts->len)},
-        {"visited", json_integer(search->visited)},
-        {"expanded", json_integer(search->expanded)},
-        {"hops", json_integer(thought ? thought->hops : 0)},
-        {"volume", json_integer(thought ? thought_volume(thought) : 0)},
-        {"seconds", json_real((double)(gint64)(facts->seconds * 1000) / 1000)},
-        {"answer_thought", thought ? json_integer(thought->id) : json_null()},
-        {"path", path_to_json(thought ? thought : furthest_state(search->graph))},
-        {"notes", json_copy(search->notes)},
-    };
-    json_t *document = question_to_json(search, facts);
-    for (size_t i = 0; i < G_N_ELEMENTS(members); i++)
-        json_object_set_new(document, members[i].key, members[i].value);
-    add_counts(search, document);
-    json_object_update(document, search->details);
-    return document;
+void outcome_rename(Outcome *outcome, char *id) {
+    outcome->result.id = outcome->facts.id = outcome->id = id;
+    g_clear_pointer(&outcome->document, json_decref);
+}
+
+static const char *const *lend(GPtrArray *texts) {
+    g_ptr_array_add(texts, NULL);
+    return (const char *const *)texts->pdata;
+}
+
+void outcome_seal(Outcome *outcome) {
+    outcome->result.path = lend(outcome->path);
+    outcome->result.warnings = lend(outcome->warnings);
+    outcome->result.notes = lend(outcome->notes);
+}
+
+void outcome_free(Outcome *outcome) {
+    if (!outcome)
+        return;
+    g_ptr_array_unref(outcome->path);
+    g_ptr_array_unref(outcome->warnings);
+    g_ptr_array_unref(outcome->notes);
+    g_clear_error(&outcome->error);
+    json_decref(outcome->grade);
+    json_decref(outcome->document);
+    g_free(outcome->strategy);
+    g_free(outcome->id);
+    g_free(outcome);
 }

@@ -2,6 +2,7 @@
 #pragma once
 
 #include "base/monitor.h"
+#include "store/checkpointer.h"
 #include "store/store.h"
 
 #include <sqlite3.h>
@@ -11,7 +12,9 @@ struct Store {
     char *path;
     sqlite3 *connection;
     bool has_replies_apart;
-    GHashTable *statements; // by the address of their SQL
+    bool has_log;               // it is in write-ahead mode
+    Checkpointer *checkpointer; // once it has been written to
+    GHashTable *statements;     // by the address of their SQL
 };
 
 // Gets each row's columns as text.
@@ -28,9 +31,17 @@ bool database_finds(Store *store, const char *sql, const char *const *values);
 
 #define VALUES(...) ((const char *const[]){__VA_ARGS__, NULL})
 
-bool database_begin(Store *store, GError **error);
+// Leaves the monitor while it waits for another program. `deadline` is a StoreWriter's.
+bool database_begin(Store *store, gint64 deadline, GError **error);
 
 // Commits if `succeeded`, and otherwise rolls back. Returns whether it is committed.
 bool database_end(Store *store, bool succeeded, GError **error);
 
 bool database_note_use(Store *store, const char *run, const char *key, GError **error);
+// Has what was committed reach the main file soon.
+void database_note_write(Store *store);
+
+// A connection that has read nothing yet.
+Store *database_connect(const char *path, GError **error);
+bool database_switch_to_log(Store *store, GError **error);
+bool database_check_format(Store *store, bool *is_empty, GError **error);

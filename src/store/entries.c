@@ -23,13 +23,13 @@ bool store_has_replies_apart(const Store *store) {
     return store->has_replies_apart;
 }
 
-bool store_put(Store *store, const char *run, const char *key, json_t *entries, OnClash on_clash,
+bool store_put(Store *store, StoreWriter writer, const char *key, json_t *entries, OnClash on_clash,
                bool *clashed, GError **error) {
     const char *insert = on_clash == KEEP_STORED
                              ? "INSERT OR IGNORE INTO entries VALUES (?, ?, ?, ?)"
                              : "INSERT OR REPLACE INTO entries VALUES (?, ?, ?, ?)";
     HOLDING(&store->monitor);
-    if (!database_begin(store, error))
+    if (!database_begin(store, writer.deadline, error))
         return false;
     bool succeeded = true;
     bool is_shared = on_clash == REPLACE_STORED;
@@ -37,15 +37,17 @@ bool store_put(Store *store, const char *run, const char *key, json_t *entries, 
     json_t *entry;
     json_object_foreach(entries, position, entry) {
         g_autofree char *body = json_to_text(entry, 0);
-        succeeded =
-            succeeded && database_execute(store, insert, VALUES(key, position, run, body), error);
+        succeeded = succeeded &&
+                    database_execute(store, insert, VALUES(key, position, writer.run, body), error);
         is_shared |= sqlite3_changes(store->connection) == 0;
     }
     if (clashed)
         *clashed = is_shared;
     if (is_shared && succeeded)
-        succeeded = database_note_use(store, run, key, error);
-    return database_end(store, succeeded, error);
+        succeeded = database_note_use(store, writer.run, key, error);
+    succeeded = database_end(store, succeeded, error);
+    database_note_write(store);
+    return succeeded;
 }
 
 static bool read_model(const char *const *columns, void *payload) {

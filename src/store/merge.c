@@ -1,3 +1,4 @@
+#include "base/error.h"
 #include "store/database.h"
 
 static bool copy_all(Store *store, gint64 *runs, GError **error) {
@@ -20,11 +21,30 @@ static bool copy_all(Store *store, gint64 *runs, GError **error) {
     return database_end(store, succeeded, error);
 }
 
+// Once it is attached, SQLite would not say which of the two stores is at fault.
+static bool check_source(const char *path, GError **error) {
+    g_autoptr(Store) source = database_connect(path, error);
+    bool is_empty = false;
+    if (!source)
+        return false;
+    if (!database_finds(source, "SELECT 1 FROM pragma_quick_check WHERE quick_check = 'ok'", NULL))
+        return fail(error, ERROR_STORE,
+                    "cannot merge %s: it is corrupt or is no store. Copy it again, or leave it out",
+                    path);
+    return database_check_format(source, &is_empty, error) &&
+           (database_finds(source, "SELECT 1 FROM runs UNION ALL SELECT 1 FROM entries LIMIT 1",
+                           NULL) ||
+            fail(error, ERROR_STORE,
+                 "cannot merge %s: it is empty. If its run was killed, copy %s-wal with it", path,
+                 path));
+}
+
 bool store_merge(Store *store, const char *path, gint64 *runs, GError **error) {
-    g_autoptr(Store) other = store_open(path, false, error); // checks its format
+    if (!check_source(path, error))
+        return false;
     g_autofree char *absolute = g_canonicalize_filename(path, NULL);
     HOLDING(&store->monitor);
-    if (!other || !database_execute(store, "ATTACH ? AS other", VALUES(absolute), error))
+    if (!database_execute(store, "ATTACH ? AS other", VALUES(absolute), error))
         return false;
     bool succeeded = copy_all(store, runs, error);
     g_prefix_error(error, "merging %s: ", path);

@@ -7,7 +7,7 @@ bool store_put_run(Store *store, const StoredRun *run, GError **error) {
 
     g_autofree char *now = text_from_number((double)g_get_real_time() / G_USEC_PER_SEC);
     HOLDING(&store->monitor);
-    if (!database_begin(store, error))
+    if (!database_begin(store, run->deadline, error))
         return false;
     bool succeeded = database_execute(
         store,
@@ -16,7 +16,13 @@ bool store_put_run(Store *store, const StoredRun *run, GError **error) {
         VALUES(run->id, now, run->has_ended ? "ended" : "", result, run->graph), error);
     for (guint i = 0; succeeded && run->keys && i < run->keys->len; i++)
         succeeded = database_note_use(store, run->id, run->keys->pdata[i], error);
-    return database_end(store, succeeded, error);
+    if (succeeded && run->digest)
+        succeeded =
+            database_execute(store, "INSERT OR REPLACE INTO entries VALUES (?, -1, ?, '{}')",
+                             VALUES(run->digest, run->id), error);
+    succeeded = database_end(store, succeeded, error);
+    database_note_write(store);
+    return succeeded;
 }
 
 // The columns are the result, its start and, where asked for, its graph.
@@ -39,6 +45,31 @@ json_t *store_list_runs(Store *store, guint skipped, guint most, GError **error)
                         VALUES(limit, offset), read_run, runs, error))
         return NULL;
     return g_steal_pointer(&runs);
+}
+
+typedef struct {
+    json_t *runs;
+    gint64 cursor;
+} Listing;
+
+static bool read_listed(const char *const *columns, void *payload) {
+    Listing *listing = payload;
+    listing->cursor = g_ascii_strtoll(columns[3], NULL, 10);
+    return read_run(columns, listing->runs);
+}
+
+json_t *store_next_run(Store *store, gint64 *cursor, GError **error) {
+    g_autofree char *before = g_strdup_printf("%" G_GINT64_FORMAT, *cursor ? *cursor : G_MAXINT64);
+    g_autoptr(json_t) runs = json_array();
+    Listing listing = {runs, *cursor};
+    HOLDING(&store->monitor);
+    if (!database_query(
+            store,
+            "SELECT result, started, NULL, rowid FROM runs WHERE rowid < ? ORDER BY rowid DESC LIMIT 1",
+            VALUES(before), read_listed, &listing, error))
+        return NULL;
+    *cursor = listing.cursor;
+    return json_array_size(runs) ? json_incref(json_array_get(runs, 0)) : json_null();
 }
 
 json_t *store_get_run(Store *store, const char *id, GError **error) {
@@ -75,21 +106,16 @@ char *store_find_run(Store *store, const char *prefix, GError **error) {
     return NULL;
 }
 
-bool store_delete_runs(Store *store, char *const *ids, GError **error) {
-    static const char *const sweep[] = {
-        "DELETE FROM uses WHERE run NOT IN (SELECT id FROM runs)",
-        ("DELETE FROM entries WHERE run NOT IN (SELECT id FROM runs)"
-         " AND NOT EXISTS (SELECT 1 FROM uses WHERE uses.key = entries.key)"),
-        "PRAGMA incremental_vacuum",
-    };
+char *store_find_twin(Store *store, const char *digest) {
     HOLDING(&store->monitor);
-    if (!database_begin(store, error))
-        return false;
-    bool succeeded = ids || database_execute(store, "DELETE FROM runs", NULL, error);
-    for (; succeeded && ids && *ids; ids++)
-        succeeded = database_execute(store, "DELETE FROM runs WHERE id = ?", VALUES(*ids), error);
-    for (size_t i = 0; succeeded && i < G_N_ELEMENTS(sweep); i++)
-        succeeded = database_execute(store, sweep[i], NULL, error);
-    return database_end(store, succeeded, error) &&
-           database_execute(store, "PRAGMA wal_checkpoint(TRUNCATE)", NULL, error);
+    g_autoptr(GPtrArray) ids = g_ptr_array_new_with_free_func(g_free);
+    database_query(store,
+                   "SELECT id FROM entries JOIN runs ON id = run WHERE key = ? AND ended NOTNULL",
+                   VALUES(digest), read_id, ids, NULL);
+    return ids->len ? g_ptr_array_steal_index(ids, 0) : NULL;
+}
+
+bool store_unlist_run(Store *store, const char *id, GError **error) {
+    HOLDING(&store->monitor);
+    return database_execute(store, "DELETE FROM runs WHERE id = ?", VALUES(id), error);
 }

@@ -35,8 +35,13 @@ bool store_has_replies_apart(const Store *store);
 
 typedef enum { KEEP_STORED, REPLACE_STORED } OnClash;
 
+typedef struct {
+    const char *run;
+    gint64 deadline; // past it, another program's lock is waited for only briefly; 0 for none
+} StoreWriter;
+
 // Commits the entries together, on behalf of a run. `*clashed` tells if one was kept out.
-bool store_put(Store *store, const char *run, const char *key, json_t *entries, OnClash on_clash,
+bool store_put(Store *store, StoreWriter writer, const char *key, json_t *entries, OnClash on_clash,
                bool *clashed, GError **error);
 
 // What is known of a model's files, so that they are hashed once: {stamp, digest}, or JSON null.
@@ -50,13 +55,22 @@ typedef struct {
     const char *graph;    // a JSON object; may be NULL
     bool has_ended;
     GPtrArray *keys; // of the entries that it has used; may be NULL
+    gint64 deadline; // as for a StoreWriter
+    const char
+        *digest; // the same for runs that differ only in id, time and what was reused; may be NULL
 } StoredRun;
 
 bool store_put_run(Store *store, const StoredRun *run, GError **error);
 
+// The id of a finished run with that digest, or NULL.
+char *store_find_twin(Store *store, const char *digest);
+// Takes back the listing of a run that has stored nothing else.
+bool store_unlist_run(Store *store, const char *id, GError **error);
 // The results, newest first, each with "started" in seconds since 1970: `most`, after `skipped`.
 json_t *store_list_runs(Store *store, guint skipped, guint most, GError **error);
 
+// The same, one at a time from a `*cursor` of 0. JSON null after the last.
+json_t *store_next_run(Store *store, gint64 *cursor, GError **error);
 // The id that starts with `prefix`, or with NULL that of the run that ended last.
 char *store_find_run(Store *store, const char *prefix, GError **error);
 
@@ -66,6 +80,8 @@ json_t *store_get_run(Store *store, const char *id, GError **error);
 // Deletes these runs, or all with NULL, and the entries that no other run uses; shrinks the file.
 bool store_delete_runs(Store *store, char *const *ids, GError **error);
 
+// Empties the store with no write, so on a full disk too. Nothing else may have it open.
+bool store_wipe(const char *path);
 // Adds all that the store at `path` has and this one lacks. Counts the runs among that.
 bool store_merge(Store *store, const char *path, gint64 *runs, GError **error);
 

@@ -21,6 +21,7 @@ static void start_command(Check *check, CallScheduler *calls, const Task *task,
     json_decref(input);
     Subprocess *command = subprocess_new(wanted->argv, wanted->folder, line, task->check_timeout);
     command->purpose = g_strjoin(" ", task->name, task->description, NULL);
+    command->jobs = task->check_jobs;
     check->outcome = CHECK_UNFINISHED;
     check->command = wanted;
     check->running = scheduler_command(calls, command);
@@ -61,14 +62,36 @@ Check *check_start_grade(CallScheduler *calls, const Problem *problem, const cha
     return check;
 }
 
-static void read_output(Check *check, const char *output) {
-    g_autoptr(json_t) report = json_loads(output, JSON_DECODE_INT_AS_REAL, NULL);
-    const json_t *score = json_object_get(report, "score");
-    if (json_is_number(score))
-        check->score = json_number_value(score);
-    const char *feedback =
-        score || json_object_get(report, "feedback") ? json_text_at(report, "feedback") : output;
+// NULL unless the text is an object with a member of a report.
+static json_t *parse_report(const char *text) {
+    g_autoptr(json_t) report = json_loads(text, JSON_DECODE_INT_AS_REAL, NULL);
+    bool is_report = json_object_get(report, "score") || json_object_get(report, "feedback") ||
+                     json_object_get(report, "key");
+    return is_report ? g_steal_pointer(&report) : NULL;
+}
+
+// The report is all of the output or its last line. Without feedback in it, the rest is that.
+static void read_output(Check *check, const SubprocessResult *result) {
+    g_autofree char *output = text_trimmed(result->output);
+    char *start = output;
+    g_autoptr(json_t) report = parse_report(start);
+    if (!report && (start = strrchr(output, '\n')))
+        report = parse_report(start);
+    if (report)
+        *start = '\0';
+    if (json_is_number(json_object_get(report, "score")))
+        check->score = json_number_value(json_object_get(report, "score"));
+    check->key = g_strdup(json_text_at(report, "key"));
+    const char *said = json_text_at(report, "feedback");
+    g_autofree char *feedback = g_strjoin(
+        "\n", said ? said : output, check->command->any_exit_fails ? check->errors : NULL, NULL);
     check->feedback = text_is_blank(feedback) ? NULL : text_trimmed(feedback);
+}
+
+char *check_errors_warning(const Check *check, const Task *task) {
+    return g_strdup_printf("the %s wrote to standard error:\n%s",
+                           check->command == &task->grade ? "grade command" : "check",
+                           check->errors);
 }
 
 static bool fail_broken(const Check *check, const SubprocessResult *result, GError **error) {
@@ -94,14 +117,17 @@ bool check_wait(Check *check, CallScheduler *calls, const Task *task, GError **e
         check->feedback = g_strdup("its check did not finish");
         return false;
     }
-    if (!result->timed_out && result->status != 0 && result->status != 1)
+    if (!result->timed_out && result->status != 0 && result->status != 1 &&
+        !check->command->any_exit_fails)
         return fail_broken(check, result, error);
     check->outcome = result->timed_out || result->status ? CHECK_FAILED : CHECK_PASSED;
     check->errors = text_is_blank(result->errors) ? NULL : text_trimmed(result->errors);
     if (result->timed_out)
         check->feedback = g_strdup_printf("the check timed out after %g s", task->check_timeout);
     else
-        read_output(check, result->output);
+        read_output(check, result);
+    check->may_have_crashed =
+        check->outcome == CHECK_FAILED && check->errors && text_is_blank(result->output);
     return true;
 }
 
@@ -136,6 +162,7 @@ void check_free(Check *check) {
     if (!check)
         return;
     g_free(check->feedback);
+    g_free(check->key);
     g_free(check->errors);
     g_clear_error(&check->broken);
     g_free(check);

@@ -4,8 +4,6 @@
 #include "calls/scheduler.h"
 #include "task/problem.h"
 
-#define WROTE_ERRORS " wrote to standard error:\n" // in a warning that quotes a command
-
 // In rising order of worth.
 typedef enum {
     CHECK_FAILED,
@@ -20,8 +18,10 @@ typedef struct {
     CheckOutcome outcome;
     double score; // NAN unless the rules or the command gave one
     char *feedback;
-    GError *broken; // why a program's checker could not tell
-    char *errors;   // the command's standard error, if it wrote any
+    char *key;             // stands for what the answer did, if the command says
+    bool may_have_crashed; // it failed, and wrote only to standard error
+    GError *broken;        // why a program's checker could not tell
+    char *errors;          // the command's standard error, if it wrote any
 } Check;
 
 // `parts` are the answers that this one was merged from, or NULL.
@@ -42,6 +42,8 @@ bool check_can_run(const TaskCommand *command, GError **error);
 // decides: an answer that says nothing has no fault either.
 CheckOutcome check_rank(const Check *check);
 
+// Quotes its standard error.
+char *check_errors_warning(const Check *check, const Task *task);
 void check_free(Check *check);
 
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(Check, check_free)

@@ -88,7 +88,7 @@ Grading grade_start(CallScheduler *calls, const Problem *problem, const char *an
     return (Grading){NULL, check_start(calls, problem, answer, NULL)};
 }
 
-json_t *grade_finish(Grading *grading, CallScheduler *calls, const Task *task, json_t *warnings,
+json_t *grade_finish(Grading *grading, CallScheduler *calls, const Task *task, GPtrArray *warnings,
                      GError **error) {
     g_autoptr(Check) check = grading->check;
     if (!check)
@@ -98,8 +98,11 @@ json_t *grade_finish(Grading *grading, CallScheduler *calls, const Task *task, j
     json_t *grade = check->outcome == CHECK_ABSENT ? json_pack("{sn}", "correct")
                                                    : verdict(check->outcome == CHECK_PASSED);
     if (warnings && check->command == &task->grade && check->outcome == CHECK_FAILED &&
-        check->errors)
-        json_append_printf(warnings, "the grade command" WROTE_ERRORS "%s", check->errors);
+        check->errors) {
+        g_autofree char *warning = check_errors_warning(check, task);
+        g_ptr_array_add(warnings, g_strdup(warning));
+        scheduler_notify(calls, NOTICE_COMMAND_ERRORS, warning);
+    }
     if (check->command == &task->grade && !isnan(check->score))
         json_object_set_new(grade, "score", json_real(check->score));
     return grade;

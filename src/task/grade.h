@@ -18,5 +18,5 @@ Grading grade_start(CallScheduler *calls, const Problem *problem, const char *an
 
 // {"correct", the task's own metrics...}. "correct" is null when nothing can tell. A failing
 // command may be crashing, so its standard error joins the `warnings`, unless that is NULL.
-json_t *grade_finish(Grading *grading, CallScheduler *calls, const Task *task, json_t *warnings,
+json_t *grade_finish(Grading *grading, CallScheduler *calls, const Task *task, GPtrArray *warnings,
                      GError **error);

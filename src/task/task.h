@@ -42,6 +42,7 @@ typedef struct {
 typedef struct {
     GStrv argv; // NULL when there is no command
     char *folder;
+    bool any_exit_fails; // and not only 1, with the rest for a broken command
 } TaskCommand;
 
 typedef enum { GOAL_PASS, GOAL_BEST } Goal;
@@ -69,6 +70,7 @@ typedef struct {
     Checker checker;
     GStrv ratings; // what the judge rates an answer for, or NULL
     double check_timeout;
+    guint check_jobs; // 0 when not given
     Goal goal;
     guint max_tokens;
     double tokens_per_byte; // of the input, added to max_tokens
@@ -84,7 +86,11 @@ typedef struct {
 
 // `source` is the name of a built-in task or the path of a YAML file.
 Task *task_load(const char *source, GError **error);
+// From the text of a file, as if that were in the current folder.
+Task *task_parse(const char *name, const char *text, GError **error);
 void task_free(Task *task);
+// Makes a command line the check, as --check does.
+bool task_set_check_line(Task *task, const char *line, GError **error);
 
 // Whether anything can pass or fail an answer, and whether one that passes is known to be right.
 bool task_has_check(const Task *task);

@@ -1,6 +1,7 @@
 #include "task/task_keys.h"
 
 #include "base/error.h"
+#include "base/limits.h"
 #include "base/pattern.h"
 #include "base/text.h"
 #include "task/operation_graph.h"
@@ -169,6 +170,24 @@ static bool set_check_timeout(const Entry *entry, GError **error) {
                           error);
 }
 
+static bool set_check_jobs(const Entry *entry, GError **error) {
+    double jobs = 0;
+    if (!yaml_to_number(entry->value, entry->key, 1, LIMIT_CHECK_JOBS, &jobs, error))
+        return false;
+    entry->task->check_jobs = (guint)jobs;
+    return jobs == entry->task->check_jobs ||
+           yaml_fail(entry->value, error, "check_jobs must be a whole number");
+}
+
+static bool set_check_exit(const Entry *entry, GError **error) {
+    static const char *const modes[] = {"strict", "any", NULL};
+    int mode = 0;
+    if (!read_word(entry, "check_exit", modes, &mode, error))
+        return false;
+    entry->task->check.any_exit_fails = mode;
+    return true;
+}
+
 static bool set_goal(const Entry *entry, GError **error) {
     static const char *const goals[] = {"pass", "best", NULL};
     int goal = 0;
@@ -233,6 +252,8 @@ static const struct {
     {"rules", set_rules},
     {"check", set_check},
     {"check_timeout", set_check_timeout},
+    {"check_jobs", set_check_jobs},
+    {"check_exit", set_check_exit},
     {"goal", set_goal},
     {"grade", set_grade},
     {"ratings", set_ratings},
@@ -262,4 +283,21 @@ bool task_apply_keys(Task *task, const Yaml *root, const char *folder, GError **
         return yaml_fail(root, error, "the rules %s need %u fields in input", task->rules->name,
                          task->rules->extras.fields);
     return prompts_check_use(task, yaml_get(root, "prompts"), error);
+}
+
+// Plain words need no shell, and a missing program is then found before any call.
+bool task_set_check_line(Task *task, const char *line, GError **error) {
+    PATTERN(
+        plain,
+        "^(?!\\s*(?:\\w+=|(?:exit|exec|cd|source|\\.|eval|command|export|set|ulimit)(?:\\s|$)))[\\w \\t./:,@%+=-]+$");
+    if (text_is_blank(line) || !g_utf8_validate(line, -1, NULL))
+        return fail(error, ERROR_USAGE, "--check needs a command, such as \"python3 check.py\"");
+    TaskCommand *check = &task->check;
+    g_clear_pointer(&check->argv, g_strfreev);
+    if (!pattern_matches(&plain, line) || !g_shell_parse_argv(line, NULL, &check->argv, NULL))
+        check->argv = g_strdupv((char *[]){"sh", "-c", (char *)line, NULL});
+    g_free(check->folder);
+    check->folder = g_get_current_dir();
+    check->any_exit_fails = true;
+    return true;
 }

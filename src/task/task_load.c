@@ -53,12 +53,9 @@ static const Yaml *read_layer(Task *task, const char *source, const Yaml *named_
     return text ? add_file(task, source, text->str, text->len, error) : NULL;
 }
 
-static bool apply_layer(Task *task, const char *source, const Yaml *named_by, int depth,
+// `root` is NULL when the layer could not be read.
+static bool apply_layer(Task *task, const char *source, const Yaml *root, int depth,
                         GError **error) {
-    if (depth == LONGEST_CHAIN)
-        return yaml_fail(named_by, error, "extends goes round in a circle, or past %d files",
-                         LONGEST_CHAIN);
-    const Yaml *root = read_layer(task, source, named_by, error);
     if (!root)
         return false;
     g_autofree char *folder = g_path_get_dirname(source);
@@ -66,10 +63,13 @@ static bool apply_layer(Task *task, const char *source, const Yaml *named_by, in
     if (extends) {
         if (!yaml_expect(extends, YAML_TEXT, "extends", error))
             return false;
+        if (depth + 1 == LONGEST_CHAIN)
+            return yaml_fail(extends, error, "extends goes round in a circle, or past %d files",
+                             LONGEST_CHAIN);
         bool relative = strpbrk(extends->text, "/.") && !g_path_is_absolute(extends->text);
         g_autofree char *parent =
             relative ? g_build_filename(folder, extends->text, NULL) : g_strdup(extends->text);
-        if (!apply_layer(task, parent, extends, depth + 1, error))
+        if (!apply_layer(task, parent, read_layer(task, parent, extends, error), depth + 1, error))
             return false;
     }
     g_autofree char *absolute = g_canonicalize_filename(folder, NULL);
@@ -87,22 +87,38 @@ static char *name_from_source(const char *source) {
     return is_path(source) ? g_utf8_make_valid(base, -1) : g_ascii_strdown(base, -1);
 }
 
-Task *task_load(const char *source, GError **error) {
+// With `text`, the source is only a name.
+static Task *load(const char *source, const char *text, GError **error) {
     g_autoptr(Task) task = g_new0(Task, 1);
-    task->name = name_from_source(source);
+    task->name = text ? g_utf8_make_valid(source, -1) : name_from_source(source);
     task->files = g_ptr_array_new_with_free_func((GDestroyNotify)yaml_tree_free);
     task->defaults = g_ptr_array_new();
     task->graphs = g_ptr_array_new_with_free_func((GDestroyNotify)operation_graph_free);
     task->optional = g_new0(char *, 1);
     const Yaml *formats = add_builtin(task, "base/formats", error);
     const Yaml *base = formats ? add_builtin(task, "base/generic", error) : NULL;
-    if (!base || !task_apply_keys(task, base, NULL, error) ||
-        !apply_layer(task, source, NULL, 0, error) || !prompts_check(task, error) ||
+    if (!base || !task_apply_keys(task, base, NULL, error))
+        return NULL;
+    const Yaml *root = text ? add_file(task, source, text, strlen(text), error)
+                            : read_layer(task, source, NULL, error);
+    if (!apply_layer(task, text ? "." : source, root, 0, error) || !prompts_check(task, error) ||
         !operation_graphs_check_fields(task, error))
         return NULL;
     if (!task->format)
         task->format = yaml_get(formats, answer_type_names[task->reader.type])->text;
     return g_steal_pointer(&task);
+}
+
+Task *task_load(const char *source, GError **error) {
+    return load(source, NULL, error);
+}
+
+Task *task_parse(const char *name, const char *text, GError **error) {
+    if (strlen(text) <= LIMIT_TASK_FILE_BYTES)
+        return load(name, text, error);
+    fail(error, ERROR_USAGE, "the task is larger than the limit of %d MiB",
+         LIMIT_TASK_FILE_BYTES >> 20);
+    return NULL;
 }
 
 static void command_clear(TaskCommand *command) {

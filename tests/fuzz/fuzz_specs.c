@@ -1,6 +1,6 @@
 #include "support.h"
 
-#include "search/cost_estimate.h"
+#include "strategies/strategies.h"
 #include <string.h>
 
 int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size) {

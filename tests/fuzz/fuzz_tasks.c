@@ -1,5 +1,7 @@
 #include "support.h"
 
+#include "strategies/strategies.h"
+
 #include <sys/mman.h>
 #include <unistd.h>
 

@@ -1,5 +1,7 @@
 #include "support.h"
 
+#include "solve/handles.h"
+
 #include <string.h>
 
 char *fuzz_text(const uint8_t *data, size_t size) {
@@ -45,7 +47,7 @@ void fuzz_solve(const Task *task, const char *strategy, const char *reply) {
         reckon_options_set(options, "no-store", NULL, NULL);
         reckon_options_set(options, "problem-budget", "calls=6,tokens=60000", NULL);
         reckon_options_set_model(options, "parrot", repeat, &current);
-        engine = engine_open(options, NULL, NULL, NULL);
+        engine = engine_open(options, NULL, NULL);
     }
     current = reply;
     Spec spec;
@@ -54,7 +56,7 @@ void fuzz_solve(const Task *task, const char *strategy, const char *reply) {
         engine_resolve(engine, &spec, strategy, task, &error) ? solver_new(engine, &spec) : NULL;
     if (!run || !problem_set(run->problem, NULL, input_for(task), &error))
         return;
-    run->settings.always_grades = true;
+    run->settings.trial = "";
     solver_solve(run, &error);
     const char *text = reckon_run_json(run, true);
     g_autoptr(json_t) result = text ? json_loads(text, 0, NULL) : NULL;

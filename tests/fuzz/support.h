@@ -1,6 +1,7 @@
 #pragma once
 
-#include "api/internal.h"
+#include "reckon.h"
+#include "task/task.h"
 
 int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size);
 

@@ -44,7 +44,7 @@ static const struct {
     {ANSWER_TEXT, "Answer: Paris\nExplanation: it is.", "Paris"},
     {ANSWER_TEXT, "So the answer is Paris.", "Paris"},
     {ANSWER_TEXT, "### Answer\nOne.\n\nTwo.", "One.\n\nTwo."},
-    {ANSWER_TEXT, "#### OperationGraph\nGo north.", "#### OperationGraph\nGo north."},
+    {ANSWER_TEXT, "#### Plan\nGo north.", "#### Plan\nGo north."},
     {ANSWER_TEXT, "$\\boxed{\\text{Paris}}$", "Paris"},
     {ANSWER_TEXT, "Answer: 2*3*4 and a_b_c", "2*3*4 and a_b_c"},
     {ANSWER_NUMBER, "3 + 4 makes 1,250.", "1250"},
@@ -118,7 +118,7 @@ static const struct {
     {ANSWER_TEXT, "Answer: New York City.\nNote: not the state.", "New York City."},
     {ANSWER_DOCUMENT, "Answer:\nFAQ\n\nWho?\nAnswer: I.\n\nWhen?\nAnswer: now.",
      "FAQ\n\nWho?\nAnswer: I.\n\nWhen?\nAnswer: now."},
-    {ANSWER_DOCUMENT, "OperationGraph: be brief.\nAnswer:\nOne.\n\nTwo.", "One.\n\nTwo."},
+    {ANSWER_DOCUMENT, "Plan: be brief.\nAnswer:\nOne.\n\nTwo.", "One.\n\nTwo."},
     {ANSWER_LIST, "Answer: ['a', 'b']", "[\"a\",\"b\"]"},
     {ANSWER_LIST, "Answer: [\"a, b\", \"c\"]", "[\"a, b\",\"c\"]"},
     {ANSWER_LIST, "Answer: red, green, and blue.", "[\"red\",\"green\",\"blue\"]"},
@@ -156,7 +156,7 @@ static void code_keeps_every_character(void **state) {
 }
 
 static void a_document_keeps_its_own_code_block(void **state) {
-    const char *document = "CallScheduler:\n```\nmake\n```";
+    const char *document = "Run:\n```\nmake\n```";
     assert_false(check(read_answer, &(AnswerReader){ANSWER_DOCUMENT}, document, document,
                        G_N_ELEMENTS(wrappers)));
 }

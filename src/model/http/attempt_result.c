@@ -14,7 +14,7 @@ enum {
 
 static void say_once(Client *client, Call *call, const char *topic, const char *text) {
     if (g_hash_table_add(client->said, g_strdup(topic)))
-        call->notice(call, text);
+        call->notice(call, NOTICE_OTHER, text);
 }
 
 // Ollama and some routers drop text that does not fit, and say nothing.
@@ -146,7 +146,7 @@ static void retry(Client *client, Part *part, const ErrorAction *action) {
         rate_limit_retry_delay(++part->retries, action->wait, action->kind == ACTION_SLOW_DOWN);
     g_autofree char *text = g_strdup_printf("%s; retry %u of %u in %.1f s", action->message,
                                             part->retries, client->options.retries, delay);
-    part->owner->call->notice(part->owner->call, text);
+    part->owner->call->notice(part->owner->call, NOTICE_RETRY, text);
     part->not_before = g_get_monotonic_time() + (gint64)(delay * G_USEC_PER_SEC);
     g_queue_push_head(&client->waiting, part);
 }
@@ -164,7 +164,7 @@ static bool fail_over(Client *client, Part *part, const ErrorAction *action) {
     g_autofree char *text = g_strdup_printf("%s: %s; using another replica",
                                             failed->endpoint->shown_url, action->message);
     if (is_news)
-        part->owner->call->notice(part->owner->call, text);
+        part->owner->call->notice(part->owner->call, NOTICE_OTHER, text);
     g_queue_push_head(&client->waiting, part);
     return true;
 }

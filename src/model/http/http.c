@@ -278,6 +278,6 @@ Backend *http_open(const GPtrArray *endpoints, const BackendOptions *options) {
     client->spelt = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, g_free);
     client->said = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, NULL);
     monitor_init(&client->monitor);
-    pthread_create(&client->thread, NULL, serve, client);
+    client->thread = thread_start(serve, client);
     return &client->backend;
 }

@@ -15,7 +15,8 @@ typedef struct {
     pthread_t thread;
 
     Monitor monitor; // guards the rest
-    GQueue waiting;  // Call
+    GQueue waiting;  // Call, by turn
+    guint64 turn;    // the latest to have begun
     bool look_for_cancelled, closing;
 } Local;
 
@@ -37,7 +38,10 @@ static Call *next_call(Local *local) {
         }
     }
     local->look_for_cancelled = false;
-    return local->calls->len < local->concurrency ? g_queue_pop_head(&local->waiting) : NULL;
+    Call *next = local->calls->len < local->concurrency ? g_queue_pop_head(&local->waiting) : NULL;
+    if (next)
+        local->turn = MAX(local->turn, next->turn);
+    return next;
 }
 
 // Returns false when the call has to wait for its budget.
@@ -84,14 +88,36 @@ static void preempt_youngest(Local *local, const GPtrArray *cursors) {
     }
 }
 
+// The runs' sequences in turn, so that a wide search does not keep every slot to itself.
+static GPtrArray *list_cursors(const Local *local) {
+    g_autoptr(GPtrArray) runs = g_ptr_array_new();
+    g_autoptr(GPtrArray) lists = g_ptr_array_new_with_free_func((GDestroyNotify)g_ptr_array_unref);
+    guint longest = 0;
+    for (guint i = 0; i < local->calls->len; i++) {
+        const LocalCall *running = local->calls->pdata[i];
+        guint run = runs->len;
+        if (!g_ptr_array_find(runs, running->call->last_turn, &run)) {
+            g_ptr_array_add(runs, running->call->last_turn);
+            g_ptr_array_add(lists, g_ptr_array_new());
+        }
+        local_call_list_cursors(running, lists->pdata[run]);
+        longest = MAX(longest, ((GPtrArray *)lists->pdata[run])->len);
+    }
+    GPtrArray *cursors = g_ptr_array_new();
+    for (guint place = 0; place < longest; place++)
+        for (guint run = 0; run < lists->len; run++)
+            if (place < ((GPtrArray *)lists->pdata[run])->len)
+                g_ptr_array_add(cursors, ((GPtrArray *)lists->pdata[run])->pdata[place]);
+    return cursors;
+}
+
 static void run_batch(Local *local) {
     bool has_state = local->model->sharing == SHARE_CHECKPOINTS;
-    g_autoptr(GPtrArray) cursors = g_ptr_array_new();
-    for (guint i = 0; i < local->calls->len; i++)
-        local_call_list_cursors(local->calls->pdata[i], cursors);
+    g_autoptr(GPtrArray) cursors = list_cursors(local);
     for (guint i = 0; i < cursors->len; i++)
         ((Cursor *)cursors->pdata[i])->output = -1;
     (has_state ? checkpoints_fill : prefix_cache_fill)(local->tree, cursors);
+    token_tree_check(local->tree);
     if (!local->tree->row_count) {
         preempt_youngest(local, cursors);
         return;
@@ -135,8 +161,13 @@ static bool batch_is_unwanted(void *payload) {
 static void local_submit(Backend *backend, Call *const *calls, guint count) {
     Local *local = (Local *)backend;
     HOLDING(&local->monitor);
-    for (guint i = 0; i < count; i++)
-        g_queue_push_tail(&local->waiting, calls[i]);
+    for (guint i = 0; i < count; i++) {
+        calls[i]->turn = *calls[i]->last_turn = MAX(*calls[i]->last_turn, local->turn) + 1;
+        GList *after = local->waiting.tail;
+        while (after && ((Call *)after->data)->turn > calls[i]->turn)
+            after = after->prev;
+        g_queue_insert_after(&local->waiting, after, calls[i]);
+    }
     monitor_notify(&local->monitor);
 }
 
@@ -173,7 +204,7 @@ static Backend *local_open(const char *path, const BackendOptions *options,
     local->calls = g_ptr_array_new();
     monitor_init(&local->monitor);
     llama_set_abort_callback(model->context, batch_is_unwanted, local);
-    pthread_create(&local->thread, NULL, serve, local);
+    local->thread = thread_start(serve, local);
     return &local->backend;
 }
 

@@ -58,6 +58,9 @@ typedef enum { DECODED, DECODE_AGAIN, DECODE_FAILED } Decoded;
 TokenTree *token_tree_new(const LocalModel *model);
 void token_tree_free(TokenTree *tree);
 
+// Aborts a checked build unless all that is said above holds.
+void token_tree_check(const TokenTree *tree);
+
 // The last node of the path that is not waiting in the batch.
 TokenNode *token_node_evaluated(TokenNode *node);
 

@@ -1,12 +1,12 @@
 // The user's config file: defaults for options, named models and prices.
 #pragma once
 
-#include "api/options.h"
+#include "config/options.h"
 #include "task/yaml_tree.h"
 
 typedef struct {
     YamlTree *tree;          // NULL without a file
-    reckon_options *options; // its defaults, then the environment, then the caller's options
+    reckon_options *options; // the program's defaults, the file's, the environment, the caller's
 } Config;
 
 // Checks the whole file, whichever parts are used.

@@ -1,7 +1,7 @@
 // The options by id, for the code that acts on them.
 #pragma once
 
-#include "api/callbacks.h"
+#include "config/callbacks.h"
 
 #include <glib.h>
 
@@ -16,6 +16,7 @@ typedef enum {
     OPTION_JUDGE_KEY_ENV,
     OPTION_JUDGE_PRICE,
     OPTION_CONCURRENCY,
+    OPTION_CHECK_JOBS,
     OPTION_BUDGET,
     OPTION_PROBLEM_BUDGET,
     OPTION_MAX_TOKENS,
@@ -40,9 +41,14 @@ typedef enum {
 } OptionId;
 
 struct reckon_options {
-    char *values[OPTION_COUNT]; // checked; NULL when not given
-    OwnModel own_model;
+    char *values[OPTION_COUNT];    // checked; NULL when not given
+    reckon_model_table *own_model; // may be NULL
+    reckon_options *fallback;      // the program's defaults; may be NULL
 };
+
+const reckon_option_info *option_info(OptionId id);
+reckon_options *options_new(void);
+void options_free(reckon_options *options);
 
 const char *options_text(const reckon_options *options, OptionId id);
 double options_number(const reckon_options *options, OptionId id, double standard);
@@ -55,4 +61,4 @@ int options_find(const char *name, GError **error);
 // replaces it.
 bool options_set(reckon_options *options, OptionId id, const char *value, GError **error);
 
-G_DEFINE_AUTOPTR_CLEANUP_FUNC(reckon_options, reckon_options_free)
+G_DEFINE_AUTOPTR_CLEANUP_FUNC(reckon_options, options_free)

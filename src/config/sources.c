@@ -1,6 +1,6 @@
-#include "api/sources.h"
+#include "config/sources.h"
 
-#include "api/default_model.h"
+#include "config/default_model.h"
 #include "model/extra_body.h"
 #include "model/reasoning.h"
 

@@ -1,4 +1,4 @@
-#include "api/default_model.h"
+#include "config/default_model.h"
 
 #include "model/hub.h"
 

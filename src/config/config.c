@@ -1,4 +1,4 @@
-#include "api/config.h"
+#include "config/config.h"
 
 #include "base/error.h"
 #include "base/file.h"
@@ -82,7 +82,7 @@ static bool check_models(const Yaml *models, GError **error) {
     if (models && !yaml_expect(models, YAML_MAP, "models", error))
         return false;
     for (guint i = 0; models && i < models->keys->len; i++) {
-        g_autoptr(reckon_options) options = reckon_options_new();
+        g_autoptr(reckon_options) options = options_new();
         if (!read_options(yaml_item(models, i), IN_A_MODEL, options, error))
             return false;
     }
@@ -93,7 +93,7 @@ static bool check_prices(const Yaml *prices, GError **error) {
     if (prices && !yaml_expect(prices, YAML_MAP, "prices", error))
         return false;
     for (guint i = 0; prices && i < prices->keys->len; i++) {
-        g_autoptr(reckon_options) options = reckon_options_new();
+        g_autoptr(reckon_options) options = options_new();
         g_autofree char *price = as_flag_value(yaml_item(prices, i), ",");
         if (!options_set(options, OPTION_PRICE, price, error))
             return yaml_locate(yaml_key(prices, i), error);
@@ -133,7 +133,10 @@ static void lay_over(reckon_options *options, const reckon_options *given) {
 }
 
 bool config_load(Config *config, const reckon_options *given, GError **error) {
-    *config = (Config){.options = reckon_options_new()};
+    *config = (Config){.options = options_new()};
+    for (OptionId id = 0; given && id < OPTION_COUNT; id++)
+        if (options_text(given->fallback, id))
+            options_set(config->options, id, options_text(given->fallback, id), NULL);
     g_autofree char *usual =
         g_build_filename(g_get_user_config_dir(), "reckon", "config.yaml", NULL);
     const char *path = options_text(given, OPTION_CONFIG);
@@ -147,7 +150,7 @@ bool config_load(Config *config, const reckon_options *given, GError **error) {
 
 void config_clear(Config *config) {
     yaml_tree_free(config->tree);
-    reckon_options_free(config->options);
+    options_free(config->options);
 }
 
 static const Yaml *entry_in(const Config *config, const char *section, const char *name) {
@@ -158,7 +161,7 @@ reckon_options *config_named_model(const Config *config, const char *name) {
     const Yaml *entry = entry_in(config, "models", name);
     if (!entry)
         return NULL;
-    reckon_options *options = reckon_options_new();
+    reckon_options *options = options_new();
     options_set(options, OPTION_MODEL, name, NULL);
     read_options(entry, IN_A_MODEL, options, NULL);
     return options;

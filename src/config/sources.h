@@ -1,8 +1,8 @@
 // Works out, from options and the config file, which model generates and which judges.
 #pragma once
 
-#include "api/config.h"
 #include "calls/scheduler.h"
+#include "config/config.h"
 
 // `given` are the caller's own options, which come before those of a named model.
 bool sources_open(PricedModel *sources[MODEL_ROLE_COUNT], const Config *config,

@@ -1,0 +1,85 @@
+#include "api/api.h"
+#include "eval/evaluation.h"
+#include "eval/summary_text.h"
+#include "render/page.h"
+
+#include <string.h>
+
+reckon_eval *reckon_eval_new(const reckon_task *task) {
+    return evaluation_for(task->task);
+}
+
+reckon_code reckon_eval_set(reckon_eval *eval, const char *name, const char *value,
+                            reckon_error **error) {
+    GError *fault = NULL;
+    evaluation_set(eval, name, value, &fault);
+    return report_error(fault, error);
+}
+
+reckon_code reckon_eval_use(reckon_eval *eval, const reckon_observer_table *observer,
+                            reckon_error **error) {
+    GError *fault = NULL;
+    if (!table_check_version(observer->version, &fault))
+        return report_error(fault, error);
+    if (eval->observer.destroy)
+        eval->observer.destroy(eval->observer.payload);
+    eval->observer = *observer;
+    return RECKON_OK;
+}
+
+reckon_code reckon_eval_read(reckon_eval *eval, const char *path, reckon_error **error) {
+    GError *fault = NULL;
+    evaluation_read(eval, path, &fault);
+    return report_error(fault, error);
+}
+
+reckon_code reckon_eval_prepare(reckon_eval *eval, reckon_engine *engine, reckon_error **error) {
+    GError *fault = NULL;
+    evaluation_prepare(eval, engine, &fault);
+    return report_error(fault, error);
+}
+
+reckon_code reckon_eval_plan(reckon_eval *eval, bool as_json, const char **report,
+                             reckon_error **error) {
+    GError *fault = NULL;
+    g_free(eval->text);
+    *report = eval->text = evaluation_plan(eval, as_json, &fault);
+    return report_error(fault, error);
+}
+
+reckon_code reckon_eval_run(reckon_eval *eval, reckon_error **error) {
+    GError *fault = NULL;
+    evaluation_run(eval, &fault);
+    return report_error(fault, error);
+}
+
+void reckon_eval_cancel(reckon_eval *eval) {
+    eval->cancelled = true;
+}
+
+const reckon_progress *reckon_eval_progress(const reckon_eval *eval) {
+    return &eval->progress;
+}
+
+const char *reckon_eval_summary(reckon_eval *eval, const char *format) {
+    g_clear_pointer(&eval->text, g_free);
+    if (!eval->summary)
+        return NULL;
+    if (strcmp(format, "text") == 0) {
+        eval->text = summary_text(eval->summary);
+    } else if (strcmp(format, "json") == 0) {
+        eval->text = json_to_text(eval->summary, JSON_RESULT_PRECISION);
+    } else if (strcmp(format, "html") == 0) {
+        g_autoptr(json_t) report = json_copy(eval->summary);
+        json_object_set_new(report, "disagreements",
+                            eval->keeps_answers ? tally_disagreements(eval->tally)
+                                                : json_pack("{sis[]}", "count", 0, "rows"));
+        eval->text = page_render("report", report);
+    }
+    return eval->text;
+}
+
+void reckon_eval_free(reckon_eval *eval) {
+    if (eval)
+        evaluation_close(eval);
+}

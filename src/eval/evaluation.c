@@ -1,0 +1,133 @@
+#include "eval/evaluation.h"
+
+#include "base/error.h"
+
+#include <math.h>
+
+enum { PARALLEL_IN_PROCESS = 16 };
+
+static void pass_event(const reckon_event *event, void *payload) {
+    const reckon_eval *eval = payload;
+    reckon_event whole = *event;
+    const reckon_usage none = {.cost_usd = NAN, .new_cost_usd = NAN};
+    whole.usage = event->usage ? event->usage : &none;
+    if (eval->observer.watch)
+        eval->observer.watch(&whole, eval->observer.payload);
+}
+
+G_GNUC_PRINTF(2, 3) static void tell(reckon_eval *eval, const char *format, ...) {
+    va_list arguments;
+    va_start(arguments, format);
+    g_autofree char *text = g_strdup_vprintf(format, arguments);
+    va_end(arguments);
+    pass_event(&(reckon_event){RECKON_EVENT_NOTICE, text}, eval);
+}
+
+bool evaluation_read(reckon_eval *eval, const char *path, GError **error) {
+    RowSelection selection;
+    if (eval->columns.task)
+        return fail(error, ERROR_USAGE, "an evaluation reads its data once");
+    if (!columns_init(&eval->columns, eval->study.task, eval->input_columns, eval->label_column,
+                      error))
+        return false;
+    if (!path == !eval->recipe)
+        return fail(error, ERROR_USAGE,
+                    "give either a data file (- for standard input) or --generate COUNT");
+    if (!row_selection_parse(&selection, eval->rows, eval->shard, error))
+        return false;
+    selection.stride = eval->stride;
+    Data *data = eval->data = data_new(path ? path : "generated data", &eval->columns, &selection);
+    if (!(path ? data_read(data, eval->data_format, error)
+               : data_make_up(data, eval->recipe, error)))
+        return false;
+    if (data->header_line)
+        tell(eval, "%s: the header is on line %u, and what is above it is left out",
+             data_title(data), data->header_line);
+    if (selection.last != G_MAXUINT && selection.last > data->count)
+        tell(eval, "%s ends at row %u", data->name, data->count);
+    eval->study.data = data;
+    return true;
+}
+
+bool evaluation_prepare(reckon_eval *eval, reckon_engine *engine, GError **error) {
+    if (!eval->study.data || eval->study.engine)
+        return fail(error, ERROR_USAGE, "an evaluation is prepared once, after its data is read");
+    eval->study.engine = engine;
+    return eval->is_prepared = study_prepare(&eval->study, eval->strategies, error);
+}
+
+static bool check_ready(const reckon_eval *eval, GError **error) {
+    return (eval->is_prepared && !eval->tally) ||
+           fail(error, ERROR_USAGE, "the evaluation is not prepared, or has been run");
+}
+
+char *evaluation_plan(const reckon_eval *eval, bool as_json, GError **error) {
+    if (!check_ready(eval, error))
+        return NULL;
+    const Study *study = &eval->study;
+    json_t *strategies = json_array();
+    g_autoptr(json_t) report = json_pack("{si si so}", "rows", study->data->rows->len, "repeats",
+                                         study->repeats, "strategies", strategies);
+    GString *text = g_string_new(NULL);
+    g_string_printf(text, "rows: %u\n", study->data->rows->len);
+    for (guint i = 0; i < study->entrants->len; i++) {
+        const char *name = g_array_index(study->entrants, Entrant, i).name;
+        double calls = study_most_calls(study, i);
+        g_string_append_printf(text, "most calls of %s: %.0f\n", name, calls);
+        json_array_append_new(strategies, json_pack("{ss so}", "name", name, "most_calls",
+                                                    json_count_or_null(calls)));
+    }
+    if (as_json) {
+        json_append_to(g_string_truncate(text, 0), report, JSON_RESULT_PRECISION);
+        g_string_append_c(text, '\n');
+    }
+    return g_string_free(text, FALSE);
+}
+
+static json_t *summarise(reckon_eval *eval) {
+    const Study *study = &eval->study;
+    const reckon_progress *progress = &eval->progress;
+    bool is_whole = progress->done == progress->total && progress->stop != RECKON_STOP_BUDGET &&
+                    progress->stop != RECKON_STOP_INTERRUPTED;
+    return json_pack(
+        "{ss so so si si sI so sb ss sf so}", "task", study->task->name, "data",
+        json_text_or_null(data_title(study->data)), "model",
+        json_text_or_null(study->engine->info.model), "rows", study->data->rows->len, "repeats",
+        study->repeats, "seed", (json_int_t)study->engine->settings.seed, "equal_budget",
+        study->equal_tokens ? json_integer(study->equal_tokens) : json_null(), "replay",
+        study->engine->info.replay, "stop", stop_names[progress->stop], "seconds",
+        floor(progress->seconds * 1000) / 1000, "strategies", tally_summary(eval->tally, is_whole));
+}
+
+static guint usual_parallel(const reckon_engine *engine) {
+    bool is_in_process = model_is_in_process(engine->runtime.sources[AS_GENERATOR]->model);
+    return (guint)MIN(engine->info.concurrency,
+                      is_in_process ? PARALLEL_IN_PROCESS : MOST_PARALLEL);
+}
+
+bool evaluation_run(reckon_eval *eval, GError **error) {
+    const Study *study = &eval->study;
+    g_autoptr(RowFile) rows = NULL;
+    if (!check_ready(eval, error) ||
+        (eval->out && !(rows = row_file_open(eval->out, study, error))))
+        return false;
+    if (study->engine->seed_is_fresh)
+        tell(eval, "using --seed %" G_GUINT64_FORMAT, study->engine->settings.seed);
+    if (!study->can_grade && study->data->rows->len)
+        tell(eval,
+             "with no label, exact check or grade command, nothing tells which answers are right");
+    eval->tally = tally_new(study, eval->keeps_answers);
+    Runner runner = {study,
+                     eval->tally,
+                     rows,
+                     eval->parallel ? eval->parallel : usual_parallel(study->engine),
+                     &eval->cancelled,
+                     &eval->progress,
+                     pass_event,
+                     eval};
+    eval->progress.stop = runner_run(&runner, error);
+    if (rows)
+        row_file_finish(rows, *error ? NULL : error);
+    eval->summary = summarise(eval);
+    return !*error;
+}

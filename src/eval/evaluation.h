@@ -1,0 +1,32 @@
+// An evaluation from its settings to its summary: what a reckon_eval holds.
+#pragma once
+
+#include "eval/runner.h"
+
+enum { MOST_PARALLEL = 1024 };
+
+struct reckon_eval {
+    GPtrArray *strategies, *input_columns; // texts; NULL when none is given
+    char *label_column, *rows, *shard, *recipe, *data_format, *out;
+    guint stride, parallel;
+    bool keeps_answers;
+    reckon_observer_table observer;
+    atomic_bool cancelled;
+
+    Columns columns;
+    Data *data;
+    Study study;
+    bool is_prepared;
+    Tally *tally;
+    reckon_progress progress;
+    json_t *summary;
+    char *text; // last lent
+};
+
+reckon_eval *evaluation_for(const Task *task);
+void evaluation_close(reckon_eval *eval);
+bool evaluation_set(reckon_eval *eval, const char *name, const char *value, GError **error);
+bool evaluation_read(reckon_eval *eval, const char *path, GError **error);
+bool evaluation_prepare(reckon_eval *eval, reckon_engine *engine, GError **error);
+char *evaluation_plan(const reckon_eval *eval, bool as_json, GError **error);
+bool evaluation_run(reckon_eval *eval, GError **error);

@@ -1,0 +1,115 @@
+#include "solve/handles.h"
+
+#include "base/error.h"
+#include "config/sources.h"
+
+#include <math.h>
+
+static bool is_set(const reckon_options *options, OptionId id) {
+    return option_info(id)->argument ? options_text(options, id) != NULL
+                                     : options_switch(options, id);
+}
+
+static bool check_conflicts(const reckon_options *options, GError **error) {
+    static const OptionId conflicts[][2] = {{OPTION_FRESH, OPTION_SEED},
+                                            {OPTION_FRESH, OPTION_REPLAY},
+                                            {OPTION_NO_STORE, OPTION_REPLAY}};
+    for (size_t i = 0; i < G_N_ELEMENTS(conflicts); i++)
+        if (is_set(options, conflicts[i][0]) && is_set(options, conflicts[i][1]))
+            return fail(error, ERROR_USAGE, "--%s cannot go with --%s",
+                        option_info(conflicts[i][0])->name, option_info(conflicts[i][1])->name);
+    return true;
+}
+
+static Amounts caps_in(const reckon_options *options, OptionId id, double calls) {
+    Amounts caps = caps_none();
+    caps.of[CAP_CALLS] = calls;
+    if (options_text(options, id))
+        caps_parse(options_text(options, id), &caps, NULL);
+    return caps;
+}
+
+bool engine_check_prices(const reckon_engine *engine, const Amounts *caps, GError **error) {
+    const Runtime *runtime = &engine->runtime;
+    if (isinf(runtime->budget->caps.of[CAP_USD]) && isinf(caps->of[CAP_USD]))
+        return true;
+    for (ModelRole role = 0; role < MODEL_ROLE_COUNT; role++)
+        if (!runtime->sources[role]->price.known)
+            return fail(error, ERROR_USAGE,
+                        "a cap in dollars needs a price for %s: give --%sprice IN,OUT in dollars a "
+                        "million tokens, or list it under `prices` in the config file",
+                        model_name(runtime->sources[role]->model),
+                        role == AS_JUDGE ? "judge-" : "");
+    return true;
+}
+
+reckon_engine *engine_open(const reckon_options *given, const reckon_engine *host, GError **error) {
+    g_auto(Config) config = {0};
+    if (!config_load(&config, given, error) || !check_conflicts(config.options, error))
+        return NULL;
+    const reckon_options *options = config.options;
+    if (host && options_text(options, OPTION_STORE_AS)) {
+        fail(error, ERROR_USAGE, "--store-as names one model, and several are given");
+        return NULL;
+    }
+    g_autoptr(reckon_engine) engine = g_new0(reckon_engine, 1);
+    engine->seed_is_fresh = options_switch(options, OPTION_FRESH);
+    engine->settings = (RunSettings){
+        .sampling = {(guint)options_number(options, OPTION_MAX_TOKENS, 0),
+                     options_number(options, OPTION_TEMPERATURE, NAN)},
+        .seed = engine->seed_is_fresh ? g_random_int()
+                                      : (guint64)options_number(options, OPTION_SEED, 0),
+        .caps = caps_in(options, OPTION_PROBLEM_BUDGET, NAN)};
+
+    Runtime *runtime = &engine->runtime;
+    Amounts command_caps = caps_in(options, OPTION_BUDGET, INFINITY);
+    runtime_init(runtime, &command_caps, host ? &host->runtime : NULL);
+
+    runtime->replay = options_switch(options, OPTION_REPLAY);
+    runtime->check_jobs = (guint)options_number(options, OPTION_CHECK_JOBS, 0);
+    engine->own_model = given ? own_model_ref(given->own_model) : NULL;
+    g_autofree char *path = config_store_path(&config);
+    bool opens_store = !host && !options_switch(options, OPTION_NO_STORE);
+    // A store is made only for options that are sound; a replay makes none.
+    if (opens_store && runtime->replay && !(runtime->store = store_open(path, false, error)))
+        return NULL;
+    if (!sources_open(runtime->sources, &config, given, own_model_supplier(engine->own_model),
+                      runtime->replay ? runtime->store : NULL, error) ||
+        !engine_check_prices(engine, &engine->settings.caps, error))
+        return NULL;
+    if (opens_store && !runtime->replay && !(runtime->store = store_open(path, true, error)))
+        return NULL;
+    const Model *model = runtime->sources[AS_GENERATOR]->model;
+    engine->info =
+        (reckon_engine_info){model_name(model), runtime->store ? store_path(runtime->store) : NULL,
+                             model_options(model)->concurrency, runtime->replay};
+    return g_steal_pointer(&engine);
+}
+
+bool engine_resolve(const reckon_engine *engine, Spec *spec, const char *text, const Task *task,
+                    GError **error) {
+    PricedModel *const *sources = engine->runtime.sources;
+    InProcess in_process = {model_is_in_process(sources[AS_GENERATOR]->model),
+                            model_is_in_process(sources[AS_JUDGE]->model)};
+    return spec_resolve(spec, text, task, in_process, error);
+}
+
+bool engine_load(reckon_engine *engine, const Observer *observer, GError **error) {
+    const Runtime *runtime = &engine->runtime;
+    for (ModelRole role = 0; role < MODEL_ROLE_COUNT && !runtime->replay; role++) {
+        PricedModel *source = runtime->sources[role];
+        if (!model_check(source->model, WANT_TEXT, error) ||
+            !priced_model_identity(source, runtime->store, false, observer, error) ||
+            !model_open(source->model, observer, error))
+            return false;
+    }
+    return true;
+}
+
+void engine_free(reckon_engine *engine) {
+    if (!engine)
+        return;
+    runtime_clear(&engine->runtime);
+    own_model_unref(engine->own_model);
+    g_free(engine);
+}

@@ -1,0 +1,94 @@
+// What the public handles hold, and the work behind the public functions.
+#pragma once
+
+#include "config/options.h"
+#include "search/running.h"
+#include "solve/outcome.h"
+#include "strategies/strategies.h"
+
+// A run starts with its engine's, and they may be changed until it is solved.
+typedef struct {
+    Sampling sampling;
+    guint64 seed;
+    Amounts caps;        // calls are NAN unless the user set them
+    bool keeps_apart;    // see SchedulerSetup
+    bool is_one_of_many; // it leaves notices on seeds and reuse to its caller
+    // Of an evaluation: it is graded with no label too, and is not stored a second time.
+    const char *trial;              // what tells it from the others; else NULL
+    const atomic_bool *interrupted; // the run's own `cancelled`, unless many share one
+} RunSettings;
+
+struct reckon_engine {
+    Runtime runtime;
+    RunSettings settings;
+    reckon_engine_info info;
+    reckon_model_table *own_model;
+    bool seed_is_fresh;
+    atomic_bool has_listed_a_run;
+};
+
+typedef struct {
+    Rules rules;
+    reckon_task_table table;
+} OwnRules;
+
+struct reckon_task {
+    Task *task;
+    reckon_task_info info;
+    reckon_task_table checker;
+    OwnRules rules;
+    GArray *tables; // reckon_task_table: all that it was given, to destroy
+};
+
+struct reckon_run {
+    reckon_engine *engine;
+    RunSettings settings;
+    Problem *problem;
+    Spec spec;
+    char *label;
+    Request *conversation; // NULL until it has a message
+    Person person;
+    reckon_watcher *watcher;
+    void *payload;
+    GArray *tables; // reckon_observer_table: all that it was given, to destroy
+    atomic_bool cancelled;
+    char *id;
+
+    gint64 started;
+    gint64 next_checkpoint;
+    guint checkpointed;   // thoughts
+    bool is_listed;       // in the store
+    CallScheduler *calls; // while solving
+    Search *search;
+    Outcome *outcome;
+
+    // What was last lent.
+    char *json, *report;
+    reckon_estimate estimate;
+    reckon_thought thought;
+};
+
+// With a `host`, which must outlive it, it shares that one's store and budget.
+reckon_engine *engine_open(const reckon_options *given, const reckon_engine *host, GError **error);
+void engine_free(reckon_engine *engine);
+bool engine_load(reckon_engine *engine, const Observer *observer, GError **error);
+// Fails when these caps for a problem, or the command's, count dollars at an unknown price.
+bool engine_check_prices(const reckon_engine *engine, const Amounts *caps, GError **error);
+bool engine_resolve(const reckon_engine *engine, Spec *spec, const char *text, const Task *task,
+                    GError **error);
+
+void task_use_checker(reckon_task *task, const reckon_task_table *table);
+void task_use_rules(reckon_task *task, const reckon_task_table *table);
+
+reckon_run *solver_new(reckon_engine *engine, const Spec *spec);
+void solver_free(reckon_run *run);
+bool solver_set_option(reckon_run *run, const char *name, const char *value, GError **error);
+// Finds what can be found before anything is paid for: first in the problem, which gives the run
+// its estimate, then in the model and the commands.
+bool solver_check_problem(reckon_run *run, GError **error);
+bool solver_check_means(const reckon_run *run, bool will_grade, GError **error);
+char *solver_plan(reckon_run *run, bool as_json, GError **error);
+bool solver_solve(reckon_run *run, GError **error);
+
+G_DEFINE_AUTOPTR_CLEANUP_FUNC(reckon_engine, engine_free)
+G_DEFINE_AUTOPTR_CLEANUP_FUNC(reckon_run, solver_free)

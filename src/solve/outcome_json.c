@@ -1,0 +1,92 @@
+#include "base/text.h"
+#include "solve/outcome.h"
+
+json_t *spending_to_json(const RunFacts *facts) {
+    reckon_usage usage = usage_so_far(facts);
+    const Usage *sent = &facts->spending.sent;
+    const Usage *reused = &facts->spending.reused;
+    return json_pack(
+        "{sI sI sI sI sI so sI sb sI so}", "calls", (json_int_t)usage.calls, "cached_calls",
+        (json_int_t)usage.cached_calls, "prompt_tokens", (json_int_t)usage.prompt_tokens,
+        "completion_tokens", (json_int_t)usage.completion_tokens, "reasoning_tokens",
+        (json_int_t)sent->reasoning_tokens + reused->reasoning_tokens, "cost_usd",
+        json_number_or_null(usage.cost_usd), "reused_prompt_tokens",
+        (json_int_t)sent->reused_tokens + reused->reused_tokens, "estimated", usage.estimated,
+        "new_tokens", (json_int_t)sent->prompt_tokens + sent->completion_tokens, "new_cost_usd",
+        json_number_or_null(usage.new_cost_usd));
+}
+
+json_t *question_to_json(const Search *search, const RunFacts *facts) {
+    enum { INPUT_CHARACTERS = 200 }; // the graph's first thought has all of it
+    g_autofree char *strategy = spec_to_text(&search->spec);
+    g_autofree char *input = text_excerpt(search->problem->text, INPUT_CHARACTERS);
+    return json_pack("{ss ss ss ss so so sI}", "run", facts->id, "task", search->task->name,
+                     "input", input, "strategy", strategy, "model", json_text_or_null(facts->model),
+                     "judge_model", json_text_or_null(facts->judge), "seed",
+                     (json_int_t)facts->seed);
+}
+
+static json_t *texts_to_json(const char *const *texts) {
+    json_t *list = json_array();
+    for (; *texts; texts++)
+        json_array_append_new(list, json_text_or_null(*texts));
+    return list;
+}
+
+static json_t *statuses_to_json(const Outcome *outcome) {
+    json_t *statuses = json_object();
+    for (ThoughtStatus status = 0; status < THOUGHT_STATUS_COUNT; status++)
+        json_object_set_new(statuses, thought_status_name(status),
+                            json_integer(outcome->statuses[status]));
+    return statuses;
+}
+
+static void add_grade(json_t *document, const Outcome *outcome) {
+    json_object_set(document, "grade", outcome->grade);
+    if (json_is_null(json_object_get(outcome->grade, "correct")))
+        return;
+    json_object_set_new(document, "any_correct", json_boolean(outcome->any_correct));
+    json_object_set_new(document, "first_wrong_step",
+                        outcome->first_wrong_step ? json_integer(outcome->first_wrong_step)
+                                                  : json_null());
+}
+
+const json_t *outcome_document(Outcome *outcome) {
+    if (outcome->document)
+        return outcome->document;
+    const reckon_result *result = &outcome->result;
+    const Search *search = outcome->search;
+    const struct {
+        const char *key;
+        json_t *value;
+    } members[] = {
+        {"status", json_string(status_names[result->status])},
+        {"stop", json_string(stop_names[result->stop])},
+        {"answer", json_text_or_null(result->answer)},
+        {"feedback", json_text_or_null(result->feedback)},
+        {"score", json_number_or_null(result->score)},
+        {"key", json_text_or_null(result->key)},
+        {"error", json_text_or_null(outcome->error ? outcome->error->message : NULL)},
+        {"usage", spending_to_json(&outcome->facts)},
+        {"thoughts", json_integer(result->thoughts)},
+        {"visited", json_integer(result->visited)},
+        {"expanded", json_integer(result->expanded)},
+        {"hops", json_integer(result->hops)},
+        {"volume", json_integer(result->volume)},
+        {"seconds", json_real(result->seconds)},
+        {"answer_thought", outcome->answer ? json_integer(outcome->answer->id) : json_null()},
+        {"path", texts_to_json(result->path)},
+        {"notes", texts_to_json(result->notes)},
+        {"statuses", statuses_to_json(outcome)},
+        {"unscored", json_integer(search->unscored)},
+        {"dropped_lines", json_integer(search->dropped_lines)},
+        {"warnings", texts_to_json(result->warnings)},
+    };
+    json_t *document = question_to_json(search, &outcome->facts);
+    for (size_t i = 0; i < G_N_ELEMENTS(members); i++)
+        json_object_set_new(document, members[i].key, members[i].value);
+    json_object_update(document, search->details);
+    if (outcome->grade)
+        add_grade(document, outcome);
+    return outcome->document = document;
+}

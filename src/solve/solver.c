@@ -1,0 +1,213 @@
+// A run from start to end: what is checked first, the search, its grade and its record.
+#include "solve/handles.h"
+
+#include "base/error.h"
+#include "solve/dry_run.h"
+#include "solve/grading.h"
+#include "solve/recording.h"
+#include "task/grade.h"
+
+#include <math.h>
+
+enum { CALLS_PER_PROBLEM = 1000, CALLS_PER_PART = 10 };
+
+reckon_run *solver_new(reckon_engine *engine, const Spec *spec) {
+    reckon_run *run = g_new0(reckon_run, 1);
+    run->engine = engine;
+    run->settings = engine->settings;
+    run->settings.interrupted = &run->cancelled;
+    run->problem = problem_new(spec->task);
+    run->spec = *spec;
+    run->id = g_strdup_printf("%08x%04x", g_random_int(), g_random_int() >> 16);
+    run->tables = g_array_new(FALSE, FALSE, sizeof(reckon_observer_table));
+    return run;
+}
+
+void solver_free(reckon_run *run) {
+    if (!run)
+        return;
+    for (guint i = 0; i < run->tables->len; i++) {
+        const reckon_observer_table *table = &g_array_index(run->tables, reckon_observer_table, i);
+        if (table->destroy)
+            table->destroy(table->payload);
+    }
+    g_array_unref(run->tables);
+    g_free(run->id);
+    g_free(run->label);
+    g_free(run->report);
+    g_free(run->json);
+    outcome_free(run->outcome);
+    search_free(run->search);
+    request_free(run->conversation);
+    problem_free(run->problem);
+    g_free(run);
+}
+
+static void emit(reckon_run *run, reckon_event event) {
+    if (!run->watcher || !run->search)
+        return;
+    RunFacts facts = run_facts(run);
+    reckon_usage usage = usage_so_far(&facts);
+    event.usage = &usage;
+    event.thoughts = run->search->graph->thoughts->len;
+    event.seconds = facts.seconds;
+    run->watcher(&event, run->payload);
+}
+
+static void on_setup(void *payload, const char *what, gint64 done, gint64 total) {
+    reckon_run *run = payload;
+    emit(run,
+         (reckon_event){.kind = RECKON_EVENT_SETUP, .text = what, .done = done, .total = total});
+}
+
+static void on_notice(void *payload, NoticeTopic topic, const char *text) {
+    emit(payload,
+         (reckon_event){.kind = RECKON_EVENT_NOTICE, .text = text, .topic = (reckon_topic)topic});
+}
+
+static void on_tick(void *payload) {
+    reckon_run *run = payload;
+    if (!run->search)
+        return;
+    if (!run->outcome)
+        record_progress(run);
+    const GPtrArray *thoughts = run->search->graph->thoughts;
+    const Thought *newest = thoughts->pdata[thoughts->len - 1];
+    emit(run, (reckon_event){.kind = RECKON_EVENT_SEARCH, .text = newest->text});
+}
+
+static CallScheduler *open_calls(reckon_run *run, SchedulerSetup setup) {
+    setup.id = run->id;
+    setup.interrupted = run->settings.interrupted;
+    setup.seed = run->settings.seed;
+    setup.problem = run->problem->text;
+    setup.keeps_apart = run->settings.keeps_apart;
+    setup.report_setup = on_setup;
+    setup.notify = on_notice;
+    setup.payload = run;
+    setup.tick = on_tick;
+    return scheduler_new(&run->engine->runtime, &setup);
+}
+
+// The default cap stops a runaway, which a long input cut into many parts is not.
+static Amounts caps_for(const reckon_run *run, const CostEstimate *estimate) {
+    Amounts caps = run->settings.caps;
+    if (isnan(caps.of[CAP_CALLS]))
+        caps.of[CAP_CALLS] = CALLS_PER_PROBLEM + CALLS_PER_PART * (double)estimate->parts;
+    return caps;
+}
+
+static bool begin(reckon_run *run, const CostEstimate *estimate) {
+    run->started = g_get_monotonic_time();
+    run->calls = open_calls(run, (SchedulerSetup){.caps = caps_for(run, estimate)});
+    run->search = search_new(run->calls, run->problem, &run->spec, &run->settings.sampling);
+    run->search->person = run->person;
+    run->search->oracle_label = spec_is_on(&run->spec, &oracle_key) ? run->label : NULL;
+    if (run->engine->seed_is_fresh && !run->settings.is_one_of_many) {
+        g_autofree char *text =
+            g_strdup_printf("using --seed %" G_GUINT64_FORMAT, run->settings.seed);
+        on_notice(run, NOTICE_OTHER, text);
+    }
+    return record_start(run, &run->search->stop);
+}
+
+// On a call path of its own, so that a spent budget leaves no answer ungraded. Returns whether it
+// has written to the store.
+static bool add_grade(reckon_run *run, GPtrArray *keys) {
+    g_autoptr(CallScheduler) calls =
+        open_calls(run, (SchedulerSetup){.caps = caps_none(), .only_grades = true});
+    outcome_grade(run->outcome, calls, run->label);
+    scheduler_drain(calls);
+    return scheduler_claim_entries(calls, keys);
+}
+
+static void tell_of_reuse(reckon_run *run, gint64 reused) {
+    g_autofree char *text =
+        g_strdup_printf("reused %" G_GINT64_FORMAT " stored repl%s; --fresh draws new ones", reused,
+                        reused == 1 ? "y" : "ies");
+    if (reused && !run->engine->runtime.replay && !run->settings.is_one_of_many)
+        on_notice(run, NOTICE_OTHER, text);
+}
+
+static void conclude(reckon_run *run, bool can_record) {
+    scheduler_drain(run->calls);
+    g_autoptr(GPtrArray) keys = g_ptr_array_new_with_free_func(g_free);
+    bool has_written = scheduler_claim_entries(run->calls, keys);
+    RunFacts facts = run_facts(run);
+    tell_of_reuse(run, facts.spending.reused.calls);
+    run->outcome = outcome_new(run->search, &facts);
+    const GError *store_error = scheduler_store_error(run->calls);
+    outcome_fail(run->outcome, store_error ? g_error_copy(store_error) : NULL);
+    if ((run->label || run->settings.trial) && !run->outcome->error && !*run->settings.interrupted)
+        has_written |= add_grade(run, keys);
+    outcome_seal(run->outcome);
+    if (can_record && !store_error)
+        record_end(run, keys, has_written);
+    g_clear_pointer(&run->calls, scheduler_free);
+}
+
+// A replay needs neither model nor checker.
+bool solver_check_means(const reckon_run *run, bool will_grade, GError **error) {
+    const Runtime *runtime = &run->engine->runtime;
+    for (ModelRole role = 0; role < MODEL_ROLE_COUNT && !runtime->replay; role++)
+        if (!model_check(runtime->sources[role]->model, spec_wants(&run->spec, role), error))
+            return false;
+    const Task *task = run->problem->task;
+    if (!runtime->replay && spec_needs_person(&run->spec) && !run->person.score)
+        return fail(
+            error, ERROR_USAGE,
+            "this strategy has a person score thoughts, and there is no terminal to ask on, nor a reckon_person");
+    return runtime->replay || (check_can_run(&task->check, error) &&
+                               (!will_grade || check_can_run(&task->grade, error)));
+}
+
+static bool prepare(reckon_run *run, CostEstimate *estimate, GError **error) {
+    if (run->search)
+        return fail(error, ERROR_USAGE, "a run can be solved only once");
+    if (!problem_finish(run->problem, error) || !grade_accepts(run->problem, run->label, error))
+        return false;
+    if (spec_is_on(&run->spec, &oracle_key) && !run->label)
+        return fail(error, ERROR_USAGE,
+                    "oracle=on picks a state by the right answer: give that with --label");
+    *estimate = estimate_cost(run->problem, &run->spec);
+    *error = g_steal_pointer(&estimate->error);
+    return !*error;
+}
+
+bool solver_check_problem(reckon_run *run, GError **error) {
+    g_auto(CostEstimate) estimate = {0};
+    if (!prepare(run, &estimate, error))
+        return false;
+    gsize repeated = run->conversation ? request_bytes(run->conversation) : 0;
+    if (json_is_object(problem_as_json(run->problem))) // only one field is cut
+        repeated += strlen(run->problem->text);
+    run->estimate = (reckon_estimate){estimate.most.calls, caps_for(run, &estimate).of[CAP_CALLS],
+                                      estimate.parts, (int64_t)repeated};
+    return true;
+}
+
+bool solver_solve(reckon_run *run, GError **error) {
+    g_auto(CostEstimate) estimate = {0};
+    if (!prepare(run, &estimate, error) || !solver_check_means(run, run->label != NULL, error))
+        return false;
+    bool is_listed = begin(run, &estimate);
+    if (is_listed)
+        search_run(run->search);
+    conclude(run, is_listed);
+    if (run->outcome->error)
+        g_propagate_error(error, g_error_copy(run->outcome->error));
+    return !run->outcome->error;
+}
+
+// The strategy itself gives the first prompts: it runs until it would have to wait for them.
+char *solver_plan(reckon_run *run, bool as_json, GError **error) {
+    g_auto(CostEstimate) estimate = {0};
+    if (!prepare(run, &estimate, error))
+        return NULL;
+    Amounts caps = caps_for(run, &estimate);
+    g_autoptr(CallScheduler) calls =
+        open_calls(run, (SchedulerSetup){.caps = caps, .is_dry = true});
+    g_autoptr(Search) search = search_new(calls, run->problem, &run->spec, &run->settings.sampling);
+    search_run(search);
+    return dry_run_report(&estimate, scheduler_first_requests(calls), caps.of[CAP_CALLS], as_json);
+}

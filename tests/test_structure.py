@@ -1,0 +1,135 @@
+"""The shape of the source: its layers, and what adding a strategy takes."""
+
+import graphlib
+import json
+import re
+import shutil
+import subprocess
+from pathlib import Path
+
+import pytest
+from support import program
+from support.program import BUILD, ROOT
+
+FOLDERS = [
+    *["base", "graph", "store", "model", "process", "calls", "rules", "read", "task", "search"],
+    *["strategies", "config", "solve", "render", "eval", "api", "server", "cli"],
+]
+FRONT_ENDS = {"server", "cli"}
+SOURCE = ROOT / "src"
+
+
+def folder_of(path):
+    return Path(path).parts[0]
+
+
+def includes():
+    return {
+        str(path.relative_to(SOURCE)): set(re.findall(r'#include "(\w+/[^"]+)"', path.read_text()))
+        for path in SOURCE.rglob("*.[ch]")
+    }
+
+
+@pytest.fixture(scope="module")
+def uses():
+    """For each source file, the symbols that it takes from others, and the file of each."""
+    homes, wanted = {}, {}
+    for entry in json.loads((BUILD / "compile_commands.json").read_text()):
+        if Path(entry["file"]).is_relative_to(SOURCE):
+            name = str(Path(entry["file"]).relative_to(SOURCE))
+            built = Path(entry["directory"], re.search(r" -o (\S+)", entry["command"])[1])
+            symbols = re.findall(
+                r"(\w) (\w+)$", subprocess.check_output(["nm", "-g", built], text=True), re.M
+            )
+            homes |= {symbol: name for kind, symbol in symbols if kind != "U"}
+            wanted[name] = {symbol for kind, symbol in symbols if kind == "U"}
+    return {name: {s: homes[s] for s in symbols if s in homes} for name, symbols in wanted.items()}
+
+
+def test_a_folder_uses_only_those_below_it(uses):
+    for name, others in [
+        *includes().items(),
+        *((name, used.values()) for name, used in uses.items()),
+    ]:
+        rank = FOLDERS.index(folder_of(name))
+        assert [other for other in others if FOLDERS.index(folder_of(other)) > rank] == [], name
+
+
+def test_no_files_form_a_cycle(uses):
+    for graph in includes(), {name: set(used.values()) for name, used in uses.items()}:
+        assert len(list(graphlib.TopologicalSorter(graph).static_order())) > 100
+
+
+def test_the_front_ends_see_only_the_public_header_and_plain_utilities(uses):
+    allowed = FRONT_ENDS | {"base"}
+    for name, others in includes().items():
+        if folder_of(name) in FRONT_ENDS:
+            assert {folder_of(other) for other in others} <= allowed, name
+    public = (ROOT / "include/reckon.h").read_text()
+    for name, used in uses.items():
+        private = [
+            s
+            for s, home in used.items()
+            if folder_of(home) not in allowed and f"{s}(" not in public
+        ]
+        assert folder_of(name) not in FRONT_ENDS or private == [], name
+
+
+ON_A_PART = """
+#include "search/answers.h"
+#include "search/running.h"
+#include "strategies/strategies.h"
+
+static void search_aside(Search *search) {
+    g_autoptr(Problem) part = problem_part(search->task, json_pack("{ss}", "input", "a part"));
+    search_run_inside(search, &(Subsearch){&cot_strategy, NULL, "aside", part});
+    answer_choose(search, search_run_inside(search, &(Subsearch){&io_strategy, NULL, "whole"}));
+}
+
+static void estimate_aside(CostEstimate *estimate) {
+    estimate_count(estimate, 2, 1);
+}
+
+const Strategy aside_strategy = {"aside", search_aside, estimate_aside};
+"""
+
+
+@pytest.mark.slow
+def test_the_strategy_in_the_guide_is_one_file_one_line_and_a_prompt(reckon, serve, monkeypatch):
+    copy = reckon.home / "copy"
+    for folder in "src", "include", "tasks", "web", "cmake", "packaging", "docs", "examples":
+        shutil.copytree(ROOT / folder, copy / folder)
+    for file in ROOT.glob("*"):
+        if file.is_file():
+            shutil.copy(file, copy)
+    code, prompt = re.findall(
+        r"```(?:c|yaml)\n(.*?)```", (ROOT / "CONTRIBUTING.md").read_text(), re.S
+    )
+    (copy / "src/strategies/recheck.c").write_text(code)
+    (copy / "src/strategies/aside.c").write_text(ON_A_PART)
+    for file, old, new in [
+        ("src/strategies/strategies.h", "EACH(got)", "EACH(got) EACH(recheck) EACH(aside)"),
+        ("tasks/base/generic.yaml", "prompts:\n", prompt[prompt.index("prompts:") :]),
+    ]:
+        (copy / file).write_text((copy / file).read_text().replace(old, new, 1))
+    build = copy / "build"
+    subprocess.run(["cmake", "-S", copy, "-B", build, "-DCMAKE_BUILD_TYPE=Debug"], check=True)
+    subprocess.run(["cmake", "--build", build, "--target", "reckon", "-j2"], check=True)
+    monkeypatch.setattr(program, "BUILD", build)
+
+    server = serve(
+        lambda request: "Answer: 2" if "Someone answered" in request.prompt else "Answer: 1"
+    )
+    result = reckon.solve(server, "math", "q", "recheck:looks=3")
+    assert (result["strategy"], result["answer"]) == ("recheck:looks=3", "2")
+    assert [request.n for request in server.requests] == [3, 1, 1, 1]
+    assert result["path"] == ["Answer: 1"] + ["Answer: 2"] * 3
+
+    task = reckon.write("t.yaml", {"description": "d", "check": ["grep", "-q", "a part"]})
+    result = reckon.solve(server, task, "q", "aside")
+    assert [(t["kind"], t["scope"], t["parents"]) for t in result.thoughts()] == [
+        ("part", "aside", [0]),
+        ("answer", "aside", [1]),
+        ("answer", None, [0]),
+    ]
+    assert result["status"] == "unsolved"  # only the part's answer passed
