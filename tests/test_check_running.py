@@ -4,7 +4,6 @@ import itertools
 import json
 import signal
 import threading
-import time
 from pathlib import Path
 
 import pytest

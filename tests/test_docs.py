@@ -17,6 +17,7 @@ def blocks(language):
     found = [
         (page.stem, text)
         for page in PAGES
+        if page.stem != "CONTRIBUTING"  # test_structure.py builds its example
         for text in re.findall(rf"```{language}\n(.*?)```", page.read_text(), re.S)
     ]
     return [pytest.param(text, id=page) for page, text in found]
@@ -78,10 +79,10 @@ def test_every_help_has_an_example_that_runs(reckon, shell, command):
 
 @pytest.mark.parametrize("text", blocks("yaml"))
 def test_task_and_config_files_load(reckon, text):
-    path = reckon.write("file.yaml", re.sub("^prompts:", "extends: ask\nprompts:", text))
+    path = reckon.write("file.yaml", text)
     words = (
         [path, "3 1 2"]
-        if re.search("^(description|extends):", path.read_text(), re.M)
+        if re.search("^(description|extends):", text, re.M)
         else ["ask", "q", "--config", path]
     )
     result = reckon("solve", *words, "--dry-run", env={"WORK_KEY": "x"})

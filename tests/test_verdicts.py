@@ -14,7 +14,8 @@ CHECK = """\
 sed 's/.*"answer": *"\\([0-9]*\\)".*/\\1/' >answer.txt
 sleep 0.002
 n=$(cat answer.txt)
-awk -v n="$n" -v scale="$1" -v shift="$2" 'BEGIN { printf "{\\"score\\": %.17g}", n % 17 * scale + shift }'
+awk -v n="$n" -v scale="$1" -v shift="$2" \\
+    'BEGIN { printf "{\\"score\\": %.17g}", n % 17 * scale + shift }'
 [ $((n % $3)) = 0 ]
 """
 JUDGED = {
