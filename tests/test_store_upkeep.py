@@ -82,6 +82,7 @@ def test_deleting_everything_needs_no_room(reckon, serve):
         "runs",
         "delete",
         "--all",
+        env={"TMPDIR": "/nonexistent"},  # or ThreadSanitizer writes a file of its own
         preexec_fn=lambda: resource.setrlimit(resource.RLIMIT_FSIZE, (0, 0)),
     )
     assert (result.code, reckon.store.stat().st_size) == (0, 0)

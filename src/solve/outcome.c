@@ -42,7 +42,7 @@ static void set_verdict(reckon_result *result, const Search *search, const Check
                      : may_be_right ? RECKON_UNVERIFIED
                                     : RECKON_UNSOLVED;
     result->stop = stop ? RECKON_STOP_INTERRUPTED : RECKON_STOP_DONE;
-    if (!error_is_budget(stop))
+    if (!stop || !error_is_budget(stop))
         return;
     result->stop = RECKON_STOP_BUDGET;
     result->limit_message = stop->message;
