@@ -41,9 +41,11 @@ endif()
 find_package(Threads REQUIRED)
 find_package(PkgConfig REQUIRED)
 pkg_check_modules(GLIB REQUIRED IMPORTED_TARGET glib-2.0>=2.68)
-pkg_check_modules(LIBRARIES REQUIRED IMPORTED_TARGET libcurl>=7.85 jansson yaml-0.1 sqlite3>=3.35)
+pkg_check_modules(LIBRARIES REQUIRED IMPORTED_TARGET libcurl>=7.85 jansson yaml-0.1 sqlite3>=3.35
+                  zlib gmp mpfr>=4)
 pkg_check_modules(MICROHTTPD REQUIRED IMPORTED_TARGET libmicrohttpd>=0.9.72)
 find_library(CSV_LIBRARY csv REQUIRED)
+find_library(MPC_LIBRARY mpc REQUIRED)
 
 # Compiles the files of FOLDER into the table NAME, in NAME.c.
 function(embed name folder)
@@ -64,7 +66,7 @@ list(FILTER core_sources EXCLUDE REGEX "(${program_folders}|/src/model/local/)[^
 add_library(core OBJECT ${core_sources} task_files.c web_files.c)
 target_include_directories(core PUBLIC include src)
 target_link_libraries(core PUBLIC PkgConfig::GLIB PkgConfig::LIBRARIES Threads::Threads m
-                                  ${CMAKE_DL_LIBS} ${CSV_LIBRARY})
+                                  ${CMAKE_DL_LIBS} ${CSV_LIBRARY} ${MPC_LIBRARY})
 
 add_library(libreckon SHARED)
 target_link_libraries(libreckon PRIVATE core)

@@ -1,5 +1,5 @@
 description: Solve the maths problem.
 input: question
 label: answer
-answer: number
+answer: math
 strategy: cot-sc:n=5

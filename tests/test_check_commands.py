@@ -30,7 +30,10 @@ def test_it_gets_the_case_as_data_in_its_own_folder_and_no_keys(reckon, serve, c
     answer = '$(touch owned); "é"'
     result = reckon.solve(serve(answer), task, "q", "io", env={"OPENAI_API_KEY": "sk-secret"})
     case, folder, variables = json.loads(result["feedback"])
-    assert (case, folder) == ({"input": "q", "answer": answer}, str(task.parent))
+    assert (case, folder) == (
+        {"input": "q", "answer": answer, "fields": {"input": "q"}},
+        str(task.parent),
+    )
     assert "PATH" in variables and "OPENAI_API_KEY" not in variables
     assert result["status"] == "solved"
 

@@ -125,3 +125,18 @@ def test_every_help_has_an_example(reckon):
     for command in ("solve", "show", "runs", "tasks"):
         assert command in listed
         assert f"Example:\n  reckon {command}" in reckon(command, "--help").out
+
+
+def test_only_a_near_name_is_suggested(reckon):
+    assert "did you mean '--temperature'" in reckon("solve", "--temprature").err
+    assert "did you mean" not in reckon("solve", "--verbosity").err + reckon("runs", "--top-x").err
+
+
+def test_an_option_that_holds_one_value_warns_when_given_twice(reckon):
+    twice = ["--seed=1", "--seed=2", "-s", "io", "-s", "cot", "--budget=calls=5", "--budget=usd=1"]
+    result = reckon("solve", "ask", "q", "--dry-run", *twice)
+    warned = [line.split()[2] for line in result.err.splitlines() if "more than once" in line]
+    assert warned == ["--seed", "--strategy"]
+    assert (
+        "more than once" not in reckon("eval", "sort", "--generate=1", "--dry-run", *twice[2:]).err
+    )

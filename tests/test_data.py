@@ -142,7 +142,7 @@ def test_flags_choose_columns_and_rows(read):
             "d.csv:3: this is not UTF-8",
         ),
         ("d.csv", "problem,result\nq,1\n".encode("utf-16"), "d.csv:1: this is not UTF-8"),
-        ("d.csv", "problem;result\nq;2,5\n", "d.csv:2: the label '2,5' could be several numbers"),
+        ("d.csv", 'problem,result\nq,"2,5"\n', "d.csv:2: the label '2,5' could be several numbers"),
         ("d.csv", "problem,result\n", "has no rows"),
         ("-", "Prompt,Target\nCapital of Peru,Lima\n", "--data-format lines"),
         ("d.txt", "What is 2+2?\t4\n", "there is no column 'problem'"),

@@ -187,3 +187,19 @@ def test_a_mistake_is_placed_and_named_before_any_call(reckon, serve, text, line
 def test_an_endless_task_file_is_refused(reckon):
     result = reckon("solve", "/dev/zero", "q")
     assert result.code == 2 and "larger than the limit" in result.err
+
+
+def test_a_surrogate_pair_and_a_merge_key_are_read(reckon, serve):
+    server = serve("x")
+    reckon.solve(server, reckon.write("a.json", {"description": "Smile 😀, not \\ud83d."}), "q")
+    merging = """description: d
+prompts:
+  reason: &shared {text: "{{input}}", system: Be brief., max_tokens: 5}
+  answer: {max_tokens: 7, <<: [*shared]}
+"""
+    reckon.solve(server, reckon.write("b.yaml", merging), "q", "io")
+    assert server.prompts[0].startswith("Smile 😀, not \\ud83d.")
+    assert (server.requests[1].body["messages"][0]["content"], server.requests[1].limit) == (
+        "Be brief.",
+        7,
+    )

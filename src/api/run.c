@@ -30,8 +30,8 @@ void reckon_run_set_watcher(reckon_run *run, reckon_watcher *watcher, void *payl
 }
 
 void reckon_run_set_label(reckon_run *run, const char *label) {
-    g_free(run->label);
-    run->label = label ? g_utf8_make_valid(label, -1) : NULL;
+    g_free(run->label.text);
+    run->label.text = label ? g_utf8_make_valid(label, -1) : NULL;
 }
 
 void reckon_run_set_person(reckon_run *run, reckon_person *person, void *payload) {

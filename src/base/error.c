@@ -22,8 +22,11 @@ bool fail_unknown(GError **error, const char *what, const char *name, const char
     if (!valid[0])
         return fail(error, ERROR_USAGE, "unknown %s '%s'; none is taken here", what, shown);
     g_autofree char *all = g_strjoinv(", ", (char **)valid);
+    const char *nearest = text_nearest(shown, valid);
+    if (!nearest)
+        return fail(error, ERROR_USAGE, "unknown %s '%s' (valid: %s)", what, shown, all);
     return fail(error, ERROR_USAGE, "unknown %s '%s'; did you mean '%s'? (valid: %s)", what, shown,
-                text_nearest(shown, valid), all);
+                nearest, all);
 }
 
 bool error_is(const GError *error, ErrorCode code) {

@@ -3,7 +3,11 @@
 #include "base/error.h"
 
 #include <errno.h>
+#include <fcntl.h>
+#include <string.h>
 #include <sys/stat.h>
+#include <unistd.h>
+#include <zlib.h>
 
 GString *file_read_stream(FILE *file, const char *name, gsize limit, GError **error) {
     struct stat status = {0};
@@ -24,6 +28,31 @@ GString *file_read_stream(FILE *file, const char *name, gsize limit, GError **er
 GString *file_read(const char *path, gsize limit, GError **error) {
     g_autoptr(FILE) file = fopen(path, "rbe");
     return file_read_stream(file, path, limit, error);
+}
+
+GString *file_read_unpacked(const char *path, const char *name, gsize limit, GError **error) {
+    int descriptor = strcmp(path, "-") ? open(path, O_RDONLY | O_CLOEXEC)
+                                       : fcntl(STDIN_FILENO, F_DUPFD_CLOEXEC, 0);
+    struct stat status = {0};
+    if (descriptor < 0 || fstat(descriptor, &status) != 0) {
+        fail(error, ERROR_USAGE, "cannot read %s: %s", name, g_strerror(errno));
+        return NULL;
+    }
+    gzFile file = gzdopen(descriptor, "rb");
+    bool is_too_large = (gsize)status.st_size > limit;
+    g_autoptr(GString) text = g_string_new(NULL);
+    char block[1 << 16];
+    for (int size; !is_too_large && (size = gzread(file, block, sizeof block)) > 0;)
+        is_too_large = g_string_append_len(text, block, size)->len > limit;
+    int code = Z_OK;
+    gzerror(file, &code);
+    if (code != Z_OK)
+        fail(error, ERROR_USAGE, "cannot read %s: %s", name,
+             code == Z_ERRNO ? g_strerror(errno) : "its gzip data is damaged or cut short");
+    else if (is_too_large)
+        fail(error, ERROR_USAGE, "%s is larger than the limit of %zu MiB", name, limit >> 20);
+    gzclose(file);
+    return code == Z_OK && !is_too_large ? g_steal_pointer(&text) : NULL;
 }
 
 bool file_is_same(const char *first, const char *second) {

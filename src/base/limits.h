@@ -23,4 +23,8 @@ enum {
     LIMIT_CHECK_JOBS = 1024,
     LIMIT_CHECK_OUTPUT_BYTES = 64 << 10,
     LIMIT_EXPRESSION_BYTES = 1000,
+    LIMIT_MATH_BYTES = 2000,
+    LIMIT_MATH_DEPTH = 40,
+    LIMIT_MATH_DIGITS = 10000, // of an exact value
+    LIMIT_MATH_VALUES = 5000,  // on the way to one
 };

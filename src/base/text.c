@@ -27,7 +27,7 @@ static int edit_distance(const char *a, const char *b) {
 
 const char *text_nearest(const char *name, const char *const *names) {
     const char *nearest = NULL;
-    int least = G_MAXINT;
+    int least = 2 * MAX((int)(strlen(name) + 1) / 3, 1) + 2; // about one edit in three letters
     for (; *names; names++) {
         int distance = 2 * edit_distance(name, *names);
         // A name that was cut short or run on is nearer than its edits suggest.
@@ -47,6 +47,14 @@ int text_index(const char *name, const char *const *names) {
         if (g_ascii_strcasecmp(name, names[i]) == 0)
             return i;
     return -1;
+}
+
+bool text_has_word(const char *words, const char *word) {
+    size_t length = strlen(word);
+    for (const char *at = words; length && (at = strstr(at, word)); at++)
+        if ((at == words || at[-1] == ' ') && (!at[length] || at[length] == ' '))
+            return true;
+    return false;
 }
 
 char *text_trimmed(const char *text) {
@@ -79,8 +87,16 @@ char *text_excerpt(const char *text, size_t characters) {
 }
 
 char *text_folded(const char *text) {
-    g_autofree char *composed = g_utf8_normalize(text, -1, G_NORMALIZE_DEFAULT_COMPOSE);
-    g_autofree char *folded = g_utf8_casefold(composed, -1);
+    enum { PIECE = 2000 }; // GLib composes in quadratic time
+    g_autoptr(GString) composed = g_string_new(NULL);
+    for (const char *end; *text; text = end) {
+        for (end = text; *end && end - text < 2 * PIECE; end = g_utf8_next_char(end))
+            if (end - text > PIECE && !g_unichar_iszerowidth(g_utf8_get_char(end)))
+                break;
+        g_autofree char *piece = g_utf8_normalize(text, end - text, G_NORMALIZE_DEFAULT_COMPOSE);
+        g_string_append(composed, piece);
+    }
+    g_autofree char *folded = g_utf8_casefold(composed->str, -1);
     return text_squeezed(folded);
 }
 

@@ -4,11 +4,14 @@
 #include <glib.h>
 #include <stdbool.h>
 
-// The name in `names` (NULL-terminated, not empty) fewest edits away from `name`.
+// The name in `names`, which ends in NULL, fewest edits away from `name`; NULL when none is near.
 const char *text_nearest(const char *name, const char *const *names);
 
 // The position of `name` in `names`, ignoring ASCII case, or -1.
 int text_index(const char *name, const char *const *names);
+
+// Whether `word` is one of `words`, which have single spaces between them.
+bool text_has_word(const char *words, const char *word);
 
 char *text_trimmed(const char *text);
 

@@ -157,7 +157,7 @@ bool journal_save_failure(Journal *journal, const char *key, const GError *failu
 char *journal_command_key(const Subprocess *command) {
     g_autoptr(json_t) parts =
         json_pack("[ooo]", json_from_strv(command->argv), json_text_or_null(command->purpose),
-                  json_string(command->input));
+                  json_string(command->question));
     g_autofree char *text = json_to_text(parts, 0);
     return g_compute_checksum_for_string(G_CHECKSUM_SHA256, text, -1);
 }

@@ -39,8 +39,11 @@ static void print_unknown_option(const Arguments *arguments, const char *word) {
         g_ptr_array_add(names, (char *)info_at(arguments, i)->name);
     g_ptr_array_add(names, NULL);
     g_autofree char *flag = g_strndup(word, MIN(strcspn(word, "="), 60));
-    print_error(EXIT_USAGE, "unknown option '%s'; did you mean '--%s'?", flag,
-                text_nearest(flag + strspn(flag, "-"), (const char *const *)names->pdata));
+    const char *nearest = text_nearest(flag + strspn(flag, "-"), (const char *const *)names->pdata);
+    if (nearest)
+        print_error(EXIT_USAGE, "unknown option '%s'; did you mean '--%s'?", flag, nearest);
+    else
+        print_error(EXIT_USAGE, "unknown option '%s'; --help lists the options", flag);
 }
 
 // Sets `*attached` to a value in the same word, as in --seed=1 or -j4.
@@ -61,6 +64,21 @@ static int find_flag(const Arguments *arguments, const char *word, const char **
     return -1;
 }
 
+static void warn_if_replaced(Arguments *arguments, size_t index) {
+    const reckon_option_info *info = info_at(arguments, index);
+    bool is_replaced;
+    if (index < arguments->flag_count) {
+        is_replaced = arguments->flags[index].given && !arguments->flags[index].repeats;
+    } else {
+        guint64 bit = G_GUINT64_CONSTANT(1) << (index - arguments->flag_count);
+        is_replaced = arguments->options_given & bit && !g_str_has_suffix(info->name, "base-url") &&
+                      !g_str_has_suffix(info->name, "budget");
+        arguments->options_given |= bit;
+    }
+    if (is_replaced && info->argument)
+        print_error(0, "warning: --%s is given more than once; the last one counts", info->name);
+}
+
 static bool take_flag(Arguments *arguments, char ***word) {
     const char *value = NULL;
     int index = find_flag(arguments, **word, &value);
@@ -71,6 +89,7 @@ static bool take_flag(Arguments *arguments, char ***word) {
     const reckon_option_info *info = info_at(arguments, (size_t)index);
     if (info->argument && !value && !(value = *++*word))
         return print_error(false, "--%s needs a value: %s", info->name, info->argument);
+    warn_if_replaced(arguments, (size_t)index);
     if ((size_t)index >= arguments->flag_count) {
         reckon_error *error = NULL;
         reckon_code code = reckon_options_set(arguments->options, info->name, value, &error);

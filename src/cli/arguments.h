@@ -9,6 +9,7 @@
 
 typedef struct {
     reckon_option_info info;
+    bool repeats;     // it may hold several values
     GPtrArray *given; // its values in order, "on" for a switch; NULL when absent
 } Flag;
 
@@ -22,6 +23,7 @@ typedef struct {
     guint least, most;       // positional words
 
     GPtrArray *positional;
+    guint64 options_given; // by the index of the library's option
 } Arguments;
 
 // False when the command is done, after help or a message, and then sets `*exit_code`.

@@ -146,7 +146,8 @@ static int prepare_and_evaluate(const Arguments *arguments, const reckon_task *t
 int command_eval(char **words) {
     Flag flags[] = {
         [FLAG_STRATEGY] = {{"strategy", 's', "SPEC",
-                            "a strategy to compare; the first is the baseline"}},
+                            "a strategy to compare; the first is the baseline"},
+                           .repeats = true},
         [FLAG_ROWS] = {{"rows", 0, "A-B", "only these rows, counted from 1"}},
         [FLAG_STRIDE] = {{"stride", 0, "N", "of those, every Nth"}},
         [FLAG_SHARD] = {{"shard", 0, "I/N", "of those, the Ith of N shares"}},
@@ -154,7 +155,8 @@ int command_eval(char **words) {
         [FLAG_DATA_FORMAT] = {{"data-format", 0, "FORMAT",
                                "jsonl, json, csv, tsv or lines (found out)"}},
         [FLAG_INPUT_COLUMN] = {{"input-column", 0, "NAME",
-                                "the input's column, or FIELD=NAME (the task's)"}},
+                                "the input's column, or FIELD=NAME (the task's)"},
+                               .repeats = true},
         [FLAG_LABEL_COLUMN] = {{"label-column", 0, "NAME",
                                 "the right answer's, or none (the task's)"}},
         [FLAG_REPEATS] = {{"repeats", 0, "N", "run each problem under N seeds"}},

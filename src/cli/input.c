@@ -1,6 +1,7 @@
 #include "cli/input.h"
 
 #include "base/file.h"
+#include "base/file_format.h"
 #include "base/limits.h"
 #include "cli/commands.h"
 #include "cli/terminal.h"
@@ -11,7 +12,7 @@
 static char *read_all(FILE *file, const char *name) {
     g_autoptr(GError) error = NULL;
     g_autoptr(GString) text = file_read_stream(file, name, LIMIT_INPUT_BYTES, &error);
-    if (!text)
+    if (!text || !file_format_check(text, name, &error))
         print_error(0, "%s", error->message);
     else if (strlen(text->str) < text->len)
         print_error(0, "%s is not UTF-8 text: byte %zu is a NUL", name, strlen(text->str) + 1);

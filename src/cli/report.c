@@ -107,11 +107,12 @@ void report_warnings(const reckon_result *result) {
 void report_result(const reckon_result *result) {
     if (result->status == RECKON_ERROR && !result->answer && !result->usage->prompt_tokens)
         return; // nothing happened that the error itself does not say
-    // A program that reads the answer gets it byte for byte.
+    // A program that reads the answer gets it byte for byte. A patch ends its own last line.
+    const char *ending = result->answer && g_str_has_suffix(result->answer, "\n") ? "" : "\n";
     if (result->answer && isatty(STDOUT_FILENO))
-        terminal_print(stdout, STYLE_PLAIN, "%s\n", result->answer);
+        terminal_print(stdout, STYLE_PLAIN, "%s%s", result->answer, ending);
     else if (result->answer)
-        printf("%s\n", result->answer);
+        printf("%s%s", result->answer, ending);
     fflush(stdout);
     print_status(result);
     print_path(result);

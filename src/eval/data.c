@@ -1,6 +1,7 @@
 #include "eval/data.h"
 
 #include "base/error.h"
+#include "base/json_exact.h"
 #include "base/limits.h"
 #include "base/pairs.h"
 #include "base/text.h"
@@ -40,9 +41,9 @@ bool data_locate(const Data *data, guint line, GError **error) {
 // NULL for an empty cell.
 static char *cell_text(const json_t *cells, int column) {
     const json_t *cell = column < 0 ? NULL : json_array_get(cells, (size_t)column);
-    if (json_is_string(cell))
+    if (json_is_string(cell) && !json_marked_number(cell))
         return text_is_blank(json_string_value(cell)) ? NULL : g_strdup(json_string_value(cell));
-    return cell && !json_is_null(cell) ? json_to_text(cell, JSON_REAL_PRECISION(15)) : NULL;
+    return cell && !json_is_null(cell) ? json_to_exact_text(cell, JSON_REAL_PRECISION(15)) : NULL;
 }
 
 static void add_field(json_t *fields, const Task *task, const char *field, json_t *cell) {
@@ -65,9 +66,13 @@ bool data_add_row(Data *data, const Layout *layout, const json_t *cells, guint l
     for (guint i = 0; i < MIN(layout->width, json_array_size(cells)); i++)
         if (layout->fields[i])
             add_field(fields, data->columns->task, layout->fields[i], json_array_get(cells, i));
-    g_autofree char *text = json_to_text(fields, JSON_REAL_PRECISION(15));
+    g_autofree char *text = json_to_shortest_text(fields, 0);
     Row row = {data->count, line, g_strdup(text), cell_text(cells, layout->label),
                cell_text(cells, layout->id)};
+    if (row.label && !json_is_string(json_array_get(cells, (size_t)layout->label)))
+        row.label_form = LABEL_TYPED;
+    else if (data->has_semicolons)
+        row.label_form = LABEL_DECIMAL_COMMA;
     g_array_append_val(data->rows, row);
     data->has_labels |= row.label != NULL;
     bool may_lack_label =

@@ -3,11 +3,13 @@
 
 #include "eval/columns.h"
 #include "eval/row_selection.h"
+#include "read/label.h"
 
 typedef struct {
     guint number, line;
     char *fields;     // a JSON object; as text, since there may be millions
     char *label, *id; // may be NULL
+    LabelForm label_form;
 } Row;
 
 typedef struct {
@@ -17,7 +19,8 @@ typedef struct {
     guint count;       // of all rows, chosen or not
     guint header_line; // of a table with text above that; else 0
     bool has_labels;
-    GArray *rows; // Row
+    bool has_semicolons; // between its cells, as where a comma is the decimal mark
+    GArray *rows;        // Row
 } Data;
 
 Data *data_new(const char *name, const Columns *columns, const RowSelection *selection);
@@ -43,6 +46,7 @@ bool data_add_row(Data *data, const Layout *layout, const json_t *cells, guint l
 // Fails when there is no row to run.
 bool data_check_count(const Data *data, GError **error);
 bool data_read_json(Data *data, const char *text, GError **error);
+bool data_add_object(Data *data, json_t *object, guint line, GError **error);
 bool data_is_json(const char *text);
 bool data_read_table(Data *data, const char *text, GError **error);
 bool data_is_table(const Data *data, const char *text);

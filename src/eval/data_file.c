@@ -1,6 +1,7 @@
 // Finds out a data file's format, and hands it to the reader for that.
 #include "base/error.h"
 #include "base/file.h"
+#include "base/file_format.h"
 #include "base/limits.h"
 #include "base/pattern.h"
 #include "base/text.h"
@@ -50,7 +51,10 @@ static DataReader *find_reader(const Data *data, const char *format, const char 
     static const char *const names[] = {"lines", "csv", "tsv", "json", "jsonl", "ndjson", NULL};
     static DataReader *const readers[] = {read_lines,     data_read_table, data_read_table,
                                           data_read_json, data_read_json,  data_read_json};
-    const char *dot = strrchr(data->name, '.');
+    g_autofree char *name = g_ascii_strdown(data->name, -1);
+    if (g_str_has_suffix(name, ".gz"))
+        *strrchr(name, '.') = '\0';
+    const char *dot = strrchr(name, '.');
     int index = text_index(format ? format : dot ? dot + 1 : "", names);
     if (index >= 0)
         return readers[index];
@@ -75,11 +79,9 @@ bool data_read_text(Data *data, const char *text, const char *format, GError **e
 
 bool data_read(Data *data, const char *format, GError **error) {
     g_autoptr(GString) bytes =
-        strcmp(data->name, "-") == 0
-            ? file_read_stream(stdin, "standard input", LIMIT_DATA_BYTES, error)
-            : file_read(data->name, LIMIT_DATA_BYTES, error);
+        file_read_unpacked(data->name, data_title(data), LIMIT_DATA_BYTES, error);
     const char *invalid = NULL;
-    if (!bytes)
+    if (!bytes || !file_format_check(bytes, data_title(data), error))
         return false;
     if (!g_utf8_validate_len(bytes->str, bytes->len, &invalid)) {
         guint line = 1;

@@ -1,6 +1,8 @@
 // JSON data: values one after another, or one array of them. A value is parsed at a time, which
 // gives each its line and keeps memory low.
 #include "base/error.h"
+#include "base/json_exact.h"
+#include "eval/chat_rows.h"
 #include "eval/data.h"
 
 #include <string.h>
@@ -10,7 +12,14 @@
 typedef struct {
     const char *at, *end;
     guint line;
+    char *marked; // the copy that `at` is in, once a number has been met that Jansson refuses
 } Place;
+
+static void place_clear(Place *place) {
+    g_free(place->marked);
+}
+
+G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC(Place, place_clear)
 
 // Moves on by `bytes`, and then past any space.
 static void advance(Place *place, size_t bytes) {
@@ -30,6 +39,11 @@ static json_t *next_value(Place *place, GError **error) {
     json_t *value =
         json_loadb(place->at, (size_t)(place->end - place->at),
                    JSON_DECODE_ANY | JSON_DISABLE_EOF_CHECK | JSON_REJECT_DUPLICATES, &fault);
+    if (!value && !place->marked) {
+        place->at = place->marked = json_mark_numbers(place->at, true);
+        place->end = place->at + strlen(place->at);
+        return next_value(place, error);
+    }
     if (value)
         advance(place, (size_t)fault.position);
     else
@@ -39,9 +53,11 @@ static json_t *next_value(Place *place, GError **error) {
 
 // A list of plain values that has its line to itself, with more after it, is a row: [3, 1, 2].
 static bool is_one_array(Place place) {
+    if (*place.at != '[')
+        return false;
     g_autoptr(json_t) first_line = json_loadb(place.at, strcspn(place.at, "\r\n"), 0, NULL);
-    if (*place.at != '[' || !first_line)
-        return *place.at == '[';
+    if (!first_line || chat_is_messages(first_line))
+        return !first_line;
     advance(&place, strcspn(place.at, "\r\n"));
     return !*place.at && !json_is_number(json_array_get(first_line, 0));
 }
@@ -57,31 +73,15 @@ bool data_is_json(const char *text) {
     return *place.at && strchr("[{\"", *place.at);
 }
 
-static bool add_object(Data *data, json_t *object, guint line, GError **error) {
-    g_autoptr(GPtrArray) names = g_ptr_array_new();
-    g_autoptr(json_t) cells = json_array();
-    const char *name;
-    json_t *cell;
-    json_object_foreach(object, name, cell) {
-        g_ptr_array_add(names, (char *)name);
-        json_array_append(cells, cell);
-    }
-    g_auto(Layout) layout = layout_by_names(data->columns, names);
-    if (!layout_check(&layout, data->columns, names, error))
-        return data_locate(data, line, error);
-    for (guint i = 0; i < layout.width; i++)
-        if (layout.fields[i] && json_object_get(json_array_get(cells, i), "0"))
-            return fail(error, ERROR_USAGE,
-                        "this holds columns, not rows; in pandas, use orient=\"records\"") ||
-                   data_locate(data, line, error);
-    return data_add_row(data, &layout, cells, line, error);
-}
-
 // A list is the fields and the label in order, unless it is too long for that or holds numbers
 // where one field is wanted: then it is the input itself.
 static bool add_value(Data *data, json_t *value, guint line, GError **error) {
     if (json_is_object(value))
-        return !json_object_size(value) || add_object(data, value, line, error);
+        return !json_object_size(value) || data_add_object(data, value, line, error);
+    if (chat_is_messages(value)) {
+        g_autoptr(json_t) row = json_pack("{sO}", "messages", value);
+        return data_add_object(data, row, line, error);
+    }
     const Task *task = data->columns->task;
     bool is_cells = json_is_array(value) &&
                     (task->fields[1] || (json_array_size(value) <= 2 && !task->repeated &&
@@ -96,7 +96,7 @@ static bool add_value(Data *data, json_t *value, guint line, GError **error) {
 }
 
 bool data_read_json(Data *data, const char *text, GError **error) {
-    Place place = start_of(text);
+    g_auto(Place) place = start_of(text);
     bool in_array = is_one_array(place);
     advance(&place, in_array);
     while (*place.at && !(in_array && *place.at == ']')) {

@@ -126,6 +126,7 @@ bool data_read_table(Data *data, const char *text, GError **error) {
         return data_locate(data, header.line, error);
     if (header.start > text + strspn(text, " \t\r\n"))
         data->header_line = header.line;
+    data->has_semicolons = header.separator == ';';
     Table table = {data, &header, &layout, (guint)(layout.label + 1), error};
     for (guint i = 0; i < layout.width; i++)
         if (layout.fields[i])

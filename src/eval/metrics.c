@@ -5,7 +5,7 @@
 static json_t *grade_of_no_answer(const reckon_run *run) {
     Case facts = problem_case(run->problem);
     bool by_rules = facts.rules && facts.rules->extras.grade && !run->problem->task->grade.argv;
-    return by_rules ? facts.rules->extras.grade(&facts, NULL, run->label, NULL) : NULL;
+    return by_rules ? facts.rules->extras.grade(&facts, NULL, run->label.text, NULL) : NULL;
 }
 
 json_t *metrics_names(const reckon_run *run, bool can_grade) {

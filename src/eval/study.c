@@ -26,7 +26,8 @@ reckon_run *study_new_run(const Study *study, Trial trial, GError **error) {
     run->settings.keeps_apart = study->data->selection.shards > 1;
     if (study->equal_tokens)
         run->settings.caps.of[CAP_TOKENS] = study->equal_tokens;
-    run->label = g_strdup(trial.row->label);
+    run->label = (Label){g_strdup(trial.row->label),
+                         study->label_form ? study->label_form : trial.row->label_form};
     g_autoptr(json_t) fields = json_loads(trial.row->fields, 0, NULL);
     return problem_set_object(run->problem, fields, error) ? g_steal_pointer(&run) : NULL;
 }
@@ -60,6 +61,24 @@ static bool check_row(Study *study, const Row *row, GError **error) {
     return true;
 }
 
+// The label 2 may be the third option, or the option "2". Its column often leaves no doubt.
+static LabelForm form_of_choice_labels(const Study *study) {
+    bool may_be_indexes = true;
+    bool may_be_texts = true;
+    for (guint i = 0; i < study->data->rows->len; i++) {
+        const Row *row = &g_array_index(study->data->rows, Row, i);
+        g_autoptr(reckon_run) run = row->label ? study_new_run(study, (Trial){row}, NULL) : NULL;
+        if (!run || !problem_finish(run->problem, NULL))
+            continue;
+        AnswerReader reader = problem_reader(run->problem);
+        may_be_indexes &= label_can_be(&reader, row->label, LABEL_INDEX);
+        may_be_texts &= label_can_be(&reader, row->label, LABEL_OPTION_TEXT);
+    }
+    return may_be_indexes == may_be_texts ? LABEL_WRITTEN
+           : may_be_indexes               ? LABEL_INDEX
+                                          : LABEL_OPTION_TEXT;
+}
+
 bool study_prepare(Study *study, const GPtrArray *specs, GError **error) {
     study->entrants = g_array_new(FALSE, FALSE, sizeof(Entrant));
     study->metrics = json_array();
@@ -72,6 +91,8 @@ bool study_prepare(Study *study, const GPtrArray *specs, GError **error) {
     if ((double)rows->len * study->repeats * study->entrants->len > LIMIT_TRIALS)
         return fail(error, ERROR_USAGE,
                     "rows times repeats times strategies is past the limit of %d", LIMIT_TRIALS);
+    if (study->task->reader.type == ANSWER_CHOICE)
+        study->label_form = form_of_choice_labels(study);
     for (guint i = 0; i < rows->len; i++)
         if (!check_row(study, &g_array_index(rows, Row, i), error))
             return false;

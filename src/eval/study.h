@@ -17,8 +17,9 @@ typedef struct {
     guint repeats;
     guint equal_tokens; // 0 unless every strategy is to spend as many on a problem
 
-    bool can_grade;  // something tells right from wrong
-    json_t *metrics; // the names of the task's own
+    LabelForm label_form; // that all labels share, or LABEL_WRITTEN
+    bool can_grade;       // something tells right from wrong
+    json_t *metrics;      // the names of the task's own
 } Study;
 
 // Trials are numbered by row, then seed, then strategy, so that a stopped study is still paired.

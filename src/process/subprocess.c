@@ -18,7 +18,8 @@ enum { STREAMS = 2, LIFELINE = STREAMS, LONGEST_NAP_MS = 20 };
 Subprocess *subprocess_new(char *const *argv, const char *folder, const char *input,
                            double timeout) {
     Subprocess *command = g_new(Subprocess, 1);
-    *command = (Subprocess){g_strdupv((char **)argv), g_strdup(folder), g_strdup(input), timeout};
+    *command = (Subprocess){g_strdupv((char **)argv), g_strdup(folder), g_strdup(input),
+                            .timeout = timeout};
     return command;
 }
 
@@ -29,6 +30,7 @@ void subprocess_free(Subprocess *command) {
     g_free(command->folder);
     g_free(command->purpose);
     g_free(command->input);
+    g_free(command->question);
     g_free(command);
 }
 

@@ -8,7 +8,8 @@
 typedef struct {
     GStrv argv;
     char *folder;
-    char *input; // its standard input
+    char *input;    // its standard input
+    char *question; // the part of that by which a result is stored
     double timeout;
     char *purpose; // tells it from the same argv in another task, wherever the task's folder is
     guint jobs;    // how many may run at once in its folder; 0 when the user has not said

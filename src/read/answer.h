@@ -1,11 +1,20 @@
-// Finds the answer in a reply, by the type that the task declares.
+// Reads the answer of a reply, in four stages:
+//
+//   1. take out the reasoning                  spoken.h, reply_cleanup.h
+//   2. find the span that holds the answer     span.h
+//   3. parse all of the span as its type       quantity.h, and the *_answer.h of the other types
+//   4. compare by value                        answer_key here, and label.h
+//
+// Each stage takes time in proportion to the reply's length.
 #pragma once
 
+#include "read/choice_options.h"
 #include "rules/rules.h"
 
 typedef enum {
     ANSWER_TEXT,
     ANSWER_NUMBER,
+    ANSWER_MATH,
     ANSWER_CHOICE,
     ANSWER_CODE,
     ANSWER_JSON,
@@ -18,8 +27,9 @@ extern const char *const answer_type_names[]; // by AnswerType, then NULL
 
 typedef struct {
     AnswerType type;
-    GRegex *regex;      // for ANSWER_REGEX
-    const Rules *rules; // they read the answer, if they know how
+    GRegex *regex;                // for ANSWER_REGEX
+    const Rules *rules;           // they read the answer, if they know how
+    const ChoiceOptions *options; // of one problem, for ANSWER_CHOICE; may be NULL
 } AnswerReader;
 
 // The answer in its standard spelling, or NULL when the reply has none.
@@ -27,3 +37,6 @@ char *answer_read(const AnswerReader *reader, const char *reply);
 
 // Equal for answers that say the same. `answer` came from answer_read.
 char *answer_key(const AnswerReader *reader, const char *answer);
+
+bool answer_is_read_by_rules(const AnswerReader *reader);
+const ChoiceOptions *answer_options(const AnswerReader *reader);

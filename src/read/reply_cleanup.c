@@ -2,47 +2,19 @@
 
 #include "base/pattern.h"
 #include "base/text.h"
+#include "read/spoken.h"
 
 #include <string.h>
 
-#define THINK_TAG "(?:think|thinking|thought|reasoning)"
 #define LIST_MARKER \
     "(?:[-*+•] +|\\(?\\d{1,3}[.)] +(?![-+*/×÷−=] )|(?:step|option|idea|candidate) *\\d+ *[:.)] *)"
 
 PATTERN(fence, "^\\s*(?:```|~~~)[\\w+#-]*\\s*$");
 
-char *prose_without_thinking(const char *reply) {
-    PATTERN(carriage_return, "\\r\\n?");
-    PATTERN(tag, "(?i)(?<![\"'`])<(/?)" THINK_TAG ">|<(/?)" THINK_TAG ">(?![\"'`])"); // not quoted
-    g_autofree char *text = g_strdup(reply ? reply : "");
-    if (strchr(text, '\r'))
-        pattern_replace(&carriage_return, &text, "\n");
-    GString *spoken = g_string_new(NULL);
-    g_autoptr(GMatchInfo) match = NULL;
-    int position = 0;
-    bool thinking = false;
-    g_regex_match(pattern_regex(&tag), text, 0, &match);
-    for (; g_match_info_matches(match); g_match_info_next(match, NULL)) {
-        int start;
-        int end;
-        g_match_info_fetch_pos(match, 0, &start, &end);
-        bool closing = text[start + 1] == '/';
-        if (!thinking && closing) // the chat template opened the block
-            g_string_truncate(spoken, 0);
-        else if (!thinking)
-            g_string_append_len(spoken, text + position, start - position);
-        thinking = !closing;
-        position = end;
-    }
-    if (!thinking)
-        g_string_append(spoken, text + position);
-    return g_string_free(spoken, FALSE);
-}
-
 static void drop_pleasantries(char **text) {
     PATTERN(
         closing,
-        "(?i)(?:^|(?<=[.!?)*] ))[ *_]*(?:(?:please |just )?(?:let me know|feel free|"
+        "(?i)(?:^|(?<=[.!?)*] ))[ *_]{0,8}(?:(?:please |just )?(?:let me know|feel free|"
         "don'?t hesitate)|(?:i )?hope (?:this|that|these|it)\\b|is there anything|"
         "(?:would|do) you (?:like|want|need)|if you (?:have any|need|want|'d like|would like)|"
         "if you'd like|good luck|happy (?:to help|\\w+ing!)|glad (?:to|i)|have (?:fun|a \\w+ day)|"
@@ -64,21 +36,63 @@ static void drop_pleasantries(char **text) {
 
 char *prose_bare(const char *reply) {
     PATTERN(fence_line, "(?m)^[ \\t]*(?:```|~~~)[\\w+#-]*[ \\t]*$\\n?|^```|```$|(?<=: )```\\w*");
-    char *text = prose_without_thinking(reply);
+    char *text = reply_spoken(reply);
     pattern_replace(&fence_line, &text, "");
     drop_pleasantries(&text);
     return g_strstrip(text);
 }
 
+// `mark` is a run of `length` marks, which follows the character `before`.
+static bool can_open(gunichar before, const char *mark, size_t length) {
+    bool is_glued = (g_unichar_isalnum(before) && !g_unichar_iswide(before)) || before == ')';
+    char after = mark[length];
+    return *mark == '`' ||
+           (!is_glued && after && !g_ascii_isspace(after) && (length > 1 || !strchr("*_", after)));
+}
+
+static bool can_close(gunichar before, const char *mark, size_t length) {
+    char after = mark[length];
+    return *mark == '`' || (!g_unichar_isspace(before) && after != '(' && !g_ascii_isdigit(after) &&
+                            (length > 1 || !g_ascii_isalpha(after)));
+}
+
+// Removes each pair of `least` to `most` marks that stands on one line. One pass, as only the
+// first opening mark that is still in reach is remembered.
+static void drop_pairs(char *text, char mark, size_t least, size_t most) {
+    enum { REACH = 500 };
+    char *open = NULL;
+    size_t open_length = 0;
+    char *to = text;
+    for (char *at = text; *at;) {
+        size_t length = *at == mark ? strspn(at, (char[]){mark, '\0'}) : 1;
+        bool is_mark = *at == mark && length >= least && length <= most;
+        if (*at == '\n' || (open && to - open > REACH))
+            open = NULL;
+        gunichar before = is_mark && to > text ? g_utf8_get_char(g_utf8_prev_char(to)) : ' ';
+        bool closes = is_mark && open && length == open_length && can_close(before, at, length);
+        bool opens = is_mark && !open && can_open(before, at, length);
+        memmove(to, at, length);
+        if (closes) {
+            memmove(open, open + length, (size_t)(to - open) - length);
+            to -= length;
+            open = NULL;
+        } else if (opens) {
+            open = to;
+            open_length = length;
+        }
+        to += closes ? 0 : length;
+        at += length;
+    }
+    *to = '\0';
+}
+
 char *prose_without_emphasis(const char *text) {
-    PATTERN(strong, "(?<![\\w)*])(\\*\\*\\*?)(?=[^\\s*])(.{1,500}?)(?<=\\S)\\1(?![\\d(])");
-    PATTERN(slanted, "(?<![\\w)*])([*_])(?=[^\\s*_])([^\\n]{1,500}?)(?<=[^\\s*_])\\1(?![\\w(*])");
-    PATTERN(code, "`([^`\\n]{1,500})`");
     char *plain = g_strdup(text);
     if (strpbrk(plain, "*_`")) {
-        pattern_replace(&strong, &plain, "\\2");
-        pattern_replace(&slanted, &plain, "\\2");
-        pattern_replace(&code, &plain, "\\1");
+        drop_pairs(plain, '*', 2, 3);
+        drop_pairs(plain, '*', 1, 1);
+        drop_pairs(plain, '_', 1, 1);
+        drop_pairs(plain, '`', 1, 1);
     }
     return plain;
 }
@@ -90,68 +104,6 @@ char *prose_plain_line(const char *line) {
     if (found)
         memmove(plain, plain + strlen(found), strlen(plain) - strlen(found) + 1);
     return plain;
-}
-
-static char *last_boxed(const char *text, const char **position) {
-    static const char opening[] = "\\boxed{";
-    *position = g_strrstr(text, opening);
-    if (!*position)
-        return NULL;
-    const char *inside = *position + strlen(opening);
-    int depth = 1;
-    for (const char *at = inside; *at; at++) {
-        depth += (*at == '{') - (*at == '}');
-        if (depth == 0)
-            return g_strndup(inside, (size_t)(at - inside));
-    }
-    return NULL;
-}
-
-// The position after the last marker, or NULL. A "####" that heads a section is no marker.
-static const char *after_last_marker(const char *text, bool *inside_bold) {
-    PATTERN(marker, "(?im)(\\*\\*)?\\banswer(\\*\\*)? ?[:：](\\*\\*)?"
-                    "|^#{1,6} +(?:final )?answer *$|^ *\\*\\*(?:final )?answer\\*\\* *$"
-                    "|####(?= *[^\\s#][^\\n]*\\s*\\z| *[-$]?[\\d.,/]+ *$)");
-    g_autoptr(GMatchInfo) match = NULL;
-    PATTERN(aside, "(?i)\\b(?:verify|check|confirm|explain|justify)(?:ing)? (?:the|this|our|my) $");
-    enum { ASIDE_BYTES = 24 };
-    int start = 0;
-    int end = -1;
-    g_regex_match(pattern_regex(&marker), text, 0, &match);
-    for (; g_match_info_matches(match); g_match_info_next(match, NULL)) {
-        int at = 0;
-        g_match_info_fetch_pos(match, 0, &at, NULL);
-        g_autofree char *before =
-            g_utf8_make_valid(text + MAX(at - ASIDE_BYTES, 0), MIN(at, ASIDE_BYTES));
-        if (end < 0 || !pattern_matches(&aside, before))
-            g_match_info_fetch_pos(match, 0, &start, &end);
-    }
-    if (end < 0)
-        return NULL;
-    while (start > 0 && text[start - 1] != '\n')
-        start--;
-    *inside_bold = false;
-    for (int i = start; i + 1 < end; i++)
-        if (text[i] == '*' && text[i + 1] == '*')
-            *inside_bold = !*inside_bold;
-    return text + end;
-}
-
-char *prose_marked_answer(const char *text) {
-    bool inside_bold = false;
-    const char *marked = after_last_marker(text, &inside_bold);
-    const char *box = NULL;
-    char *boxed = last_boxed(text, &box);
-    if (boxed && (!marked || box >= marked))
-        return boxed;
-    g_free(boxed);
-    if (!marked)
-        return NULL;
-    GString *answer = g_string_new(marked);
-    const char *bold_end = strstr(marked, "**");
-    if (inside_bold && bold_end)
-        g_string_erase(answer, bold_end - marked, 2);
-    return g_string_free(answer, FALSE);
 }
 
 bool prose_is_answer_line(const char *plain_line) {
@@ -211,7 +163,7 @@ static guint count_lines(const char *text) {
 }
 
 Items prose_items(const char *reply, bool everything) {
-    g_autofree char *text = prose_without_thinking(reply);
+    g_autofree char *text = reply_spoken(reply);
     Items items = {.dropped = count_lines(text)};
     drop_pleasantries(&text);
     items.dropped -= count_lines(text);

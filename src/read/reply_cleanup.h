@@ -4,10 +4,7 @@
 #include <glib.h>
 #include <stdbool.h>
 
-// The reply without its think blocks, with Unix line ends.
-char *prose_without_thinking(const char *reply);
-
-// The reply without think blocks, code fences and closing pleasantries.
+// What the reply says aloud, without code fences and closing pleasantries.
 char *prose_bare(const char *reply);
 
 // The text without Markdown emphasis. An asterisk that multiplies stays.
@@ -15,9 +12,6 @@ char *prose_without_emphasis(const char *text);
 
 // One line without its list marker, heading marks and emphasis.
 char *prose_plain_line(const char *line);
-
-// What follows the last "Answer:" or "####", or is inside the last \boxed{}; else NULL.
-char *prose_marked_answer(const char *text);
 
 typedef struct {
     GStrv lines;   // plain, in order; an answer reads "Answer: ..."

@@ -2,6 +2,7 @@
 
 #include "base/text.h"
 #include "read/reply_cleanup.h"
+#include "read/span.h"
 
 #include <string.h>
 
@@ -82,7 +83,7 @@ Thought *thought_from_move(const Problem *problem, Move *move, const char *line,
 static Thought *read_line(const Reading *reading, const char *line) {
     Search *search = reading->search;
     bool has_steps = task_has_steps(search->task);
-    g_autofree char *marked = has_steps ? NULL : prose_marked_answer(line);
+    g_autofree char *marked = has_steps ? NULL : span_marked(line);
     if (prose_is_answer_line(line) || !text_is_blank(marked))
         return search_read_answer(search, line, reading->parent);
     if (!has_steps)
@@ -126,7 +127,7 @@ static void read_lines(const Reading *reading, const char *text, guint most, boo
 // Without rules a sampled step may be a whole paragraph, and one that holds an answer is final.
 static void read_free_step(const Reading *reading, const char *text) {
     g_autofree char *bare = prose_bare(text);
-    g_autofree char *answer = prose_marked_answer(bare);
+    g_autofree char *answer = span_marked(bare);
     g_autofree char *step = answer ? NULL : prose_single_item(text);
     if (answer)
         add_child(reading, search_read_answer(reading->search, text, reading->parent));

@@ -28,9 +28,34 @@ static Thought *criticise(Search *search, Thought *draft, const char *draw) {
                : NULL;
 }
 
+Thought *last_unreadable(const Search *search, guint since) {
+    for (guint id = search->graph->thoughts->len; id-- > since;) {
+        Thought *thought = search->graph->thoughts->pdata[id];
+        if (thought->status == THOUGHT_UNREADABLE && thought->kind == KIND_ANSWER)
+            return thought;
+    }
+    return NULL;
+}
+
+GPtrArray *ask_for_readable(Search *search, const Thought *unreadable, guint n, const char *draw) {
+    g_autofree char *feedback =
+        prompt_text(search->problem, task_prompt(search->task, "unreadable"));
+    Bindings bindings = {.steps = unreadable->text,
+                         .state = unreadable->text,
+                         .thoughts = unreadable->text,
+                         .uncut = search->problem->text,
+                         .draft = unreadable->text,
+                         .feedback = feedback};
+    return search_sample(search, &(Query){AS_GENERATOR, PROMPT_REFINE, bindings, n, draw},
+                         KIND_ANSWER, thought_parent(unreadable));
+}
+
 // Returns NULL when there is no reason to go on.
-static GPtrArray *redraft(Search *search, Thought *draft, guint round, guint n) {
+static GPtrArray *redraft(Search *search, Thought *draft, const Thought *unreadable, guint round,
+                          guint n) {
     g_autofree char *draw = g_strdup_printf("round %u", round);
+    if (unreadable)
+        return ask_for_readable(search, unreadable, n, draw);
     g_autofree char *complaint = answer_feedback(search, draft);
     Thought *parent = complaint ? draft : criticise(search, draft, draw);
     if (!parent)
@@ -58,11 +83,14 @@ static void keep_path(const Thought *winner) {
 void refine_answer(Search *search, Thought *draft, guint rounds, guint n) {
     if (!draft)
         return;
+    const Thought *unreadable = NULL;
     for (guint round = 1;
          round <= rounds && !search_is_over(search) && !answer_is_perfect(search, draft); round++) {
-        g_autoptr(GPtrArray) drafts = redraft(search, draft, round, n);
+        guint since = search->graph->thoughts->len;
+        g_autoptr(GPtrArray) drafts = redraft(search, draft, unreadable, round, n);
         if (!drafts)
             break;
+        unreadable = drafts->len ? NULL : last_unreadable(search, since);
         g_ptr_array_add(drafts, draft); // last, so that a tie moves on to something new
         draft = select_best(search, drafts, refining_options(&search->spec, n));
     }

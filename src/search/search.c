@@ -4,6 +4,7 @@
 #include "base/limits.h"
 #include "base/text.h"
 #include "read/reply_cleanup.h"
+#include "read/spoken.h"
 #include "search/cost_estimate.h"
 #include "task/step.h"
 
@@ -151,7 +152,7 @@ Thought *search_unusable(const Ask *ask, guint index, ThoughtKind kind, Thought 
     if (sample->finish == FINISH_STOP ||
         (sample->finish == FINISH_MISSING && !fails_only_its_thought(ask->error)))
         return NULL;
-    g_autofree char *spoken = g_strstrip(prose_without_thinking(sample->text));
+    g_autofree char *spoken = g_strstrip(reply_spoken(sample->text));
     Thought *thought = thought_new(kind, spoken, parent);
     if (sample->finish == FINISH_MISSING) {
         thought_mark(thought, THOUGHT_FAILED, ask->error->message);
@@ -169,9 +170,10 @@ Thought *search_unusable(const Ask *ask, guint index, ThoughtKind kind, Thought 
 }
 
 Thought *search_read_answer(const Search *search, const char *text, Thought *parent) {
-    g_autofree char *spoken = g_strstrip(prose_without_thinking(text));
+    g_autofree char *spoken = g_strstrip(reply_spoken(text));
     Thought *thought = thought_new(KIND_ANSWER, spoken, parent);
-    thought->answer = answer_read(&search->task->reader, text);
+    AnswerReader reader = problem_reader(search->problem);
+    thought->answer = answer_read(&reader, text);
     if (!thought->answer)
         thought_mark(thought, THOUGHT_UNREADABLE,
                      *spoken ? "the reply holds no answer of the expected form"

@@ -4,6 +4,8 @@
 #include "base/pattern.h"
 #include "base/text.h"
 #include "read/reply_cleanup.h"
+#include "read/span.h"
+#include "read/spoken.h"
 #include "search/generate.h"
 
 #include <string.h>
@@ -237,9 +239,9 @@ static Thought *add_closing_answer(Trace *trace, Thought *parent, char *answer) 
 }
 
 static Thought *read_answer_line(Trace *trace, const Line *line) {
-    const AnswerReader *reader = &trace->problem->task->reader;
-    g_autofree char *marked = prose_marked_answer(line->text);
-    bool is_long = reader->type == ANSWER_CODE || reader->type == ANSWER_DOCUMENT;
+    AnswerReader reader = problem_reader(trace->problem);
+    g_autofree char *marked = span_marked(line->text);
+    bool is_long = reader.type == ANSWER_CODE || reader.type == ANSWER_DOCUMENT;
     Thought *parent = stated_parent(trace, line);
     trace->last_answer = NULL;
     if (text_is_blank(marked) || (is_long && !line->number)) {
@@ -248,7 +250,7 @@ static Thought *read_answer_line(Trace *trace, const Line *line) {
     }
     // An unnumbered one is the conclusion, unless a check can show it to be worth more than that.
     char *answer = line->number || task_has_exact_check(trace->problem->task)
-                       ? answer_read(reader, line->text)
+                       ? answer_read(&reader, line->text)
                        : NULL;
     if (!answer)
         return NULL;
@@ -277,8 +279,9 @@ Thought *trace_read_conclusion(Trace *trace, const char *reply) {
     if (trace->last_answer)
         return trace->last_answer;
     const Task *task = trace->problem->task;
-    g_autofree char *marked = prose_marked_answer(reply);
-    g_autofree char *answer = answer_read(&task->reader, reply);
+    g_autofree char *marked = span_marked(reply);
+    AnswerReader reader = problem_reader(trace->problem);
+    g_autofree char *answer = answer_read(&reader, reply);
     // Unmarked, the last line of arithmetic is only a step.
     bool may_be_a_step = !marked && task->rules && task->rules->extras.read_line;
     if (!answer || (may_be_a_step && !is_proved(trace->problem, answer)))
@@ -304,7 +307,7 @@ static bool watcher_has_enough(void *reader, const char *line) {
     Watcher *watcher = reader;
     g_autofree char *in_context =
         g_strconcat(watcher->is_thinking ? "<think>" : "", line, "\n", NULL);
-    g_autofree char *spoken = prose_without_thinking(in_context);
+    g_autofree char *spoken = reply_spoken(in_context);
     watcher->is_thinking = !g_str_has_suffix(spoken, "\n");
     trace_read_line(watcher->trace, spoken);
     return watcher->trace->solution != NULL;

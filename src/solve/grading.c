@@ -24,7 +24,7 @@ static void note_grade(Outcome *outcome, json_t *grade) {
 
 // Whether an answer to the whole input, other than the result, is right.
 // One that cannot be graded costs the run only a warning.
-static bool has_right_candidate(const Search *search, CallScheduler *calls, const char *label,
+static bool has_right_candidate(const Search *search, CallScheduler *calls, const Label *label,
                                 GPtrArray *warnings) {
     g_autoptr(GError) error = NULL;
     const Thought *result = answer_best(search);
@@ -36,7 +36,7 @@ static bool has_right_candidate(const Search *search, CallScheduler *calls, cons
         const Thought *thought = search->graph->thoughts->pdata[id];
         if (!thought->answer || thought->scope || !g_hash_table_add(seen, thought->answer))
             continue;
-        Grading grading = grade_start(calls, search->problem, thought->answer, label,
+        Grading grading = grade_start(calls, search->problem, thought->answer, thought->text, label,
                                       answer_check(search, thought));
         g_array_append_val(gradings, grading);
     }
@@ -120,11 +120,12 @@ static guint first_wrong_step(const Search *search, const char *label) {
     return level || !result ? level : first_wrong_line(&facts, result->text, label);
 }
 
-void outcome_grade(Outcome *outcome, CallScheduler *calls, const char *label) {
+void outcome_grade(Outcome *outcome, CallScheduler *calls, const Label *label) {
     const Search *search = outcome->search;
     GError *error = NULL;
-    Grading grading =
-        grade_start(calls, search->problem, outcome->result.answer, label, outcome->check);
+    const Thought *result = answer_best(search);
+    Grading grading = grade_start(calls, search->problem, outcome->result.answer,
+                                  result ? result->text : NULL, label, outcome->check);
     outcome->grade = grade_finish(&grading, calls, search->task, outcome->warnings, &error);
     outcome_fail(outcome, error);
     if (!outcome->grade)
@@ -134,5 +135,6 @@ void outcome_grade(Outcome *outcome, CallScheduler *calls, const char *label) {
         return;
     outcome->any_correct =
         is_correct(outcome->grade) || has_right_candidate(search, calls, label, outcome->warnings);
-    outcome->first_wrong_step = is_correct(outcome->grade) ? 0 : first_wrong_step(search, label);
+    outcome->first_wrong_step =
+        is_correct(outcome->grade) ? 0 : first_wrong_step(search, label->text);
 }

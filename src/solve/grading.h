@@ -1,7 +1,8 @@
 // What hindsight adds to an outcome, once the search is over.
 #pragma once
 
+#include "read/label.h"
 #include "solve/outcome.h"
 
-// Sets its grade, `any_correct` and `first_wrong_step`, or its error. The label may be NULL.
-void outcome_grade(Outcome *outcome, CallScheduler *calls, const char *label);
+// Sets its grade, `any_correct` and `first_wrong_step`, or its error.
+void outcome_grade(Outcome *outcome, CallScheduler *calls, const Label *label);

@@ -2,6 +2,7 @@
 #pragma once
 
 #include "config/options.h"
+#include "read/label.h"
 #include "search/running.h"
 #include "solve/outcome.h"
 #include "strategies/strategies.h"
@@ -45,7 +46,7 @@ struct reckon_run {
     RunSettings settings;
     Problem *problem;
     Spec spec;
-    char *label;
+    Label label;
     Request *conversation; // NULL until it has a message
     Person person;
     reckon_watcher *watcher;

@@ -33,7 +33,7 @@ void solver_free(reckon_run *run) {
     }
     g_array_unref(run->tables);
     g_free(run->id);
-    g_free(run->label);
+    g_free(run->label.text);
     g_free(run->report);
     g_free(run->json);
     outcome_free(run->outcome);
@@ -102,7 +102,7 @@ static bool begin(reckon_run *run, const CostEstimate *estimate) {
     run->calls = open_calls(run, (SchedulerSetup){.caps = caps_for(run, estimate)});
     run->search = search_new(run->calls, run->problem, &run->spec, &run->settings.sampling);
     run->search->person = run->person;
-    run->search->oracle_label = spec_is_on(&run->spec, &oracle_key) ? run->label : NULL;
+    run->search->oracle_label = spec_is_on(&run->spec, &oracle_key) ? run->label.text : NULL;
     if (run->engine->seed_is_fresh && !run->settings.is_one_of_many) {
         g_autofree char *text =
             g_strdup_printf("using --seed %" G_GUINT64_FORMAT, run->settings.seed);
@@ -116,7 +116,7 @@ static bool begin(reckon_run *run, const CostEstimate *estimate) {
 static bool add_grade(reckon_run *run, GPtrArray *keys) {
     g_autoptr(CallScheduler) calls =
         open_calls(run, (SchedulerSetup){.caps = caps_none(), .only_grades = true});
-    outcome_grade(run->outcome, calls, run->label);
+    outcome_grade(run->outcome, calls, &run->label);
     scheduler_drain(calls);
     return scheduler_claim_entries(calls, keys);
 }
@@ -138,7 +138,8 @@ static void conclude(reckon_run *run, bool can_record) {
     run->outcome = outcome_new(run->search, &facts);
     const GError *store_error = scheduler_store_error(run->calls);
     outcome_fail(run->outcome, store_error ? g_error_copy(store_error) : NULL);
-    if ((run->label || run->settings.trial) && !run->outcome->error && !*run->settings.interrupted)
+    if ((run->label.text || run->settings.trial) && !run->outcome->error &&
+        !*run->settings.interrupted)
         has_written |= add_grade(run, keys);
     outcome_seal(run->outcome);
     if (can_record && !store_error)
@@ -164,9 +165,9 @@ bool solver_check_means(const reckon_run *run, bool will_grade, GError **error) 
 static bool prepare(reckon_run *run, CostEstimate *estimate, GError **error) {
     if (run->search)
         return fail(error, ERROR_USAGE, "a run can be solved only once");
-    if (!problem_finish(run->problem, error) || !grade_accepts(run->problem, run->label, error))
+    if (!problem_finish(run->problem, error) || !grade_accepts(run->problem, &run->label, error))
         return false;
-    if (spec_is_on(&run->spec, &oracle_key) && !run->label)
+    if (spec_is_on(&run->spec, &oracle_key) && !run->label.text)
         return fail(error, ERROR_USAGE,
                     "oracle=on picks a state by the right answer: give that with --label");
     *estimate = estimate_cost(run->problem, &run->spec);
@@ -188,7 +189,7 @@ bool solver_check_problem(reckon_run *run, GError **error) {
 
 bool solver_solve(reckon_run *run, GError **error) {
     g_auto(CostEstimate) estimate = {0};
-    if (!prepare(run, &estimate, error) || !solver_check_means(run, run->label != NULL, error))
+    if (!prepare(run, &estimate, error) || !solver_check_means(run, run->label.text != NULL, error))
         return false;
     bool is_listed = begin(run, &estimate);
     if (is_listed)

@@ -2,6 +2,7 @@
 #include "base/limits.h"
 #include "base/text.h"
 #include "read/reply_cleanup.h"
+#include "read/spoken.h"
 #include "search/answers.h"
 #include "search/generate.h"
 #include "search/trace.h"
@@ -39,7 +40,7 @@ static Request *greedy_request(const Search *search, PromptId prompt, const Bind
 
 // The complete lines of a reply, without its thinking.
 static char *usable_text(const Sample *sample) {
-    char *text = prose_without_thinking(sample->finish == FINISH_REFUSED ? "" : sample->text);
+    char *text = reply_spoken(sample->finish == FINISH_REFUSED ? "" : sample->text);
     char *last_break = strrchr(text, '\n');
     if (sample->finish == FINISH_LENGTH)
         *(last_break ? last_break : text) = '\0';

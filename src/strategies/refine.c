@@ -9,10 +9,15 @@ static const Key rounds_key = {"rounds", 3, 0, LIMIT_REPEATS};
 static void search_refine(Search *search) {
     guint n = spec_count(&search->spec, &n_key);
     guint rounds = spec_count(&search->spec, &rounds_key);
+    const Thought *unreadable = NULL;
     // Until there is a draft to improve, each round tries for one.
     for (guint round = 0; round <= rounds && !search_is_over(search) && !search->failure; round++) {
         g_autofree char *draw = round ? text_from_number(round) : g_strdup("");
-        g_autoptr(GPtrArray) drafts = search_sample_answers(search, PROMPT_REASON, n, draw);
+        guint since = search->graph->thoughts->len;
+        g_autoptr(GPtrArray) drafts = unreadable
+                                          ? ask_for_readable(search, unreadable, n, draw)
+                                          : search_sample_answers(search, PROMPT_REASON, n, draw);
+        unreadable = last_unreadable(search, since);
         Thought *best = select_best(search, drafts, refining_options(&search->spec, n));
         refine_answer(search, best, rounds - round, n);
         if (best)

@@ -2,6 +2,7 @@
 
 #include "base/error.h"
 #include "base/file.h"
+#include "base/json_exact.h"
 #include "base/text.h"
 
 #include <math.h>
@@ -14,12 +15,18 @@ static Check *check_new(void) {
     return check;
 }
 
-// Takes `input`.
-static void start_command(Check *check, CallScheduler *calls, const Task *task,
+// Takes `input`. The typed fields say nothing new, so a stored result is found without them.
+static void start_command(Check *check, CallScheduler *calls, const Problem *problem,
                           const TaskCommand *wanted, json_t *input) {
-    g_autofree char *line = json_to_text(input, JSON_ENSURE_ASCII);
+    const Task *task = problem->task;
+    char *question = json_to_text(input, JSON_ENSURE_ASCII);
     json_decref(input);
+    g_autoptr(json_t) fields = problem_typed_fields(problem);
+    g_autofree char *typed = json_to_exact_text(fields, JSON_ENSURE_ASCII);
+    g_autofree char *line =
+        g_strdup_printf("%.*s,\"fields\":%s}", (int)strlen(question) - 1, question, typed);
     Subprocess *command = subprocess_new(wanted->argv, wanted->folder, line, task->check_timeout);
+    command->question = question;
     command->purpose = g_strjoin(" ", task->name, task->description, NULL);
     command->jobs = task->check_jobs;
     check->outcome = CHECK_UNFINISHED;
@@ -48,7 +55,7 @@ Check *check_start(CallScheduler *calls, const Problem *problem, const char *ans
     if (check->broken)
         check->outcome = CHECK_UNFINISHED;
     else if (task->check.argv && check->outcome != CHECK_FAILED)
-        start_command(check, calls, task, &task->check,
+        start_command(check, calls, problem, &task->check,
                       json_pack("{sOss}", "input", problem_as_json(problem), "answer", answer));
     return check;
 }
@@ -56,7 +63,7 @@ Check *check_start(CallScheduler *calls, const Problem *problem, const char *ans
 Check *check_start_grade(CallScheduler *calls, const Problem *problem, const char *answer,
                          const char *label) {
     Check *check = check_new();
-    start_command(check, calls, problem->task, &problem->task->grade,
+    start_command(check, calls, problem, &problem->task->grade,
                   json_pack("{sOssso}", "input", problem_as_json(problem), "answer", answer,
                             "label", json_text_or_null(label)));
     return check;

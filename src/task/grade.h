@@ -2,19 +2,21 @@
 // one.
 #pragma once
 
+#include "read/label.h"
 #include "task/check.h"
 
 // Fails when grading could not use this label.
-bool grade_accepts(const Problem *problem, const char *label, GError **error);
+bool grade_accepts(const Problem *problem, const Label *label, GError **error);
 
 typedef struct {
     json_t *grade;
     Check *check;
 } Grading;
 
-// The answer and the label may be NULL. `known` is the answer's check, if it has had one.
+// The answer may be NULL, and so may the `reply` that it was read from. `known` is the answer's
+// check, if it has had one.
 Grading grade_start(CallScheduler *calls, const Problem *problem, const char *answer,
-                    const char *label, const Check *known);
+                    const char *reply, const Label *label, const Check *known);
 
 // {"correct", the task's own metrics...}. "correct" is null when nothing can tell. A failing
 // command may be crashing, so its standard error joins the `warnings`, unless that is NULL.

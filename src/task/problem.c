@@ -1,6 +1,7 @@
 #include "task/problem.h"
 
 #include "base/error.h"
+#include "base/json_exact.h"
 #include "base/limits.h"
 #include "base/text.h"
 
@@ -10,6 +11,7 @@ Problem *problem_new(const Task *task) {
     Problem *problem = g_new0(Problem, 1);
     problem->task = task;
     problem->fields = json_object();
+    problem->typed = json_object();
     problem->items = g_ptr_array_new_with_free_func(g_free);
     problem->item_ends = g_array_new(FALSE, FALSE, sizeof(gsize));
     return problem;
@@ -19,6 +21,9 @@ void problem_free(Problem *problem) {
     if (!problem)
         return;
     json_decref(problem->fields);
+    json_decref(problem->typed);
+    json_decref(problem->shown);
+    choice_options_clear(&problem->options);
     g_ptr_array_unref(problem->items);
     g_array_unref(problem->item_ends);
     g_free(problem->text);
@@ -34,10 +39,15 @@ static bool set_from_json(Problem *problem, const char *field, const json_t *val
                 return false;
         return true;
     }
-    g_autofree char *spelt =
-        json_is_string(value) ? NULL : json_to_text(value, JSON_REAL_PRECISION(15));
-    return json_is_null(value) ||
-           problem_set(problem, field, spelt ? spelt : json_string_value(value), error);
+    if (json_is_null(value))
+        return true;
+    if (json_is_string(value) && !json_marked_number(value))
+        return problem_set(problem, field, json_string_value(value), error);
+    g_autofree char *spelt = json_to_exact_text(value, JSON_REAL_PRECISION(15));
+    if (!problem_set(problem, field, spelt, error))
+        return false;
+    json_object_set(problem->typed, task_find_field(problem->task, field), (json_t *)value);
+    return true;
 }
 
 static bool names_field(json_t *object, const char *field) {
@@ -125,6 +135,7 @@ bool problem_set(Problem *problem, const char *field, const char *text, GError *
         if (at[0] != '\r' || at[1] != '\n')
             g_string_append_c(value, *at);
     bool is_empty = !*g_strchomp(value->str);
+    json_object_del(problem->typed, name);
     if (name == task->repeated && !is_empty)
         g_ptr_array_add(problem->items, g_strdup(value->str));
     else if (!is_empty || text_index(name, (const char *const *)task->fields) >= 0)
@@ -155,14 +166,52 @@ static bool join_items(Problem *problem, GError **error) {
     return true;
 }
 
-char *fields_to_text(const Task *task, const json_t *fields) {
+// The field `below`, if any, starts on a line of its own.
+static char *list_fields(const Task *task, const json_t *fields, const char *below) {
     g_auto(GStrv) names = task_field_names(task);
     GString *text = g_string_new(NULL);
     for (char **name = names; *name; name++)
         if (json_text_at(fields, *name))
-            g_string_append_printf(text, "%s%s: %s", text->len ? "\n" : "", *name,
+            g_string_append_printf(text, "%s%s:%s%s", text->len ? "\n" : "", *name,
+                                   g_strcmp0(*name, below) == 0 ? "\n" : " ",
                                    json_text_at(fields, *name));
     return g_string_free(text, FALSE);
+}
+
+char *fields_to_text(const Task *task, const json_t *fields) {
+    return list_fields(task, fields, NULL);
+}
+
+// Returns the field that holds them, or NULL. Fields called A, B and so on are options too.
+static const char *find_options(Problem *problem) {
+    const Task *task = problem->task;
+    ChoiceOptions *options = &problem->options;
+    const char *name;
+    json_t *text;
+    choice_options_clear(options);
+    json_object_foreach(problem->fields, name, text) {
+        if (choice_options_read(options, json_string_value(text)))
+            return name;
+    }
+    for (char letter[] = "A"; *letter <= 'Z' && (name = task_find_field(task, letter)) &&
+                              json_text_at(problem->fields, name);
+         ++*letter)
+        choice_options_add(options, NULL, json_text_at(problem->fields, name));
+    return NULL;
+}
+
+static void show_options(Problem *problem) {
+    const char *field = find_options(problem);
+    g_clear_pointer(&problem->shown, json_decref);
+    if (!field)
+        return;
+    g_autofree char *lettered = choice_options_lettered(&problem->options);
+    problem->shown = json_copy(problem->fields);
+    json_object_set_new(problem->shown, field, json_string(lettered));
+    g_free(problem->text);
+    problem->text = json_object_size(problem->shown) == 1
+                        ? g_strdup(lettered)
+                        : list_fields(problem->task, problem->shown, field);
 }
 
 static void spell_out(Problem *problem) {
@@ -188,6 +237,8 @@ bool problem_finish(Problem *problem, GError **error) {
     if (rules && rules->extras.tidy && !rules->extras.tidy(&facts, error))
         return false;
     spell_out(problem);
+    if (task->reader.type == ANSWER_CHOICE)
+        show_options(problem);
     g_clear_pointer(&problem->start, g_free);
     if (rules && task_has_steps(task))
         problem->start =
@@ -207,6 +258,12 @@ Case problem_case(const Problem *problem) {
     return (Case){problem->task->rules, problem->fields, problem->task->fields, problem->start};
 }
 
+AnswerReader problem_reader(const Problem *problem) {
+    AnswerReader reader = problem->task->reader;
+    reader.options = &problem->options;
+    return reader;
+}
+
 bool problem_has_exact_check(const Problem *problem) {
     const Task *task = problem->task;
     Case facts = problem_case(problem);
@@ -219,4 +276,16 @@ bool problem_has_exact_check(const Problem *problem) {
 json_t *problem_as_json(const Problem *problem) {
     bool is_single = json_object_size(problem->fields) == 1;
     return is_single ? json_object_iter_value(json_object_iter(problem->fields)) : problem->fields;
+}
+
+json_t *problem_typed_fields(const Problem *problem) {
+    json_t *fields = json_copy(problem->fields);
+    json_object_update(fields, problem->typed);
+    json_t *items = json_array();
+    for (guint i = 0; i < problem->items->len; i++)
+        json_array_append_new(items, json_string(problem->items->pdata[i]));
+    if (problem->items->len)
+        json_object_set(fields, problem->task->repeated, items);
+    json_decref(items);
+    return fields;
 }

@@ -6,11 +6,14 @@
 
 typedef struct {
     const Task *task;
-    json_t *fields;    // name to text
-    char *text;        // what {{input}} stands for; set by problem_finish
-    char *start;       // the rules' first state; likewise
-    GPtrArray *items;  // the texts of the repeated field
-    GArray *item_ends; // gsize: where each ends in that field's text
+    json_t *fields;        // name to text
+    json_t *typed;         // those that were given as JSON other than a string, as they were given
+    json_t *shown;         // the fields with their options lettered, or NULL; set by problem_finish
+    ChoiceOptions options; // likewise
+    char *text;            // what {{input}} stands for; set by problem_finish
+    char *start;           // the rules' first state; likewise
+    GPtrArray *items;      // the texts of the repeated field
+    GArray *item_ends;     // gsize: where each ends in that field's text
 } Problem;
 
 Problem *problem_new(const Task *task);
@@ -32,6 +35,7 @@ Problem *problem_part(const Task *task, json_t *fields);
 
 // Valid as long as the problem.
 Case problem_case(const Problem *problem);
+AnswerReader problem_reader(const Problem *problem);
 
 // Whether an answer to it that passes is known to be right.
 bool problem_has_exact_check(const Problem *problem);
@@ -41,5 +45,8 @@ char *fields_to_text(const Task *task, const json_t *fields);
 
 // The input as a check command gets it: a string, or an object of several. Borrowed.
 json_t *problem_as_json(const Problem *problem);
+
+// Every field by its name, with its type.
+json_t *problem_typed_fields(const Problem *problem);
 
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(Problem, problem_free)

@@ -77,7 +77,8 @@ static const char *look_up(const char *name, const void *payload) {
     if (strcmp(name, "input") == 0)
         return problem->text;
     if (g_str_has_prefix(name, FIELD_PREFIX))
-        return json_text_at(problem->fields, name + strlen(FIELD_PREFIX));
+        return json_text_at(problem->shown ? problem->shown : problem->fields,
+                            name + strlen(FIELD_PREFIX));
     for (size_t i = 0; i < G_N_ELEMENTS(bound); i++)
         if (strcmp(name, bound[i].name) == 0)
             return G_STRUCT_MEMBER(const char *, scope->bindings, bound[i].offset);

@@ -2,6 +2,7 @@
 
 #include "base/error.h"
 #include "base/limits.h"
+#include "base/pattern.h"
 #include "base/text.h"
 
 #include <string.h>
@@ -88,6 +89,21 @@ static bool open_collection(Builder *builder, Yaml *node, GError **error) {
     return true;
 }
 
+// `<<` lends a map the keys of other maps, where it has none of its own by that name.
+static bool merge_into(Yaml *map, const Yaml *other, GHashTable *seen, GError **error) {
+    for (guint i = 0; other->kind == YAML_LIST && i < other->items->len; i++)
+        if (!yaml_expect(yaml_item(other, i), YAML_MAP, "what << merges", error) ||
+            !merge_into(map, yaml_item(other, i), seen, error))
+            return false;
+    for (guint i = 0; other->keys && i < other->keys->len; i++) {
+        if (!g_hash_table_add(seen, g_ascii_strdown(yaml_key(other, i)->text, -1)))
+            continue;
+        g_ptr_array_add(map->keys, other->keys->pdata[i]);
+        g_ptr_array_add(map->items, other->items->pdata[i]);
+    }
+    return other->kind == YAML_LIST || yaml_expect(other, YAML_MAP, "what << merges", error);
+}
+
 static bool close_collection(Builder *builder, GError **error) {
     Yaml *node = g_ptr_array_steal_index(builder->open, builder->open->len - 1);
     g_autoptr(GHashTable) seen = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, NULL);
@@ -95,6 +111,14 @@ static bool close_collection(Builder *builder, GError **error) {
         const Yaml *key = yaml_key(node, i);
         if (!g_hash_table_add(seen, g_ascii_strdown(key->text, -1)))
             return yaml_fail(key, error, "'%s' is given twice", key->text);
+    }
+    for (guint i = 0; node->keys && i < node->keys->len; i++) {
+        if (!yaml_key(node, i)->is_plain || strcmp(yaml_key(node, i)->text, "<<") != 0)
+            continue;
+        g_ptr_array_remove_index(node->keys, i);
+        if (!merge_into(node, g_ptr_array_remove_index(node->items, i), seen, error))
+            return false;
+        break;
     }
     return attach(builder, node, error);
 }
@@ -128,6 +152,25 @@ static void fail_to_parse(const yaml_parser_t *parser, const char *file, const c
          parser->context ? " " : "", parser->context ? parser->context : "");
 }
 
+static gboolean join_pair(const GMatchInfo *match, GString *result, void *unused) {
+    g_autofree char *pair = g_match_info_fetch(match, 0);
+    g_autofree char *quoted = g_strdup_printf("\"%s\"", pair);
+    g_autoptr(json_t) character = pair[1] == 'u' ? json_loads(quoted, JSON_DECODE_ANY, NULL) : NULL;
+    g_string_append(result, character ? json_string_value(character) : pair);
+    return FALSE;
+}
+
+// JSON writes a character past U+FFFF as two escapes, which libyaml refuses. NULL when there is
+// none.
+static char *with_pairs_joined(const char *text, gsize length) {
+    PATTERN(pair, "\\\\\\\\|\\\\u[dD][89abAB][[:xdigit:]]{2}\\\\u[dD][c-fC-F][[:xdigit:]]{2}");
+    g_autofree char *joined = g_utf8_validate_len(text, length, NULL)
+                                  ? g_regex_replace_eval(pattern_regex(&pair), text, (gssize)length,
+                                                         0, 0, join_pair, NULL, NULL)
+                                  : NULL;
+    return joined && strlen(joined) < length ? g_steal_pointer(&joined) : NULL;
+}
+
 YamlTree *yaml_tree_parse(const char *file, const char *text, gsize length, GError **error) {
     g_autoptr(YamlTree) tree = g_new0(YamlTree, 1);
     tree->file = g_strdup(file);
@@ -141,6 +184,10 @@ YamlTree *yaml_tree_parse(const char *file, const char *text, gsize length, GErr
     for (bool ended = false; !ended;) {
         g_auto(yaml_event_t) event = {0};
         if (!yaml_parser_parse(&parser, &event)) {
+            g_autofree char *joined =
+                parser.error == YAML_SCANNER_ERROR ? with_pairs_joined(text, length) : NULL;
+            if (joined)
+                return yaml_tree_parse(file, joined, strlen(joined), error);
             fail_to_parse(&parser, file, text, error);
             return NULL;
         }

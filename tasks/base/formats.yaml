@@ -1,6 +1,7 @@
 # What {{format}} says for each answer type, unless the task has a `format` of its own.
 text: 'Put the final answer last, on a line that starts with "Answer:".'
 number: 'Put the final answer last, as "Answer:" and one number without units.'
+math: 'Put the final answer last, as "Answer:" and one number or exact expression, without units.'
 choice: 'Put the final answer last, as "Answer:" and the letter of one choice.'
 code: 'Put the final answer last, as "Answer:" and then the complete code in one code block.'
 json: 'Put the final answer last, as "Answer:" and then valid JSON.'

@@ -32,6 +32,8 @@ prompts:
 
   rejected: A check rejected this answer.
 
+  unreadable: "No answer could be read from this reply. {{format}}"
+
   refine: |
     {{description}}
     Find the faults of the draft below, and write a better answer. {{format}}

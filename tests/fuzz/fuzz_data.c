@@ -21,7 +21,7 @@ int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size) {
         g_autoptr(json_t) fields = json_loads(row->fields, 0, NULL);
         g_autoptr(Problem) problem = problem_new(task);
         if (problem_set_object(problem, fields, NULL) && problem_finish(problem, NULL))
-            grade_accepts(problem, row->label, NULL);
+            grade_accepts(problem, &(Label){row->label, row->label_form}, NULL);
     }
     return 0;
 }

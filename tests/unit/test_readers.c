@@ -80,7 +80,7 @@ static const struct {
     {ANSWER_JSON, "[1700000000.123456, \"a```b\"]", "[1700000000.123456,\"a```b\"]"},
     {ANSWER_NUMBER, "Answer:\n\\[ \\frac{3}{4} \\]", "0.75"},
     {ANSWER_NUMBER, "Answer: 2/6", "1/3"},
-    {ANSWER_NUMBER, "pages 10-12", "12"},
+    {ANSWER_NUMBER, "pages 10-12", NULL},
     {ANSWER_NUMBER, "Answer: -$5", "-5"},
     {ANSWER_NUMBER, "Answer: 1.5e3", "1500"},
     {ANSWER_NUMBER, "Answer: 100", "100"},
@@ -265,6 +265,21 @@ static void the_vote_is_found_amid_other_numbers(void **state) {
     assert_int_equal(failures, 0);
 }
 
+static int check_reply(char **cells) {
+    g_autoptr(GString) reply = g_string_new(cells[1]);
+    g_string_replace(reply, "⏎", "\n", 0);
+    int type = text_index(cells[0], answer_type_names);
+    Reader *read = type >= 0 ? read_answer : strcmp(cells[0], "vote") ? read_level : read_vote;
+    bool can_be_wrapped = !strstr(reply->str, "```") && !strstr(reply->str, "</s>");
+    return check(read, &(AnswerReader){(AnswerType)MAX(type, 0)}, reply->str,
+                 strcmp(cells[2], "-") ? cells[2] : NULL,
+                 can_be_wrapped ? G_N_ELEMENTS(wrappers) - 1 : 1);
+}
+
+static void replies_are_read_as_a_person_would(void **state) {
+    assert_int_equal(check_table("replies.txt", check_reply), 0);
+}
+
 static char *read_items(const char *reply, const void *unused) {
     g_auto(Items) items = prose_items(reply, false);
     return g_strjoinv("|", items.lines);
@@ -321,6 +336,7 @@ int main(void) {
         cmocka_unit_test(the_verdict_is_found_amid_other_words),
         cmocka_unit_test(one_sure_outranks_any_likelies),
         cmocka_unit_test(the_vote_is_found_amid_other_numbers),
+        cmocka_unit_test(replies_are_read_as_a_person_would),
         cmocka_unit_test(steps_are_told_from_talk),
         cmocka_unit_test(any_text_reads_to_valid_text),
     };

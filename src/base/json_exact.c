@@ -1,0 +1,65 @@
+#include "base/json_exact.h"
+
+#include "base/pattern.h"
+
+#include <string.h>
+
+#define MARK "\ufdd0" // a noncharacter, which Unicode sets aside for such use
+
+static size_t string_length(const char *at) {
+    const char *end = at + 1;
+    for (; *end && *end != '"' && *end != '\n'; end++)
+        end += *end == '\\' && end[1];
+    return (size_t)(end - at) + (*end == '"');
+}
+
+static bool is_too_long(const char *at, size_t length, bool is_data) {
+    enum { MOST_DIGITS = 18 };
+    PATTERN(integer, "^-?[1-9]\\d{18,}$");
+    PATTERN(real, "^-?(?:0|[1-9]\\d*)(?:\\.\\d+)?(?:[eE][-+]?\\d+)?$");
+    if (length <= MOST_DIGITS)
+        return false;
+    g_autofree char *number = g_strndup(at, length);
+    return pattern_matches(is_data ? &integer : &real, number);
+}
+
+char *json_mark_numbers(const char *text, bool is_data) {
+    GString *marked = g_string_sized_new(strlen(text));
+    for (const char *at = text; *at;) {
+        size_t length = *at == '"' ? string_length(at) : MAX(strcspn(at, "\",:[]{} \t\r\n"), 1);
+        const char *name = at + (*at == '-');
+        if (is_data && (g_str_has_prefix(name, "NaN") || g_str_has_prefix(name, "Infinity")))
+            g_string_append(marked, "null");
+        else if (g_ascii_isdigit(*name) && is_too_long(at, length, is_data))
+            g_string_append_printf(marked, "\"" MARK "%.*s\"", (int)length, at);
+        else
+            g_string_append_len(marked, at, (gssize)length);
+        at += length;
+    }
+    return g_string_free(marked, FALSE);
+}
+
+const char *json_marked_number(const json_t *value) {
+    const char *text = json_string_value(value);
+    return text && g_str_has_prefix(text, MARK) ? text + strlen(MARK) : NULL;
+}
+
+// Fifteen digits give back most decimals as they were written; the rest need more.
+char *json_to_shortest_text(const json_t *value, size_t flags) {
+    for (int digits = 15;; digits++) {
+        g_autofree char *text = json_to_text(value, flags | JSON_REAL_PRECISION(digits));
+        g_autoptr(json_t) again =
+            strpbrk(text, ".e") ? json_loads(text, JSON_DECODE_ANY, NULL) : NULL;
+        if (digits == 17 || !again || json_equal(value, again))
+            return g_steal_pointer(&text);
+    }
+}
+
+char *json_to_exact_text(const json_t *value, size_t flags) {
+    PATTERN(marked, "(?<!\\\\)\"(?:" MARK "|\\\\uFDD0)(-?\\d[-+.\\deE]*)\"(?!:)");
+    char *text = flags & JSON_REAL_PRECISION(31) ? json_to_text(value, flags)
+                                                 : json_to_shortest_text(value, flags);
+    if (strstr(text, MARK) || strstr(text, "\\uFDD0"))
+        pattern_replace(&marked, &text, "\\1");
+    return text;
+}

@@ -1,0 +1,184 @@
+#include "read/code_answer.h"
+
+#include "base/pattern.h"
+#include "base/text.h"
+#include "read/spoken.h"
+
+#include <string.h>
+
+#define MARK "^[*# ]{0,8}(?:final )?answer\\**:\\** ?"
+
+// In rising order of their claim to be the answer.
+typedef enum {
+    BLOCK_NONE,
+    BLOCK_OUTPUT,
+    BLOCK_EXAMPLE,
+    BLOCK_CODE,
+    BLOCK_DEFINITION,
+    BLOCK_MARKED
+} BlockKind;
+
+typedef struct {
+    size_t indent;
+    char marks[10];
+    char language[16];
+} Fence;
+
+static bool is_patch(const char *code) {
+    PATTERN(patch, "(?m)^(?:diff --git |--- [^\\n]*+\\n\\+\\+\\+ [^\\n]*+\\n@@|@@ -\\d)");
+    PATTERN(opening, "\\A\\s*+(?:diff |--- |@@ |Index: |From [0-9a-f]{40})");
+    return pattern_matches(&opening, code) && pattern_matches(&patch, code);
+}
+
+static bool opens_block(const char *line, Fence *fence) {
+    PATTERN(
+        opening,
+        "^(?:[^`]{0,200}[:.]\\** *|([ \\t]{0,40}))(`{3,9}|~{3,9}) ?([\\w+#-]*)(?: [^`]{0,100})?[ \\t\\r]*$");
+    g_autoptr(GMatchInfo) match = NULL;
+    if (!strpbrk(line, "`~") || !g_regex_match(pattern_regex(&opening), line, 0, &match))
+        return false;
+    g_auto(GStrv) parts = g_match_info_fetch_all(match);
+    g_autofree char *language = g_ascii_strdown(parts[3], -1);
+    fence->indent = strlen(parts[1]);
+    g_strlcpy(fence->marks, parts[2], sizeof fence->marks);
+    g_strlcpy(fence->language, language, sizeof fence->language);
+    return true;
+}
+
+// Reads up to the closing fence, at which it leaves `*line`. A block in a list is indented as far
+// as its fence. In a patch, a fence after a space or a sign is content.
+static char *take_block(char ***line, const Fence *fence) {
+    GString *code = g_string_new(NULL);
+    bool is_diff = text_has_word("diff patch udiff", fence->language) ||
+                   (**line && g_str_has_prefix(**line, "--- ")) ||
+                   (**line && g_str_has_prefix(**line, "diff "));
+    for (; **line; ++*line) {
+        const char *text = **line + (strspn(**line, " \t") >= fence->indent ? fence->indent : 0);
+        if (g_str_has_prefix(text + (is_diff ? 0 : strspn(text, " \t")), fence->marks))
+            break;
+        bool closes = !is_diff && g_str_has_suffix(text, fence->marks) &&
+                      strstr(text, fence->marks) == text + strlen(text) - strlen(fence->marks) &&
+                      (!(*line)[1] || !*(*line)[1]) && !strchr(text, '#');
+        g_string_append_len(code, text,
+                            (gssize)(strlen(text) - (closes ? strlen(fence->marks) : 0)));
+        g_string_append(code, (*line)[1] || *text ? "\n" : "");
+        if (closes)
+            break;
+    }
+    return g_string_free(code, FALSE);
+}
+
+static BlockKind kind_of(const char *code, const Fence *fence, const char *introduction) {
+    PATTERN(
+        definition,
+        "(?m)^(?:(?:export |async |pub |public |static )*(?:def|class|function|fn|func) \\w|(?i:select|with) )");
+    PATTERN(of_output, "(?i)\\b(?:outputs?|prints?|summary|explanation)\\b[^.]{0,40}:\\W*$");
+    PATTERN(
+        of_example,
+        "(?i)\\b(?:usage|examples?|tests?|use it|call it|run it|install|to run|to use)\\b[^.]{0,60}$");
+    if (text_is_blank(code))
+        return BLOCK_NONE;
+    bool defines = pattern_matches(&definition, code) || is_patch(code);
+    if (text_has_word("text txt plaintext output console pycon", fence->language) ||
+        g_str_has_prefix(code, ">>>") || (!defines && pattern_matches(&of_output, introduction)))
+        return BLOCK_OUTPUT;
+    bool is_test = g_str_has_prefix(code, "assert ") || strstr(code, "def test") ||
+                   strstr(code, "unittest.TestCase");
+    if ((!defines || is_test) && pattern_matches(&of_example, introduction))
+        return BLOCK_EXAMPLE;
+    return defines ? BLOCK_DEFINITION : BLOCK_CODE;
+}
+
+// The block after "Answer:". Unmarked, the longest of those with the best claim.
+static char *best_block(char **lines) {
+    PATTERN(mark, "(?i)" MARK);
+    char *best = NULL;
+    BlockKind best_kind = BLOCK_NONE;
+    bool is_marked = false;
+    const char *introduction = "";
+    for (char **line = lines; *line; line += *line != NULL) {
+        Fence fence;
+        is_marked |= pattern_matches(&mark, *line);
+        if (!opens_block(*line, &fence)) {
+            introduction = text_is_blank(*line) || strlen(*line) > 500 ? introduction : *line;
+            continue;
+        }
+        line++;
+        g_autofree char *code = take_block(&line, &fence);
+        BlockKind kind = kind_of(code, &fence, introduction);
+        kind = is_marked && kind ? BLOCK_MARKED : kind;
+        if (kind > best_kind || kind == BLOCK_MARKED ||
+            (kind && kind == best_kind && strlen(code) >= strlen(best))) {
+            g_free(best);
+            best = g_steal_pointer(&code);
+            best_kind = kind;
+        }
+        is_marked = false;
+        introduction = "";
+    }
+    return best;
+}
+
+static bool is_prose(const char *line) {
+    PATTERN(sentence, "^\\**\\p{Lu}[\\p{Ll}']*[,!]?(?: [^=;{}\\[\\]]{1,400})?[.:!]\\**\\r?$");
+    return pattern_matches(&sentence, line) && strchr(line, ' ');
+}
+
+// With no fence around it, code is what is left between the sentences. A lone closing fence ends
+// it, since a prompt may have opened the block.
+static char *unfenced(const char *text) {
+    PATTERN(before_mark, "(?ims)\\A.*?" MARK);
+    g_autofree char *marked = g_strdup(text);
+    pattern_replace(&before_mark, &marked, "");
+    g_auto(GStrv) lines = g_strsplit(marked, "\n", -1);
+    guint first = 0;
+    guint end = 0;
+    while (lines[end] && !g_str_has_prefix(lines[end], "```"))
+        end++;
+    while (first + 1 < end && (text_is_blank(lines[first]) || is_prose(lines[first])))
+        first++;
+    while (end > first + 1 && (!*lines[end - 1] || is_prose(lines[end - 1])))
+        end--;
+    GString *code = g_string_new(NULL);
+    for (guint i = first; i < end; i++)
+        g_string_append_printf(code, "%s\n", lines[i]);
+    return g_string_free(code, FALSE);
+}
+
+// The reply starts in the middle of a block: its only fence is bare, and code stands above it.
+static bool closes_open_block(const char *text) {
+    const char *fence = strstr(text, "```");
+    if (!fence || fence == text || fence[-1] != '\n' || g_ascii_isalpha(fence[3]) ||
+        strstr(fence + 3, "```"))
+        return false;
+    g_autofree char *above = g_strchomp(g_strndup(text, (gsize)(fence - text)));
+    const char *last_line = strrchr(above, '\n') ? strrchr(above, '\n') + 1 : above;
+    return *above && !is_prose(last_line) && !g_str_has_suffix(above, ":") &&
+           !g_str_has_suffix(above, ":**");
+}
+
+static char *code_in(const char *text) {
+    g_auto(GStrv) lines = g_strsplit(text, "\n", -1);
+    char *code = closes_open_block(text) ? NULL : best_block(lines);
+    return code ? code : unfenced(text);
+}
+
+char *code_answer_read(const char *reply) {
+    g_autofree char *exact = reply_spoken_exactly(reply);
+    g_autofree char *text = reply_spoken(reply);
+    char *code = code_in(text);
+    if (is_patch(code)) {
+        // The lines of a file with Windows line ends keep them; a reply that has no others does
+        // not.
+        PATTERN(bare_line_feed, "(?<!\\r)\\n");
+        if (!strchr(exact, '\r') || !pattern_matches(&bare_line_feed, exact))
+            return code;
+        g_free(code);
+        return code_in(exact);
+    }
+    size_t blank = strspn(code, " \t\n");
+    while (blank && code[blank - 1] != '\n')
+        blank--;
+    memmove(code, code + blank, strlen(code + blank) + 1);
+    return g_strchomp(code);
+}

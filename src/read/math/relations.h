@@ -1,0 +1,15 @@
+// Equations and inequalities as values, so that those with the same solutions are equal.
+#pragma once
+
+#include "read/math/value.h"
+
+// `variable` is NULL when something else is said to have the value, and `rounded` when none is
+// given.
+const Value *relation_assign(Arena *arena, const Scalar *variable, const Value *value,
+                             const Value *rounded);
+
+// `signs` has one symbol for each gap between the sides, and then 0.
+const Value *relation_chain(Arena *arena, const GPtrArray *sides, const gunichar *signs);
+
+// x < 1 or x > 3 is one region, and x = 1, y = 2 one point. Any other list is itself.
+const Value *relation_join(Arena *arena, const Value *list, const char *conjunction);

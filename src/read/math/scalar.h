@@ -1,0 +1,72 @@
+// A number, or an expression in variables. It is an exact rational for as long as it can be.
+// Otherwise it is a complex number of about 130 digits at each of several points, where every
+// variable takes a value that is seeded by its name.
+#pragma once
+
+#include "read/math/arena.h"
+
+#include <mpc.h>
+
+enum {
+    ALL_POINTS = 8,
+    SMALL_POINTS = 3, // the first ones, where every variable is between 0 and 1
+};
+
+typedef struct Scalar Scalar;
+struct Scalar {
+    bool is_exact;
+    mpq_t exact;
+    guint points; // 0 when exact, and 1 for any other constant
+    mpc_t at[ALL_POINTS];
+    const Scalar *variable; // the only one in it, if there is only one
+    const char *name;       // of a variable
+};
+
+// In the order of `function_names`.
+typedef enum {
+    FUNCTION_SIN,
+    FUNCTION_COS,
+    FUNCTION_TAN,
+    FUNCTION_CSC,
+    FUNCTION_SEC,
+    FUNCTION_COT,
+    FUNCTION_ARCSIN,
+    FUNCTION_ARCCOS,
+    FUNCTION_ARCTAN,
+    FUNCTION_SINH,
+    FUNCTION_COSH,
+    FUNCTION_EXP,
+    FUNCTION_LN,
+    FUNCTION_LOG,
+    FUNCTION_ABS,
+    FUNCTION_FLOOR,
+    FUNCTION_CEIL,
+    FUNCTION_FACTORIAL,
+    FUNCTION_SQRT,
+    FUNCTION_CBRT,
+    FUNCTION_FRAC,
+    FUNCTION_BINOM,
+} Function;
+
+const Scalar *scalar_numeral(Arena *arena, const char *plain);
+const Scalar *scalar_integer(Arena *arena, long value);
+// π, e, i or ∞.
+const Scalar *scalar_constant(Arena *arena, gunichar symbol);
+const Scalar *scalar_variable(Arena *arena, const char *name);
+
+// `sign` is one of + - * / ^.
+const Scalar *scalar_apply(Arena *arena, const Scalar *a, char sign, const Scalar *b);
+const Scalar *scalar_negate(Arena *arena, const Scalar *a);
+// A function up to FUNCTION_FACTORIAL. Both logarithms are the natural one.
+const Scalar *scalar_call(Arena *arena, Function function, const Scalar *a);
+
+// Its value at one point; NULL, with no fault, where it has none.
+const Scalar *scalar_at(Arena *arena, const Scalar *a, guint point);
+// NULL, with no fault, unless it has the same real or infinite value at every point.
+const Scalar *scalar_as_real(Arena *arena, const Scalar *a);
+bool scalar_is_infinite(const Scalar *a);
+// Of what scalar_as_real returned.
+int scalar_compare(const Scalar *a, const Scalar *b);
+
+// The same text for equal values.
+void scalar_append_key(GString *key, const Scalar *a);

@@ -1,0 +1,8 @@
+// The first stage of reading: what a reply says aloud. Every function returns new memory.
+#pragma once
+
+// The reply without its reasoning and control tokens, with Unix line ends.
+char *reply_spoken(const char *reply);
+
+// The same, with its line ends as they are.
+char *reply_spoken_exactly(const char *reply);
