@@ -3,8 +3,15 @@
 #include <math.h>
 #include <string.h>
 
-static int append(const char *bytes, size_t size, void *text) {
-    g_string_append_len(text, bytes, (gssize)size);
+// Jansson writes a few bytes at a time, for which GLib's general insertion is slow.
+static int append(const char *bytes, size_t size, void *payload) {
+    GString *text = payload;
+    if (text->len + size >= text->allocated_len) {
+        g_string_append_len(text, bytes, (gssize)size);
+        return 0;
+    }
+    memcpy(text->str + text->len, bytes, size);
+    text->str[text->len += size] = '\0';
     return 0;
 }
 

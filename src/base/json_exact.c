@@ -44,12 +44,24 @@ const char *json_marked_number(const json_t *value) {
     return text && g_str_has_prefix(text, MARK) ? text + strlen(MARK) : NULL;
 }
 
+static bool has_real(const json_t *value) {
+    const char *name;
+    json_t *member;
+    for (size_t i = 0; i < json_array_size(value); i++)
+        if (has_real(json_array_get(value, i)))
+            return true;
+    json_object_foreach((json_t *)value, name, member) {
+        if (has_real(member))
+            return true;
+    }
+    return json_is_real(value);
+}
+
 // Fifteen digits give back most decimals as they were written; the rest need more.
 char *json_to_shortest_text(const json_t *value, size_t flags) {
     for (int digits = 15;; digits++) {
         g_autofree char *text = json_to_text(value, flags | JSON_REAL_PRECISION(digits));
-        g_autoptr(json_t) again =
-            strpbrk(text, ".e") ? json_loads(text, JSON_DECODE_ANY, NULL) : NULL;
+        g_autoptr(json_t) again = has_real(value) ? json_loads(text, JSON_DECODE_ANY, NULL) : NULL;
         if (digits == 17 || !again || json_equal(value, again))
             return g_steal_pointer(&text);
     }

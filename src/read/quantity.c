@@ -157,7 +157,10 @@ static Phrase narrow(const Quantity *quantity, const Span *span, bool number_onl
     bool is_stated =
         is_marked || phrase.first == quantity->phrase.first || mention_follows_verb(phrase.first);
     phrase = result_of_working(phrase, is_stated && !number_only);
-    return formula_kind(phrase) != FORMULA_TEXT || is_notation(phrase) ? phrase : none;
+    return phrase.end == phrase.first + 1 || is_notation(phrase) ||
+                   formula_kind(phrase) != FORMULA_TEXT
+               ? phrase
+               : none;
 }
 
 Quantity *quantity_in_span(const Span *span, bool number_only) {

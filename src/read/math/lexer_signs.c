@@ -48,7 +48,7 @@ static void lex_numeral(Lexer *lexer) {
     const char *text = date
                            ? g_string_chunk_insert_len(lexer->tokens.texts, lexer->at, (gssize)date)
                            : g_string_chunk_insert(lexer->tokens.texts, plain->str);
-    lexer_emit(lexer, date ? TOKEN_UNKNOWN : TOKEN_NUMERAL, 0, length)->text = text;
+    lexer_emit(lexer, date ? TOKEN_UNKNOWN : TOKEN_NUMERAL, 0, MAX(length, 1))->text = text;
 }
 
 static void open_brace(Lexer *lexer, bool is_seen) {

@@ -122,6 +122,8 @@ static void scale_by_ten(mpq_t value, long exponent) {
 
 bool numeral_value(const char *plain, mpq_t value) {
     size_t whole = strspn(plain, DIGITS);
+    if (whole && !plain[whole])
+        return mpq_set_str(value, plain, 10) == 0;
     const char *decimals = plain + whole + (plain[whole] == '.');
     size_t places = strspn(decimals, DIGITS);
     const char *rest = decimals + places;
