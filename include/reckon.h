@@ -209,6 +209,8 @@ typedef struct {
     const char *name;
     const char *description;
     const char *strategy; /* its own */
+    int runs_answers;     /* as SQL or as Python */
+    int reads_files;      /* an input can name a file to open */
 } reckon_task_info;
 
 /* [any] Lent until the task is freed. */

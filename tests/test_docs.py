@@ -1,7 +1,9 @@
 """The manual's commands, files and links, against a scripted model."""
 
+import contextlib
 import re
 import shutil
+import sqlite3
 import subprocess
 import sys
 
@@ -36,6 +38,8 @@ def shell(reckon, serve, service):
     server = serve(model)
     shutil.copytree(ROOT / "examples", reckon.home / "examples")
     (reckon.home / "build").symlink_to(BUILD)
+    with contextlib.closing(sqlite3.connect(reckon.home / "shop.db")) as shop:
+        shop.execute("CREATE TABLE item (name, price)")
     reckon.write("long.txt", "The deed was signed by the mayor.\n")
     reckon.environment |= {
         "PATH": f"{BUILD}:{reckon.environment['PATH']}",

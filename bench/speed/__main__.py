@@ -5,12 +5,13 @@ import re
 import sys
 from pathlib import Path
 
-from bench.speed import builds, engine, in_process, searches, serving
+from bench.speed import builds, engine, in_process, sandbox, searches, serving
 from bench.speed.harness import Bench
 
 PARTS = {
     "searches": searches,
     "engine": engine,
+    "sandbox": sandbox,
     "serve": serving,
     "in-process": in_process,
     "builds": builds,

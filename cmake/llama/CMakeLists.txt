@@ -1,5 +1,5 @@
-# The parts of llama.cpp that Reckon links: libllama, ggml and the Jinja engine. scripts/setup
-# builds this and installs the component "reckon" as a prefix for LLAMA_PREFIX.
+# The parts of llama.cpp that Reckon links: libllama, ggml, the Jinja engine and the converter of
+# schemas. scripts/setup builds this and installs the component "reckon" as a prefix for LLAMA_PREFIX.
 cmake_minimum_required(VERSION 3.22)
 project(llama-for-reckon LANGUAGES C CXX)
 
@@ -23,10 +23,10 @@ set(LLAMA_OPENSSL OFF CACHE BOOL "")
 set(LLAMA_USE_PREBUILT_UI OFF CACHE BOOL "") # it would be downloaded
 add_subdirectory(${SOURCE} llama.cpp EXCLUDE_FROM_ALL)
 
-# Upstream has the engine only inside its large library of helpers for its own tools.
-file(GLOB jinja_sources ${SOURCE}/common/jinja/*.cpp)
+# Upstream has those two only inside its large library of helpers for its own tools.
+file(GLOB jinja_sources ${SOURCE}/common/jinja/*.cpp ${SOURCE}/common/json-schema*.cpp)
 add_library(llama-jinja STATIC ${jinja_sources} ${SOURCE}/common/json.cpp
-                               ${SOURCE}/common/unicode.cpp)
+                               ${SOURCE}/common/trie.cpp ${SOURCE}/common/unicode.cpp)
 target_include_directories(llama-jinja PRIVATE ${SOURCE}/common ${SOURCE}/vendor)
 target_compile_features(llama-jinja PRIVATE cxx_std_17)
 target_compile_options(llama-jinja PRIVATE -O1) # quicker to build, and a prompt takes microseconds
@@ -42,5 +42,6 @@ install(DIRECTORY ${built}/ DESTINATION lib COMPONENT reckon FILES_MATCHING PATT
 install(TARGETS llama-jinja DESTINATION lib COMPONENT reckon)
 install(DIRECTORY ${SOURCE}/include/ ${SOURCE}/ggml/include/ ${SOURCE}/common/jinja
         DESTINATION include COMPONENT reckon FILES_MATCHING PATTERN "*.h")
-install(FILES ${SOURCE}/common/json.h DESTINATION include/jinja COMPONENT reckon)
+install(FILES ${SOURCE}/common/json.h ${SOURCE}/common/json-schema.h
+              ${SOURCE}/common/json-schema-to-grammar.h DESTINATION include/jinja COMPONENT reckon)
 install(FILES ${SOURCE}/LICENSE DESTINATION share/llama.cpp COMPONENT reckon)

@@ -9,10 +9,13 @@ static reckon_code hand_over(reckon_task **task, Task *loaded, GError *fault,
         task_free(loaded);
         return report_error(fault, error);
     }
+    const Language *language = loaded->language;
     *task = g_new(reckon_task, 1);
-    **task = (reckon_task){loaded,
-                           {loaded->name, loaded->description, loaded->strategy->text},
-                           .tables = g_array_new(FALSE, FALSE, sizeof(reckon_task_table))};
+    **task = (reckon_task){
+        loaded,
+        {loaded->name, loaded->description, loaded->strategy->text, language != NULL,
+         language && language->path && !json_object_get(loaded->fixed, language->path)},
+        .tables = g_array_new(FALSE, FALSE, sizeof(reckon_task_table))};
     return RECKON_OK;
 }
 
@@ -50,7 +53,7 @@ reckon_code reckon_task_set_command(reckon_task *task, const char *command, reck
 
 reckon_code reckon_task_verify(const reckon_task *task, reckon_error **error) {
     GError *fault = NULL;
-    check_can_run(&task->task->check, &fault);
+    check_can_run(task->task, false, true, &fault);
     return report_error(fault, error);
 }
 

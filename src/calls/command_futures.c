@@ -45,6 +45,13 @@ static void enqueue(Future *future) {
         future->command->hidden[role] = model_key_variable(runtime->sources[role]->model);
     if (runtime->check_jobs)
         future->command->jobs = runtime->check_jobs;
+    if (future->command->confinement && runtime->lifts_sandbox) {
+        future->command->confinement = CONFINEMENT_LIFTED;
+        if (!atomic_exchange(&runtime->has_told_of_lifting, true))
+            scheduler_notify(
+                calls, NOTICE_OTHER,
+                "--no-sandbox: checks, and any code that a model writes, run unconfined");
+    }
     future->queued = (QueuedCommand){future->command, &calls->cancels_commands,
                                      &calls->last_command_turn, command_finished, future};
     future_set_under_way(future);

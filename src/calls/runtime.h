@@ -17,7 +17,8 @@ typedef struct {
     bool is_guest;  // the store, the budget and the commands are another's
     CommandQueue *commands;
     guint check_jobs; // in place of the tasks' own; 0 when not given
-    atomic_bool has_told_of_waiting;
+    bool lifts_sandbox;
+    atomic_bool has_told_of_waiting, has_told_of_lifting;
 
     atomic_uint landings[LANDING_COUNTERS]; // of requests, by a hash of their key
 

@@ -24,12 +24,15 @@ static void future_free(Future *future) {
     g_free(future);
 }
 
+bool scheduler_may_go_on(CallScheduler *calls, GError **error) {
+    return *calls->setup.interrupted ? fail(error, ERROR_CANCELLED, "interrupted")
+                                     : budget_has_time(&calls->guard, error);
+}
+
 // Ctrl-C and a deadline end what is under way. After any other stop, what is paid for finishes.
 static bool must_cancel(CallScheduler *calls) {
     GError *why = NULL;
-    if (*calls->setup.interrupted)
-        fail(&why, ERROR_CANCELLED, "interrupted");
-    else if (budget_has_time(&calls->guard, &why))
+    if (scheduler_may_go_on(calls, &why))
         return false;
     scheduler_stop(calls, why);
     return true;

@@ -91,6 +91,8 @@ Spending scheduler_spending(CallScheduler *calls);
 // Tells the user, at the next wait. Any thread may call it.
 void scheduler_notify(CallScheduler *calls, NoticeTopic topic, const char *text);
 gint64 scheduler_deadline(const CallScheduler *calls);
+// For long work on the solving thread: fails after Ctrl-C, or past the deadline.
+bool scheduler_may_go_on(CallScheduler *calls, GError **error);
 
 // Once drained: adds the keys that the run has read to `keys`, after putting back any whose entries
 // have been deleted since. Returns whether it has written anything.

@@ -146,6 +146,13 @@ const char *arguments_word(const Arguments *arguments, guint index) {
     return index < arguments->positional->len ? arguments->positional->pdata[index] : NULL;
 }
 
+bool arguments_have_option(const Arguments *arguments, const char *name) {
+    for (size_t i = 0; reckon_option_at(i); i++)
+        if (strcmp(reckon_option_at(i)->name, name) == 0)
+            return arguments->options_given >> i & 1;
+    return false;
+}
+
 const char *flag_value(const Flag *flag) {
     return flag->given ? flag->given->pdata[flag->given->len - 1] : NULL;
 }

@@ -33,6 +33,9 @@ void arguments_clear(Arguments *arguments);
 // The word at that position, or NULL.
 const char *arguments_word(const Arguments *arguments, guint index);
 
+// Whether one of the library's options was given.
+bool arguments_have_option(const Arguments *arguments, const char *name);
+
 // The last value given, or NULL.
 const char *flag_value(const Flag *flag);
 

@@ -56,6 +56,10 @@ static int serve(const Arguments *arguments) {
     ServerOptions options = {"127.0.0.1", PORT, key, 0, QUEUE, CLIENT_TIMEOUT, log_line};
     g_autoptr(GError) error = NULL;
     g_auto(Catalog) catalog = {0};
+    if (arguments_have_option(arguments, "no-sandbox"))
+        return print_error(
+            EXIT_USAGE,
+            "serve does not take --no-sandbox: its clients steer what the model writes");
     if (!read_flags(&options, flags, &error) || !server_check_address(&options, &error) ||
         !catalog_open(&catalog, arguments->options, flags[FLAG_MODEL].given, flags[FLAG_TASK].given,
                       &error) ||

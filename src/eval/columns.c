@@ -29,7 +29,7 @@ bool columns_init(Columns *columns, const Task *task, const GPtrArray *inputs, c
     *columns = (Columns){task, json_object(), label ? label : task->label};
     columns->guesses_label = !columns->label && !task_has_check(task) && !task->grade.argv;
     columns->label = wants_none ? NULL : columns->label;
-    columns->needs_label = columns->label && (label || !rules_can_grade);
+    columns->needs_label = columns->label && (label || !(rules_can_grade || task->language));
     for (guint i = 0; inputs && i < inputs->len; i++)
         if (!choose(columns, inputs->pdata[i], error))
             return false;

@@ -17,8 +17,8 @@ static void row_clear(Row *row) {
 
 Data *data_new(const char *name, const Columns *columns, const RowSelection *selection) {
     Data *data = g_new(Data, 1);
-    *data =
-        (Data){g_strdup(name), columns, *selection, .rows = g_array_new(FALSE, FALSE, sizeof(Row))};
+    *data = (Data){g_strdup(name), g_path_get_dirname(name), columns, *selection,
+                   .rows = g_array_new(FALSE, FALSE, sizeof(Row))};
     g_array_set_clear_func(data->rows, (GDestroyNotify)row_clear);
     return data;
 }
@@ -26,6 +26,7 @@ Data *data_new(const char *name, const Columns *columns, const RowSelection *sel
 void data_free(Data *data) {
     g_array_unref(data->rows);
     g_free(data->name);
+    g_free(data->folder);
     g_free(data);
 }
 
@@ -56,6 +57,15 @@ static void add_field(json_t *fields, const Task *task, const char *field, json_
     json_array_append(json_object_get(fields, field), cell);
 }
 
+static void resolve_path(const Data *data, json_t *fields) {
+    const Language *language = data->columns->task->language;
+    const char *path = language && language->path ? json_text_at(fields, language->path) : NULL;
+    g_autofree char *whole =
+        path && !g_path_is_absolute(path) ? g_build_filename(data->folder, path, NULL) : NULL;
+    if (whole)
+        json_object_set_new(fields, language->path, json_text_or_null(whole));
+}
+
 bool data_add_row(Data *data, const Layout *layout, const json_t *cells, guint line,
                   GError **error) {
     if (!row_selection_has(&data->selection, ++data->count))
@@ -64,8 +74,9 @@ bool data_add_row(Data *data, const Layout *layout, const json_t *cells, guint l
         return fail(error, ERROR_USAGE, "there are more rows than the limit of %d", LIMIT_TRIALS);
     g_autoptr(json_t) fields = json_object();
     for (guint i = 0; i < MIN(layout->width, json_array_size(cells)); i++)
-        if (layout->fields[i])
+        if (layout->fields[i] && !json_object_get(data->columns->task->fixed, layout->fields[i]))
             add_field(fields, data->columns->task, layout->fields[i], json_array_get(cells, i));
+    resolve_path(data, fields);
     g_autofree char *text = json_to_shortest_text(fields, 0);
     Row row = {data->count, line, g_strdup(text), cell_text(cells, layout->label),
                cell_text(cells, layout->id)};

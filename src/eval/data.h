@@ -14,6 +14,7 @@ typedef struct {
 
 typedef struct {
     char *name;
+    char *folder; // that a path in it is relative to
     const Columns *columns;
     RowSelection selection;
     guint count;       // of all rows, chosen or not

@@ -155,6 +155,9 @@ static json_t *wrapped_rows(json_t *object) {
 }
 
 bool data_add_object(Data *data, json_t *object, guint line, GError **error) {
+    const Language *language = data->columns->task->language;
+    if (language)
+        language->adapt_row(object, data->columns->label, data->folder);
     add_nested_columns(object, data->columns);
     g_auto(Record) record = {g_ptr_array_new(), json_array()};
     const char *name;

@@ -143,8 +143,9 @@ static const char *class_failure(const reckon_run *run, const json_t *correct) {
 
 json_t *study_row(const Study *study, Trial trial, const reckon_run *run) {
     static const char *const copied[] = {
-        "strategy", "seed",    "run",      "status",  "stop", "input",  "answer",
-        "usage",    "seconds", "thoughts", "visited", "hops", "volume", "first_wrong_step"};
+        "strategy", "seed",   "run",    "status",           "stop",
+        "input",    "answer", "usage",  "seconds",          "thoughts",
+        "visited",  "hops",   "volume", "first_wrong_step", "agreement"};
     const json_t *result = outcome_document(run->outcome);
     const json_t *correct = json_object_get(run->outcome->grade, "correct");
     bool any = run->outcome->any_correct;

@@ -140,6 +140,26 @@ static void append_comparisons(GString *text, const json_t *strategies) {
     }
 }
 
+static void append_agreement(GString *text, const json_t *strategies) {
+    g_autoptr(GString) cells =
+        g_string_new("STRATEGY\tSAMPLES THAT AGREE\tPROBLEMS\tACCURACY\t95% INTERVAL\n");
+    gsize header = cells->len;
+    for (size_t i = 0; i < json_array_size(strategies); i++) {
+        const json_t *levels = json_object_get(json_array_get(strategies, i), "by_agreement");
+        for (size_t j = 0; j < json_array_size(levels); j++) {
+            const json_t *level = json_array_get(levels, j);
+            append_name(cells, json_array_get(strategies, i));
+            g_string_append_printf(cells, "\t%s", json_text_at(level, "level"));
+            append_number(cells, number_at(level, "problems"), 0, "");
+            append_number(cells, 100 * number_at(level, "accuracy"), 1, "%");
+            append_interval(cells, level, 100, 1);
+            g_string_append_c(cells, '\n');
+        }
+    }
+    if (cells->len > header)
+        append_aligned(g_string_append_c(text, '\n'), cells->str);
+}
+
 static void append_failures(GString *text, const json_t *strategies) {
     const char *title = "\nFailures:\n";
     for (size_t i = 0; i < json_array_size(strategies); i++) {
@@ -180,6 +200,7 @@ char *summary_text(const json_t *summary) {
     json_object_foreach(json_object_get(json_array_get(strategies, 0), "metrics"), name, unused) {
         append_metric(text, strategies, name);
     }
+    append_agreement(text, strategies);
     append_comparisons(text, strategies);
     append_failures(text, strategies);
     return g_string_free(text, FALSE);

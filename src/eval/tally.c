@@ -71,7 +71,8 @@ Tally *tally_new(const Study *study, bool keeps_answers) {
     for (size_t i = 0; i < trials * tally->width; i++)
         tally->figures[i] = i % tally->width <= ANY_CORRECT ? 0 : NAN;
     for (guint i = 0; i < study->entrants->len; i++)
-        json_array_append_new(tally->counts, json_pack("{s{}s{}}", "failures", "first_wrong_step"));
+        json_array_append_new(tally->counts, json_pack("{s{}s{}s{}}", "failures",
+                                                       "first_wrong_step", "by_agreement"));
     return tally;
 }
 
@@ -101,6 +102,25 @@ static json_t *excerpt(const json_t *row, const char *key) {
     return json_text_or_null(cut);
 }
 
+// From the most agreement down.
+static const char *const agreement_levels[] = {"all", "most", "some", "one", NULL};
+
+static void count_agreement(json_t *levels, const json_t *row) {
+    gint64 votes = json_count_at(json_object_get(row, "agreement"), "votes");
+    gint64 samples = json_count_at(json_object_get(row, "agreement"), "of");
+    const char *name = agreement_levels[votes == 1            ? 3
+                                        : votes == samples    ? 0
+                                        : 2 * votes > samples ? 1
+                                                              : 2];
+    if (!votes)
+        return;
+    if (!json_object_get(levels, name))
+        json_object_set_new(levels, name, json_object());
+    count(json_object_get(levels, name), "problems");
+    count(json_object_get(levels, name),
+          json_is_true(json_object_get(row, "correct")) ? "correct" : NULL);
+}
+
 void tally_add(Tally *tally, guint trial, const json_t *row) {
     for (guint figure = 0; figure < tally->width; figure++) {
         bool is_usage = figure >= CALLS && figure < FIRST_METRIC;
@@ -115,6 +135,7 @@ void tally_add(Tally *tally, guint trial, const json_t *row) {
     g_autofree char *step_name = step ? text_from_number((double)step) : NULL;
     count(json_object_get(counts, "failures"), json_text_at(row, "failure"));
     count(json_object_get(counts, "first_wrong_step"), step_name);
+    count_agreement(json_object_get(counts, "by_agreement"), row);
     if (tally->answers)
         tally->answers[trial] =
             json_pack("[ooooO]", excerpt(row, "input"), excerpt(row, "label"),
@@ -254,6 +275,21 @@ static json_t *sorted_by_key(const json_t *object) {
     return json_loads(text, 0, NULL);
 }
 
+static json_t *agreement_to_json(const Study *study, const json_t *levels) {
+    json_t *list = json_array();
+    for (const char *const *name = agreement_levels; study->can_grade && *name; name++) {
+        double problems = (double)json_count_at(json_object_get(levels, *name), "problems");
+        double correct = (double)json_count_at(json_object_get(levels, *name), "correct");
+        if (problems > 0)
+            json_array_append_new(
+                list, json_pack("{ss si si sf so}", "level", *name, "problems", (int)problems,
+                                "correct", (int)correct, "accuracy", correct / problems, "ci95",
+                                interval_to_json(wilson_interval(
+                                    correct / problems, (guint)ceil(problems / study->repeats)))));
+    }
+    return list;
+}
+
 static json_t *entrant_to_json(const Tally *tally, guint index) {
     const Study *study = tally->study;
     const Entrant *entrant = &g_array_index(study->entrants, Entrant, index);
@@ -276,6 +312,8 @@ static json_t *entrant_to_json(const Tally *tally, guint index) {
                                            usage_to_json(tally, index, ran), "per_problem",
                                            means_to_json(tally, index)));
     json_object_update_new(json, sorted_by_key(counts));
+    json_object_set_new(json, "by_agreement",
+                        agreement_to_json(study, json_object_get(counts, "by_agreement")));
     return json;
 }
 

@@ -98,6 +98,10 @@ char *request_digest(const Request *request, const char *context) {
     for (char **stop = request->stop; stop && *stop; stop++)
         digest_field(checksum, *stop);
     digest_settings(checksum, &request->settings);
+    if (request->schema || request->fence) {
+        digest_field(checksum, "");
+        digest_field(checksum, request->schema ? request->schema : request->fence);
+    }
     return g_strdup(g_checksum_get_string(checksum));
 }
 

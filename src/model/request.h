@@ -52,6 +52,9 @@ typedef struct {
     guint lines;
     GStrv stop;  // optional: a sample ends before the first of these
     Watch watch; // optional
+    // Optional, and lent by the task.
+    const char *schema; // a JSON Schema, to hold the reply to where that can be done
+    const char *fence;  // a language: in-process, a reply ends with its first code block in that
     guint samples;
     guint max_tokens; // per sample
     double temperature;

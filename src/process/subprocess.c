@@ -3,7 +3,9 @@
 #include "base/error.h"
 #include "base/file.h"
 #include "base/limits.h"
+#include "process/sandbox.h"
 #include "process/supervisor.h"
+#include "process/watchdog.h"
 
 #include <errno.h>
 #include <poll.h>
@@ -13,7 +15,7 @@
 #include <sys/wait.h>
 #include <unistd.h>
 
-enum { STREAMS = 2, LIFELINE = STREAMS, LONGEST_NAP_MS = 20 };
+enum { STREAMS = 2, LIFELINE = STREAMS, LONGEST_NAP_MS = 10 };
 
 Subprocess *subprocess_new(char *const *argv, const char *folder, const char *input,
                            double timeout) {
@@ -55,12 +57,21 @@ static GStrv environment_without_keys(const Subprocess *command) {
     return environment;
 }
 
-static void start_supervisor(void *lifeline) {
-    supervisor_start(*(int *)lifeline);
+typedef struct {
+    int lifeline;
+    const Sandbox *sandbox; // may be NULL
+} Launch;
+
+static void start_supervisor(void *payload) {
+    const Launch *launch = payload;
+    supervisor_start(launch->lifeline);
+    if (launch->sandbox)
+        sandbox_enter(launch->sandbox);
 }
 
 // Standard input is a file, so a program that never reads it cannot block us or raise SIGPIPE.
-static bool spawn(const Subprocess *command, GPid *pid, struct pollfd *streams, GError **error) {
+static bool spawn(const Subprocess *command, const Sandbox *sandbox, GPid *pid,
+                  struct pollfd *streams, GError **error) {
     g_autoptr(FILE) input = tmpfile();
     if (!input || fprintf(input, "%s\n", command->input) < 0 || fseek(input, 0, SEEK_SET) != 0)
         return fail(error, ERROR_CHECK, "cannot write the check's input to a temporary file: %s",
@@ -68,12 +79,16 @@ static bool spawn(const Subprocess *command, GPid *pid, struct pollfd *streams, 
     int lifeline[2];
     if (socketpair(AF_UNIX, SOCK_STREAM | SOCK_CLOEXEC, 0, lifeline) != 0)
         return fail(error, ERROR_CHECK, "cannot run the check: %s", g_strerror(errno));
-    g_auto(GStrv) environment = environment_without_keys(command);
+    g_auto(GStrv) environment =
+        sandbox ? g_strdupv(sandbox->environment) : environment_without_keys(command);
     g_autoptr(GError) fault = NULL;
     bool is_running = g_spawn_async_with_pipes_and_fds(
-        command->folder, (const char *const *)command->argv, (const char *const *)environment,
-        G_SPAWN_SEARCH_PATH | G_SPAWN_DO_NOT_REAP_CHILD, start_supervisor, &lifeline[1],
-        fileno(input), -1, -1, NULL, NULL, 0, pid, NULL, &streams[0].fd, &streams[1].fd, &fault);
+        sandbox ? sandbox->scratch : command->folder,
+        (const char *const *)(sandbox ? sandbox->argv : command->argv),
+        (const char *const *)environment, G_SPAWN_SEARCH_PATH | G_SPAWN_DO_NOT_REAP_CHILD,
+        start_supervisor, &(Launch){lifeline[1], sandbox}, fileno(input), -1, -1,
+        sandbox ? &sandbox->filter : NULL, &(int){SANDBOX_FILTER}, sandbox && sandbox->filter >= 0,
+        pid, NULL, &streams[0].fd, &streams[1].fd, &fault);
     close(lifeline[1]);
     streams[LIFELINE].fd = lifeline[0];
     if (!is_running)
@@ -126,18 +141,35 @@ static char *take_text(GString *bytes) {
     return text;
 }
 
+// Until the program ends, is cancelled or runs out of time. Returns any other limit that it passed.
+static char *watch(const Subprocess *command, const Sandbox *sandbox, GPid supervisor,
+                   struct pollfd *streams, GString **texts, const atomic_bool *cancelled) {
+    gint64 now = g_get_monotonic_time();
+    gint64 deadline = now + (gint64)(command->timeout * G_USEC_PER_SEC);
+    char *complaint = NULL;
+    for (gint64 looked = now;
+         !streams[LIFELINE].revents && !*cancelled && now < deadline && !complaint;) {
+        collect(streams, texts, LONGEST_NAP_MS);
+        now = g_get_monotonic_time();
+        if (command->confinement != CONFINEMENT_ON || now - looked < LONGEST_NAP_MS * 1000)
+            continue;
+        complaint = watchdog_complaint(supervisor, sandbox->scratch);
+        looked = g_get_monotonic_time();
+    }
+    return complaint;
+}
+
 SubprocessResult *subprocess_run(const Subprocess *command, const atomic_bool *cancelled,
                                  GError **error) {
     GPid supervisor = 0;
     struct pollfd streams[] = {
         {.events = POLLIN}, {.events = POLLIN}, [LIFELINE] = {.events = POLLIN}};
-    if (!spawn(command, &supervisor, streams, error))
+    g_autoptr(Sandbox) sandbox = command->confinement ? sandbox_new(command, error) : NULL;
+    if ((command->confinement && !sandbox) || !spawn(command, sandbox, &supervisor, streams, error))
         return NULL;
     GString *texts[STREAMS] = {g_string_new(NULL), g_string_new(NULL)};
-    gint64 deadline = g_get_monotonic_time() + (gint64)(command->timeout * G_USEC_PER_SEC);
-    while (!streams[LIFELINE].revents && !*cancelled && g_get_monotonic_time() < deadline)
-        collect(streams, texts, LONGEST_NAP_MS);
-    bool exited = streams[LIFELINE].revents;
+    g_autofree char *complaint = watch(command, sandbox, supervisor, streams, texts, cancelled);
+    bool exited = streams[LIFELINE].revents || complaint;
     int status = 0;
     bool has_status = finish(supervisor, streams[LIFELINE].fd, &status);
     enum { BLOCKS_IN_A_PIPE = 64 };
@@ -146,6 +178,10 @@ SubprocessResult *subprocess_run(const Subprocess *command, const atomic_bool *c
     for (size_t i = 0; i < G_N_ELEMENTS(streams); i++)
         if (streams[i].fd >= 0)
             close(streams[i].fd);
+    if (complaint) {
+        g_string_assign(texts[0], complaint);
+        status = W_EXITCODE(1, 0);
+    }
     SubprocessResult *result = g_new(SubprocessResult, 1);
     *result =
         (SubprocessResult){.status = WIFEXITED(status) ? WEXITSTATUS(status) : -WTERMSIG(status),

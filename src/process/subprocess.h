@@ -5,6 +5,12 @@
 #include <stdatomic.h>
 #include <stdbool.h>
 
+typedef enum {
+    CONFINEMENT_NONE,
+    CONFINEMENT_ON,
+    CONFINEMENT_LIFTED, // it keeps its scratch folder and its bare environment
+} Confinement;
+
 typedef struct {
     GStrv argv;
     char *folder;
@@ -14,6 +20,11 @@ typedef struct {
     char *purpose; // tells it from the same argv in another task, wherever the task's folder is
     guint jobs;    // how many may run at once in its folder; 0 when the user has not said
     const char *hidden[2]; // variables to leave out of its environment, borrowed; or NULL
+    Confinement confinement;
+    // The rest is borrowed, and only for a command that is confined.
+    const char *program; // to run in place of argv[0]; or NULL
+    bool lends_folder;
+    char **readable; // further paths; or NULL
 } Subprocess;
 
 typedef struct {

@@ -47,7 +47,8 @@ static json_t *find_json(const char *text, const char *openers, bool last) {
     for (const char *at = strpbrk(text, openers); at && (last || is_weak);
          at = strpbrk(at, openers)) {
         json_error_t outcome;
-        json_t *value = json_loadb(at, (size_t)(end - at), JSON_DISABLE_EOF_CHECK, &outcome);
+        json_t *value =
+            json_loadb(at, (size_t)(end - at), JSON_DISABLE_EOF_CHECK | JSON_ALLOW_NUL, &outcome);
         bool is_aside = value && (is_reference(text, at) ||
                                   (json_is_object(found) && json_array_size(value) == 1 &&
                                    json_is_integer(json_array_get(value, 0))));
@@ -78,11 +79,12 @@ static bool is_quoted(const Span *span, const char *text) {
 
 char *json_answer_read(const Span *span, const char *text) {
     g_autofree char *whole = json_mark_numbers(text, false);
-    g_autoptr(json_t) value = json_loads(whole, JSON_DECODE_ANY, NULL);
+    g_autoptr(json_t) value = json_loads(whole, JSON_DECODE_ANY | JSON_ALLOW_NUL, NULL);
     g_autofree char *marked = value || span->kind < SPAN_LABELLED || is_quoted(span, text)
                                   ? NULL
                                   : g_strstrip(json_mark_numbers(span->text, false));
-    if (marked && !(value = json_loadb(marked, strcspn(marked, "\n"), JSON_DECODE_ANY, NULL)))
+    if (marked && !(value = json_loadb(marked, strcspn(marked, "\n"),
+                                       JSON_DECODE_ANY | JSON_ALLOW_NUL, NULL)))
         value = find_json(marked, "{[", false);
     if (!value)
         value = find_json(whole, "{[", true);
@@ -184,7 +186,7 @@ static json_t *with_whole_numbers(json_t *value) {
 
 char *json_answer_key(const char *answer) {
     g_autofree char *marked = json_mark_numbers(answer, false);
-    g_autoptr(json_t) value = json_loads(marked, JSON_DECODE_ANY, NULL);
+    g_autoptr(json_t) value = json_loads(marked, JSON_DECODE_ANY | JSON_ALLOW_NUL, NULL);
     g_autoptr(json_t) plain = value ? with_whole_numbers(value) : NULL;
     return plain ? json_to_exact_text(plain, JSON_SORT_KEYS) : g_strdup(answer);
 }

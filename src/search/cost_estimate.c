@@ -3,6 +3,11 @@
 CostEstimate estimate_cost(const Problem *problem, const Spec *spec) {
     CostEstimate estimate = {problem, spec, g_string_new(NULL)};
     spec->strategy->estimate(&estimate);
+    if (problem->task->schema) {
+        estimate_say(&estimate,
+                     "ask again, held to the schema, for each answer that does not fit it");
+        estimate_count(&estimate, estimate.most.samples, 1);
+    }
     if (problem->task->ratings) {
         estimate_say(&estimate, "have the judge rate the answer");
         estimate_count(&estimate, 1, spec_count(spec, &votes_key));

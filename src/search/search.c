@@ -198,7 +198,7 @@ static Thought *read_step(const char *text, Thought *parent) {
     return thought;
 }
 
-GPtrArray *search_read_samples(Search *search, Ask *ask, ThoughtKind kind, Thought *parent) {
+static GPtrArray *read_as_they_are(Search *search, Ask *ask, ThoughtKind kind, Thought *parent) {
     const Reply *reply = search_wait(search, ask);
     GPtrArray *usable = g_ptr_array_new();
     for (guint i = 0; i < reply->count; i++) {
@@ -209,6 +209,49 @@ GPtrArray *search_read_samples(Search *search, Ask *ask, ThoughtKind kind, Thoug
                                           : read_step(sample->text, parent);
         if (thought && search_add(search, thought, ask, i)->status == THOUGHT_KEPT)
             g_ptr_array_add(usable, thought);
+    }
+    return usable;
+}
+
+// Asks for the same answer in the schema's form, unless it has that. Else NULL.
+static Ask *ask_to_conform(Search *search, Thought *draft) {
+    const Schema *schema = search->task->schema;
+    if (draft->status != THOUGHT_KEPT && (draft->status != THOUGHT_UNREADABLE || !*draft->text))
+        return NULL;
+    g_autofree char *misfit =
+        draft->answer ? schema_misfit(schema, draft->answer) : g_strdup("it holds no JSON");
+    if (!misfit)
+        return NULL;
+    PromptId prompt = task_prompt(search->task, "conform");
+    Request *request = search_request(search, search->problem, prompt,
+                                      &(Bindings){.draft = draft->text, .feedback = misfit}, 1);
+    request->schema = schema->text;
+    return search_ask(search, AS_GENERATOR, prompt, request, "");
+}
+
+// Holding all of a reply to a schema costs accuracy, so the model reasons freely first.
+GPtrArray *search_read_samples(Search *search, Ask *ask, ThoughtKind kind, Thought *parent) {
+    guint first = search->graph->thoughts->len;
+    GPtrArray *usable = read_as_they_are(search, ask, kind, parent);
+    if (kind != KIND_ANSWER || !search->task->schema)
+        return usable;
+    g_autoptr(GPtrArray) asks = g_ptr_array_new_with_free_func((GDestroyNotify)ask_free);
+    for (guint id = first; id < search->graph->thoughts->len; id++)
+        g_ptr_array_add(asks, ask_to_conform(search, search->graph->thoughts->pdata[id]));
+    g_ptr_array_set_size(usable, 0);
+    for (guint i = 0; i < asks->len; i++) {
+        Thought *draft = search->graph->thoughts->pdata[first + i];
+        g_autoptr(GPtrArray) conformed =
+            asks->pdata[i] ? read_as_they_are(search, asks->pdata[i], kind, draft) : NULL;
+        if (conformed && conformed->len) {
+            g_clear_pointer(&draft->answer, g_free);
+            g_clear_pointer(&draft->reason, g_free);
+            draft->kind = KIND_STEP;
+            draft->status = THOUGHT_KEPT;
+            g_ptr_array_add(usable, conformed->pdata[0]);
+        } else if (draft->status == THOUGHT_KEPT) {
+            g_ptr_array_add(usable, draft);
+        }
     }
     return usable;
 }

@@ -29,7 +29,15 @@ static const reckon_task *find_task(const Catalog *catalog, const char *name) {
 static bool add_task(Catalog *catalog, const char *source, guint built_in, GError **error) {
     g_autoptr(reckon_task) task = NULL;
     reckon_error *failure = NULL;
-    if (reckon_task_load(&task, source, &failure) || reckon_task_verify(task, &failure))
+    if (reckon_task_load(&task, source, &failure))
+        return take_failure(failure, error);
+    if (reckon_task_describe(task)->runs_answers && !built_in) // only its operator can offer that
+        return true;
+    if (reckon_task_describe(task)->reads_files)
+        return fail(error, ERROR_USAGE,
+                    "%s: a client may name no path, so a served task needs fixed: {database: PATH}",
+                    source);
+    if (reckon_task_verify(task, &failure))
         return take_failure(failure, error);
     const char *name = reckon_task_describe(task)->name;
     guint index = 0;

@@ -66,6 +66,7 @@ reckon_engine *engine_open(const reckon_options *given, const reckon_engine *hos
     runtime_init(runtime, &command_caps, host ? &host->runtime : NULL);
 
     runtime->replay = options_switch(options, OPTION_REPLAY);
+    runtime->lifts_sandbox = options_switch(options, OPTION_NO_SANDBOX);
     runtime->check_jobs = (guint)options_number(options, OPTION_CHECK_JOBS, 0);
     engine->own_model = given ? own_model_ref(given->own_model) : NULL;
     g_autofree char *path = config_store_path(&config);

@@ -119,6 +119,38 @@ static GPtrArray *copy_texts(const json_t *list) {
     return texts;
 }
 
+static void note_cells(GPtrArray *notes, const json_t *cells) {
+    GString *line = g_string_new(NULL);
+    for (size_t i = 0; i < json_array_size(cells); i++) {
+        const json_t *cell = json_array_get(cells, i);
+        g_string_append(line, i ? " | " : "");
+        if (json_is_string(cell))
+            json_append_string(line, cell);
+        else
+            json_append_to(line, cell, JSON_RESULT_PRECISION);
+    }
+    g_ptr_array_add(notes, g_string_free(line, FALSE));
+}
+
+static void note_agreement_and_rows(Outcome *outcome) {
+    enum { ROWS_NOTED = 10 };
+    const json_t *agreement = json_object_get(outcome->search->details, "agreement");
+    const json_t *table = outcome->check ? outcome->check->table : NULL;
+    if (agreement)
+        g_ptr_array_add(outcome->notes, g_strdup_printf("%" G_GINT64_FORMAT " of %" G_GINT64_FORMAT
+                                                        " samples agree",
+                                                        json_count_at(agreement, "votes"),
+                                                        json_count_at(agreement, "of")));
+    if (!table)
+        return;
+    gint64 count = json_count_at(table, "row_count");
+    note_cells(outcome->notes, json_object_get(table, "columns"));
+    for (gint64 i = 0; i < MIN(count, ROWS_NOTED); i++)
+        note_cells(outcome->notes, json_array_get(json_object_get(table, "rows"), (size_t)i));
+    g_ptr_array_add(outcome->notes,
+                    g_strdup_printf("(%" G_GINT64_FORMAT " row%s)", count, text_plural(count)));
+}
+
 Outcome *outcome_new(const Search *search, const RunFacts *facts) {
     const Thought *answer = answer_best(search);
     const Check *check = answer_check(search, answer);
@@ -150,6 +182,7 @@ Outcome *outcome_new(const Search *search, const RunFacts *facts) {
     set_verdict(&outcome->result, search, check);
     outcome_fail(outcome, search_error(search) ? g_error_copy(search_error(search)) : NULL);
     count_and_warn(outcome);
+    note_agreement_and_rows(outcome);
     return outcome;
 }
 

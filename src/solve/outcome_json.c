@@ -66,6 +66,7 @@ const json_t *outcome_document(Outcome *outcome) {
         {"feedback", json_text_or_null(result->feedback)},
         {"score", json_number_or_null(result->score)},
         {"key", json_text_or_null(result->key)},
+        {"agreement", json_null()}, // until a vote sets it
         {"error", json_text_or_null(outcome->error ? outcome->error->message : NULL)},
         {"usage", spending_to_json(&outcome->facts)},
         {"thoughts", json_integer(result->thoughts)},
@@ -86,6 +87,8 @@ const json_t *outcome_document(Outcome *outcome) {
     for (size_t i = 0; i < G_N_ELEMENTS(members); i++)
         json_object_set_new(document, members[i].key, members[i].value);
     json_object_update(document, search->details);
+    if (outcome->check && outcome->check->table)
+        json_object_update(document, outcome->check->table);
     if (outcome->grade)
         add_grade(document, outcome);
     return outcome->document = document;

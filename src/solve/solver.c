@@ -158,8 +158,7 @@ bool solver_check_means(const reckon_run *run, bool will_grade, GError **error) 
         return fail(
             error, ERROR_USAGE,
             "this strategy has a person score thoughts, and there is no terminal to ask on, nor a reckon_person");
-    return runtime->replay || (check_can_run(&task->check, error) &&
-                               (!will_grade || check_can_run(&task->grade, error)));
+    return runtime->replay || check_can_run(task, will_grade, !runtime->lifts_sandbox, error);
 }
 
 static bool prepare(reckon_run *run, CostEstimate *estimate, GError **error) {

@@ -9,6 +9,7 @@
     EACH(cot)            \
     EACH(cot_sc)         \
     EACH(best_of_n)      \
+    EACH(consensus)      \
     EACH(refine)         \
     EACH(least_to_most)  \
     EACH(tot_bfs)        \

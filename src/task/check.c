@@ -3,7 +3,9 @@
 #include "base/error.h"
 #include "base/file.h"
 #include "base/json_exact.h"
+#include "base/processors.h"
 #include "base/text.h"
+#include "process/sandbox.h"
 
 #include <math.h>
 #include <string.h>
@@ -28,14 +30,17 @@ static void start_command(Check *check, CallScheduler *calls, const Problem *pro
     Subprocess *command = subprocess_new(wanted->argv, wanted->folder, line, task->check_timeout);
     command->question = question;
     command->purpose = g_strjoin(" ", task->name, task->description, NULL);
-    command->jobs = task->check_jobs;
+    command->jobs = task->check_jobs || !task->is_sandboxed ? task->check_jobs : processor_count();
+    command->confinement = task->is_sandboxed ? CONFINEMENT_ON : CONFINEMENT_NONE;
+    command->lends_folder = true;
+    command->readable = task->readable;
     check->outcome = CHECK_UNFINISHED;
     check->command = wanted;
     check->running = scheduler_command(calls, command);
 }
 
-Check *check_start(CallScheduler *calls, const Problem *problem, const char *answer,
-                   char *const *parts) {
+static Check *start(CallScheduler *calls, const Problem *problem, const char *answer,
+                    char *const *parts, const char *probes) {
     static const CheckOutcome outcomes[] = {CHECK_FAILED, CHECK_ABSENT,
                                             CHECK_PASSED}; // by RulingKind
     const Task *task = problem->task;
@@ -47,7 +52,14 @@ Check *check_start(CallScheduler *calls, const Problem *problem, const char *ans
         *check = (Check){
             .outcome = outcomes[ruling.kind], .score = ruling.score, .feedback = ruling.fault};
     }
-    if (task->checker.passes && check->outcome != CHECK_FAILED)
+    if (task->schema && check->outcome != CHECK_FAILED &&
+        (check->feedback = schema_misfit(task->schema, answer)))
+        check->outcome = CHECK_FAILED;
+    // Only one command can run for an answer, and the user's own comes first.
+    bool has_own = task->check.argv || task->checker.passes;
+    if (task->language && !(task->language->is_sandboxed && has_own))
+        task->language->check(check, calls, problem, answer, probes);
+    if (task->checker.passes && check->outcome != CHECK_FAILED && !check->broken)
         check->outcome = task->checker.passes(task->checker.self, problem->text, answer,
                                               &check->score, &check->feedback, &check->broken)
                              ? CHECK_PASSED
@@ -60,12 +72,25 @@ Check *check_start(CallScheduler *calls, const Problem *problem, const char *ans
     return check;
 }
 
+Check *check_start(CallScheduler *calls, const Problem *problem, const char *answer,
+                   char *const *parts) {
+    return start(calls, problem, answer, parts, NULL);
+}
+
+Check *check_start_probing(CallScheduler *calls, const Problem *problem, const char *answer,
+                           const char *probes) {
+    return start(calls, problem, answer, NULL, probes);
+}
+
 Check *check_start_grade(CallScheduler *calls, const Problem *problem, const char *answer,
                          const char *label) {
     Check *check = check_new();
-    start_command(check, calls, problem, &problem->task->grade,
-                  json_pack("{sOssso}", "input", problem_as_json(problem), "answer", answer,
-                            "label", json_text_or_null(label)));
+    if (!problem->task->grade.argv)
+        problem->task->language->grade(check, calls, problem, answer, label);
+    else
+        start_command(check, calls, problem, &problem->task->grade,
+                      json_pack("{sOssso}", "input", problem_as_json(problem), "answer", answer,
+                                "label", json_text_or_null(label)));
     return check;
 }
 
@@ -88,7 +113,10 @@ static void read_output(Check *check, const SubprocessResult *result) {
         *start = '\0';
     if (json_is_number(json_object_get(report, "score")))
         check->score = json_number_value(json_object_get(report, "score"));
-    check->key = g_strdup(json_text_at(report, "key"));
+    if (json_text_at(report, "key")) {
+        g_free(check->key);
+        check->key = g_strdup(json_text_at(report, "key"));
+    }
     const char *said = json_text_at(report, "feedback");
     g_autofree char *feedback = g_strjoin(
         "\n", said ? said : output, check->command->any_exit_fails ? check->errors : NULL, NULL);
@@ -127,7 +155,9 @@ bool check_wait(Check *check, CallScheduler *calls, const Task *task, GError **e
     if (!result->timed_out && result->status != 0 && result->status != 1 &&
         !check->command->any_exit_fails)
         return fail_broken(check, result, error);
-    check->outcome = result->timed_out || result->status ? CHECK_FAILED : CHECK_PASSED;
+    check->outcome = result->timed_out || result->status ? CHECK_FAILED
+                     : check->proves_nothing             ? CHECK_ABSENT
+                                                         : CHECK_PASSED;
     check->errors = text_is_blank(result->errors) ? NULL : text_trimmed(result->errors);
     if (result->timed_out)
         check->feedback = g_strdup_printf("the check timed out after %g s", task->check_timeout);
@@ -146,7 +176,7 @@ static bool has_windows_shebang(const char *path) {
            g_str_has_suffix(line, "\r\n");
 }
 
-bool check_can_run(const TaskCommand *command, GError **error) {
+static bool command_can_run(const TaskCommand *command, GError **error) {
     if (!command->argv)
         return true;
     const char *program = command->argv[0];
@@ -161,6 +191,16 @@ bool check_can_run(const TaskCommand *command, GError **error) {
                 program);
 }
 
+bool check_can_run(const Task *task, bool will_grade, bool needs_sandbox, GError **error) {
+    const Language *language = task->language;
+    bool is_confined = (language && language->is_sandboxed) ||
+                       (task->is_sandboxed && (task->check.argv || task->grade.argv));
+    return command_can_run(&task->check, error) &&
+           (!will_grade || command_can_run(&task->grade, error)) &&
+           (!language || !language->can_run || language->can_run(error)) &&
+           (!is_confined || !needs_sandbox || sandbox_check(error));
+}
+
 CheckOutcome check_rank(const Check *check) {
     return check->outcome == CHECK_ABSENT && !isnan(check->score) ? CHECK_FAILED : check->outcome;
 }
@@ -171,6 +211,7 @@ void check_free(Check *check) {
     g_free(check->feedback);
     g_free(check->key);
     g_free(check->errors);
+    json_decref(check->table);
     g_clear_error(&check->broken);
     g_free(check);
 }

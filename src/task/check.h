@@ -12,7 +12,7 @@ typedef enum {
     CHECK_PASSED,
 } CheckOutcome;
 
-typedef struct {
+struct Check {
     const TaskCommand *command;
     Future *running; // NULL once the rest is known
     CheckOutcome outcome;
@@ -20,23 +20,29 @@ typedef struct {
     char *feedback;
     char *key;             // stands for what the answer did, if the command says
     bool may_have_crashed; // it failed, and wrote only to standard error
-    GError *broken;        // why a program's checker could not tell
+    GError *broken;        // why a checker in this process could not tell
     char *errors;          // the command's standard error, if it wrote any
-} Check;
+    bool proves_nothing;   // by passing
+    json_t *table;         // of a query: {"columns", "rows", "row_count"}, with only its first rows
+};
 
 // `parts` are the answers that this one was merged from, or NULL.
 Check *check_start(CallScheduler *calls, const Problem *problem, const char *answer,
                    char *const *parts);
 
-// The same for the task's `grade` command, which is also told the label.
+// The same, with a key for what the answer does on further inputs.
+Check *check_start_probing(CallScheduler *calls, const Problem *problem, const char *answer,
+                           const char *probes);
+
+// Runs the task's `grade` command, or else its language's, with the label.
 Check *check_start_grade(CallScheduler *calls, const Problem *problem, const char *answer,
                          const char *label);
 
 // Waits for the outcome. False, with the error, when the run must stop.
 bool check_wait(Check *check, CallScheduler *calls, const Task *task, GError **error);
 
-// Fails when the check command's program is not there, so that no call is paid for in vain.
-bool check_can_run(const TaskCommand *command, GError **error);
+// Fails when a program or the sandbox is missing, so that no call is paid for in vain.
+bool check_can_run(const Task *task, bool will_grade, bool needs_sandbox, GError **error);
 
 // Its outcome for ranking. Where a check can only find faults, and gives a score, the score alone
 // decides: an answer that says nothing has no fault either.

@@ -17,6 +17,9 @@ static json_t *grade_by_rules(const Problem *problem, const char *answer, const 
 bool grade_accepts(const Problem *problem, const Label *label, GError **error) {
     if (!label->text || problem->task->grade.argv)
         return true;
+    const Language *language = problem->task->language;
+    if (language)
+        return !language->check_label || language->check_label(problem, label->text, error);
     GError *fault = NULL;
     g_autoptr(json_t) grade = grade_by_rules(problem, NULL, label->text, &fault);
     if (fault)
@@ -28,7 +31,7 @@ bool grade_accepts(const Problem *problem, const Label *label, GError **error) {
 Grading grade_start(CallScheduler *calls, const Problem *problem, const char *answer,
                     const char *reply, const Label *label, const Check *known) {
     const Task *task = problem->task;
-    if (task->grade.argv)
+    if (task->grade.argv || (task->language && label->text))
         return answer ? (Grading){NULL, check_start_grade(calls, problem, answer, label->text)}
                       : (Grading){verdict(false)};
     json_t *grade = grade_by_rules(problem, answer, label->text, NULL);

@@ -130,6 +130,8 @@ bool problem_set(Problem *problem, const char *field, const char *text, GError *
         g_auto(GStrv) names = task_field_names(task);
         return fail_unknown(error, "input field", field, (const char *const *)names);
     }
+    if (json_object_get(task->fixed, name) && !problem->takes_fixed)
+        return fail(error, ERROR_USAGE, "task %s sets the field '%s' itself", task->name, name);
     g_autoptr(GString) value = g_string_sized_new(strlen(text));
     for (const char *at = text + strspn(text, "\r\n"); *at; at++)
         if (at[0] != '\r' || at[1] != '\n')
@@ -200,18 +202,36 @@ static const char *find_options(Problem *problem) {
     return NULL;
 }
 
-static void show_options(Problem *problem) {
-    const char *field = find_options(problem);
-    g_clear_pointer(&problem->shown, json_decref);
-    if (!field)
-        return;
-    g_autofree char *lettered = choice_options_lettered(&problem->options);
+// `text` is shown in place of the field, on lines of its own.
+static void show_instead(Problem *problem, const char *field, const char *text) {
+    json_decref(problem->shown);
     problem->shown = json_copy(problem->fields);
-    json_object_set_new(problem->shown, field, json_string(lettered));
+    json_object_set_new(problem->shown, field, json_text_or_null(text));
     g_free(problem->text);
     problem->text = json_object_size(problem->shown) == 1
-                        ? g_strdup(lettered)
+                        ? g_strdup(text)
                         : list_fields(problem->task, problem->shown, field);
+}
+
+static bool show_fields(Problem *problem, GError **error) {
+    const Language *language = problem->task->language;
+    const char *field = problem->task->reader.type == ANSWER_CHOICE ? find_options(problem) : NULL;
+    g_autofree char *text = field ? choice_options_lettered(&problem->options) : NULL;
+    if (!field && language && (field = language->path)) {
+        const char *path = json_text_at(problem->fields, field);
+        if (!(text = language->describe_file(path ? path : "", error)))
+            return false;
+    }
+    if (field)
+        show_instead(problem, field, text);
+    return true;
+}
+
+static bool add_fixed(Problem *problem, GError **error) {
+    problem->takes_fixed = true;
+    bool is_added = problem->text || problem_set_object(problem, problem->task->fixed, error);
+    problem->takes_fixed = false;
+    return is_added;
 }
 
 static void spell_out(Problem *problem) {
@@ -224,7 +244,7 @@ static void spell_out(Problem *problem) {
 bool problem_finish(Problem *problem, GError **error) {
     const Task *task = problem->task;
     const Rules *rules = task->rules;
-    if (task->repeated && !join_items(problem, error))
+    if (!add_fixed(problem, error) || (task->repeated && !join_items(problem, error)))
         return false;
     for (char **field = task->fields; *field; field++) {
         const char *value = json_text_at(problem->fields, *field);
@@ -237,8 +257,8 @@ bool problem_finish(Problem *problem, GError **error) {
     if (rules && rules->extras.tidy && !rules->extras.tidy(&facts, error))
         return false;
     spell_out(problem);
-    if (task->reader.type == ANSWER_CHOICE)
-        show_options(problem);
+    if (!show_fields(problem, error))
+        return false;
     g_clear_pointer(&problem->start, g_free);
     if (rules && task_has_steps(task))
         problem->start =
@@ -269,6 +289,8 @@ bool problem_has_exact_check(const Problem *problem) {
     Case facts = problem_case(problem);
     bool rules_cannot =
         facts.rules && facts.rules->extras.lacks_proof && facts.rules->extras.lacks_proof(&facts);
+    rules_cannot |= task->language && (!task->language->proof ||
+                                       !json_object_get(problem->fields, task->language->proof));
     return task_has_exact_check(task) &&
            (!rules_cannot || task->check.argv || task->checker.passes);
 }

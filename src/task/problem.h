@@ -4,17 +4,18 @@
 #include "base/json.h"
 #include "task/task.h"
 
-typedef struct {
+struct Problem {
     const Task *task;
-    json_t *fields;        // name to text
-    json_t *typed;         // those that were given as JSON other than a string, as they were given
-    json_t *shown;         // the fields with their options lettered, or NULL; set by problem_finish
+    json_t *fields; // name to text
+    json_t *typed;  // those that were given as JSON other than a string, as they were given
+    json_t *shown;  // the fields as the model sees them, if they differ; set by problem_finish
     ChoiceOptions options; // likewise
     char *text;            // what {{input}} stands for; set by problem_finish
     char *start;           // the rules' first state; likewise
+    bool takes_fixed;      // while the task's own fields are being set
     GPtrArray *items;      // the texts of the repeated field
     GArray *item_ends;     // gsize: where each ends in that field's text
-} Problem;
+};
 
 Problem *problem_new(const Task *task);
 void problem_free(Problem *problem);

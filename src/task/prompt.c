@@ -214,6 +214,8 @@ Request *prompt_request(const Problem *problem, PromptId id, const Bindings *bin
     request->max_tokens = (guint)MIN(limit, LIMIT_REPLY_TOKENS);
     request->temperature = task->temperature;
     request->stop = prompt->stop ? yaml_to_strv(prompt->stop, "", NULL) : NULL;
+    if (task->language && (id == PROMPT_ANSWER || id == PROMPT_REASON || id == PROMPT_REFINE))
+        request->fence = task->language->name;
     add_system(request, prompt, &scope);
     for (guint i = 0; prompt->shots && i < prompt->shots->items->len; i++)
         add_shot(request, prompt, &(Variables){problem, bindings, yaml_item(prompt->shots, i)});

@@ -4,12 +4,14 @@
 #include "base/text.h"
 
 bool task_has_check(const Task *task) {
-    return (task->rules && task->rules->judge) || task->check.argv || task->checker.passes;
+    return (task->rules && task->rules->judge) || task->check.argv || task->checker.passes ||
+           task->language || task->schema;
 }
 
 bool task_has_exact_check(const Task *task) {
-    return task->goal == GOAL_PASS && ((task->rules && task->rules->extras.may_prove_right) ||
-                                       task->check.argv || task->checker.passes);
+    return task->goal == GOAL_PASS &&
+           ((task->rules && task->rules->extras.may_prove_right) || task->check.argv ||
+            task->checker.passes || (task->language && task->language->proof));
 }
 
 bool task_has_steps(const Task *task) {

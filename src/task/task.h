@@ -2,6 +2,8 @@
 #pragma once
 
 #include "read/answer.h"
+#include "read/schema.h"
+#include "task/language.h"
 #include "task/yaml_tree.h"
 
 typedef enum {
@@ -65,7 +67,12 @@ typedef struct {
     const char *repeated; // the field that holds several texts, or NULL
     const char *label;    // the data column with the right answer
     AnswerReader reader;
+    Schema *schema; // that a JSON answer must fit, or NULL
     const Rules *rules;
+    const Language *language; // in place of rules
+    json_t *fixed;            // the fields that the task sets, by name
+    bool is_sandboxed;
+    GStrv readable; // in the sandbox, beyond the usual; or NULL
     TaskCommand check, grade;
     Checker checker;
     GStrv ratings; // what the judge rates an answer for, or NULL

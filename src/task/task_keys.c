@@ -4,6 +4,7 @@
 #include "base/limits.h"
 #include "base/pattern.h"
 #include "base/text.h"
+#include "task/answer_key.h"
 #include "task/operation_graph.h"
 #include "task/prompt_check.h"
 
@@ -95,25 +96,13 @@ static bool set_ratings(const Entry *entry, GError **error) {
     return true;
 }
 
-static bool set_regex(AnswerReader *reader, const Yaml *map, GError **error) {
-    static const char *const keys[] = {"regex", NULL};
-    if (!yaml_check_keys(map, "key", keys, error))
-        return false;
-    const Yaml *source = yaml_get(map, "regex");
-    if (!source || source->kind != YAML_TEXT)
-        return yaml_fail(map, error, "regex needs a pattern, in quotes");
-    g_autoptr(GError) fault = NULL;
-    reader->type = ANSWER_REGEX;
-    reader->regex = pattern_compile(source->text, G_REGEX_MULTILINE, &fault);
-    return reader->regex || yaml_fail(source, error, "%s", fault->message);
-}
-
 static bool set_answer(const Entry *entry, GError **error) {
     AnswerReader *reader = &entry->task->reader;
     g_clear_pointer(&reader->regex, g_regex_unref);
+    g_clear_pointer(&entry->task->schema, schema_free);
     entry->task->format = NULL; // it described the type that this replaces
     if (entry->value->kind == YAML_MAP)
-        return set_regex(reader, entry->value, error);
+        return task_read_answer_map(entry->task, entry->value, entry->folder, error);
     int type = 0;
     if (!read_word(entry, "answer type", answer_type_names, &type, error))
         return false;
@@ -126,6 +115,12 @@ static bool set_rules(const Entry *entry, GError **error) {
     const char *name = NULL;
     if (!read_text(entry, &name, error))
         return false;
+    entry->task->language = !g_ascii_strcasecmp(name, "python") ? &python_language
+                            : !g_ascii_strcasecmp(name, "sql")  ? &sql_language
+                                                                : NULL;
+    entry->task->reader.rules = entry->task->rules = NULL;
+    if (entry->task->language)
+        return true;
     entry->task->reader.rules = entry->task->rules = rules_find(name, error);
     return entry->task->rules || yaml_locate(entry->value, error);
 }
@@ -186,6 +181,63 @@ static bool set_check_exit(const Entry *entry, GError **error) {
         return false;
     entry->task->check.any_exit_fails = mode;
     return true;
+}
+
+static bool set_sandbox(const Entry *entry, GError **error) {
+    static const char *const switches[] = {"false", "true", "off", "on", "no", "yes", NULL};
+    Task *task = entry->task;
+    int index = 1;
+    bool is_map = entry->value->kind == YAML_MAP;
+    if (!(is_map ? yaml_check_keys(entry->value, "key", (const char *const[]){"read", NULL}, error)
+                 : read_word(entry, "sandbox", switches, &index, error)))
+        return false;
+    task->is_sandboxed = index % 2;
+    const Yaml *paths = yaml_get(entry->value, "read");
+    g_clear_pointer(&task->readable, g_strfreev);
+    if (paths && !(task->readable = yaml_to_strv(paths, "a path", error)))
+        return false;
+    for (char **path = task->readable; path && *path; path++) {
+        g_autofree char *given = *path;
+        *path = g_canonicalize_filename(given, entry->folder);
+        if (!g_file_test(*path, G_FILE_TEST_EXISTS))
+            return yaml_fail(paths, error, "there is no %s to read", *path);
+    }
+    return true;
+}
+
+static bool set_fixed(const Entry *entry, GError **error) {
+    Task *task = entry->task;
+    g_auto(GStrv) names = task_field_names(task);
+    if (!yaml_check_keys(entry->value, "input field", (const char *const *)names, error))
+        return false;
+    for (guint i = 0; i < entry->value->keys->len; i++) {
+        const char *name = task_find_field(task, yaml_key(entry->value, i)->text);
+        json_t *value = yaml_to_json(yaml_item(entry->value, i));
+        if (task->language && g_strcmp0(name, task->language->path) == 0 && json_is_string(value)) {
+            g_autofree char *path =
+                g_canonicalize_filename(json_string_value(value), entry->folder);
+            json_string_set(value, path);
+        }
+        json_object_set_new(task->fixed, name, value);
+    }
+    return true;
+}
+
+// What the task sets is no longer asked of an input.
+static bool withdraw_fixed(Task *task, const Yaml *root, GError **error) {
+    guint kept = 0;
+    for (char **field = task->fields; *field; field++) {
+        if (!json_object_get(task->fixed, *field) || task->rules) {
+            task->fields[kept++] = *field;
+            continue;
+        }
+        guint count = g_strv_length(task->optional);
+        task->optional = g_renew(char *, task->optional, count + 2);
+        task->optional[count] = *field;
+        task->optional[count + 1] = NULL;
+    }
+    task->fields[kept] = NULL;
+    return kept || yaml_fail(root, error, "fixed leaves no field for the input");
 }
 
 static bool set_goal(const Entry *entry, GError **error) {
@@ -250,6 +302,8 @@ static const struct {
     {"answer", set_answer},
     {"format", set_format},
     {"rules", set_rules},
+    {"fixed", set_fixed},
+    {"sandbox", set_sandbox},
     {"check", set_check},
     {"check_timeout", set_check_timeout},
     {"check_jobs", set_check_jobs},
@@ -282,7 +336,11 @@ bool task_apply_keys(Task *task, const Yaml *root, const char *folder, GError **
     if (task->rules && task->rules->extras.fields > g_strv_length(task->fields))
         return yaml_fail(root, error, "the rules %s need %u fields in input", task->rules->name,
                          task->rules->extras.fields);
-    return prompts_check_use(task, yaml_get(root, "prompts"), error);
+    if (task->language && task->language->path && !task_find_field(task, task->language->path))
+        return yaml_fail(root, error, "the rules %s need a field '%s' in input",
+                         task->language->name, task->language->path);
+    return withdraw_fixed(task, root, error) &&
+           prompts_check_use(task, yaml_get(root, "prompts"), error);
 }
 
 // Plain words need no shell, and a missing program is then found before any call.

@@ -94,6 +94,7 @@ static Task *load(const char *source, const char *text, GError **error) {
     task->files = g_ptr_array_new_with_free_func((GDestroyNotify)yaml_tree_free);
     task->defaults = g_ptr_array_new();
     task->graphs = g_ptr_array_new_with_free_func((GDestroyNotify)operation_graph_free);
+    task->fixed = json_object();
     task->optional = g_new0(char *, 1);
     const Yaml *formats = add_builtin(task, "base/formats", error);
     const Yaml *base = formats ? add_builtin(task, "base/generic", error) : NULL;
@@ -104,6 +105,8 @@ static Task *load(const char *source, const char *text, GError **error) {
     if (!apply_layer(task, text ? "." : source, root, 0, error) || !prompts_check(task, error) ||
         !operation_graphs_check_fields(task, error))
         return NULL;
+    if (!task->format && task->schema)
+        task->format = schema_instruction(task->schema, yaml_get(formats, "schema")->text);
     if (!task->format)
         task->format = yaml_get(formats, answer_type_names[task->reader.type])->text;
     return g_steal_pointer(&task);
@@ -130,6 +133,9 @@ void task_free(Task *task) {
     if (!task)
         return;
     g_clear_pointer(&task->reader.regex, g_regex_unref);
+    schema_free(task->schema);
+    json_decref(task->fixed);
+    g_strfreev(task->readable);
     command_clear(&task->check);
     command_clear(&task->grade);
     g_strfreev(task->fields);

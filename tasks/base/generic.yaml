@@ -34,6 +34,24 @@ prompts:
 
   unreadable: "No answer could be read from this reply. {{format}}"
 
+  probes: |
+    Below is a programming job. Do not solve it. Write 8 calls of its function, one a line, with
+    valid arguments that differ from each other and from any example. Write nothing else.
+
+    {{input}}
+
+  conform: |
+    {{description}}
+    Turn the reply below into the JSON that is asked for, and write nothing else. {{format}}
+
+    Problem:
+    {{input}}
+
+    Reply:
+    {{draft}}
+
+    What is wrong with it: {{feedback}}
+
   refine: |
     {{description}}
     Find the faults of the draft below, and write a better answer. {{format}}

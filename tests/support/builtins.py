@@ -9,6 +9,7 @@ STRATEGIES = [
     "cot",
     "cot-sc",
     "best-of-n",
+    "consensus",
     "refine",
     "least-to-most",
     "tot-bfs",

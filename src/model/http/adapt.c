@@ -87,6 +87,7 @@ static const char *drop_think_switch(const char *subject, const RequestPlan *pla
 static guint untried_quirks(const RequestPlan *plan) {
     const Request *request = plan->request;
     guint idle = plan->quirks.flags;
+    idle |= request->schema ? 0 : QUIRK_NO_SCHEMA;
     idle |= request->stop ? 0 : QUIRK_NO_STOP;
     idle |= request->settings.top_p ? 0 : QUIRK_NO_TOP_P;
     idle |= request->want == WANT_WEIGHTS ? 0 : QUIRK_FEW_LOGPROBS;
@@ -107,6 +108,9 @@ const char *adapt_parameter(const char *subject, const RequestPlan *plan, Quirks
           ".*max_(?:completion_)?tokens|max_(?:completion_)?tokens.*(?:unsupported|"
           "not supported|not permitted|instead|required)|max_completion_tokens.?$"},
          "trying the other of max_tokens and max_completion_tokens"},
+        {QUIRK_NO_SCHEMA,
+         {"(?i)response.format|json.schema|\\bschema\\b|grammar"},
+         "leaving response_format out"},
         {QUIRK_NO_CACHE_MARKS, {"prompt_cache_"}, "leaving the cache marks out"},
         {QUIRK_ADAPTIVE_THINKING, {"\\badaptive\\b"}, "letting the model choose how long to think"},
         {QUIRK_NO_TEMPERATURE, {"(?i)\\btemperature\\b"}, "leaving the temperature out"},
@@ -139,6 +143,10 @@ const char *adapt_parameter(const char *subject, const RequestPlan *plan, Quirks
 bool adapt_by_guess(const RequestPlan *plan, Quirks *trial) {
     if (plan->count > 1)
         return limit_samples(trial, 1) != NULL;
+    if (untried_quirks(plan) & QUIRK_NO_SCHEMA) {
+        trial->flags |= QUIRK_NO_SCHEMA;
+        return true;
+    }
     guint sent = plan->endpoint->service->base_env ? 0 : think_switches_sent(plan);
     trial->refused_switches |= sent & ~SWITCH_EFFORT ? sent & ~SWITCH_EFFORT : sent;
     return sent != 0;

@@ -76,6 +76,11 @@ static char *write_request(const RequestPlan *plan, GHashTable *spelt) {
         json_object_set_new(body, "stream_options", json_pack("{sb}", "include_usage", true));
     if (request->want == WANT_LINES)
         grammar_add(body, plan);
+    if (request->schema && !plan_has(plan, QUIRK_NO_SCHEMA))
+        json_object_set_new(body, "response_format",
+                            json_pack("{sss{ssso}}", "type", "json_schema", "json_schema", "name",
+                                      "answer", "schema",
+                                      json_loads(request->schema, JSON_DECODE_ANY, NULL)));
     if (request->want == WANT_WEIGHTS) {
         json_object_set_new(body, "logprobs", json_true());
         json_object_set_new(

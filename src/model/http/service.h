@@ -16,6 +16,7 @@ typedef enum {
     QUIRK_NO_CACHE_MARKS = 1 << 8,
     QUIRK_ADAPTIVE_THINKING = 1 << 9, // Anthropic's newer models take no budget
     QUIRK_THINKS = 1 << 10,           // reasoning has used up a reply's limit
+    QUIRK_NO_SCHEMA = 1 << 11,
 } Quirk;
 
 // The request fields through which a server is told whether to think, and for how long.

@@ -1,5 +1,6 @@
 #include "model/local/generation.h"
 
+#include "model/local/answer_end.h"
 #include "model/local/sampler.h"
 
 enum { MOST_OPENING_TOKENS = 32 };
@@ -57,6 +58,7 @@ Generation *generation_new(const LocalModel *model, const Request *request, guin
                                g_string_new(NULL),
                                g_string_new(NULL),
                                {prompt->open_block},
+                               .grammar = grammar_new(model, request),
                                .allowance = reasoning_allowance(request, false)};
     const ThinkMarkers *known = chat_template_markers(model->chat);
     // Left to itself, a model follows a prompt's worked examples, which show no thinking.
@@ -70,6 +72,8 @@ Generation *generation_new(const LocalModel *model, const Request *request, guin
         close_block_if_due(generation);
     else if (!wants_reply(generation) && (!model->may_think || prompt->has_closed_block))
         generation->finish = FINISH_STOP;
+    else if (generation->grammar) // it leaves no room to open a block
+        generation->scan.is_past = true;
     end_if_context_is_full(generation);
     return generation;
 }
@@ -79,6 +83,7 @@ void generation_free(Generation *generation) {
         return;
     watching_clear(&generation->watching, generation->request);
     llama_sampler_free(generation->sampler);
+    g_clear_pointer(&generation->grammar, llama_sampler_free);
     g_string_free(generation->text, TRUE);
     g_string_free(generation->reasoning, TRUE);
     g_free(generation);
@@ -92,7 +97,8 @@ static void add_token(Generation *generation, llama_token token, bool controls) 
 static void end_reply_if_due(Generation *generation) {
     const Request *request = generation->request;
     if (request_cut_at_stop(request, generation->text->str) ||
-        watching_cuts(&generation->watching, request, generation->text))
+        watching_cuts(&generation->watching, request, generation->text) ||
+        answer_has_ended(request, generation->text))
         generation->finish = FINISH_STOP;
     else if (generation->reply_tokens >= request->max_tokens)
         generation->finish = FINISH_LENGTH;
@@ -163,7 +169,10 @@ void generation_advance(Generation *generation, const float *logits) {
     const ThinkScan *scan = &generation->scan;
     bool is_probe = !wants_reply(generation) && !scan->markers; // does the model mean to think?
     llama_token token = is_probe ? likeliest_token(generation->model, logits)
-                                 : sampler_draw(generation->sampler, generation->model, logits);
+                        : generation->grammar && scan->is_past
+                            ? sampler_draw_within(generation->sampler, generation->grammar,
+                                                  generation->model, logits)
+                            : sampler_draw(generation->sampler, generation->model, logits);
     if (scan->is_past)
         reply(generation, token);
     else if (scan->markers)

@@ -16,6 +16,7 @@ typedef struct {
     GString *text, *reasoning;
     ThinkScan scan;
     Watching watching;
+    struct llama_sampler *grammar; // for the reply; may be NULL
     guint allowance;
     guint reasoning_tokens, reply_tokens;
     Finish finish; // FINISH_MISSING until it is over

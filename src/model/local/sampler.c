@@ -1,5 +1,7 @@
 #include "model/local/sampler.h"
 
+#include "model/local/schema_shim.h"
+
 #include <math.h>
 
 static const float DEFAULT_TOP_P = 0.95F;
@@ -46,6 +48,38 @@ llama_token sampler_draw(struct llama_sampler *sampler, const LocalModel *model,
     llama_token_data_array candidates = {kept, count, -1, .sorted = count < total};
     llama_sampler_apply(sampler, &candidates);
     return candidates.data[candidates.selected].id;
+}
+
+struct llama_sampler *grammar_new(const LocalModel *model, const Request *request) {
+    const char *schemas[] = {request->schema, "{}"};
+    struct llama_sampler *grammar = NULL;
+    for (size_t i = 0; request->schema && !grammar && i < G_N_ELEMENTS(schemas); i++) {
+        g_autofree char *rules = schema_to_grammar(schemas[i]);
+        grammar = rules ? llama_sampler_init_grammar(model->vocab, rules, "root") : NULL;
+    }
+    return grammar;
+}
+
+// Trying the whole vocabulary against a grammar is slow, so a free draw is tried first.
+llama_token sampler_draw_within(struct llama_sampler *sampler, struct llama_sampler *grammar,
+                                const LocalModel *model, const float *logits) {
+    llama_token_data drawn = {sampler_draw(sampler, model, logits), 1};
+    llama_sampler_apply(grammar, &(llama_token_data_array){&drawn, 1, -1});
+    if (isinf(drawn.logit)) {
+        int total = llama_vocab_n_tokens(model->vocab);
+        g_autofree llama_token_data *all = g_new(llama_token_data, total);
+        g_autofree float *allowed = g_new(float, total);
+        for (int token = 0; token < total; token++)
+            all[token] = (llama_token_data){token, logits[token]};
+        llama_sampler_apply(grammar, &(llama_token_data_array){all, (size_t)total, -1});
+        for (int token = 0; token < total; token++)
+            allowed[token] = all[token].logit;
+        if (isinf(allowed[likeliest_token(model, allowed)]))
+            return llama_vocab_eos(model->vocab);
+        drawn.id = sampler_draw(sampler, model, allowed);
+    }
+    llama_sampler_accept(grammar, drawn.id);
+    return drawn.id;
 }
 
 llama_token likeliest_token(const LocalModel *model, const float *logits) {

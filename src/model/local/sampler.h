@@ -8,6 +8,12 @@ struct llama_sampler *sampler_new(const LocalModel *model, const Request *reques
 
 llama_token sampler_draw(struct llama_sampler *sampler, const LocalModel *model,
                          const float *logits);
+// Holds a reply to the request's schema, or to JSON if that has no grammar. NULL without a schema.
+struct llama_sampler *grammar_new(const LocalModel *model, const Request *request);
+// Draws only what the grammar allows, and moves that on.
+llama_token sampler_draw_within(struct llama_sampler *sampler, struct llama_sampler *grammar,
+                                const LocalModel *model, const float *logits);
+
 llama_token likeliest_token(const LocalModel *model, const float *logits);
 
 // The logarithm of the sum of all tokens' unnormalised probabilities.

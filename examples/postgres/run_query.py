@@ -1,0 +1,28 @@
+"""Runs a query as the role `reader`, and prints a key that is the same for the same rows."""
+
+import hashlib
+import json
+import subprocess
+import sys
+
+ROWS_SHOWN = 10
+NO_CONNECTION = 2  # psql's exit status
+
+query = json.load(sys.stdin)["answer"].strip().rstrip(";")
+# Inside a SELECT, no line of the answer is a command to psql.
+command = [
+    "psql",
+    "-XAt",
+    "-U",
+    "reader",
+    "postgres",
+    "-c",
+    f"SELECT * FROM (\n{query}\n) AS answer",
+]
+result = subprocess.run(command, capture_output=True, text=True, errors="replace")
+if result.returncode:
+    print(result.stderr, file=sys.stderr if result.returncode == NO_CONNECTION else sys.stdout)
+    sys.exit(result.returncode)
+rows = sorted(result.stdout.splitlines())
+key = hashlib.sha256(json.dumps(rows).encode()).hexdigest()
+print(json.dumps({"key": key, "feedback": "\n".join([f"{len(rows)} rows", *rows[:ROWS_SHOWN]])}))

@@ -1,0 +1,40 @@
+#include "model/local/answer_end.h"
+
+#include "base/json.h"
+
+#include <string.h>
+
+// A block may be marked "py" for "python" or "sqlite" for "sql", or not at all.
+static bool is_language(const char *mark, const char *language) {
+    size_t length = strcspn(mark, " \r\n");
+    return g_ascii_strncasecmp(mark, language, MIN(length, strlen(language))) == 0;
+}
+
+static bool closes_block(const char *reply, const char *language) {
+    const char *open = NULL;
+    size_t marks = 0;
+    for (const char *line = reply; line;
+         line = strchr(line, '\n') ? strchr(line, '\n') + 1 : NULL) {
+        size_t run = strspn(line, "`");
+        if (run < 3 || (open && run < marks))
+            continue;
+        if (open && is_language(open, language))
+            return true;
+        open = open ? NULL : line + run;
+        marks = run;
+    }
+    return false;
+}
+
+bool answer_has_ended(const Request *request, const GString *reply) {
+    gsize length = reply->len;
+    while (length && g_ascii_isspace(reply->str[length - 1]))
+        length--;
+    char last = length ? reply->str[length - 1] : ' ';
+    if (request->fence)
+        return last == '`' && closes_block(reply->str, request->fence);
+    g_autoptr(json_t) value = request->schema && strchr("}]\"", last)
+                                  ? json_loads(reply->str, JSON_DECODE_ANY, NULL)
+                                  : NULL;
+    return value != NULL;
+}

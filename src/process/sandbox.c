@@ -1,0 +1,142 @@
+#include "process/sandbox.h"
+
+#include "base/error.h"
+#include "base/limits.h"
+#include "process/landlock.h"
+#include "process/scratch.h"
+#include "process/syscall_filter.h"
+#include "process/system_paths.h"
+
+#include <errno.h>
+#include <linux/capability.h>
+#include <sys/prctl.h>
+#include <sys/resource.h>
+#include <sys/syscall.h>
+#include <unistd.h>
+
+static const char *const devices[] = {"/dev/null", "/dev/zero", "/dev/random", "/dev/urandom",
+                                      NULL};
+
+static GStrv under_bubblewrap(const GPtrArray *readable, const char *scratch, char *const *argv) {
+    g_autoptr(GStrvBuilder) words = g_strv_builder_new();
+    g_strv_builder_add_many(words, "bwrap", "--unshare-all", "--die-with-parent", "--cap-drop",
+                            "ALL", NULL);
+    for (guint i = 0; i < readable->len; i++)
+        g_strv_builder_add_many(words, "--ro-bind-try", readable->pdata[i], readable->pdata[i],
+                                NULL);
+    for (const char *const *device = devices; *device; device++)
+        g_strv_builder_add_many(words, "--dev-bind", *device, *device, NULL);
+    if (scratch)
+        g_strv_builder_add_many(words, "--bind", scratch, scratch, "--chdir", scratch, "--seccomp",
+                                "3", NULL);
+    g_strv_builder_add_many(words, "--remount-ro", "/", "--", NULL);
+    g_strv_builder_addv(words, (const char **)argv);
+    return g_strv_builder_end(words);
+}
+
+static bool bubblewrap_works(void) {
+    static _Atomic int works = -1;
+    if (works < 0) {
+        g_autoptr(GPtrArray) readable = system_paths("true");
+        g_auto(GStrv) argv = under_bubblewrap(readable, NULL, (char *[]){"echo", "works", NULL});
+        g_autofree char *output = NULL;
+        g_spawn_sync("/", argv, NULL, G_SPAWN_SEARCH_PATH | G_SPAWN_STDERR_TO_DEV_NULL, NULL, NULL,
+                     &output, NULL, NULL, NULL);
+        works = g_strcmp0(output, "works\n") == 0;
+    }
+    return works;
+}
+
+bool sandbox_check(GError **error) {
+    if (syscall_filter_is_available() && (landlock_version() > 0 || bubblewrap_works()))
+        return true;
+    return fail(error, ERROR_USAGE,
+                "this machine cannot confine what a model writes: that takes seccomp, and Landlock "
+                "(Linux 5.13) or a bubblewrap that works. To run it unconfined, give --no-sandbox");
+}
+
+static GStrv bare_environment(const char *scratch) {
+    GStrv environment =
+        g_environ_setenv(NULL, "PATH", g_getenv("PATH") ? g_getenv("PATH") : "/usr/bin:/bin", TRUE);
+    environment = g_environ_setenv(environment, "HOME", scratch, TRUE);
+    environment = g_environ_setenv(environment, "TMPDIR", scratch, TRUE);
+    environment = g_environ_setenv(environment, "LANG", "C.UTF-8", TRUE);
+    // So that a set prints the same each time, and NumPy starts no thread for every core.
+    environment = g_environ_setenv(environment, "PYTHONHASHSEED", "0", TRUE);
+    return g_environ_setenv(environment, "OMP_NUM_THREADS", "1", TRUE);
+}
+
+static bool confine(Sandbox *sandbox, const Subprocess *command, GError **error) {
+    if (!sandbox_check(error))
+        return false;
+    g_autoptr(GPtrArray) readable = system_paths(sandbox->argv[0]);
+    if (command->lends_folder)
+        g_ptr_array_add(readable, g_strdup(command->folder));
+    for (char **path = command->readable; path && *path; path++)
+        g_ptr_array_add(readable, g_strdup(*path));
+    if (landlock_version() > 0) {
+        sandbox->ruleset = landlock_ruleset(readable, devices, sandbox->scratch);
+    } else {
+        g_auto(GStrv) argv = sandbox->argv;
+        sandbox->argv = under_bubblewrap(readable, sandbox->scratch, argv);
+        sandbox->filter = syscall_filter_open();
+    }
+    return sandbox->ruleset >= 0 || sandbox->filter >= 0 ||
+           fail(error, ERROR_CHECK, "cannot set up the sandbox: %s", g_strerror(errno));
+}
+
+Sandbox *sandbox_new(const Subprocess *command, GError **error) {
+    char *scratch = scratch_new(command->lends_folder ? command->folder : NULL, error);
+    if (!scratch)
+        return NULL;
+    g_autoptr(Sandbox) sandbox = g_new(Sandbox, 1);
+    *sandbox = (Sandbox){scratch, g_strdupv(command->argv), bare_environment(scratch), -1, -1};
+    if (command->program) {
+        g_free(sandbox->argv[0]);
+        sandbox->argv[0] = g_strdup(command->program);
+    }
+    return command->confinement == CONFINEMENT_LIFTED || confine(sandbox, command, error)
+               ? g_steal_pointer(&sandbox)
+               : NULL;
+}
+
+void sandbox_free(Sandbox *sandbox) {
+    if (!sandbox)
+        return;
+    if (MAX(sandbox->ruleset, sandbox->filter) >= 0)
+        close(MAX(sandbox->ruleset, sandbox->filter));
+    scratch_remove(sandbox->scratch);
+    g_free(sandbox->scratch);
+    g_strfreev(sandbox->argv);
+    g_strfreev(sandbox->environment);
+    g_free(sandbox);
+}
+
+static bool lower_limit(int resource, rlim_t most) {
+    struct rlimit limit;
+    if (getrlimit(resource, &limit) != 0)
+        return false;
+    limit.rlim_cur = limit.rlim_max = MIN(limit.rlim_cur, most);
+    return setrlimit(resource, &limit) == 0;
+}
+
+// With no new privileges allowed, root does not get them back from a program.
+static bool drop_capabilities(void) {
+    struct __user_cap_header_struct header = {_LINUX_CAPABILITY_VERSION_3};
+    struct __user_cap_data_struct none[_LINUX_CAPABILITY_U32S_3] = {0};
+    return prctl(PR_SET_NO_NEW_PRIVS, 1, 0, 0, 0) == 0 && syscall(SYS_capset, &header, none) == 0;
+}
+
+void sandbox_enter(const Sandbox *sandbox) {
+    static const char message[] = "the sandbox could not be entered\n";
+    enum { MOST_OPEN_FILES = 1024, CANNOT_RUN = 126 };
+    if (sandbox->ruleset < 0 && sandbox->filter < 0)
+        return;
+    if (lower_limit(RLIMIT_CORE, 0) && lower_limit(RLIMIT_NOFILE, MOST_OPEN_FILES) &&
+        lower_limit(RLIMIT_FSIZE, LIMIT_SANDBOX_FILE_BYTES) &&
+        (sandbox->ruleset < 0 || (drop_capabilities() && landlock_enter(sandbox->ruleset))) &&
+        lower_limit(RLIMIT_DATA, LIMIT_SANDBOX_MEMORY_BYTES) &&
+        (sandbox->ruleset < 0 || syscall_filter_enter()))
+        return;
+    _exit(write(STDERR_FILENO, message, sizeof message - 1) < 0 ? CANNOT_RUN + 1 : CANNOT_RUN);
+}

@@ -1,0 +1,94 @@
+#include "process/scratch.h"
+
+#include "base/error.h"
+#include "base/limits.h"
+
+#include <dirent.h>
+#include <errno.h>
+#include <fcntl.h>
+#include <stdio.h>
+#include <sys/stat.h>
+#include <unistd.h>
+
+enum { DEEPEST = 64 };
+
+G_DEFINE_AUTOPTR_CLEANUP_FUNC(DIR, closedir)
+
+char *scratch_new(const char *lent, GError **error) {
+    g_autofree char *pattern = g_build_filename(g_get_tmp_dir(), "reckon-XXXXXX", NULL);
+    if (!g_mkdtemp(pattern)) {
+        fail(error, ERROR_CHECK, "cannot make a scratch folder in %s: %s", g_get_tmp_dir(),
+             g_strerror(errno));
+        return NULL;
+    }
+    g_autoptr(GDir) folder = lent ? g_dir_open(lent, 0, NULL) : NULL;
+    for (const char *name; folder && (name = g_dir_read_name(folder));) {
+        g_autofree char *target = g_build_filename(lent, name, NULL);
+        g_autofree char *link = g_build_filename(pattern, name, NULL);
+        if (symlink(target, link) != 0) {
+            fail(error, ERROR_CHECK, "cannot write %s: %s", link, g_strerror(errno));
+            scratch_remove(pattern);
+            return NULL;
+        }
+    }
+    return g_canonicalize_filename(pattern, NULL);
+}
+
+static DIR *open_folder(int parent, const char *name) {
+    int folder = openat(parent, name, O_RDONLY | O_DIRECTORY | O_NOFOLLOW | O_CLOEXEC);
+    return folder < 0 ? NULL : fdopendir(folder);
+}
+
+static const char *next_name(DIR *folder) {
+    const struct dirent *entry = NULL;
+    while (folder && (entry = readdir(folder)) &&
+           (g_str_equal(entry->d_name, ".") || g_str_equal(entry->d_name, "..")))
+        continue;
+    return entry ? entry->d_name : NULL;
+}
+
+// Every entry counts as at least a block. A folder that cannot be looked into could hold anything.
+static bool fits(int parent, const char *name, gint64 *room, int depth) {
+    enum { BLOCK = 4096, SECTOR = 512 };
+    g_autoptr(DIR) folder = open_folder(parent, name);
+    if (depth > DEEPEST || (!folder && errno == EACCES))
+        return false;
+    for (const char *entry; *room >= 0 && (entry = next_name(folder));) {
+        struct stat status = {0};
+        fstatat(dirfd(folder), entry, &status, AT_SYMLINK_NOFOLLOW);
+        *room -= MAX((gint64)status.st_blocks * SECTOR, BLOCK);
+        if (S_ISDIR(status.st_mode) && !fits(dirfd(folder), entry, room, depth + 1))
+            return false;
+    }
+    return *room >= 0;
+}
+
+bool scratch_is_overfull(const char *path) {
+    return !fits(AT_FDCWD, path, &(gint64){LIMIT_SANDBOX_SCRATCH_BYTES}, 0);
+}
+
+// A folder's folders move up to the top first, so that no depth is too great.
+static void remove_entry(int top, const char *name, guint *moved) {
+    if (unlinkat(top, name, 0) == 0 || errno != EISDIR)
+        return;
+    fchmodat(top, name, S_IRWXU, 0);
+    g_autoptr(DIR) folder = open_folder(top, name);
+    for (const char *entry; (entry = next_name(folder));) {
+        if (unlinkat(dirfd(folder), entry, 0) == 0 || errno != EISDIR)
+            continue;
+        g_autofree char *moved_name = g_uuid_string_random();
+        fchmodat(dirfd(folder), entry, S_IRWXU, 0);
+        *moved += renameat(dirfd(folder), entry, top, moved_name) == 0;
+    }
+    unlinkat(top, name, AT_REMOVEDIR);
+}
+
+void scratch_remove(const char *path) {
+    for (guint moved = 1; moved && rmdir(path) != 0;) {
+        g_autoptr(DIR) top = open_folder(AT_FDCWD, path);
+        moved = 0;
+        for (const char *name; (name = next_name(top));)
+            remove_entry(dirfd(top), name, &moved);
+    }
+    rmdir(path);
+}

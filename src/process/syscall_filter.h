@@ -1,0 +1,13 @@
+// The system calls that a confined process may make.
+#pragma once
+
+#include <stdbool.h>
+
+// Call it before either of the others.
+bool syscall_filter_is_available(void);
+
+// Async-signal-safe.
+bool syscall_filter_enter(void);
+
+// A new descriptor from which the filter can be read, or -1.
+int syscall_filter_open(void);

@@ -1,0 +1,22 @@
+// JSON Schema, draft 2020-12, within one document.
+#pragma once
+
+#include "base/json.h"
+
+typedef struct {
+    json_t *root;
+    char *text;           // of the root, compact
+    GHashTable *targets;  // a subschema with a $ref, to the one that it means
+    GHashTable *patterns; // text to GRegex
+    char *instruction;
+} Schema;
+
+// Fails, with its name and place, at a keyword that is not supported or is misused.
+Schema *schema_new(json_t *root, GError **error);
+void schema_free(Schema *schema);
+
+// The sentence and then the schema, which keeps the result.
+const char *schema_instruction(Schema *schema, const char *sentence);
+
+// Where and how the JSON text does not fit; NULL when it does.
+char *schema_misfit(const Schema *schema, const char *text);

@@ -1,0 +1,24 @@
+// A vote among samples. The first to reach a key stands for it, and wins among equals.
+#pragma once
+
+#include "search/search.h"
+
+typedef struct {
+    GHashTable *by_key;
+    GPtrArray *candidates; // Thought, in order
+    guint votes;
+} Election;
+
+Election election_new(void);
+void election_clear(Election *election);
+
+// Takes the key.
+void election_count(Election *election, Thought *voter, char *key);
+
+// The fewest of the samples that are left that could put the leader out of reach; 0 once it is.
+guint election_samples_to_decide(const Election *election, guint left);
+
+// Chooses the leader, if there is one, and reports its share of the `drawn` samples.
+bool election_declare(const Election *election, Search *search, guint drawn);
+
+G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC(Election, election_clear)

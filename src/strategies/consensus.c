@@ -1,0 +1,179 @@
+// Consensus: a vote on what answers do. Those that fail their check drop out, and the rest are
+// grouped by their checks' keys, such as a query's result.
+#include "base/text.h"
+#include "search/answers.h"
+#include "search/election.h"
+#include "strategies/strategies.h"
+
+static const Key repair_key = {"repair", .words = switch_words};
+
+typedef struct {
+    Search *search;
+    GHashTable *checked; // an answer's text, to the first thought with it; only that has a check
+    GPtrArray *voters;
+    Thought *first_failure;
+    char *probes; // once asked for
+    guint probed; // voters
+} Poll;
+
+static const Check *check_of(const Poll *poll, const Thought *thought) {
+    return answer_check(poll->search, g_hash_table_lookup(poll->checked, thought->answer));
+}
+
+static void check_all(Poll *poll, const GPtrArray *thoughts) {
+    Search *search = poll->search;
+    for (guint i = 0; i < thoughts->len; i++) {
+        Thought *thought = thoughts->pdata[i];
+        if (!g_hash_table_contains(poll->checked, thought->answer)) {
+            g_hash_table_insert(poll->checked, thought->answer, thought);
+            answer_start_check(search, search->problem, thought);
+        }
+    }
+    for (guint i = 0; i < thoughts->len; i++) {
+        Thought *thought = thoughts->pdata[i];
+        const Check *check =
+            answer_finish_check(search, g_hash_table_lookup(poll->checked, thought->answer));
+        if (check->outcome >= CHECK_ABSENT) {
+            g_ptr_array_add(poll->voters, thought);
+        } else {
+            thought_mark(thought, check->outcome == CHECK_FAILED ? THOUGHT_INVALID : THOUGHT_PRUNED,
+                         check->feedback);
+            poll->first_failure = poll->first_failure ? poll->first_failure : thought;
+        }
+    }
+}
+
+// Each sample that failed goes back once, with its feedback.
+static void repair(Poll *poll, const GPtrArray *samples) {
+    Search *search = poll->search;
+    g_autoptr(GPtrArray) asks = g_ptr_array_new_with_free_func((GDestroyNotify)ask_free);
+    g_autoptr(GPtrArray) drafts = g_ptr_array_new();
+    for (guint i = 0; i < samples->len && !search->stop; i++) {
+        Thought *draft = samples->pdata[i];
+        g_autofree char *feedback =
+            answer_feedback(search, g_hash_table_lookup(poll->checked, draft->answer));
+        if (!feedback)
+            continue;
+        Bindings bindings = {.steps = draft->text,
+                             .state = draft->answer,
+                             .thoughts = draft->answer,
+                             .uncut = search->problem->text,
+                             .draft = draft->answer,
+                             .feedback = feedback};
+        g_autofree char *draw = g_strdup_printf("repair %u", draft->id);
+        g_ptr_array_add(
+            asks,
+            search_ask(search, AS_GENERATOR, PROMPT_REFINE,
+                       search_request(search, search->problem, PROMPT_REFINE, &bindings, 1), draw));
+        g_ptr_array_add(drafts, draft);
+    }
+    g_autoptr(GPtrArray) repaired = g_ptr_array_new();
+    for (guint i = 0; i < asks->len; i++)
+        g_ptr_array_extend_and_steal(
+            repaired, search_read_samples(search, asks->pdata[i], KIND_ANSWER, drafts->pdata[i]));
+    check_all(poll, repaired);
+}
+
+static bool takes_probes(const Task *task) {
+    return task->language && task->language->takes_probes && !task->check.argv &&
+           !task->checker.passes;
+}
+
+static bool voters_differ(const Poll *poll) {
+    for (guint i = 1; i < poll->voters->len; i++)
+        if (check_of(poll, poll->voters->pdata[i]) != check_of(poll, poll->voters->pdata[0]))
+            return true;
+    return false;
+}
+
+// Programs that pass the same tests get their keys from further inputs, which the model writes. One
+// that does not get through those keeps its pass, and stands alone.
+static void probe(Poll *poll) {
+    Search *search = poll->search;
+    if (!poll->probes) {
+        Query query = {AS_GENERATOR, task_prompt(search->task, "probes")};
+        g_autoptr(GPtrArray) written =
+            search_sample(search, &query, KIND_STEP, graph_root(search->graph));
+        poll->probes = g_strdup(written->len ? ((Thought *)written->pdata[0])->text : "");
+    }
+    g_autoptr(GPtrArray) probings = g_ptr_array_new_with_free_func((GDestroyNotify)check_free);
+    guint first = poll->probed;
+    for (; poll->probed < poll->voters->len; poll->probed++) {
+        const Thought *voter = poll->voters->pdata[poll->probed];
+        bool is_due = *poll->probes && answer_check(search, voter) && !search->stop;
+        g_ptr_array_add(probings, is_due ? check_start_probing(search->calls, search->problem,
+                                                               voter->answer, poll->probes)
+                                         : NULL);
+    }
+    for (guint i = 0; i < probings->len; i++) {
+        Check *probing = probings->pdata[i];
+        g_autoptr(GError) error = NULL;
+        if (probing && check_wait(probing, search->calls, search->task, &error))
+            answer_check(search, poll->voters->pdata[first + i])->key =
+                g_steal_pointer(&probing->key);
+        search_note_error(search, error);
+    }
+}
+
+static void count_anew(const Poll *poll, Election *election) {
+    election_clear(election);
+    *election = election_new();
+    for (guint i = 0; i < poll->voters->len; i++) {
+        Thought *voter = poll->voters->pdata[i];
+        const char *key = check_of(poll, voter)->key;
+        g_autofree char *said = key ? NULL : answer_key(&poll->search->task->reader, voter->answer);
+        election_count(election, voter,
+                       g_strconcat(key ? "key " : "answer ", key ? key : said, NULL));
+    }
+}
+
+static void search_consensus(Search *search) {
+    g_autoptr(GHashTable) checked = g_hash_table_new(g_str_hash, g_str_equal);
+    g_autoptr(GPtrArray) voters = g_ptr_array_new();
+    g_auto(Election) election = election_new();
+    Poll poll = {search, checked, voters};
+    guint n = spec_count(&search->spec, &n_key);
+    guint drawn = 0;
+    for (guint wave; !search_is_over(search); drawn += wave) {
+        wave = spec_is_on(&search->spec, &early_key)
+                   ? election_samples_to_decide(&election, n - drawn)
+                   : n - drawn;
+        if (!(wave = search_wave(search, PROMPT_REASON, wave)))
+            break;
+        g_autofree char *draw = drawn ? text_from_number(drawn) : g_strdup("");
+        g_autoptr(GPtrArray) samples = search_sample_answers(search, PROMPT_REASON, wave, draw);
+        check_all(&poll, samples);
+        if (spec_is_on(&search->spec, &repair_key))
+            repair(&poll, samples);
+        if (takes_probes(search->task) && voters_differ(&poll) && !search->stop)
+            probe(&poll);
+        count_anew(&poll, &election);
+    }
+    g_free(poll.probes);
+    if (!election_declare(&election, search, drawn))
+        answer_choose(search, poll.first_failure);
+}
+
+static void estimate_consensus(CostEstimate *estimate) {
+    guint n = spec_count(estimate->spec, &n_key);
+    bool early = spec_is_on(estimate->spec, &early_key);
+    estimate_say(estimate, "sample %s%u answers, and check each", early ? "up to " : "", n);
+    estimate->most = (Effort){early ? 1 + n / 2 : 1, n};
+    if (spec_is_on(estimate->spec, &repair_key) && task_has_check(estimate->spec->task)) {
+        estimate_say(estimate, "send each that fails back once");
+        estimate_count(estimate, n, 1);
+    }
+    if (takes_probes(estimate->spec->task)) {
+        estimate_say(estimate, "ask for further inputs, and run those that pass on them");
+        estimate_count(estimate, 1, 1);
+    }
+    estimate_say(estimate, "take the one that behaves as most of them do");
+}
+
+const Strategy consensus_strategy = {
+    .name = "consensus",
+    .search = search_consensus,
+    .estimate = estimate_consensus,
+    .keys = KEYS(&n_key, &early_key, &repair_key),
+    .effort = &n_key,
+};
