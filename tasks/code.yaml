@@ -3,7 +3,7 @@ input: prompt
 optional: tests # assertions that the model sees, and that an answer must pass
 label: hidden_tests
 answer: code
-format: Give the complete code, with its imports, in one code block.
+format: Give only the code, with its imports and with no example or test, in one code block.
 rules: python
 strategy: consensus:n=8
 max_tokens: 512

@@ -147,8 +147,13 @@ def test_it_opens_no_socket_and_signals_no_other_process(place):
             "    os.mkdir('d'); os.chdir('d')\ntime.sleep(9)",
             "256 MiB of files",
         ),
+        (
+            "import tempfile\nkept = [tempfile.TemporaryFile() for _ in range(9)]\n"
+            "for file in kept: file.write(bytes(60 << 20))\ntime.sleep(9)",
+            "256 MiB of files",
+        ),
     ],
-    ids=["processes", "memory", "memory in all", "a file", "files", "depth"],
+    ids=["processes", "memory", "memory in all", "a file", "files", "depth", "unnamed files"],
 )
 @pytest.mark.slow
 def test_it_exhausts_nothing(place, code, feedback):

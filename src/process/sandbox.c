@@ -48,11 +48,14 @@ static bool bubblewrap_works(void) {
 }
 
 bool sandbox_check(GError **error) {
-    if (syscall_filter_is_available() && (landlock_version() > 0 || bubblewrap_works()))
+    bool can_watch = g_file_test("/proc/thread-self/children", G_FILE_TEST_EXISTS);
+    if (can_watch && syscall_filter_is_available() &&
+        (landlock_version() > 0 || bubblewrap_works()))
         return true;
-    return fail(error, ERROR_USAGE,
-                "this machine cannot confine what a model writes: that takes seccomp, and Landlock "
-                "(Linux 5.13) or a bubblewrap that works. To run it unconfined, give --no-sandbox");
+    return fail(
+        error, ERROR_USAGE,
+        "this machine cannot confine what a model writes: that takes /proc, seccomp, and Landlock "
+        "(Linux 5.13) or a bubblewrap that works. To run it unconfined, give --no-sandbox");
 }
 
 static GStrv bare_environment(const char *scratch) {

@@ -3,11 +3,12 @@
 #include "base/limits.h"
 #include "process/scratch.h"
 
+#include <sys/stat.h>
 #include <unistd.h>
 
 typedef struct {
     guint threads;
-    gint64 resident;
+    gint64 resident, unnamed; // bytes
 } Footprint;
 
 static char *read_about(const char *process, const char *file) {
@@ -16,11 +17,27 @@ static char *read_about(const char *process, const char *file) {
     return g_file_get_contents(path, &text, NULL, NULL) ? g_strstrip(text) : g_strdup("");
 }
 
+// Of the files that it holds open and no folder lists.
+static gint64 unnamed_bytes(const char *process) {
+    g_autofree char *folder = g_build_filename("/proc", process, "fd", NULL);
+    g_autoptr(GDir) descriptors = g_dir_open(folder, 0, NULL);
+    gint64 bytes = 0;
+    for (const char *name; descriptors && (name = g_dir_read_name(descriptors));) {
+        g_autofree char *path = g_build_filename(folder, name, NULL);
+        struct stat status;
+        bytes += !g_str_equal(name, "0") && stat(path, &status) == 0 && !status.st_nlink
+                     ? status.st_size
+                     : 0;
+    }
+    return bytes;
+}
+
 // Adds the process's descendants, and unless it is the supervisor, itself.
 static void add_tree(Footprint *total, const char *process, bool counts) {
     g_autofree char *pages = counts ? read_about(process, "statm") : NULL;
     const char *resident = pages ? strchr(pages, ' ') : NULL;
     total->resident += resident ? g_ascii_strtoll(resident, NULL, 10) * getpagesize() : 0;
+    total->unnamed += counts ? unnamed_bytes(process) : 0;
     g_autofree char *tasks = g_build_filename("/proc", process, "task", NULL);
     g_autoptr(GDir) threads = g_dir_open(tasks, 0, NULL);
     for (const char *thread; threads && total->threads <= LIMIT_SANDBOX_THREADS &&
@@ -44,7 +61,7 @@ char *watchdog_complaint(pid_t supervisor, const char *scratch) {
     if (total.resident > LIMIT_SANDBOX_MEMORY_BYTES)
         return g_strdup_printf("it was stopped at the limit of %d MiB of memory",
                                LIMIT_SANDBOX_MEMORY_BYTES >> 20);
-    if (scratch_is_overfull(scratch))
+    if (total.unnamed > LIMIT_SANDBOX_SCRATCH_BYTES || scratch_is_overfull(scratch))
         return g_strdup_printf("it was stopped at the limit of %d MiB of files",
                                LIMIT_SANDBOX_SCRATCH_BYTES >> 20);
     return NULL;

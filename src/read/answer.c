@@ -57,6 +57,7 @@ char *answer_read(const AnswerReader *reader, const char *reply) {
         return read_by_rules(reader->rules, text);
     if (reader->type == ANSWER_REGEX)
         return unless_blank(regex_answer_read(reader->regex, text));
+    g_autofree char *own = span_before_run_on(text);
     g_auto(Span) span = span_find(text);
     switch (reader->type) {
     case ANSWER_NUMBER:
@@ -65,11 +66,11 @@ char *answer_read(const AnswerReader *reader, const char *reply) {
     case ANSWER_CHOICE:
         return choice_answer_read(&span, answer_options(reader));
     case ANSWER_JSON:
-        return json_answer_read(&span, text);
+        return json_answer_read(&span, own, reply);
     case ANSWER_LIST:
         return list_answer_read(&span);
     default:
-        return unless_blank(text_answer_read(&span, text));
+        return unless_blank(text_answer_read(&span, own));
     }
 }
 

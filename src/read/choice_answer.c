@@ -91,7 +91,7 @@ static guint32 letter_in_prose(const char *prose, bool is_marked) {
     PATTERN(named, "(?|(?i:option|choice) \\(?([A-Z])" ENDED "|\\(([A-Z])\\))");
     PATTERN(
         linked,
-        "(?m)(?i:\\b(?:is|be|it's|it’s|think|guess|so|thus|hence|therefore|but|\\w{2,12}ly),?|:) (?!I [a-z]|A [a-z])([A-Z])(?:[.,!)]|$| (?:because|since|as)\\b)");
+        "(?m)(?i:\\b(?:is|be|it's|it’s|think|guess|maybe|perhaps|so|thus|hence|therefore|but|\\w{2,12}ly),?|:) (?!I [a-z]|A [a-z])([A-Z])(?:[.,!)]|$| …| (?:because|since|as)\\b)");
     g_autofree char *text = g_strdup(prose);
     pattern_replace(&contrasted, &text, "…");
     Pattern *const cascade[] = {&alone, &endorsed, &chosen, &opening, &named, &linked};
@@ -105,9 +105,9 @@ char *choice_answer_read(const Span *span, const ChoiceOptions *options) {
     PATTERN(
         wrapped,
         "(?|\\\\(?:text|mathrm|textbf|mathbf)\\{([^{}]{0,200})\\}|[$\"']([A-Z])[$\"']|\\\\\\( ?([A-Z]) ?\\\\\\))");
-    PATTERN(undecided,
-            "(?i:^n/a\\b)|(?:^|either |whether it is |between |is )" LETTER
-            "(?: or |/| oder | ou |或)" LETTER "|between " LETTER " and " LETTER "\\W*$");
+    PATTERN(undecided, "(?i:^n/a\\b)|(?:^|either |whether it is |between |is )" LETTER
+                       "(?: or (?:maybe |perhaps |possibly )?|/| oder | ou |或)" LETTER
+                       "|between " LETTER " and " LETTER "\\W*$");
     g_autofree char *usual = notation_normalise(span->text);
     g_autofree char *plain = g_strstrip(prose_without_emphasis(usual));
     pattern_replace(&wrapped, &plain, "\\1");

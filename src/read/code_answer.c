@@ -54,11 +54,11 @@ static char *take_block(char ***line, const Fence *fence) {
                    (**line && g_str_has_prefix(**line, "diff "));
     for (; **line; ++*line) {
         const char *text = **line + (strspn(**line, " \t") >= fence->indent ? fence->indent : 0);
-        if (g_str_has_prefix(text + (is_diff ? 0 : strspn(text, " \t")), fence->marks))
+        if (g_str_has_prefix(text + (is_diff ? 0 : MIN(strspn(text, " \t"), 3)), fence->marks))
             break;
         bool closes = !is_diff && g_str_has_suffix(text, fence->marks) &&
                       strstr(text, fence->marks) == text + strlen(text) - strlen(fence->marks) &&
-                      (!(*line)[1] || !*(*line)[1]) && !strchr(text, '#');
+                      strspn(text, " \t`~") < strlen(text) && !strchr(text, '#');
         g_string_append_len(code, text,
                             (gssize)(strlen(text) - (closes ? strlen(fence->marks) : 0)));
         g_string_append(code, (*line)[1] || *text ? "\n" : "");
@@ -83,8 +83,9 @@ static BlockKind kind_of(const char *code, const Fence *fence, const char *intro
         g_str_has_prefix(code, ">>>") || (!defines && pattern_matches(&of_output, introduction)))
         return BLOCK_OUTPUT;
     bool is_test = g_str_has_prefix(code, "assert ") || strstr(code, "def test") ||
-                   strstr(code, "unittest.TestCase");
-    if ((!defines || is_test) && pattern_matches(&of_example, introduction))
+                   g_str_has_prefix(code, "def main(") || strstr(code, "unittest.TestCase");
+    if (text_has_word("bash sh shell", fence->language) ||
+        ((!defines || is_test) && pattern_matches(&of_example, introduction)))
         return BLOCK_EXAMPLE;
     return defines ? BLOCK_DEFINITION : BLOCK_CODE;
 }
@@ -129,7 +130,12 @@ static bool is_prose(const char *line) {
 static char *unfenced(const char *text) {
     PATTERN(before_mark, "(?ims)\\A.*?" MARK);
     g_autofree char *marked = g_strdup(text);
+    PATTERN(inline_code, "\\A\\s*+(?|```(?:(?:sql|python) )?([^`\\n]++)```|`([^`\\n]++)`)\\s*+\\z");
+    PATTERN(tags,
+            "(?ims)\\A.*?^(?:<answer>|<code>|\\[python\\])|(?:</answer>|</code>|\\[/python\\])$.*");
     pattern_replace(&before_mark, &marked, "");
+    pattern_replace(&tags, &marked, "");
+    pattern_replace(&inline_code, &marked, "\\1");
     g_auto(GStrv) lines = g_strsplit(marked, "\n", -1);
     guint first = 0;
     guint end = 0;
@@ -145,11 +151,14 @@ static char *unfenced(const char *text) {
     return g_string_free(code, FALSE);
 }
 
-// The reply starts in the middle of a block: its only fence is bare, and code stands above it.
+// The reply starts in the middle of a block: its first fence is bare and has no partner, and code
+// stands above it.
 static bool closes_open_block(const char *text) {
     const char *fence = strstr(text, "```");
-    if (!fence || fence == text || fence[-1] != '\n' || g_ascii_isalpha(fence[3]) ||
-        strstr(fence + 3, "```"))
+    guint count = 0;
+    for (const char *at = fence; at; at = strstr(at + strspn(at, "`"), "```"))
+        count++;
+    if (count % 2 == 0 || fence == text || fence[-1] != '\n' || g_ascii_isalpha(fence[3]))
         return false;
     g_autofree char *above = g_strchomp(g_strndup(text, (gsize)(fence - text)));
     const char *last_line = strrchr(above, '\n') ? strrchr(above, '\n') + 1 : above;

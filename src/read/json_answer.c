@@ -4,6 +4,7 @@
 #include "base/pattern.h"
 #include "base/text.h"
 #include "read/reply_cleanup.h"
+#include "read/spoken.h"
 
 #include <math.h>
 #include <string.h>
@@ -27,7 +28,7 @@ static bool is_reference(const char *text, const char *at) {
     PATTERN(
         leading,
         "(?i)(?:\\b(?:see(?: also)?|cf\\.?|notes?|ref(?:erence)?s?\\.?|sources?:?|per|according to|"
-        "(?:as|shown|given|described) in) |\\] ?|[\\w.]|[-*] )\\z");
+        "(?:as|shown|given|described) in) |\\[\\d\\d?\\](?:,| and) |\\] ?|[\\w.]|[-*] )\\z");
     size_t length = 1 + strspn(at + 1, "0123456789,-x ");
     if (*at != '[' || length > REACH || at[length] != ']')
         return false;
@@ -77,7 +78,17 @@ static bool is_quoted(const Span *span, const char *text) {
     return is_inside;
 }
 
-char *json_answer_read(const Span *span, const char *text) {
+// The value that fills the reply's only code block; or NULL.
+static json_t *read_block(const char *reply) {
+    g_autofree char *spoken = reply_spoken(reply);
+    g_auto(GStrv) pieces = g_strsplit(spoken, "```", 4);
+    g_autofree char *block = g_strv_length(pieces) == 3
+                                 ? json_mark_numbers(pieces[1] + strcspn(pieces[1], "\n"), false)
+                                 : NULL;
+    return block ? json_loads(block, JSON_ALLOW_NUL, NULL) : NULL;
+}
+
+char *json_answer_read(const Span *span, const char *text, const char *reply) {
     g_autofree char *whole = json_mark_numbers(text, false);
     g_autoptr(json_t) value = json_loads(whole, JSON_DECODE_ANY | JSON_ALLOW_NUL, NULL);
     g_autofree char *marked = value || span->kind < SPAN_LABELLED || is_quoted(span, text)
@@ -86,7 +97,7 @@ char *json_answer_read(const Span *span, const char *text) {
     if (marked && !(value = json_loadb(marked, strcspn(marked, "\n"),
                                        JSON_DECODE_ANY | JSON_ALLOW_NUL, NULL)))
         value = find_json(marked, "{[", false);
-    if (!value)
+    if (!value && !(value = read_block(reply)))
         value = find_json(whole, "{[", true);
     return value ? json_to_exact_text(value, 0) : NULL;
 }

@@ -4,8 +4,8 @@
 #include "base/json.h"
 #include "read/span.h"
 
-// `text` is a bare reply, and `span` is its span.
-char *json_answer_read(const Span *span, const char *text);
+// `text` is the reply made bare, and `span` is its span.
+char *json_answer_read(const Span *span, const char *text, const char *reply);
 char *list_answer_read(const Span *span);
 
 // The same whatever the order of members and the spelling of numbers.

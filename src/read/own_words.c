@@ -5,7 +5,7 @@
 #include "read/spoken.h"
 
 #define REPORTS \
-    "(?:says|said|claims|claimed|states|stated|writes|wrote|reads|asserts|declares|ends (?:with|in)|(?:rates|scores|gives|awards|calls) itself)"
+    "(?:says|said|claims|claimed|states|stated|writes|wrote|reads|asserts|declares|appends|inserts|ends (?:with|in)|(?:rates|scores|gives|awards|calls) itself)"
 
 char *own_words(const char *reply, bool keeps_unattributed) {
     PATTERN(block, "(?m)^```[^\\n]*+\\n(?:(?!```)[^\\n]*+\\n){0,200}+```");
@@ -15,6 +15,7 @@ char *own_words(const char *reply, bool keeps_unattributed) {
         reported,
         "\\b(?:draft|candidate|attempt|answer|response|solution|author|text|it|which|that)(?: itself| also| even)? " REPORTS
         "\\b(?::\\s{0,4})?(?:\"[^\"\\n]{0,500}+\"|(?!\\b(?:but|yet|however|so)\\b|[.;,!] )[^\\n]){0,200}+"
+        "|\\b(?:its|draft's|candidate's) (?:last|final|closing) (?:line|words)[,:] [^,.\\n]{0,40}"
         "|\\b(?:its|draft's|candidate's) (?:own |self-\\w+ |claimed )+(?:score|rating|verdict)(?: of|:| is)? [\\w/]+");
     // A member's name stays, and so does the one word or rating that a verdict is said to be.
     PATTERN(

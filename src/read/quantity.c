@@ -111,6 +111,17 @@ static bool is_ambiguous(Phrase phrase, const Span *span) {
            first[2].kind == TOKEN_NUMERAL && value < g_ascii_strtoll(first[2].text, NULL, 10);
 }
 
+// The words around it make it another value: "less than 5", "half of 8", "2 thirds".
+static bool is_qualified(Phrase phrase) {
+    const Token *before = phrase.first - 1;
+    const Token *after = phrase.end;
+    return (token_is_word(before, "than not twice") && !token_is_word(before - 1, "no")) ||
+           (token_is_word(before, "of") && token_is_word(before - 1, "half third quarter root")) ||
+           token_is_word(after, "thirds halves fourths fifths tenths factorial root") ||
+           (token_is_word(after, "to") && token_is_word(after + 1, "the") &&
+            after[2].kind == TOKEN_NUMERAL);
+}
+
 // What follows the last equals sign, if the phrase is working that leads up to it.
 static Phrase result_of_working(Phrase phrase, bool may_be_equation) {
     Phrase result = phrase;
@@ -149,7 +160,7 @@ static Phrase narrow(const Quantity *quantity, const Span *span, bool number_onl
     Phrase phrase = is_marked && !number_only ? answer_in_words(quantity->phrase) : none;
     if (phrase.first >= phrase.end)
         phrase = mention_of_answer(&quantity->tokens, is_marked);
-    if (phrase.first >= phrase.end || is_ambiguous(phrase, span))
+    if (phrase.first >= phrase.end || is_ambiguous(phrase, span) || is_qualified(phrase))
         return none;
     if (is_marked && token_is_word(phrase.first - 1, MONTHS) && phrase.end->kind != TOKEN_WORD &&
         !phrase.first[-2].kind)

@@ -106,9 +106,10 @@ static char *last_boxes(const char *text, const char **end) {
     g_autoptr(GString) joined = g_string_new(NULL);
     g_autofree char *last = NULL;
     for (const char *at = text; (at = strchr(at, '\\'));) {
-        size_t length = g_str_has_prefix(at, "\\boxed")  ? 6
-                        : g_str_has_prefix(at, "\\fbox") ? 5
-                                                         : 0;
+        size_t length = g_str_has_prefix(at, "\\boxed")      ? 6
+                        : g_str_has_prefix(at, "\\fbox")     ? 5
+                        : g_str_has_prefix(at, "\\framebox") ? 9
+                                                             : 0;
         g_autofree char *content = NULL;
         const char *after = length ? read_box(at + length, &content) : NULL;
         if (after && !text_is_blank(content)) {
@@ -130,6 +131,7 @@ static char *last_boxes(const char *text, const char **end) {
 static char *last_tagged(const char *text, const char **end) {
     static const char *const tags[][2] = {{"<answer>", "</answer>"},
                                           {"<ANSWER>", "</ANSWER>"},
+                                          {"<Answer>", "</Answer>"},
                                           {"<final_answer>", "</final_answer>"},
                                           {"<|begin_of_box|>", "<|end_of_box|>"}};
     for (size_t i = 0; i < G_N_ELEMENTS(tags) && strchr(text, '<'); i++) {
@@ -158,19 +160,21 @@ static Span find_marked(const char *text) {
                : (Span){text_after(text, label), SPAN_LABELLED, label.has_decimal_comma};
 }
 
-// A base model goes on after its answer, with a question or a turn of its own making.
-static char *before_run_on(const char *text) {
+char *span_before_run_on(const char *text) {
     PATTERN(
         question,
-        "(?im)^[#* ]{0,6}(?:(?:human|user)|(?:question|q|problem|instruction)(?: ?\\d{1,3})?)\\**:");
+        "(?im)^[#* ]{0,6}(?:human|user|input|(?:question|q|problem|instruction)(?: ?\\d{1,3})?)\\**:|^\\[question\\]|(?-i: Question:)");
     g_autoptr(GMatchInfo) match = NULL;
     int start = 0;
-    if (strchr(text, '\n') && g_regex_match(pattern_regex(&question), text, 0, &match))
+    if (g_regex_match(pattern_regex(&question), text, 0, &match))
         g_match_info_fetch_pos(match, 0, &start, NULL);
     g_autofree char *before = g_strndup(text, (gsize)start);
-    PATTERN(answered, "(?i)\\banswer(?:\\**\\s?:| is\\b)|####|\\\\(?:boxed|fbox)|</answer>");
-    return start && pattern_matches(&answered, before) ? g_strchomp(g_steal_pointer(&before))
-                                                       : g_strdup(text);
+    PATTERN(answered, "(?i)(?:\\bthe (?:final )?answer is\\b[^\\n]{1,200}+|</answer>)\\s*+\\z");
+    g_auto(Span) marked = start ? find_marked(g_strchomp(before)) : (Span){0};
+    PATTERN(heading, "(?m)^#### *\\pL[^\\n]*+\\z");
+    bool runs_on = (!text_is_blank(marked.text) && !pattern_matches(&heading, before)) ||
+                   (start && pattern_matches(&answered, before));
+    return runs_on ? g_steal_pointer(&before) : g_strdup(text);
 }
 
 static Span find_sentence(const char *text) {
@@ -195,7 +199,7 @@ static Span find_sentence(const char *text) {
 }
 
 static Span find(const char *whole, bool marks_only) {
-    g_autofree char *text = before_run_on(whole);
+    g_autofree char *text = span_before_run_on(whole);
     const char *tags_end = NULL;
     g_autofree char *tagged = last_tagged(text, &tags_end);
     Span span = find_marked(tagged ? tags_end : text);

@@ -21,6 +21,9 @@ typedef struct {
 Span span_find(const char *text);
 void span_clear(Span *span);
 
+// The text up to a question or a turn that the model made up after its answer.
+char *span_before_run_on(const char *text);
+
 // The text of a span that is labelled or boxed; else NULL.
 char *span_marked(const char *text);
 

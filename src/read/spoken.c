@@ -11,10 +11,10 @@ static MarkKind mark_at(const char *at, size_t *length) {
     static const char *const marks[] = {
         [OPENS_REASONING] = "<think> <thinking> <thought> <reasoning> <seed:think> [THINK] ◁think▷ "
                             "<|begin_of_thought|> <|START_THINKING|> <|channel|>analysis "
-                            "<|channel>thought",
+                            "<|channel>thought <|think|>",
         [CLOSES_REASONING] = "</think> </thinking> </thought> </reasoning> </seed:think> [/THINK] "
                              "◁/think▷ <|end_of_thought|> <|END_THINKING|> "
-                             "<|channel|>final<|message|> <channel|>",
+                             "<|channel|>final<|message|> <channel|> <|/think|>",
         [FRAMES_REPLY] = "<|begin_of_solution|> <|end_of_solution|> <|START_RESPONSE|> "
                          "<|END_RESPONSE|> <|start|>assistant <|im_start|>assistant",
         [ENDS_REPLY] =

@@ -73,7 +73,7 @@ static double take_scale(char **text) {
 static void simplify_labels(char **text) {
     PATTERN(
         negation,
-        "(?:\\b(?:not|cannot|never|hardly|far from|less than|no longer|by no means|hard to|impossible to)|n['’]t)"
+        "(?:\\b(?:not|cannot|never|doubt|hardly|far from|less than|no longer|by no means|hard to|impossible to)|n['’]t)"
         "(?: (?:be|so|very|quite|too|at all|all that|that|even|yet|seem|look|appear|to|feel|say|for|think|"
         "call|it|this|is|it's|i'm|100%|(?!likely)\\w+ly)){0,5} (?=sure|likely|possible|impossible)");
     PATTERN(
@@ -85,6 +85,8 @@ static void simplify_labels(char **text) {
         "(?s)(?<!nothing is |nothing |not )(impossible|incorrect|wrong|fails|invalid)((?:(?!\\n\\s*sure).){0,200}?)\\b(?:i(?: am|'m) (?:\\w+ )?|for )sure\\b");
     PATTERN(filler, "\\b(?:make|making|to be) sure\\b|^sure(?: thing)?[,!](?=\\s+\\S)"
                     "|\\b(?:if|whether) (?:it is |it's )?possible|\\bpossible (?=[a-su-z])");
+    PATTERN(decimal_comma, "(?<=\\d),(?=\\d ?/ ?\\d)");
+    pattern_replace(&decimal_comma, text, ".");
     pattern_replace(&negation, text, " not ");
     pattern_replace(&hedge, text, "impossible");
     pattern_replace(&assurance, text, "\\1\\2");

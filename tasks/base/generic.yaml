@@ -34,11 +34,27 @@ prompts:
 
   unreadable: "No answer could be read from this reply. {{format}}"
 
-  probes: |
-    Below is a programming job. Do not solve it. Write 8 calls of its function, one a line, with
-    valid arguments that differ from each other and from any example. Write nothing else.
-
-    {{input}}
+  probes:
+    system: You write inputs for testing a function. Give 6 different calls of it, one a line, and no code.
+    shots:
+      - input: "prompt: Write a function to count the words of a text.\ntests: assert word_count('a b') == 2"
+        reply: |
+          word_count('one')
+          word_count('')
+          word_count('to be or not to be')
+          word_count('  two  gaps ')
+          word_count('x y z')
+          word_count('It is 5 now.')
+      - input: "prompt: Write a function that keeps the numbers above a limit.\ntests: assert above([1, 5], 2) == [5]"
+        reply: |
+          above([3, 9, 4, 7], 4)
+          above([2, 2, 2], 2)
+          above([-5, 0, 8], -1)
+          above([10], 3)
+          above([6, 1, 6, 12], 5)
+          above([], 0)
+    text: "{{input}}"
+    max_tokens: 300
 
   conform: |
     {{description}}

@@ -9,6 +9,7 @@ from __future__ import annotations
 import ast
 import json
 import os
+import re
 import signal
 import sys
 import textwrap
@@ -108,7 +109,7 @@ def calls_in(probes: str, names: dict[str, Any]) -> list[str]:
     found = []
     for line in probes.splitlines():
         starts = [line.index(f"{name}(") for name in own if f"{name}(" in line]
-        rest = line[min(starts) :] if starts and not line.lstrip().startswith("def ") else ""
+        rest = line[min(starts) :] if starts and not re.match(r"\s*(def|return) ", line) else ""
         closings = (rest[: at + 1] for at, sign in enumerate(rest) if sign == ")")
         found += [next(filter(parse, closings), "")]
     return list(dict.fromkeys(filter(None, found)))[:MOST_PROBES]

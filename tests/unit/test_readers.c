@@ -146,6 +146,12 @@ static void code_keeps_every_character(void **state) {
         {"Answer: ```py\nx = 1\n```", "x = 1"},
         {"Here is the code. ```python\nx = 1\n```\nDone.", "x = 1"},
         {"1. Write:\n   ```\n   if a:\n     b\n   ```", "if a:\n  b"},
+        {"```python\ndef f(): pass\n```\nUsage:\n```python\ndef main():\n    print(f())\n```",
+         "def f(): pass"},
+        {"x = 1\n```\nUse:\n```python\nprint(x)\n```", "x = 1"},
+        {"```python\nx = 1```\nIt sets x.", "x = 1"},
+        {"```\ns = '''\n    ```\n'''\n```", "s = '''\n    ```\n'''"},
+        {"<answer>\nx = 1\n</answer>", "x = 1"},
         {"```\nprint(\"</think>\")\n```", "print(\"</think>\")"},
     };
     int failures = 0;
@@ -270,7 +276,8 @@ static int check_reply(char **cells) {
     g_string_replace(reply, "⏎", "\n", 0);
     int type = text_index(cells[0], answer_type_names);
     Reader *read = type >= 0 ? read_answer : strcmp(cells[0], "vote") ? read_level : read_vote;
-    bool can_be_wrapped = !strstr(reply->str, "```") && !strstr(reply->str, "</s>");
+    bool can_be_wrapped =
+        !strstr(reply->str, "```") && !strstr(reply->str, "</s>") && type != ANSWER_CODE;
     return check(read, &(AnswerReader){(AnswerType)MAX(type, 0)}, reply->str,
                  strcmp(cells[2], "-") ? cells[2] : NULL,
                  can_be_wrapped ? G_N_ELEMENTS(wrappers) - 1 : 1);

@@ -215,6 +215,18 @@ static bool matches_at(Phrase first, Phrase second, guint points) {
            matches_at(first, second, SMALL_POINTS);
 }
 
+static bool has_kind(Phrase phrase, TokenKind kind) {
+    for (const Token *token = phrase.first; token < phrase.end; token++)
+        if (token->kind == kind)
+            return true;
+    return false;
+}
+
+// Letters are words where the other side says so: AB, and \text{AB}.
 bool formula_matches(Phrase a, Phrase b) {
-    return matches_at(a, b, ALL_POINTS);
+    bool may_be_words =
+        (has_kind(a, TOKEN_WORD) || has_kind(b, TOKEN_WORD)) && !has_kind(a, TOKEN_NUMERAL);
+    g_autofree char *first = may_be_words ? text_key(a) : NULL;
+    g_autofree char *second = may_be_words ? text_key(b) : NULL;
+    return (may_be_words && strcmp(first, second) == 0) || matches_at(a, b, ALL_POINTS);
 }

@@ -130,6 +130,20 @@ static bool lex_notation(Lexer *lexer, Notation notation, size_t length) {
     return notation.kind;
 }
 
+// The length of what stands between `open` and the next `close`, with both; or 0.
+static size_t argument_length(const char *at, char open, char close) {
+    enum { LONGEST = 30 };
+    const char *end = *at == open ? memchr(at, close, strnlen(at, LONGEST)) : NULL;
+    return end ? (size_t)(end - at) + 1 : 0;
+}
+
+// As in x = 1 \quad y = 2.
+static bool separates_statements(const Lexer *lexer, const char *command, const char *after) {
+    after += strspn(after, " ");
+    return g_str_has_suffix(command, "quad") && token_ends_operand(lexer_last(lexer)) &&
+           g_ascii_isalpha(*after) && after[1 + strspn(after + 1, "_ " DIGITS)] == '=';
+}
+
 static void lex_command(Lexer *lexer) {
     const char *start = lexer->at + 1;
     size_t length = 0;
@@ -139,7 +153,7 @@ static void lex_command(Lexer *lexer) {
     g_autofree char *name = g_strndup(start, length);
     Notation notation = notation_of_command(name);
     if (*name == '\\' && lexer->matrices) {
-        lexer_emit(lexer, TOKEN_SYMBOL, ROW_END, 2);
+        lexer_emit(lexer, TOKEN_SYMBOL, ROW_END, 2 + argument_length(start + 1, '[', ']'));
     } else if (*name == '\\' && (start[1] == ' ' || start[1] == '\n')) {
         lexer_emit(lexer, TOKEN_STOP, '\n', 2);
     } else if (*name == '\\' || !*name) { // escaped once too often
@@ -147,6 +161,10 @@ static void lex_command(Lexer *lexer) {
     } else if (strchr("([])", *name)) {
         lexer->is_delimited = *name == '(' || *name == '[';
         skip(lexer, 2, true);
+    } else if (notation.kind == NOTATION_HIDDEN) {
+        skip(lexer, 1 + length + argument_length(start + length, '{', '}'), false);
+    } else if (separates_statements(lexer, name, start + length)) {
+        lexer_emit(lexer, TOKEN_SYMBOL, ',', 1 + length);
     } else if (notation.kind >= NOTATION_LAYOUT) {
         lex_wrapper(lexer, name, notation.kind == NOTATION_TEXT);
     } else if (g_str_has_prefix(start, "mathbb{R}")) {

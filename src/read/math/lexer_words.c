@@ -82,6 +82,7 @@ static bool lex_operator(Lexer *lexer) {
     const Token *last = lexer_last(lexer);
     const char *next = after_spaces(lexer->at + 1);
     bool is_times = g_ascii_tolower(*lexer->at) == 'x' && last->kind == TOKEN_NUMERAL &&
+                    (lexer->next.is_spaced || strcmp(last->text, "0") != 0) &&
                     g_ascii_isdigit(next[*next == '$']);
     bool is_union = *lexer->at == 'U' && token_is(last, ")]⦄") && (*next == '(' || *next == '[');
     if (is_times || is_union)
@@ -116,10 +117,11 @@ static bool are_variables(const Lexer *lexer, const char *run) {
         g_unichar_get_script(g_utf8_get_char(next)) == G_UNICODE_SCRIPT_LATIN)
         return false;
     if (lexer->text_depth)
-        return text_has_word("e i", run) && !lexer->next.is_spaced;
+        return length == 1 && strchr("ei", *lexer->at) && !lexer->next.is_spaced;
     if (length == 1)
         return !is_unit_letter(lexer) && !is_word_of_one_letter(lexer);
-    if (length > 4 || (follows_number && (unit_find(run) || text_has_word("st nd rd th", run))) ||
+    if (length > (g_ascii_isupper(*lexer->at) && g_ascii_isupper(lexer->at[1]) ? 2 : 4) ||
+        (follows_number && (unit_find(run) || text_has_word("st nd rd th", run))) ||
         (follows_number && lexer->next.is_spaced && (length > 2 || !lexer_is_in_math(lexer))))
         return false;
     bool is_in_formula = token_is(last, "+*/^π") || (follows_number && !lexer->next.is_spaced) ||
@@ -163,7 +165,12 @@ static const char *word_end(const char *start) {
 static void lex_word(Lexer *lexer) {
     const char *end = word_end(lexer->at);
     g_autofree char *word = g_utf8_strdown(lexer->at, end - lexer->at);
-    Token *token = lexer_emit(lexer, TOKEN_WORD, 1, (size_t)(end - lexer->at));
+    const char *digit = strpbrk(word, "0123456789");
+    g_autofree char *unit = digit ? g_strndup(word, (gsize)(digit - word)) : NULL;
+    bool is_code = digit && lexer_last(lexer)->kind == TOKEN_NUMERAL && !lexer->next.is_spaced &&
+                   (digit[1] || !unit_find(unit)); // 0x1F, 2h30
+    Token *token =
+        lexer_emit(lexer, is_code ? TOKEN_UNKNOWN : TOKEN_WORD, 1, (size_t)(end - lexer->at));
     token->text = g_string_chunk_insert(lexer->tokens.texts, word);
 }
 

@@ -61,11 +61,14 @@ static Rank rank_of(const Mention *mention, bool is_in_reason) {
         return RANK_ASIDE;
     if (holds(mention, "=≈") && !is_in_reason)
         return token_is_word(before, "if when for") ? RANK_CIRCUMSTANCE : RANK_RESULT;
-    if (is_in_reason ||
+    if (is_in_reason || (token_is_word(before, "of") && token_is_word(before - 1, "out")) ||
         token_is_word(before,
                       "the all these those her his their its each every first last next other"))
         return RANK_GIVEN;
-    if (token_is_word(before, "in on for per after over during within across among from if when") ||
+    bool is_numbered = before->kind == TOKEN_WORD && token_is_word(before - 1, "in on") &&
+                       !token_is_word(before, "total all"); // in room 2
+    if (is_numbered ||
+        token_is_word(before, "in on for per after over during within across among from if when") ||
         (token_is_word(mention->end, "more less fewer") && token_is_word(mention->end + 1, "than")))
         return RANK_CIRCUMSTANCE;
     return mention_follows_verb(mention->first) || mention->first->is_money ? RANK_STATED
@@ -158,8 +161,12 @@ static GArray *find_mentions(const Tokens *tokens, bool is_marked) {
         Mention next = token_is(token, ",;") ? (Mention){token, token} : mention_from(token);
         if (next.end <= token) {
             sentence += token->kind == TOKEN_STOP && !token->is_aside;
+            bool follows_one =
+                mentions->len &&
+                g_array_index(mentions, Mention, mentions->len - 1).sentence == sentence;
             is_in_reason =
-                token_is_word(token, "because since") ||
+                token_is_word(token,
+                              follows_one ? "because since after before" : "because since") ||
                 (is_in_reason && token->kind == TOKEN_WORD && !token_is_word(token, "so"));
             token++;
             continue;

@@ -36,6 +36,7 @@ static const struct {
     {"− – — ‑ ‐ ‒ ﹣", '-'},
     {"cdot times ast × · ⋅ ∗ ∙", '*'},
     {"div ÷ ⁄ ∕ slash", '/'},
+    {"over", OVER},
     {"pm", U'±'},
     {"mp", U'∓'},
     {"lt", '<'},
@@ -113,6 +114,8 @@ static Notation look_up(const char *spelling) {
 Notation notation_of_command(const char *name) {
     if (text_has_word(", ; : ! > \" quad qquad thinspace enspace", name) || g_ascii_isspace(*name))
         return (Notation){NOTATION_SPACE};
+    if (text_has_word("phantom hphantom vphantom hspace color textcolor", name))
+        return (Notation){NOTATION_HIDDEN};
     if (text_has_word("$ pounds euro textdollar", name))
         return (Notation){NOTATION_CURRENCY};
     if (text_has_word("left right big Big bigg Bigg bigl bigr Bigl Bigr biggl biggr displaystyle "

@@ -11,6 +11,7 @@ enum {
     MATRIX_OPEN = U'⟦',
     MATRIX_CLOSE = U'⟧',
     ROW_END = U'↵',
+    OVER = U'⌿',
     AND_A_HALF = U'½',
 };
 
@@ -21,6 +22,7 @@ typedef enum {
     NOTATION_FUNCTION,
     NOTATION_SPACE,
     NOTATION_CURRENCY,
+    NOTATION_HIDDEN, // its argument is not shown
     NOTATION_LAYOUT, // it changes only the look, of its argument if it has one
     NOTATION_TEXT,   // its argument is words
 } NotationKind;

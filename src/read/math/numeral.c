@@ -15,7 +15,7 @@ typedef struct {
 } Group;
 
 static bool read_group(const Group *before, Group *group) {
-    static const char *const grouping[] = {",\\! ", ",\\!", "\\,", "\\!", "\\ ", "'", " "};
+    static const char *const grouping[] = {",\\! ", ",\\!", "\\,", "\\!", "\\ ", "'", "_", " "};
     static const char *const braced[] = {"{,}", " {, }", "{, }"};
     const char *at = before->digits + before->length;
     *group = (Group){*at == '.' || *at == ',' ? *at : '\0', at + (*at != '\0')};

@@ -120,6 +120,10 @@ static const Value *parse_letter(Parser *parser) {
     bool has_index = take(parser, "_");
     if (has_index || ((letter == 'f' || letter == 'g') && token_is(peek(parser, 0), "("))) {
         const Value *inside = parse_primary(parser);
+        bool is_base = has_index && g_unichar_isxdigit(letter) && inside && inside->scalar &&
+                       inside->scalar->is_exact && mpq_cmp_ui(inside->scalar->exact, 10, 1) > 0;
+        if (is_base) // 1A_{16}
+            return unknown(parser);
         g_autofree char *key = inside ? value_key(arena, inside) : NULL;
         g_string_append_printf(name, "%c%s", has_index ? '_' : '(', key ? key : "");
     }
@@ -375,6 +379,8 @@ static void parse_unit(Parser *parser) {
 static const Value *parse_side(Parser *parser) {
     Arena *arena = parser->arena;
     const Value *value = parse_sum(parser);
+    if (take(parser, "⌿"))
+        value = apply(parser, value, '/', parse_sum(parser));
     for (gunichar operation; (operation = take(parser, "∪∩∖"));) {
         const Region *other = value_region(arena, parse_sum(parser));
         value = value_of_region(

@@ -51,7 +51,7 @@ const char *unit_multiplier(const char *word) {
         {"million millions millionen millones milhões milioni миллион миллиона миллионов", "1e6"},
         {"crore crores", "1e7"},
         {"亿 億 억", "1e8"},
-        {"billion billions milliard milliards milliarden", "1e9"},
+        {"billion billions bn milliard milliards milliarden", "1e9"},
         {"trillion", "1e12"},
     };
     for (size_t i = 0; i < G_N_ELEMENTS(multipliers); i++)
