@@ -41,7 +41,7 @@ static DIR *open_folder(int parent, const char *name) {
 
 static const char *next_name(DIR *folder) {
     const struct dirent *entry = NULL;
-    while (folder && (entry = readdir(folder)) &&
+    while ((entry = readdir(folder)) &&
            (g_str_equal(entry->d_name, ".") || g_str_equal(entry->d_name, "..")))
         continue;
     return entry ? entry->d_name : NULL;
@@ -53,7 +53,7 @@ static bool fits(int parent, const char *name, gint64 *room, int depth) {
     g_autoptr(DIR) folder = open_folder(parent, name);
     if (depth > DEEPEST || (!folder && errno == EACCES))
         return false;
-    for (const char *entry; *room >= 0 && (entry = next_name(folder));) {
+    for (const char *entry; folder && *room >= 0 && (entry = next_name(folder));) {
         struct stat status = {0};
         fstatat(dirfd(folder), entry, &status, AT_SYMLINK_NOFOLLOW);
         *room -= MAX((gint64)status.st_blocks * SECTOR, BLOCK);
@@ -73,7 +73,7 @@ static void remove_entry(int top, const char *name, guint *moved) {
         return;
     fchmodat(top, name, S_IRWXU, 0);
     g_autoptr(DIR) folder = open_folder(top, name);
-    for (const char *entry; (entry = next_name(folder));) {
+    for (const char *entry; folder && (entry = next_name(folder));) {
         if (unlinkat(dirfd(folder), entry, 0) == 0 || errno != EISDIR)
             continue;
         g_autofree char *moved_name = g_uuid_string_random();
@@ -87,7 +87,7 @@ void scratch_remove(const char *path) {
     for (guint moved = 1; moved && rmdir(path) != 0;) {
         g_autoptr(DIR) top = open_folder(AT_FDCWD, path);
         moved = 0;
-        for (const char *name; (name = next_name(top));)
+        for (const char *name; top && (name = next_name(top));)
             remove_entry(dirfd(top), name, &moved);
     }
     rmdir(path);

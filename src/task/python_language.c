@@ -14,7 +14,8 @@ static void find_interpreter(void) {
     enum { SECONDS = 30 };
     Subprocess *asking = subprocess_new(
         (char *[]){"python3", "-Ic", "import sys; print(sys.executable)", NULL}, ".", "", SECONDS);
-    SubprocessResult *result = subprocess_run(asking, &(atomic_bool){false}, NULL);
+    static const atomic_bool never;
+    SubprocessResult *result = subprocess_run(asking, &never, NULL);
     if (result && !result->status && g_path_is_absolute(result->output))
         interpreter = text_trimmed(result->output);
     subprocess_result_free(result);

@@ -3,7 +3,7 @@
 #include <string.h>
 
 static bool is_constant(const Value *value) {
-    return value->kind != VALUE_SCALAR || value->scalar->points <= 1;
+    return !value->scalar || value->scalar->points <= 1;
 }
 
 static gunichar mirrored(gunichar sign) {
