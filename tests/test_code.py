@@ -3,6 +3,7 @@
 import json
 
 import pytest
+from support.builtins import STRATEGIES
 from support.program import ROOT
 from support.server import in_turn
 
@@ -38,6 +39,12 @@ def doubling(expression):
 def test_feedback_says_what_went_wrong(reckon, serve, reply, feedback):
     result = reckon.solve(serve(reply), "code", json.dumps(DOUBLE), "io")
     assert result["status"] == "unsolved" and result["feedback"].startswith(feedback)
+
+
+@pytest.mark.parametrize("strategy", STRATEGIES)
+def test_every_strategy_runs_its_answer(reckon, serve, strategy):
+    server = serve(f"Answer:\n{doubling('2 * x')}")
+    assert reckon.solve(server, "code", json.dumps(DOUBLE), strategy)["status"] == "solved"
 
 
 def test_only_tests_make_an_answer_solved(reckon, serve):

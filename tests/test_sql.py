@@ -6,6 +6,7 @@ import sqlite3
 import subprocess
 
 import pytest
+from support.builtins import STRATEGIES
 from support.program import ROOT, started
 from support.server import in_turn
 
@@ -111,6 +112,13 @@ def test_an_endless_query_ends_at_its_time_or_the_runs(reckon, serve, ask):
     task = reckon.write("t.yaml", {"extends": "sql", "check_timeout": 0.2})
     assert "timed out after 0.2 s" in ask(server, "io", task=task)["feedback"]
     assert ask(server, "io", "--budget", "seconds=1")["stop"] == "budget"
+
+
+@pytest.mark.parametrize("strategy", [*STRATEGIES, "got:graph=split"])
+def test_every_strategy_sees_the_schema_and_runs_its_answer(serve, ask, strategy):
+    server = serve("Answer:\n```sql\nSELECT count(*) FROM item\n```")
+    assert ask(server, strategy)["rows"] == [[2]]
+    assert "shop.db" not in "".join(server.prompts)
 
 
 def test_table_functions_can_be_used(serve, ask):

@@ -271,6 +271,7 @@ Problem *problem_part(const Task *task, json_t *fields) {
     json_decref(part->fields);
     part->fields = fields;
     spell_out(part);
+    show_fields(part, NULL);
     return part;
 }
 

@@ -25,7 +25,7 @@ static json_t *compute(const void *payload, GError **error) {
 static const json_t *run(Check *check, CallScheduler *calls, const Problem *problem,
                          const char *text) {
     g_autoptr(json_t) question =
-        json_pack("[ssss]", "sql", json_text_at(problem->fields, "database"),
+        json_pack("[ss?s?s]", "sql", json_text_at(problem->fields, "database"),
                   json_text_at(problem->shown, "database"), text);
     Future *future = scheduler_compute(calls, question, compute, &(Query){calls, problem, text});
     return check->broken ? NULL : scheduler_wait_for_value(calls, future, &check->broken);
