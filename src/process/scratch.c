@@ -2,6 +2,7 @@
 
 #include "base/error.h"
 #include "base/limits.h"
+#include "base/text.h"
 
 #include <dirent.h>
 #include <errno.h>
@@ -15,9 +16,12 @@ enum { DEEPEST = 64 };
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(DIR, closedir)
 
 char *scratch_new(const char *lent, GError **error) {
-    g_autofree char *pattern = g_build_filename(g_get_tmp_dir(), "reckon-XXXXXX", NULL);
+    // Not g_get_tmp_dir, whose first use ThreadSanitizer takes for a race.
+    g_autofree char *named = text_from_environment("TMPDIR");
+    const char *parent = named ? named : P_tmpdir;
+    g_autofree char *pattern = g_build_filename(parent, "reckon-XXXXXX", NULL);
     if (!g_mkdtemp(pattern)) {
-        fail(error, ERROR_CHECK, "cannot make a scratch folder in %s: %s", g_get_tmp_dir(),
+        fail(error, ERROR_CHECK, "cannot make a scratch folder in %s: %s", parent,
              g_strerror(errno));
         return NULL;
     }
