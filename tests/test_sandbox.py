@@ -132,24 +132,24 @@ def test_it_opens_no_socket_and_signals_no_other_process(place):
     ("code", "feedback"),
     [
         (
-            "for _ in range(400):\n    os.fork() or time.sleep(60)\ntime.sleep(5)",
+            "for _ in range(400):\n    os.fork() or time.sleep(60)\ntime.sleep(60)",
             "limit of 128 processes",
         ),
         ("kept = bytearray(2 << 30)", "MemoryError"),
-        ("os.fork()\nkept = b'x' * (600 << 20)\ntime.sleep(9)", "limit of 1024 MiB of memory"),
+        ("os.fork()\nkept = b'x' * (600 << 20)\ntime.sleep(60)", "limit of 1024 MiB of memory"),
         ("open('big', 'wb').write(bytes(65 << 20))", "File too large"),
         (
-            "for i in range(9):\n    open(str(i), 'wb').write(bytes(60 << 20))\ntime.sleep(9)",
+            "for i in range(9):\n    open(str(i), 'wb').write(bytes(60 << 20))\ntime.sleep(60)",
             "256 MiB of files",
         ),
         (
             "os.mkdir('locked', 0)\nfor _ in range(3000):\n"
-            "    os.mkdir('d'); os.chdir('d')\ntime.sleep(9)",
+            "    os.mkdir('d'); os.chdir('d')\ntime.sleep(60)",
             "256 MiB of files",
         ),
         (
             "import tempfile\nkept = [tempfile.TemporaryFile() for _ in range(9)]\n"
-            "for file in kept: file.write(bytes(60 << 20))\ntime.sleep(9)",
+            "for file in kept: file.write(bytes(60 << 20))\ntime.sleep(60)",
             "256 MiB of files",
         ),
     ],
@@ -157,7 +157,7 @@ def test_it_opens_no_socket_and_signals_no_other_process(place):
 )
 @pytest.mark.slow
 def test_it_exhausts_nothing(place, code, feedback):
-    result = place.run(code)
+    result = place.run(code, task=place.write("t.yaml", {"extends": "code", "check_timeout": 90}))
     assert result["status"] == "unsolved" and feedback in result["feedback"]
 
 

@@ -97,12 +97,17 @@ def test_queries_vote_by_result_and_an_error_goes_back_once(serve, ask):
         ("SELECT 1; DROP TABLE item", "exactly one query"),
         ("SELECT zeroblob(1e9)", "too big"),
         (ENDLESS + "SELECT zeroblob(100000) FROM n", "larger than 64 MiB"),
-        (ENDLESS + "SELECT zeroblob(500000) || i FROM n ORDER BY 1", "256 MiB of memory"),
+        pytest.param(
+            ENDLESS + "SELECT zeroblob(500000) || i FROM n ORDER BY 1",
+            "256 MiB of memory",
+            marks=pytest.mark.slow,
+        ),
     ],
 )
 def test_a_query_changes_and_exhausts_nothing(reckon, serve, ask, shop, query, feedback):
     before = shop.read_bytes()
-    result = ask(serve(query), "io")
+    patient = reckon.write("t.yaml", {"extends": "sql", "check_timeout": 120})
+    result = ask(serve(query), "io", task=patient)
     assert result["status"] == "unsolved" and feedback in result["feedback"]
     assert shop.read_bytes() == before and not list(reckon.home.rglob("other.db"))
 
