@@ -5,7 +5,7 @@ import json
 import pytest
 from support.builtins import STRATEGIES
 from support.program import ROOT
-from support.server import in_turn
+from support.server import choice, in_turn
 
 DOUBLE = {"prompt": "Double a number.", "tests": "assert double(2) == 4"}
 
@@ -54,9 +54,11 @@ def test_only_tests_make_an_answer_solved(reckon, serve):
     assert [result["status"] for result in results] == ["solved", "solved", "unverified"]
 
 
-def test_those_that_pass_are_told_apart_on_inputs_that_the_model_writes(reckon, serve):
+@pytest.mark.parametrize("finish", ["stop", "length"])
+def test_those_that_pass_are_told_apart_on_inputs_that_the_model_writes(reckon, serve, finish):
     samples = [doubling(body) for body in ["x ** 2", "x ** 2", "0", "x + x", "2 * x", "x * 2.0"]]
-    server = serve(in_turn(samples, "Here:\n1. `double(3)`\nassert double(-1) == 7  # (wrong)"))
+    calls = choice("Here:\n1. `double(3)`\nassert double(-1) == 7  # (wrong)\ndouble(", finish)
+    server = serve(in_turn(samples, [calls]))
     words = [server, "code", json.dumps(DOUBLE), "consensus:n=6"]
     result = reckon.solve(*words)
     assert (result["answer"].split("return ")[1], result["status"]) == ("x + x", "solved")

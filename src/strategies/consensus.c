@@ -92,9 +92,11 @@ static void probe(Poll *poll) {
     Search *search = poll->search;
     if (!poll->probes) {
         Query query = {AS_GENERATOR, task_prompt(search->task, "probes")};
-        g_autoptr(GPtrArray) written =
-            search_sample(search, &query, KIND_STEP, graph_root(search->graph));
-        poll->probes = g_strdup(written->len ? ((Thought *)written->pdata[0])->text : "");
+        const GPtrArray *thoughts = search->graph->thoughts;
+        guint id = thoughts->len;
+        g_ptr_array_unref(search_sample(search, &query, KIND_STEP, graph_root(search->graph)));
+        // The whole lines of a reply that was cut off are as good as any.
+        poll->probes = g_strdup(id < thoughts->len ? ((Thought *)thoughts->pdata[id])->text : "");
     }
     g_autoptr(GPtrArray) probings = g_ptr_array_new_with_free_func((GDestroyNotify)check_free);
     guint first = poll->probed;
