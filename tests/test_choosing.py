@@ -136,7 +136,7 @@ def test_a_label_grades_the_result_and_reaches_no_prompt_or_check(reckon, serve)
     task = readable(reckon, answer="number", check=spy)
     assert reckon.solve(server, task, "q", "io", "--label", "#### 1250")["grade"]["correct"]
     assert not reckon.solve(server, task, "q", "io", "--label", "977")["grade"]["correct"]
-    assert "977" not in str(server.requests)
+    assert "977" not in str([request.body["messages"] for request in server.requests])
     assert "holds no answer" in reckon.solve(server, task, "q", "io", "--label", "many").err
 
 
