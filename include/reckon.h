@@ -422,6 +422,11 @@ RECKON_API reckon_code reckon_run_estimate(reckon_run *run, const reckon_estimat
 RECKON_API reckon_code reckon_run_plan(reckon_run *run, bool as_json, const char **report,
                                        reckon_error **error);
 
+/* [owner] Tries the task on this input with no model, as `reckon tasks --check` does, and counts
+ * the faults of its rules. The report is lent as a plan is. */
+RECKON_API reckon_code reckon_run_rehearse(reckon_run *run, const char **report, int64_t *faults,
+                                           reckon_error **error);
+
 /* [owner] Searches, once for each run, and blocks until it is over. Finding no answer is not a
  * failure. There is a result afterwards, unless it failed before the search began. */
 RECKON_API reckon_code reckon_run_solve(reckon_run *run, reckon_error **error);
@@ -478,7 +483,7 @@ RECKON_API void reckon_eval_cancel(reckon_eval *eval);
 
 typedef struct {
     int64_t done, total;   /* runs */
-    int64_t afresh;        /* of those done, the ones that called the model */
+    int64_t afresh;        /* of those done, all but those that stored replies alone answered */
     int64_t calls, tokens; /* new spend, like the cost */
     double cost_usd;
     double seconds;

@@ -93,6 +93,16 @@ reckon_code reckon_run_plan(reckon_run *run, bool as_json, const char **report,
     return report_error(fault, error);
 }
 
+reckon_code reckon_run_rehearse(reckon_run *run, const char **report, int64_t *faults,
+                                reckon_error **error) {
+    GError *fault = NULL;
+    guint count = 0;
+    g_free(run->report);
+    *report = run->report = solver_rehearse(run, &count, &fault);
+    *faults = count;
+    return report_error(fault, error);
+}
+
 void reckon_run_cancel(reckon_run *run) {
     run->cancelled = true;
 }

@@ -38,24 +38,28 @@ static void replay(Future *future) {
     future_complete(future, false);
 }
 
-static void enqueue(Future *future) {
-    CallScheduler *calls = future->calls;
+void scheduler_prepare_command(CallScheduler *calls, Subprocess *command) {
     Runtime *runtime = calls->runtime;
     for (ModelRole role = 0; role < MODEL_ROLE_COUNT; role++)
-        future->command->hidden[role] = model_key_variable(runtime->sources[role]->model);
+        command->hidden[role] = model_key_variable(runtime->sources[role]->model);
     if (runtime->check_jobs)
-        future->command->jobs = runtime->check_jobs;
-    if (future->command->confinement && runtime->lifts_sandbox) {
-        future->command->confinement = CONFINEMENT_LIFTED;
+        command->jobs = runtime->check_jobs;
+    if (command->confinement && runtime->lifts_sandbox) {
+        command->confinement = CONFINEMENT_LIFTED;
         if (!atomic_exchange(&runtime->has_told_of_lifting, true))
             scheduler_notify(
                 calls, NOTICE_OTHER,
                 "--no-sandbox: checks, and any code that a model writes, run unconfined");
     }
+}
+
+static void enqueue(Future *future) {
+    CallScheduler *calls = future->calls;
+    scheduler_prepare_command(calls, future->command);
     future->queued = (QueuedCommand){future->command, &calls->cancels_commands,
                                      &calls->last_command_turn, command_finished, future};
     future_set_under_way(future);
-    command_queue_push(runtime->commands, &future->queued);
+    command_queue_push(calls->runtime->commands, &future->queued);
 }
 
 void command_futures_start(CallScheduler *calls) {

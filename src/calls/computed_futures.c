@@ -8,23 +8,28 @@ static void find_value(Future *future, Computation *compute, const void *payload
     if ((future->is_read = future->value != NULL))
         return;
     future->value = compute(payload, &future->call.error);
-    if (future->value && !calls->runtime->replay)
+    if (future->value && !calls->runtime->replay && !calls->setup.is_dry)
         future_save_value(future);
 }
 
-Future *scheduler_compute(CallScheduler *calls, const json_t *question, Computation *compute,
-                          const void *payload) {
+json_t *scheduler_compute(CallScheduler *calls, const json_t *question, Computation *compute,
+                          const void *payload, GError **error) {
     g_autofree char *text = json_to_text(question, 0);
     g_autofree char *key = g_compute_checksum_for_string(G_CHECKSUM_SHA256, text, -1);
     Future *future = g_hash_table_lookup(calls->asked, key);
-    if (future)
-        return future;
-    future = future_new(calls, NULL);
-    future->key = g_steal_pointer(&key);
-    g_hash_table_insert(calls->asked, future->key, future);
-    find_value(future, compute, payload);
-    future_complete(future, false);
-    return future;
+    if (!future) {
+        future = future_new(calls, NULL);
+        future->key = g_steal_pointer(&key);
+        g_hash_table_insert(calls->asked, future->key, future);
+        find_value(future, compute, payload);
+    }
+    if (future->call.error)
+        g_propagate_error(error, g_error_copy(future->call.error));
+    return future->value;
+}
+
+bool scheduler_is_replaying(const CallScheduler *calls) {
+    return calls->runtime->replay;
 }
 
 static char *score_key(const CallScheduler *calls, const char *question) {

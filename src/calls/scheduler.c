@@ -141,19 +141,38 @@ static void stop_dry_run(CallScheduler *calls) {
     scheduler_stop(calls, g_error_new_literal(ERROR_DOMAIN, ERROR_CANCELLED, "a dry run"));
 }
 
+static bool is_within_grace(CallScheduler *calls) {
+    return !*calls->setup.interrupted &&
+           g_get_monotonic_time() - CHECK_GRACE_USEC < budget_deadline(&calls->guard);
+}
+
 // Starts what can be started. Returns a count that changes when there is news.
 static guint64 advance(CallScheduler *calls) {
     guint64 seen = changes_so_far(calls);
     if (calls->setup.is_dry)
         stop_dry_run(calls);
     if (must_cancel(calls))
-        cancel_all(calls,
-                   !*calls->setup.interrupted &&
-                       g_get_monotonic_time() < budget_deadline(&calls->guard) + CHECK_GRACE_USEC);
+        cancel_all(calls, is_within_grace(calls));
     command_futures_start(calls);
     model_calls_admit(calls);
     report(calls);
     return seen;
+}
+
+bool scheduler_pass_time(CallScheduler *calls, GError **error) {
+    if (!calls->setup.is_dry)
+        scheduler_yield(calls, NULL);
+    return is_within_grace(calls) || scheduler_may_go_on(calls, error);
+}
+
+bool scheduler_yield(CallScheduler *calls, GError **error) {
+    advance(calls);
+    if (calls->is_live)
+        model_calls_send(calls);
+    GError *stop = scheduler_stop_reason(calls);
+    if (stop)
+        g_propagate_error(error, stop);
+    return !stop;
 }
 
 static void send_and_sleep(CallScheduler *calls, guint64 seen) {
@@ -235,11 +254,6 @@ const SubprocessResult *scheduler_wait_for_command(CallScheduler *calls, Future 
                                                    GError **error) {
     wait_for(calls, future, error);
     return future->result;
-}
-
-const json_t *scheduler_wait_for_value(CallScheduler *calls, Future *future, GError **error) {
-    wait_for(calls, future, error);
-    return future->value;
 }
 
 guint scheduler_samples_that_fit(CallScheduler *calls, const Request *request, guint most) {

@@ -46,11 +46,15 @@ Future *scheduler_ask(CallScheduler *calls, ModelRole role, Request *request, co
 // Takes the command.
 Future *scheduler_command(CallScheduler *calls, Subprocess *command);
 
+// Gives a command what the user's options say of all commands.
+void scheduler_prepare_command(CallScheduler *calls, Subprocess *command);
+
 // Has `compute` answer the question on this thread, once in a run, and journals what it says. A
-// replay takes that from the store, if it is there.
+// replay takes that from the store, if it is there. The value lives as long as the scheduler.
 typedef json_t *Computation(const void *payload, GError **error);
-Future *scheduler_compute(CallScheduler *calls, const json_t *question, Computation *compute,
-                          const void *payload);
+json_t *scheduler_compute(CallScheduler *calls, const json_t *question, Computation *compute,
+                          const void *payload, GError **error);
+bool scheduler_is_replaying(const CallScheduler *calls);
 
 // Waits until one of the two is ready, and returns it. Either may be NULL.
 Future *scheduler_wait_for_either(CallScheduler *calls, Future *first, Future *second);
@@ -77,8 +81,6 @@ const Reply *scheduler_wait_for_reply(CallScheduler *calls, Future *future, GErr
 const SubprocessResult *scheduler_wait_for_command(CallScheduler *calls, Future *future,
                                                    GError **error);
 
-const json_t *scheduler_wait_for_value(CallScheduler *calls, Future *future, GError **error);
-
 // How many samples of the request, up to `most`, the problem's budget has room for.
 guint scheduler_samples_that_fit(CallScheduler *calls, const Request *request, guint most);
 
@@ -93,6 +95,12 @@ void scheduler_notify(CallScheduler *calls, NoticeTopic topic, const char *text)
 gint64 scheduler_deadline(const CallScheduler *calls);
 // For long work on the solving thread: fails after Ctrl-C, or past the deadline.
 bool scheduler_may_go_on(CallScheduler *calls, GError **error);
+// For a computation that waits: moves the run's calls on meanwhile. It fails as the last does, but
+// leaves a check's grace after the deadline.
+bool scheduler_pass_time(CallScheduler *calls, GError **error);
+// For a search that has nothing to wait for: does what a wait would, and fails if the run must
+// stop.
+bool scheduler_yield(CallScheduler *calls, GError **error);
 
 // Once drained: adds the keys that the run has read to `keys`, after putting back any whose entries
 // have been deleted since. Returns whether it has written anything.

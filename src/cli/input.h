@@ -8,6 +8,12 @@
 // Both may be NULL. Returns the exit code.
 int gather_input(reckon_run *run, const char *word, const GPtrArray *fields);
 
+#define FIELD_FLAG                                                                    \
+    {                                                                                 \
+        {"field", 0, "NAME=TEXT", "one field of the input; NAME=@FILE reads a file"}, \
+            .repeats = true                                                           \
+    }
+
 #define CHECK_FLAG                                                                \
     {                                                                             \
         {                                                                         \

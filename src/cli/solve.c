@@ -70,9 +70,7 @@ static char *describe_command(void) {
 int command_solve(char **words) {
     Flag flags[] = {
         [FLAG_STRATEGY] = {{"strategy", 's', "SPEC", "NAME[:key=value,...] (the task's)"}},
-        [FLAG_FIELD] = {{"field", 0, "NAME=TEXT",
-                         "one field of the input; NAME=@FILE reads a file"},
-                        .repeats = true},
+        [FLAG_FIELD] = FIELD_FLAG,
         [FLAG_CHECK] = CHECK_FLAG,
         [FLAG_LABEL] = {{"label", 0, "TEXT", "the right answer, to grade the result by"}},
         [FLAG_DRY_RUN] = {{"dry-run", 0, NULL,

@@ -18,7 +18,8 @@ json_t *metrics_names(const reckon_run *run, bool can_grade) {
         if (json_is_number(value))
             json_array_append_new(names, json_string(name));
     }
-    if (task->grade.argv || (task->check.argv && task->goal == GOAL_BEST))
+    if (task->grade.argv || ((task->check.argv || task->checker.passes || task_domain(task)) &&
+                             task->goal == GOAL_BEST))
         json_append_printf(names, "score");
     if (!can_grade && task_has_check(task))
         json_append_printf(names, "passed");

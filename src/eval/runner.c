@@ -97,7 +97,7 @@ static void run_trial(Race *race, guint index) {
         return;
     }
     race->progress->done++;
-    race->progress->afresh += result->usage->calls > 0;
+    race->progress->afresh += result->usage->calls > 0 || !result->usage->cached_calls;
     tally_add(runner->tally, index, row);
     if (runner->rows)
         row_file_add(runner->rows, index, row, race->fatal ? NULL : &race->fatal);

@@ -56,6 +56,7 @@ void thought_free(Thought *thought) {
     g_ptr_array_unref(thought->parents);
     g_free(thought->text);
     g_free(thought->state);
+    json_decref(thought->node);
     g_free(thought->answer);
     g_free(thought->scope);
     g_free(thought->reason);

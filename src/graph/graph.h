@@ -6,8 +6,7 @@
 // - the exchanges that a thought refers to are the graph's.
 #pragma once
 
-#include <glib.h>
-#include <stdbool.h>
+#include "base/json.h"
 
 typedef enum {
     KIND_INPUT,  // the root
@@ -53,7 +52,9 @@ struct Thought {
     GPtrArray *parents; // Thought, all with smaller ids
     guint hops;         // the longest path from the input: the latency of Besta et al.
     char *text;
-    char *state;       // what the rules know after this thought; NULL without rules
+    char *state; // what the rules know after this thought; NULL without rules
+    json_t
+        *node; // the same from a user's own rules (rules/node.h), or where an answer's moves lead
     char *answer;      // of a KIND_ANSWER thought
     char *scope;       // the slice of the input that it covers; NULL for all of it
     double confidence; // the model's own, summed over its proposals; 0 for none
@@ -116,3 +117,4 @@ const char *thought_kind_name(ThoughtKind kind);
 const char *thought_status_name(ThoughtStatus status);
 
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(Graph, graph_free)
+G_DEFINE_AUTOPTR_CLEANUP_FUNC(Thought, thought_free)

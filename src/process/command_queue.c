@@ -4,6 +4,7 @@
 #include "base/limits.h"
 #include "base/monitor.h"
 #include "base/workers.h"
+#include "process/run_once.h"
 
 #include <errno.h>
 #include <fcntl.h>

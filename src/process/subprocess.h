@@ -1,4 +1,4 @@
-// Runs a program by its argv, with a time-out and a cap on what is kept of its output.
+// A program to run by its argv, and what came of it.
 #pragma once
 
 #include <glib.h>
@@ -37,7 +37,6 @@ Subprocess *subprocess_new(char *const *argv, const char *folder, const char *in
                            double timeout);
 void subprocess_free(Subprocess *command);
 
-// Blocks. When it returns, the program and every process that it started are gone.
-SubprocessResult *subprocess_run(const Subprocess *command, const atomic_bool *cancelled,
-                                 GError **error);
 void subprocess_result_free(SubprocessResult *result);
+
+G_DEFINE_AUTOPTR_CLEANUP_FUNC(Subprocess, subprocess_free)

@@ -51,7 +51,8 @@ GPtrArray *system_paths(const char *program) {
                                         "/nix/store",
                                         "/etc/ld.so.cache",
                                         "/etc/alternatives",
-                                        "/etc/localtime"};
+                                        "/etc/localtime",
+                                        "/etc/ssl/openssl.cnf"};
     GPtrArray *paths = g_ptr_array_new_with_free_func(g_free);
     for (size_t i = 0; i < G_N_ELEMENTS(usual); i++)
         add(paths, g_strdup(usual[i]));

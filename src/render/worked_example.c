@@ -34,6 +34,14 @@ static void append_answer(GString *text, const char *answer) {
     g_string_append_printf(text, "Answer:%s%s\n", strchr(answer, '\n') ? "\n" : " ", answer);
 }
 
+// A search too large to learn from keeps its winning path, and a few moves to each side.
+static guint room_for_losers(const GArray *rows, guint parent) {
+    enum { LARGE = 500, BESIDE_THE_PATH = 2 };
+    if (rows->len <= LARGE)
+        return G_MAXUINT;
+    return g_array_index(rows, TreeRow, parent).wins ? BESIDE_THE_PATH : 0;
+}
+
 // The winning child comes last, as a search ends where it succeeds. Returns the lines written.
 static guint append_children(GString *text, const GArray *rows, guint parent, const char *prefix) {
     guint count = 0;
@@ -41,7 +49,8 @@ static guint append_children(GString *text, const GArray *rows, guint parent, co
         for (guint i = parent + 1, end = end_of_subtree(rows, parent); i < end;
              i = end_of_subtree(rows, i)) {
             const TreeRow *row = &g_array_index(rows, TreeRow, i);
-            if (row->wins != winners || !is_shown(row))
+            if (row->wins != winners || !is_shown(row) ||
+                (!winners && count >= room_for_losers(rows, parent)))
                 continue;
             g_autofree char *number = g_strdup_printf("%s%u.", prefix, ++count);
             bool is_answer = is_bare_answer(row->thought);

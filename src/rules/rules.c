@@ -40,6 +40,7 @@ void move_clear(Move *move) {
     g_free(move->state);
     g_free(move->answer);
     g_free(move->reason);
+    json_decref(move->node);
 }
 
 void ruling_clear(Ruling *ruling) {

@@ -6,6 +6,7 @@
 #include <stdbool.h>
 
 typedef struct Rules Rules;
+typedef struct Domain Domain;
 
 // One problem, or a part of one, as the rules see it.
 struct Case {
@@ -43,6 +44,7 @@ typedef struct {
     const char *failure; // the kind of slip that an illegal step is, where the rules name kinds
     bool misreported;    // it is legal, but the line says that it leads to another state
     double confidence;   // the model's own, under rules that weigh steps
+    json_t *node;        // after it, under a domain
 } Move;
 
 // Every function is optional and thread-safe, and returns new strings.
@@ -50,12 +52,13 @@ struct Rules {
     const char *name;
     // The state before any step, or NULL with an error that says what is wrong with the input.
     char *(*start)(const char *input, GError **error);
-    // A search takes it through task/step.h.
+    // A search takes this and the next through task/step.h.
     Move (*step)(const Case *problem, const char *state, const char *line);
     // The grammar of steps: every legal one, in an order that says nothing of their worth.
     GStrv (*moves)(const char *state);
     Ruling (*judge)(const Case *problem, const char *answer);
-    bool is_foreign; // it is not built in, so what it says is journalled
+    bool is_foreign;      // it is not built in, so what it says is journalled
+    const Domain *domain; // a user's own rules, which stand in for the four functions
     RulesExtras extras;
 };
 

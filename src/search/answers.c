@@ -35,7 +35,7 @@ Check *answer_start_check(Search *search, const Problem *problem, Thought *answe
     if (check)
         return check;
     g_auto(GStrv) parts = judges_merges(search) ? merged_answers(answer) : NULL;
-    check = check_start(search->calls, problem, answer->answer, parts);
+    check = check_start(search->calls, problem, answer, parts);
     g_hash_table_insert(search->checks, answer, check);
     return check;
 }
@@ -88,7 +88,7 @@ char *draft_score(const Thought *draft) {
 
 void answer_put_forward(Search *search, Thought *answer, Check *check) {
     if (!check && (!answer_check(search, answer) || answer->scope || judges_merges(search)))
-        check = check_start(search->calls, search->problem, answer->answer, NULL);
+        check = check_start(search->calls, search->problem, answer, NULL);
     if (check)
         g_hash_table_insert(search->checks, answer, check);
     answer->status = THOUGHT_KEPT;

@@ -3,7 +3,7 @@
 CostEstimate estimate_cost(const Problem *problem, const Spec *spec) {
     CostEstimate estimate = {problem, spec, g_string_new(NULL)};
     spec->strategy->estimate(&estimate);
-    if (problem->task->schema) {
+    if (problem->task->schema && estimate.most.samples) {
         estimate_say(&estimate,
                      "ask again, held to the schema, for each answer that does not fit it");
         estimate_count(&estimate, estimate.most.samples, 1);
@@ -40,7 +40,7 @@ void estimate_count_judging(CostEstimate *estimate, double times, double thought
     double aspects = of_states && rules && rules->extras.aspects ? rules->extras.most_aspects : 1;
     if (spec_count(spec, &evaluate_key) == EVALUATE_VOTE)
         estimate_count(estimate, thoughts > 1 ? times : 0, spec_count(spec, &votes_key));
-    else
+    else if (spec_has_judge(spec))
         estimate_count(estimate, times * thoughts * aspects, spec_count(spec, &votes_key));
 }
 

@@ -1,6 +1,7 @@
 #include "search/evaluate.h"
 
 #include "read/verdict.h"
+#include "rules/node.h"
 #include "search/generate.h"
 #include "search/vote.h"
 
@@ -10,7 +11,7 @@
 static const double HOPELESS = 0.25;
 
 typedef struct {
-    Ask *ask; // NULL for a vote with one choice
+    Ask *ask; // NULL for a vote with one choice, and when no model judges
     Thought *thought;
     char *aspect; // NULL when it is about the whole thought
 } Question;
@@ -94,8 +95,10 @@ static Evaluation *evaluation_new(JudgeContext context, Thought *const *thoughts
     for (guint i = 0; i < count; i++) {
         if (evaluation->voters_choices)
             g_ptr_array_add(evaluation->voters_choices, thoughts[i]);
-        else
+        else if (spec_has_judge(&context.search->spec))
             ask_about(evaluation, thoughts[i]);
+        else
+            g_array_append_val(evaluation->questions, ((Question){NULL, thoughts[i]}));
     }
     if (evaluation->voters_choices)
         g_array_append_val(
@@ -221,6 +224,14 @@ static void score_aspects(Search *search, const Question *questions, guint count
                    reason);
 }
 
+// Equal states get the same random value, as they would from a judge.
+static double value_without_model(const Search *search, const Thought *thought) {
+    if (spec_count(&search->spec, &evaluate_key) == EVALUATE_RULES)
+        return node_score(thought->node);
+    g_autoptr(GRand) random = search_random(search, state_identity(thought));
+    return g_rand_double(random);
+}
+
 void evaluation_finish(Evaluation *evaluation) {
     Search *search = evaluation->context.search;
     const Question *questions = (Question *)evaluation->questions->data;
@@ -234,7 +245,9 @@ void evaluation_finish(Evaluation *evaluation) {
         for (end = first;
              end < evaluation->questions->len && questions[end].thought == question->thought;)
             end++;
-        if (question->aspect) {
+        if (!question->ask) {
+            question->thought->scores.value = value_without_model(search, question->thought);
+        } else if (question->aspect) {
             score_aspects(search, question, end - first);
         } else {
             g_autoptr(GString) summary = g_string_new(NULL);

@@ -4,7 +4,7 @@
 #include "base/limits.h"
 
 static bool has_grammar(const Task *task) {
-    return task->rules && task->rules->moves;
+    return task->rules && (task->rules->moves || task->rules->domain);
 }
 
 static double usual_scorer(const Spec *spec) {
@@ -17,19 +17,27 @@ static double usual_evaluator(const Spec *spec) {
 }
 
 static double usual_grammar(const Spec *spec) {
-    return spec->in_process.generator && has_grammar(spec->task);
+    return spec->in_process.generator && has_grammar(spec->task) &&
+           spec_count(spec, &generate_key) != GENERATE_MOVES;
 }
 
 // A free proposal ends when the model likes, so k is only a ceiling there.
 static double usual_k(const Spec *spec) {
     if (spec_count(spec, &generate_key) == GENERATE_SAMPLE)
         return 5;
+    if (spec_count(spec, &generate_key) == GENERATE_MOVES)
+        return k_key.most;
     return spec_count(spec, &grammar_key) ? 8 : 16;
 }
 
-// Votes only compare siblings: one without a vote may still be the way to go.
+bool spec_has_judge(const Spec *spec) {
+    return spec_count(spec, &evaluate_key) < EVALUATE_RULES;
+}
+
+// Only a verdict says "impossible". A state with no vote, or a low score, may still be the way to
+// go.
 static double usual_threshold(const Spec *spec) {
-    return spec_count(spec, &evaluate_key) == EVALUATE_VOTE ? 0 : 0.1;
+    return spec_count(spec, &evaluate_key) == EVALUATE_VOTE || !spec_has_judge(spec) ? 0 : 0.1;
 }
 
 static const char *scorer_lacks(const Spec *spec) {
@@ -41,6 +49,18 @@ static const char *scorer_lacks(const Spec *spec) {
 static const char *grammar_lacks(const Spec *spec) {
     return spec_is_on(spec, &grammar_key) && !has_grammar(spec->task)
                ? "grammar=on needs rules that list the legal steps"
+               : NULL;
+}
+
+static const char *generator_lacks(const Spec *spec) {
+    return spec_count(spec, &generate_key) == GENERATE_MOVES && !has_grammar(spec->task)
+               ? "generate=moves needs rules that list the legal steps"
+               : NULL;
+}
+
+static const char *evaluator_lacks(const Spec *spec) {
+    return spec_count(spec, &evaluate_key) == EVALUATE_RULES && !task_domain(spec->task)
+               ? "evaluate=rules needs rules that score a state"
                : NULL;
 }
 
@@ -56,9 +76,10 @@ const Key early_key = {"early", 0, .words = switch_words}; // a baseline is comp
 const Key by_key = {"by", .words = WORDS("check", "judge", "person"), .usual = usual_scorer,
                     .lacks = scorer_lacks};
 const Key depth_key = {"depth", 8, 1, 10000};
-const Key generate_key = {"generate", GENERATE_PROPOSE, .words = WORDS("propose", "sample")};
-const Key evaluate_key = {"evaluate", .words = WORDS("value", "vote", "logprob"),
-                          .usual = usual_evaluator};
+const Key generate_key = {"generate", GENERATE_PROPOSE,
+                          .words = WORDS("propose", "sample", "moves"), .lacks = generator_lacks};
+const Key evaluate_key = {"evaluate", .words = WORDS("value", "vote", "logprob", "rules", "random"),
+                          .lacks = evaluator_lacks, .usual = usual_evaluator};
 const Key grammar_key = {"grammar", .words = switch_words, .usual = usual_grammar,
                          .lacks = grammar_lacks};
 const Key k_key = {"k", .least = 1, .most = 1000, .usual = usual_k};
@@ -119,7 +140,9 @@ bool person_chooses(const Spec *spec) {
 
 Want spec_wants(const Spec *spec, ModelRole role) {
     if (role == AS_GENERATOR)
-        return spec_is_on(spec, &grammar_key) ? WANT_LINES : WANT_TEXT;
+        return spec_is_on(spec, &grammar_key) && spec_count(spec, &generate_key) != GENERATE_MOVES
+                   ? WANT_LINES
+                   : WANT_TEXT;
     bool weighs =
         spec_takes(spec, &evaluate_key) && spec_count(spec, &evaluate_key) == EVALUATE_LOGPROB;
     return weighs ? WANT_WEIGHTS : WANT_TEXT;

@@ -5,8 +5,14 @@
 #include "search/spec.h"
 #include "task/operation_graph.h"
 
-typedef enum { GENERATE_PROPOSE, GENERATE_SAMPLE } Generator;
-typedef enum { EVALUATE_VALUE, EVALUATE_VOTE, EVALUATE_LOGPROB } Evaluator;
+typedef enum { GENERATE_PROPOSE, GENERATE_SAMPLE, GENERATE_MOVES } Generator;
+typedef enum {
+    EVALUATE_VALUE,
+    EVALUATE_VOTE,
+    EVALUATE_LOGPROB,
+    EVALUATE_RULES,
+    EVALUATE_RANDOM
+} Evaluator;
 
 extern const Key n_key, early_key, by_key, depth_key, generate_key, evaluate_key, grammar_key,
     k_key, proposals_key, votes_key, shuffle_key, threshold_key, steps_key, width_key, prune_key,
@@ -24,6 +30,8 @@ bool spec_init(Spec *spec, const Strategy *strategy, const Task *task, const cha
 // Fails when a parameter needs what the task lacks.
 bool spec_check(const Spec *spec, GError **error);
 
+// Whether its evaluator is a model.
+bool spec_has_judge(const Spec *spec);
 // Who scores for that `keep`, or with NULL for the strategy as a whole.
 Scorer spec_scorer(const Spec *spec, const Op *keep);
 // For a descriptor's `needs_person`.

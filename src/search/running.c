@@ -2,9 +2,32 @@
 
 #include "search/answers.h"
 #include "search/evaluate.h"
+#include "search/generate.h"
+#include "task/step.h"
+
+bool search_begin(Search *search) {
+    Thought *root = graph_root(search->graph);
+    g_autoptr(GError) error = NULL;
+    if (!task_domain(search->task))
+        return true;
+    root->node = json_incref(step_start(search->calls, search->problem, &error));
+    search_note_error(search, error);
+    if (!root->node)
+        return false;
+    g_free(root->state);
+    root->state = g_strdup(node_text(root->node));
+    if (!node_is_done(root->node))
+        return true;
+    g_auto(Move) none = node_to_move(root->node, "");
+    answer_choose(search,
+                  search_add(search, thought_from_move(search->problem, &none, "", root), NULL, 0));
+    json_append_printf(search->notes, "the rules say that the start is already the end");
+    return false;
+}
 
 void search_run(Search *search) {
-    search->spec.strategy->search(search);
+    if (search_begin(search))
+        search->spec.strategy->search(search);
     if (search->task->ratings && answer_best(search) && !search->stop)
         evaluate_result(search, answer_best(search));
     graph_check(search->graph);
@@ -59,7 +82,8 @@ Thought *search_run_inside(Search *search, const Subsearch *wanted) {
                    &search->sampling);
     inner->label = g_strjoin("/", wanted->label, search->label, NULL);
     inner->person = search->person;
-    spec.strategy->search(inner);
+    if (search_begin(inner))
+        spec.strategy->search(inner);
     Thought *result = answer_best(inner);
     take_over(search, inner, wanted->label);
     return result;

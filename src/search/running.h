@@ -3,6 +3,9 @@
 
 #include "search/search.h"
 
+// Gives the input its state under a domain. Returns whether there is anything to search for.
+bool search_begin(Search *search);
+
 void search_run(Search *search);
 
 typedef struct {

@@ -6,7 +6,7 @@
 #include "read/reply_cleanup.h"
 #include "read/spoken.h"
 #include "search/cost_estimate.h"
-#include "task/step.h"
+#include "task/play.h"
 
 #include <math.h>
 
@@ -57,9 +57,36 @@ bool search_may_reach_cap(const Search *search) {
     return search->label || scheduler_may_reach_cap(search->calls, estimate.most.calls);
 }
 
-Request *search_request(const Search *search, const Problem *problem, PromptId prompt,
+// FNV-1a. GLib's hash gives many short states, such as "1 B" and "2 !", the same value.
+static guint32 hash_of(const char *text) {
+    guint32 hash = 2166136261U;
+    for (; *text; text++)
+        hash = (hash ^ (guchar)*text) * 16777619U;
+    return hash;
+}
+
+GRand *search_random(const Search *search, const char *label) {
+    guint64 seed = scheduler_seed(search->calls);
+    guint32 parts[] = {(guint32)seed, (guint32)(seed >> 32), g_str_hash(search->problem->text),
+                       hash_of(label)};
+    return g_rand_new_with_seed_array(parts, G_N_ELEMENTS(parts));
+}
+
+// The rules may refuse an example's input, and it is then shown as it is.
+static const char *start_of_example(void *payload, const Problem *example) {
+    Search *search = payload;
+    g_autoptr(GError) error = NULL;
+    const json_t *start = example->start ? step_start(search->calls, example, &error) : NULL;
+    search_note_error(search, error_is(error, ERROR_USAGE) ? NULL : error);
+    return node_text(start);
+}
+
+Request *search_request(Search *search, const Problem *problem, PromptId prompt,
                         const Bindings *bindings, guint samples) {
-    Request *request = prompt_request(problem, prompt, bindings);
+    Bindings all = *bindings;
+    all.start_of = task_domain(search->task) ? start_of_example : NULL;
+    all.payload = search;
+    Request *request = prompt_request(problem, prompt, &all);
     request->samples = samples;
     if (search->sampling.context)
         request_add_context(request, search->sampling.context);
@@ -102,12 +129,42 @@ void search_note_error(Search *search, const GError *error) {
     }
 }
 
-Move search_step(Search *search, const Case *facts, const char *state, const char *line) {
-    g_autoptr(GError) error = NULL;
-    Move move = step_wait(step_start(search->calls, search->task, facts, state, line),
-                          search->calls, &error);
+static bool rules_are_broken(const Search *search) {
+    return task_domain(search->task) && error_is(search->stop, ERROR_CHECK);
+}
+
+// A spent budget must not hide them, as what was paid for is still being read.
+static void note_error_of_rules(Search *search, const GError *error) {
+    if (error_is(error, ERROR_CHECK) && error_is_budget(search->stop))
+        g_clear_error(&search->stop);
     search_note_error(search, error);
-    return move;
+}
+
+GArray *search_steps(Search *search, const Thought *from, char *const *lines) {
+    g_autoptr(GError) error = NULL;
+    Case facts = problem_case(search->problem);
+    // With no way back, a later step is the only way to mend an earlier one.
+    facts.may_overwrite =
+        spec_takes(&search->spec, &backtrack_key) && !spec_is_on(&search->spec, &backtrack_key);
+    GArray *moves = step_each(search->calls, search->problem, &facts, from,
+                              rules_are_broken(search) ? (char *[]){NULL} : lines, &error);
+    note_error_of_rules(search, error);
+    return g_array_set_size(moves, g_strv_length((char **)lines));
+}
+
+Move search_step(Search *search, const Thought *from, const char *line) {
+    g_autoptr(GArray) moves = search_steps(search, from, (char *[]){(char *)line, NULL});
+    g_array_set_clear_func(moves, NULL);
+    return g_array_index(moves, Move, 0);
+}
+
+void search_play(Search *search, Thought *thought, const char *reply, bool needs_mark) {
+    g_autoptr(GError) error = NULL;
+    if (!rules_are_broken(search))
+        thought->node =
+            json_incref(play_reply(search->calls, search->problem, reply, needs_mark, &error));
+    thought->answer = play_answer(thought->node);
+    note_error_of_rules(search, error);
 }
 
 const Reply *search_wait(Search *search, Ask *ask) {
@@ -169,11 +226,18 @@ Thought *search_unusable(const Ask *ask, guint index, ThoughtKind kind, Thought 
     return thought;
 }
 
-Thought *search_read_answer(const Search *search, const char *text, Thought *parent) {
+void search_find_answer(Search *search, Thought *thought, const char *text) {
+    AnswerReader reader = problem_reader(search->problem);
+    if (task_domain(search->task))
+        search_play(search, thought, text, false);
+    else
+        thought->answer = answer_read(&reader, text);
+}
+
+Thought *search_read_answer(Search *search, const char *text, Thought *parent) {
     g_autofree char *spoken = g_strstrip(reply_spoken(text));
     Thought *thought = thought_new(KIND_ANSWER, spoken, parent);
-    AnswerReader reader = problem_reader(search->problem);
-    thought->answer = answer_read(&reader, text);
+    search_find_answer(search, thought, text);
     if (!thought->answer)
         thought_mark(thought, THOUGHT_UNREADABLE,
                      *spoken ? "the reply holds no answer of the expected form"
@@ -182,7 +246,7 @@ Thought *search_read_answer(const Search *search, const char *text, Thought *par
 }
 
 Thought *search_add(Search *search, Thought *thought, const Ask *ask, guint sample) {
-    thought->made_by = search_exchange(search, ask);
+    thought->made_by = ask ? search_exchange(search, ask) : NULL;
     thought->sample = sample;
     search->visited += thought->status == THOUGHT_KEPT;
     if (search->graph->thoughts->len >= LIMIT_THOUGHTS && !search->stop)

@@ -78,15 +78,21 @@ bool search_is_over(const Search *search);
 // If not, the order in which its calls are made cannot change which of them are.
 bool search_may_reach_cap(const Search *search);
 
+// Random numbers that only the seed, the problem and `label` decide.
+GRand *search_random(const Search *search, const char *label);
+
 // Ends the search, unless the error is NULL or costs only one thought.
 void search_note_error(Search *search, const GError *error);
 
-// What the rules make of the line. Broken rules end the search.
-Move search_step(Search *search, const Case *facts, const char *state, const char *line);
+// What the rules make of each line, as a Move; or of one. Broken rules end the search.
+GArray *search_steps(Search *search, const Thought *from, char *const *lines);
+Move search_step(Search *search, const Thought *from, const char *line);
+// Gives the thought the answer that the reply's moves make, if it has any. See play_reply.
+void search_play(Search *search, Thought *thought, const char *reply, bool needs_mark);
 
 // The task's prompt about `problem`, which is the search's or a part of it, as a request for
 // `samples` replies: to be adjusted and then asked.
-Request *search_request(const Search *search, const Problem *problem, PromptId prompt,
+Request *search_request(Search *search, const Problem *problem, PromptId prompt,
                         const Bindings *bindings, guint samples);
 Ask *search_ask(Search *search, ModelRole role, PromptId prompt, Request *request,
                 const char *draw);
@@ -101,9 +107,11 @@ void ask_free(Ask *ask);
 Thought *search_unusable(const Ask *ask, guint index, ThoughtKind kind, Thought *parent);
 
 // A thought, outside the graph as yet, for the answer in `text`; unreadable if there is none.
-Thought *search_read_answer(const Search *search, const char *text, Thought *parent);
+Thought *search_read_answer(Search *search, const char *text, Thought *parent);
+// Gives that answer to a thought that has none.
+void search_find_answer(Search *search, Thought *thought, const char *text);
 
-// Adds a thought to the graph as read from that sample.
+// Adds a thought to the graph as read from that sample. `ask` is NULL if no model wrote it.
 Thought *search_add(Search *search, Thought *thought, const Ask *ask, guint sample);
 
 // Waits, adds a thought of that kind for each whole sample, and returns the usable ones.

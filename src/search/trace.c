@@ -3,9 +3,11 @@
 #include "base/limits.h"
 #include "base/pattern.h"
 #include "base/text.h"
+#include "read/move_lines.h"
 #include "read/reply_cleanup.h"
 #include "read/span.h"
 #include "read/spoken.h"
+#include "rules/node.h"
 #include "search/generate.h"
 
 #include <string.h>
@@ -77,8 +79,11 @@ void trace_free(Trace *trace) {
     g_free(trace);
 }
 
-static bool is_proved(const Problem *problem, const char *answer) {
+// `node` is where the answer leads, under a domain.
+static bool is_proved(const Problem *problem, const char *answer, const json_t *node) {
     Case facts = problem_case(problem);
+    if (node)
+        return problem->task->goal == GOAL_PASS && node_is_solved(node);
     if (!facts.rules || !facts.rules->judge || problem->task->goal != GOAL_PASS)
         return false;
     g_auto(Ruling) ruling = facts.rules->judge(&facts, answer);
@@ -101,12 +106,13 @@ static Thought *add(Trace *trace, Thought *thought) {
     trace->steps += is_step && thought->status == THOUGHT_KEPT;
     trace->went_on |= trace->solution && is_step;
     if (thought->state && !thought->answer) {
-        if ((thought->merged_into = g_hash_table_lookup(trace->by_state, thought->state)))
+        if ((thought->merged_into = g_hash_table_lookup(trace->by_state, state_identity(thought))))
             thought_mark(thought, THOUGHT_MERGED, NULL);
         else
-            g_hash_table_insert(trace->by_state, thought->state, thought);
+            g_hash_table_insert(trace->by_state, (char *)state_identity(thought), thought);
     }
-    if (!trace->solution && thought->answer && is_proved(trace->problem, thought->answer))
+    if (!trace->solution && thought->answer &&
+        is_proved(trace->problem, thought->answer, thought->node))
         trace->solution = thought;
     return thought;
 }
@@ -173,7 +179,9 @@ static GPtrArray *possible_parents(const Trace *trace, Thought *stated, guint *o
 
 static Move try_move(const Trace *trace, const Thought *parent, const char *text) {
     Case facts = problem_case(trace->problem);
-    return trace->search ? search_step(trace->search, &facts, parent->state, text)
+    g_autofree char *move =
+        parent->node ? move_spelling(text, node_moves(parent->node)) : g_strdup(text);
+    return trace->search ? search_step(trace->search, parent, move)
                          : facts.rules->step(&facts, parent->state, text);
 }
 
@@ -218,8 +226,9 @@ static Thought *read_verified_step(Trace *trace, const Line *line) {
 }
 
 // Takes the answer.
-static Thought *add_answer(Trace *trace, Thought *parent, char *answer) {
+static Thought *add_answer(Trace *trace, Thought *parent, char *answer, json_t *node) {
     Thought *thought = thought_new(KIND_ANSWER, NULL, parent);
+    thought->node = json_incref(node);
     g_free(thought->text);
     thought->text = g_strconcat(strchr(answer, '\n') ? "Answer:\n" : "Answer: ", answer, NULL);
     thought->answer = answer;
@@ -227,13 +236,14 @@ static Thought *add_answer(Trace *trace, Thought *parent, char *answer) {
 }
 
 // Takes the answer. One that only repeats what the search has reached is no new thought.
-static Thought *add_closing_answer(Trace *trace, Thought *parent, char *answer) {
-    Thought *known = trace->solution && is_proved(trace->problem, answer) ? trace->solution : NULL;
+static Thought *add_closing_answer(Trace *trace, Thought *parent, char *answer, json_t *node) {
+    Thought *known =
+        trace->solution && is_proved(trace->problem, answer, node) ? trace->solution : NULL;
     for (guint i = trace->thoughts->len; !known && i-- > 0;)
         if (g_strcmp0(((Thought *)trace->thoughts->pdata[i])->answer, answer) == 0)
             known = trace->thoughts->pdata[i];
     if (!known)
-        return add_answer(trace, parent, answer);
+        return add_answer(trace, parent, answer, node);
     g_free(answer);
     return known;
 }
@@ -244,7 +254,7 @@ static Thought *read_answer_line(Trace *trace, const Line *line) {
     bool is_long = reader.type == ANSWER_CODE || reader.type == ANSWER_DOCUMENT;
     Thought *parent = stated_parent(trace, line);
     trace->last_answer = NULL;
-    if (text_is_blank(marked) || (is_long && !line->number)) {
+    if (text_is_blank(marked) || (is_long && !line->number) || task_domain(trace->problem->task)) {
         trace->answer_parent = parent;
         return NULL;
     }
@@ -254,8 +264,8 @@ static Thought *read_answer_line(Trace *trace, const Line *line) {
                        : NULL;
     if (!answer)
         return NULL;
-    return line->number ? (trace->last_answer = add_answer(trace, parent, answer))
-                        : add_closing_answer(trace, parent, answer);
+    return line->number ? (trace->last_answer = add_answer(trace, parent, answer, NULL))
+                        : add_closing_answer(trace, parent, answer, NULL);
 }
 
 void trace_read_line(Trace *trace, const char *raw) {
@@ -279,16 +289,23 @@ Thought *trace_read_conclusion(Trace *trace, const char *reply) {
     if (trace->last_answer)
         return trace->last_answer;
     const Task *task = trace->problem->task;
+    Thought *parent =
+        trace->answer_parent ? trace->answer_parent : nearest_open(trace, trace->cursor);
+    if (task_domain(task)) {
+        g_autoptr(Thought) played = thought_new(KIND_ANSWER, NULL, NULL);
+        search_play(trace->search, played, reply, true);
+        return played->answer ? add_closing_answer(trace, parent, g_steal_pointer(&played->answer),
+                                                   played->node)
+                              : NULL;
+    }
     g_autofree char *marked = span_marked(reply);
     AnswerReader reader = problem_reader(trace->problem);
     g_autofree char *answer = answer_read(&reader, reply);
     // Unmarked, the last line of arithmetic is only a step.
     bool may_be_a_step = !marked && task->rules && task->rules->extras.read_line;
-    if (!answer || (may_be_a_step && !is_proved(trace->problem, answer)))
+    if (!answer || (may_be_a_step && !is_proved(trace->problem, answer, NULL)))
         return NULL;
-    Thought *parent =
-        trace->answer_parent ? trace->answer_parent : nearest_open(trace, trace->cursor);
-    return add_closing_answer(trace, parent, g_steal_pointer(&answer));
+    return add_closing_answer(trace, parent, g_steal_pointer(&answer), NULL);
 }
 
 typedef struct {
@@ -322,8 +339,8 @@ static void watcher_close(void *reader) {
 
 Watch trace_watch(const Problem *problem) {
     const Task *task = problem->task;
-    bool rules_decide =
-        problem_has_exact_check(problem) && !task->check.argv && !task->checker.passes;
+    bool rules_decide = problem_has_exact_check(problem) && !task->check.argv &&
+                        !task->checker.passes && !task_domain(task);
     return rules_decide ? (Watch){watcher_open, watcher_has_enough, watcher_close, problem}
                         : (Watch){0};
 }

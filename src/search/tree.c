@@ -4,7 +4,9 @@
 
 #include "base/limits.h"
 #include "base/text.h"
+#include "rules/node.h"
 #include "search/answers.h"
+#include "search/children.h"
 #include "search/evaluate.h"
 #include "search/generate.h"
 #include "search/refining.h"
@@ -46,6 +48,8 @@ static bool votes(const Search *search) {
 // Two states are equal when nothing that follows could tell them apart: the rules' state, or
 // the last step when the model is never shown more, or else the whole path.
 static char *state_key(const Tree *tree, const Thought *thought) {
+    if (thought->node && thought->state)
+        return g_strconcat(thought->answer ? "end " : "state ", state_identity(thought), NULL);
     if (thought->answer) {
         // A check may well tell two spellings apart.
         const Task *task = tree->search->task;
@@ -73,15 +77,35 @@ Tree *tree_new(Search *search) {
         prompt_uses(search->task, samples ? PROMPT_SAMPLE : PROMPT_PROPOSE, "steps");
     bool twins_get_one_prompt = !prompt_uses(search->task, PROMPT_VALUE, "steps") &&
                                 !prompt_uses(search->task, PROMPT_VALUE, "draft");
-    tree->values_early = !votes(search) && !search_may_reach_cap(search) &&
+    tree->values_early = !votes(search) && spec_has_judge(&search->spec) &&
+                         !search_may_reach_cap(search) &&
                          (task_has_steps(search->task) ? twins_get_one_prompt : tree->path_matters);
     Thought *root = graph_root(search->graph);
     g_hash_table_insert(tree->seen, state_key(tree, root), root);
     return tree;
 }
 
+// A new domain's solutions are often just past a default.
+static void tell_of_limits(const Tree *tree) {
+    Search *search = tree->search;
+    const Spec *spec = &search->spec;
+    bool met_depth = false;
+    for (guint i = 0; i < tree->visited->len; i++) {
+        const Thought *state = tree->visited->pdata[i];
+        met_depth |= !state->answer && !tree_can_expand(tree, state);
+    }
+    if (met_depth)
+        json_append_printf(search->notes, "some paths were cut at depth=%u",
+                           spec_count(spec, &depth_key));
+    if (spec_takes(spec, &steps_key) && tree->steps >= spec_count(spec, &steps_key))
+        json_append_printf(search->notes, "the search ended at steps=%u",
+                           spec_count(spec, &steps_key));
+}
+
 void tree_finish(Tree *tree) {
     Search *search = tree->search;
+    if (task_domain(search->task) && !search_is_over(search))
+        tell_of_limits(tree);
     choose_among_states(search, tree->visited);
     if (!search_is_over(search) && spec_is_on(&search->spec, &refine_key))
         refine_answer(search, answer_best(search), spec_count(&search->spec, &refine_key), 1);
@@ -132,7 +156,7 @@ static void read_reply(Expansion *expansion, Ask *source, Thought *parent) {
     Search *search = expansion->search;
     guint dropped = 0;
     guint room = spec_count(&search->spec, &k_key);
-    g_autoptr(GArray) children = generate_read(search, source, parent, &dropped);
+    g_autoptr(GArray) children = children_read(search, source, parent, &dropped);
     for (guint i = 0; i < children->len; i++) {
         Candidate *candidate = g_new0(Candidate, 1);
         candidate->child = g_array_index(children, Child, i);
@@ -147,7 +171,7 @@ static void read_reply(Expansion *expansion, Ask *source, Thought *parent) {
             continue;
         room--;
         if (thought->answer)
-            candidate->check = check_start(search->calls, search->problem, thought->answer, NULL);
+            candidate->check = check_start(search->calls, search->problem, thought, NULL);
         else if (!votes(search))
             candidate->evaluation = evaluate_states(search, &thought, 1);
     }
@@ -182,30 +206,46 @@ static void value_early(Tree *tree, const Ask *source, Thought *parent) {
     g_autoptr(GError) error = NULL;
     Ask ask = {source->future, source->prompt,
                scheduler_wait_for_reply(search->calls, source->future, &error)};
-    g_autoptr(GArray) children = error ? NULL : generate_read(search, &ask, parent, &(guint){0});
+    g_autoptr(GArray) children = error ? NULL : children_read(search, &ask, parent, &(guint){0});
     g_autoptr(GHashTable) own = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, NULL);
     for (guint i = 0; children && i < children->len; i++) {
         Thought *child = g_array_index(children, Child, i).thought;
         g_autofree char *key = child->status == THOUGHT_KEPT ? state_key(tree, child) : NULL;
         if (key && g_hash_table_size(own) < spec_count(&search->spec, &k_key) &&
             !g_hash_table_contains(tree->seen, key) &&
-            g_hash_table_add(own, g_steal_pointer(&key)) && !child->answer)
+            g_hash_table_add(own, g_steal_pointer(&key)) && !child->answer &&
+            node_key_is_state(child->node))
             evaluation_free(evaluate_states(search, &child, 1));
         thought_free(child);
     }
+}
+
+// Returns whether to go on, as a search with no call to wait for must still notice Ctrl-C.
+static bool take_moves(Expansion *expansion, Thought *parent) {
+    Search *search = expansion->search;
+    g_autoptr(GError) error = NULL;
+    read_reply(expansion, NULL, parent);
+    scheduler_yield(search->calls, &error);
+    search_note_error(search, error);
+    return !search->stop || spec_count(&search->spec, &generate_key) != GENERATE_MOVES;
 }
 
 static void grow(Expansion *expansion, GPtrArray *parents, GPtrArray *sources) {
     Search *search = expansion->search;
     g_autoptr(GHashTable) positions = g_hash_table_new(NULL, NULL);
     for (guint i = 1; expansion->tree->values_early && i < sources->len; i++)
-        g_hash_table_insert(positions, ((Ask *)sources->pdata[i])->future, GUINT_TO_POINTER(i));
+        if (sources->pdata[i])
+            g_hash_table_insert(positions, ((Ask *)sources->pdata[i])->future, GUINT_TO_POINTER(i));
     for (guint next = 0;;) {
         Future *check = commit_ready(expansion);
         Ask *source = next < sources->len ? sources->pdata[next] : NULL;
         if (search->solved ||
-            (!check && (!source || search->graph->thoughts->len > LIMIT_THOUGHTS)))
+            (!check && (next == sources->len || search->graph->thoughts->len > LIMIT_THOUGHTS)))
             return;
+        if (!source && next < sources->len) {
+            next = take_moves(expansion, parents->pdata[next]) ? next + 1 : sources->len;
+            continue;
+        }
         Future *ready =
             scheduler_wait_for_news(search->calls, check, source ? source->future : NULL);
         guint position = GPOINTER_TO_UINT(g_hash_table_lookup(positions, ready));
@@ -259,6 +299,7 @@ Expansion *tree_generate(Tree *tree, GPtrArray *parents) {
                     g_ptr_array_new_with_free_func((GDestroyNotify)candidate_free)};
     for (guint i = 0; i < parents->len; i++)
         g_ptr_array_add(expansion->sources, generate_start(tree->search, parents->pdata[i]));
+    tree->steps += parents->len;
     grow(expansion, parents, expansion->sources);
     return expansion;
 }

@@ -8,6 +8,7 @@ typedef struct {
     Search *search;
     GHashTable *seen;   // what makes a state equal to another, to the first thought in that state
     GPtrArray *visited; // the usable children, in order
+    guint steps;        // states that it has tried to expand
     bool values_early;  // see value_early
     bool path_matters;
 } Tree;

@@ -38,6 +38,13 @@ static void append_indented(GString *text, const char *lines) {
         g_string_append_printf(text, "%s%s\n", **line ? "    " : "", *line);
 }
 
+void dry_run_append_messages(GString *text, const Request *request) {
+    for (guint i = 0; i < request->messages->len; i++) {
+        g_string_append_printf(text, "  %s:\n", role_name(request_message(request, i)->role));
+        append_indented(text, request_message(request, i)->text);
+    }
+}
+
 static void append_most(GString *text, Effort most, double cap) {
     if (isinf(MIN(most.calls, cap)))
         g_string_append(text, "most calls: too many to count, and no cap is set\n");
@@ -62,10 +69,7 @@ char *dry_run_report(const CostEstimate *estimate, const GPtrArray *requests, do
         g_string_append_printf(text, "\nfirst call %u of %u: %u sample%s of up to %u tokens\n",
                                i + 1, requests->len, request->samples,
                                text_plural(request->samples), request->max_tokens);
-        for (guint j = 0; j < request->messages->len; j++) {
-            g_string_append_printf(text, "  %s:\n", role_name(request_message(request, j)->role));
-            append_indented(text, request_message(request, j)->text);
-        }
+        dry_run_append_messages(text, request);
     }
     return g_string_free(text, FALSE);
 }

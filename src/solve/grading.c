@@ -36,8 +36,8 @@ static bool has_right_candidate(const Search *search, CallScheduler *calls, cons
         const Thought *thought = search->graph->thoughts->pdata[id];
         if (!thought->answer || thought->scope || !g_hash_table_add(seen, thought->answer))
             continue;
-        Grading grading = grade_start(calls, search->problem, thought->answer, thought->text, label,
-                                      answer_check(search, thought));
+        Grading grading =
+            grade_start(calls, search->problem, thought, label, answer_check(search, thought));
         g_array_append_val(gradings, grading);
     }
     bool found = false;
@@ -113,7 +113,8 @@ static guint first_wrong_step(const Search *search, const char *label) {
     Case facts = problem_case(search->problem);
     const Thought *result = answer_best(search);
     if (!facts.rules || !facts.rules->extras.can_be_solved)
-        return facts.rules && result ? first_wrong_round(search, result) : 0;
+        return facts.rules && !facts.rules->domain && result ? first_wrong_round(search, result)
+                                                             : 0;
     if (!facts.rules->extras.can_be_solved(facts.start, label))
         return 0;
     guint level = first_wrong_level(search->graph, &facts, label);
@@ -124,8 +125,7 @@ void outcome_grade(Outcome *outcome, CallScheduler *calls, const Label *label) {
     const Search *search = outcome->search;
     GError *error = NULL;
     const Thought *result = answer_best(search);
-    Grading grading = grade_start(calls, search->problem, outcome->result.answer,
-                                  result ? result->text : NULL, label, outcome->check);
+    Grading grading = grade_start(calls, search->problem, result, label, outcome->check);
     outcome->grade = grade_finish(&grading, calls, search->task, outcome->warnings, &error);
     outcome_fail(outcome, error);
     if (!outcome->grade)

@@ -89,6 +89,7 @@ bool solver_set_option(reckon_run *run, const char *name, const char *value, GEr
 bool solver_check_problem(reckon_run *run, GError **error);
 bool solver_check_means(const reckon_run *run, bool will_grade, GError **error);
 char *solver_plan(reckon_run *run, bool as_json, GError **error);
+char *solver_rehearse(reckon_run *run, guint *faults, GError **error);
 bool solver_solve(reckon_run *run, GError **error);
 
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(reckon_engine, engine_free)

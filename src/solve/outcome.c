@@ -3,6 +3,7 @@
 #include "base/error.h"
 #include "base/text.h"
 #include "search/answers.h"
+#include "task/play.h"
 
 #include <math.h>
 
@@ -168,7 +169,7 @@ Outcome *outcome_new(const Search *search, const RunFacts *facts) {
                                       .task = search->task->name,
                                       .strategy = outcome->strategy,
                                       .model = facts->model,
-                                      .answer = answer ? answer->answer : NULL,
+                                      .answer = reported_answer(answer),
                                       .feedback = check ? check->feedback : NULL,
                                       .usage = &outcome->usage,
                                       .thoughts = search->graph->thoughts->len,

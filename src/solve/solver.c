@@ -5,7 +5,9 @@
 #include "solve/dry_run.h"
 #include "solve/grading.h"
 #include "solve/recording.h"
+#include "solve/rehearsal.h"
 #include "task/grade.h"
+#include "task/step.h"
 
 #include <math.h>
 
@@ -150,7 +152,8 @@ static void conclude(reckon_run *run, bool can_record) {
 // A replay needs neither model nor checker.
 bool solver_check_means(const reckon_run *run, bool will_grade, GError **error) {
     const Runtime *runtime = &run->engine->runtime;
-    for (ModelRole role = 0; role < MODEL_ROLE_COUNT && !runtime->replay; role++)
+    for (ModelRole role = 0;
+         role < MODEL_ROLE_COUNT && !runtime->replay && run->estimate.most_calls; role++)
         if (!model_check(runtime->sources[role]->model, spec_wants(&run->spec, role), error))
             return false;
     const Task *task = run->problem->task;
@@ -170,13 +173,24 @@ static bool prepare(reckon_run *run, CostEstimate *estimate, GError **error) {
         return fail(error, ERROR_USAGE,
                     "oracle=on picks a state by the right answer: give that with --label");
     *estimate = estimate_cost(run->problem, &run->spec);
+    run->estimate.most_calls = estimate->most.calls;
     *error = g_steal_pointer(&estimate->error);
     return !*error;
 }
 
+static bool rules_accept_input(reckon_run *run, GError **error) {
+    const Runtime *runtime = &run->engine->runtime;
+    if (!task_domain(run->problem->task) || runtime->replay)
+        return true;
+    g_autoptr(CallScheduler) calls =
+        open_calls(run, (SchedulerSetup){.caps = caps_none(), .is_dry = true, .only_grades = true});
+    return check_can_run(run->problem->task, false, !runtime->lifts_sandbox, error) &&
+           step_start(calls, run->problem, error);
+}
+
 bool solver_check_problem(reckon_run *run, GError **error) {
     g_auto(CostEstimate) estimate = {0};
-    if (!prepare(run, &estimate, error))
+    if (!prepare(run, &estimate, error) || !rules_accept_input(run, error))
         return false;
     gsize repeated = run->conversation ? request_bytes(run->conversation) : 0;
     if (json_is_object(problem_as_json(run->problem))) // only one field is cut
@@ -184,6 +198,17 @@ bool solver_check_problem(reckon_run *run, GError **error) {
     run->estimate = (reckon_estimate){estimate.most.calls, caps_for(run, &estimate).of[CAP_CALLS],
                                       estimate.parts, (int64_t)repeated};
     return true;
+}
+
+char *solver_rehearse(reckon_run *run, guint *faults, GError **error) {
+    g_auto(CostEstimate) estimate = {0};
+    if (!prepare(run, &estimate, error) ||
+        !check_can_run(run->problem->task, true, !run->engine->runtime.lifts_sandbox, error))
+        return NULL;
+    g_autoptr(CallScheduler) calls =
+        open_calls(run, (SchedulerSetup){.caps = caps_none(), .is_dry = true});
+    g_autoptr(Search) search = search_new(calls, run->problem, &run->spec, &run->settings.sampling);
+    return rehearsal_report(search, faults, error);
 }
 
 bool solver_solve(reckon_run *run, GError **error) {
@@ -209,5 +234,9 @@ char *solver_plan(reckon_run *run, bool as_json, GError **error) {
         open_calls(run, (SchedulerSetup){.caps = caps, .is_dry = true});
     g_autoptr(Search) search = search_new(calls, run->problem, &run->spec, &run->settings.sampling);
     search_run(search);
+    if (error_is(search->stop, ERROR_CHECK) || error_is(search->stop, ERROR_USAGE)) {
+        g_propagate_error(error, g_steal_pointer(&search->stop));
+        return NULL;
+    }
     return dry_run_report(&estimate, scheduler_first_requests(calls), caps.of[CAP_CALLS], as_json);
 }

@@ -31,7 +31,7 @@ static const char *examples_lack(const Spec *spec) {
                                     : "trace and length need worked examples that rules write";
 }
 
-static Request *greedy_request(const Search *search, PromptId prompt, const Bindings *bindings) {
+static Request *greedy_request(Search *search, PromptId prompt, const Bindings *bindings) {
     Request *request = search_request(search, search->problem, prompt, bindings, 1);
     if (isnan(search->sampling.temperature))
         request->temperature = 0;
@@ -58,7 +58,7 @@ static Thought *find_opening(Search *search) {
     Case facts = problem_case(search->problem);
     g_autofree char *step = facts.rules->extras.trace.choose_opening(&facts, items.lines);
     if (step) {
-        g_auto(Move) move = search_step(search, &facts, root->state, step);
+        g_auto(Move) move = search_step(search, root, step);
         return search_add(search, thought_from_move(search->problem, &move, step, root), ask, 0);
     }
     Thought *unusable = search_unusable(ask, 0, KIND_STEP, root);

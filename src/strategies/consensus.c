@@ -104,7 +104,7 @@ static void probe(Poll *poll) {
         const Thought *voter = poll->voters->pdata[poll->probed];
         bool is_due = *poll->probes && answer_check(search, voter) && !search->stop;
         g_ptr_array_add(probings, is_due ? check_start_probing(search->calls, search->problem,
-                                                               voter->answer, poll->probes)
+                                                               voter, poll->probes)
                                          : NULL);
     }
     for (guint i = 0; i < probings->len; i++) {

@@ -6,16 +6,10 @@
 #include "base/processors.h"
 #include "base/text.h"
 #include "process/sandbox.h"
+#include "rules/domain.h"
 
 #include <math.h>
 #include <string.h>
-
-static Check *check_new(void) {
-    Check *check = g_new0(Check, 1);
-    check->outcome = CHECK_ABSENT;
-    check->score = NAN;
-    return check;
-}
 
 // Takes `input`. The typed fields say nothing new, so a stored result is found without them.
 static void start_command(Check *check, CallScheduler *calls, const Problem *problem,
@@ -39,19 +33,25 @@ static void start_command(Check *check, CallScheduler *calls, const Problem *pro
     check->running = scheduler_command(calls, command);
 }
 
-static Check *start(CallScheduler *calls, const Problem *problem, const char *answer,
+static Ruling rule_on(const Problem *problem, const Thought *answer, char *const *parts) {
+    Case facts = problem_case(problem);
+    facts.parts = (const char *const *)parts;
+    if (task_domain(problem->task))
+        return node_ruling(answer->node);
+    return facts.rules && facts.rules->judge ? facts.rules->judge(&facts, answer->answer)
+                                             : (Ruling){RULING_NO_FAULT_FOUND, NAN};
+}
+
+static Check *start(CallScheduler *calls, const Problem *problem, const Thought *thought,
                     char *const *parts, const char *probes) {
     static const CheckOutcome outcomes[] = {CHECK_FAILED, CHECK_ABSENT,
                                             CHECK_PASSED}; // by RulingKind
     const Task *task = problem->task;
-    Check *check = check_new();
-    if (task->rules && task->rules->judge) {
-        Case facts = problem_case(problem);
-        facts.parts = (const char *const *)parts;
-        Ruling ruling = task->rules->judge(&facts, answer);
-        *check = (Check){
-            .outcome = outcomes[ruling.kind], .score = ruling.score, .feedback = ruling.fault};
-    }
+    const char *answer = thought->answer;
+    Ruling ruling = rule_on(problem, thought, parts);
+    Check *check = g_new(Check, 1);
+    *check =
+        (Check){.outcome = outcomes[ruling.kind], .score = ruling.score, .feedback = ruling.fault};
     if (task->schema && check->outcome != CHECK_FAILED &&
         (check->feedback = schema_misfit(task->schema, answer)))
         check->outcome = CHECK_FAILED;
@@ -72,19 +72,20 @@ static Check *start(CallScheduler *calls, const Problem *problem, const char *an
     return check;
 }
 
-Check *check_start(CallScheduler *calls, const Problem *problem, const char *answer,
+Check *check_start(CallScheduler *calls, const Problem *problem, const Thought *answer,
                    char *const *parts) {
     return start(calls, problem, answer, parts, NULL);
 }
 
-Check *check_start_probing(CallScheduler *calls, const Problem *problem, const char *answer,
+Check *check_start_probing(CallScheduler *calls, const Problem *problem, const Thought *answer,
                            const char *probes) {
     return start(calls, problem, answer, NULL, probes);
 }
 
 Check *check_start_grade(CallScheduler *calls, const Problem *problem, const char *answer,
                          const char *label) {
-    Check *check = check_new();
+    Check *check = g_new(Check, 1);
+    *check = (Check){.outcome = CHECK_ABSENT, .score = NAN};
     if (!problem->task->grade.argv)
         problem->task->language->grade(check, calls, problem, answer, label);
     else
@@ -176,14 +177,14 @@ static bool has_windows_shebang(const char *path) {
            g_str_has_suffix(line, "\r\n");
 }
 
-static bool command_can_run(const TaskCommand *command, GError **error) {
+static bool command_can_run(const TaskCommand *command, const char *what, GError **error) {
     if (!command->argv)
         return true;
     const char *program = command->argv[0];
     g_autofree char *path = strchr(program, '/') ? g_canonicalize_filename(program, command->folder)
                                                  : g_find_program_in_path(program);
     if (!path || !g_file_test(path, G_FILE_TEST_IS_EXECUTABLE))
-        return fail(error, ERROR_CHECK, "the check command '%s' is %s", program,
+        return fail(error, ERROR_CHECK, "the %s command '%s' is %s", what, program,
                     path ? "missing or not executable"
                          : "not on PATH; write ./NAME for a local file");
     return !has_windows_shebang(path) ||
@@ -193,10 +194,13 @@ static bool command_can_run(const TaskCommand *command, GError **error) {
 
 bool check_can_run(const Task *task, bool will_grade, bool needs_sandbox, GError **error) {
     const Language *language = task->language;
+    const Subprocess *rules = task_domain(task) ? task_domain(task)->command : NULL;
     bool is_confined = (language && language->is_sandboxed) ||
-                       (task->is_sandboxed && (task->check.argv || task->grade.argv));
-    return command_can_run(&task->check, error) &&
-           (!will_grade || command_can_run(&task->grade, error)) &&
+                       (task->is_sandboxed && (task->check.argv || task->grade.argv || rules));
+    return command_can_run(&task->check, "check", error) &&
+           (!rules ||
+            command_can_run(&(TaskCommand){rules->argv, rules->folder}, "rules", error)) &&
+           (!will_grade || command_can_run(&task->grade, "check", error)) &&
            (!language || !language->can_run || language->can_run(error)) &&
            (!is_confined || !needs_sandbox || sandbox_check(error));
 }

@@ -2,6 +2,7 @@
 #pragma once
 
 #include "calls/scheduler.h"
+#include "graph/graph.h"
 #include "task/problem.h"
 
 // In rising order of worth.
@@ -26,12 +27,12 @@ struct Check {
     json_t *table;         // of a query: {"columns", "rows", "row_count"}, with only its first rows
 };
 
-// `parts` are the answers that this one was merged from, or NULL.
-Check *check_start(CallScheduler *calls, const Problem *problem, const char *answer,
+// Of a thought with an answer. `parts` are the answers that it was merged from, or NULL.
+Check *check_start(CallScheduler *calls, const Problem *problem, const Thought *answer,
                    char *const *parts);
 
 // The same, with a key for what the answer does on further inputs.
-Check *check_start_probing(CallScheduler *calls, const Problem *problem, const char *answer,
+Check *check_start_probing(CallScheduler *calls, const Problem *problem, const Thought *answer,
                            const char *probes);
 
 // Runs the task's `grade` command, or else its language's, with the label.

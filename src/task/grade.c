@@ -1,5 +1,7 @@
 #include "task/grade.h"
 
+#include "task/play.h"
+
 #include <math.h>
 
 static json_t *verdict(bool correct) {
@@ -28,9 +30,10 @@ bool grade_accepts(const Problem *problem, const Label *label, GError **error) {
     return grade || (!fault && label_check(&reader, label, error));
 }
 
-Grading grade_start(CallScheduler *calls, const Problem *problem, const char *answer,
-                    const char *reply, const Label *label, const Check *known) {
+Grading grade_start(CallScheduler *calls, const Problem *problem, const Thought *thought,
+                    const Label *label, const Check *known) {
     const Task *task = problem->task;
+    const char *answer = reported_answer(thought);
     if (task->grade.argv || (task->language && label->text))
         return answer ? (Grading){NULL, check_start_grade(calls, problem, answer, label->text)}
                       : (Grading){verdict(false)};
@@ -40,12 +43,13 @@ Grading grade_start(CallScheduler *calls, const Problem *problem, const char *an
     AnswerReader reader = problem_reader(problem);
     // Rules that prove an answer right know better than a label, which is only one right answer.
     if (label->text && !(task->rules && task->rules->extras.may_prove_right))
-        return (Grading){verdict(label_allows(&reader, label, answer, reply))};
+        return (Grading){
+            verdict(label_allows(&reader, label, answer, thought ? thought->text : NULL))};
     if (!answer)
         return (Grading){verdict(false)};
     if (known && (known->outcome == CHECK_PASSED || known->outcome == CHECK_FAILED))
         return (Grading){verdict(known->outcome == CHECK_PASSED)};
-    return (Grading){NULL, check_start(calls, problem, answer, NULL)};
+    return (Grading){NULL, check_start(calls, problem, thought, NULL)};
 }
 
 json_t *grade_finish(Grading *grading, CallScheduler *calls, const Task *task, GPtrArray *warnings,

@@ -13,10 +13,9 @@ typedef struct {
     Check *check;
 } Grading;
 
-// The answer may be NULL, and so may the `reply` that it was read from. `known` is the answer's
-// check, if it has had one.
-Grading grade_start(CallScheduler *calls, const Problem *problem, const char *answer,
-                    const char *reply, const Label *label, const Check *known);
+// The thought may be NULL. `known` is its check, if it has had one.
+Grading grade_start(CallScheduler *calls, const Problem *problem, const Thought *thought,
+                    const Label *label, const Check *known);
 
 // {"correct", the task's own metrics...}. "correct" is null when nothing can tell. A failing
 // command may be crashing, so its standard error joins the `warnings`, unless that is NULL.

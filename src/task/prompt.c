@@ -22,6 +22,7 @@ static const struct {
     {"k", offsetof(Bindings, k),
      ONLY(PROMPT_PROPOSE) | ONLY(PROMPT_SAMPLE) | ONLY(PROMPT_DECOMPOSE) | ONLY(PROMPT_SPLIT) |
          ONLY(FIRST_OWN_PROMPT)},
+    {"moves", offsetof(Bindings, moves), ONLY(PROMPT_PROPOSE) | ONLY(PROMPT_SAMPLE)},
     {"choices", offsetof(Bindings, choices), ONLY(PROMPT_VOTE)},
     {"ratings", offsetof(Bindings, ratings), ONLY(PROMPT_RATE)},
     {"thoughts", offsetof(Bindings, thoughts), REWORKING},
@@ -132,6 +133,13 @@ static Problem *example_problem(const Task *task, const Yaml *input) {
     return problem;
 }
 
+static const char *start_of_example(const Problem *example, PromptId id, const Bindings *live) {
+    const char *start = live->start_of && prompt_uses(example->task, id, "state")
+                            ? live->start_of(live->payload, example)
+                            : NULL;
+    return start ? start : example->start ? example->start : example->text;
+}
+
 // The example's steps, one an item, and then its answer.
 static GStrv example_lines(const Task *task, const Yaml *example) {
     g_autoptr(GStrvBuilder) lines = g_strv_builder_new();
@@ -162,7 +170,7 @@ static void add_example(Request *request, const Variables *live, PromptId id, gu
     g_autofree char **before = g_memdup2(lines, (given + 1) * sizeof *lines);
     before[given] = NULL;
     g_autofree char *steps = g_strjoinv("\n", before);
-    const char *start = problem->start ? problem->start : problem->text;
+    const char *start = start_of_example(problem, id, live->bindings);
     Bindings bindings = {
         .steps = steps, .state = given ? lines[given - 1] : start, .k = live->bindings->k};
     add_rendered(request, ROLE_USER, task->prompts[id].text,
@@ -170,10 +178,10 @@ static void add_example(Request *request, const Variables *live, PromptId id, gu
     request_add_message(request, ROLE_ASSISTANT, reply);
 }
 
-static void add_turn(Request *request, const Problem *problem, const char *steps,
-                     const char *reply) {
+static void add_turn(Request *request, const Problem *problem, const Bindings *live,
+                     const char *steps, const char *reply) {
     const Prompt *prompt = &problem->task->prompts[PROMPT_AOT];
-    Bindings bindings = {.steps = steps, .state = problem->start ? problem->start : problem->text};
+    Bindings bindings = {.steps = steps, .state = start_of_example(problem, PROMPT_AOT, live)};
     add_rendered(request, ROLE_USER, prompt->text, &(Variables){problem, &bindings, NULL});
     request_add_message(request, ROLE_ASSISTANT, reply);
 }
@@ -194,7 +202,7 @@ static void add_traces(Request *request, const Task *task, const Bindings *bindi
             trace = task->rules->extras.trace.write_example(problem->start, bindings->trace_style,
                                                             bindings->trace_length);
         if (trace)
-            add_turn(request, problem, steps, trace);
+            add_turn(request, problem, bindings, steps, trace);
     }
 }
 

@@ -6,11 +6,15 @@
 
 // The variables that a strategy supplies. Those left NULL are empty.
 typedef struct {
-    const char *steps, *state, *k, *choices, *ratings, *thoughts, *uncut, *draft, *feedback, *score;
+    const char *steps, *state, *k, *choices, *ratings, *thoughts, *uncut, *draft, *feedback, *score,
+        *moves;
     // The reply must be a label and nothing else, so examples are cut to their last line.
     bool label_only;
     TraceStyle trace_style; // of the worked examples that the rules write
     TraceLength trace_length;
+    // {{state}} at the start of an example, where it takes a domain to say; borrowed. May be NULL.
+    const char *(*start_of)(void *payload, const Problem *example);
+    void *payload;
 } Bindings;
 
 // The variables that the prompt may use, and `extra` unless that is NULL.

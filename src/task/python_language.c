@@ -2,6 +2,7 @@
 #include "base/error.h"
 #include "base/processors.h"
 #include "base/text.h"
+#include "process/run_once.h"
 #include "task/builtin.h"
 #include "task/check.h"
 

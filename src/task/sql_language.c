@@ -27,8 +27,9 @@ static const json_t *run(Check *check, CallScheduler *calls, const Problem *prob
     g_autoptr(json_t) question =
         json_pack("[ss?s?s]", "sql", json_text_at(problem->fields, "database"),
                   json_text_at(problem->shown, "database"), text);
-    Future *future = scheduler_compute(calls, question, compute, &(Query){calls, problem, text});
-    return check->broken ? NULL : scheduler_wait_for_value(calls, future, &check->broken);
+    return check->broken ? NULL
+                         : scheduler_compute(calls, question, compute,
+                                             &(Query){calls, problem, text}, &check->broken);
 }
 
 static void check_runs(Check *check, CallScheduler *calls, const Problem *problem,

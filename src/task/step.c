@@ -2,12 +2,60 @@
 
 #include "base/error.h"
 
+json_t *step_question(const Problem *problem, const char *kind) {
+    return json_pack("[sssO]", kind, problem->task->name, problem->task->description,
+                     problem_as_json(problem));
+}
+
+Referee step_referee(CallScheduler *calls, const Problem *problem) {
+    return (Referee){task_domain(problem->task), calls, problem_as_json(problem)};
+}
+
+static json_t *compute_start(const void *referee, GError **error) {
+    return referee_start(referee, error);
+}
+
+json_t *step_start(CallScheduler *calls, const Problem *problem, GError **error) {
+    Referee referee = step_referee(calls, problem);
+    g_autoptr(json_t) question = step_question(problem, "start");
+    json_t *node = scheduler_compute(calls, question, compute_start, &referee, error);
+    if (!node_fault(node))
+        return node;
+    fail(error, ERROR_USAGE, "the rules refuse the input%s%s", *node_fault(node) ? ": " : "",
+         node_fault(node));
+    return NULL;
+}
+
+typedef struct {
+    Referee referee;
+    const json_t *from, *lines;
+} Steps;
+
+static json_t *compute_steps(const void *payload, GError **error) {
+    const Steps *steps = payload;
+    return referee_steps(&steps->referee, steps->from, steps->lines, error);
+}
+
+// One entry of the journal holds them all.
+static void step_in_domain(CallScheduler *calls, const Problem *problem, const Thought *from,
+                           char *const *lines, Move *moves, GError **error) {
+    g_autoptr(json_t) question = step_question(problem, "steps");
+    g_autoptr(json_t) list = json_from_strv(lines);
+    json_array_append_new(question, json_string(node_state(from->node)));
+    json_array_append(question, list);
+    const json_t *nodes =
+        scheduler_compute(calls, question, compute_steps,
+                          &(Steps){step_referee(calls, problem), from->node, list}, error);
+    for (size_t i = 0; nodes && lines[i]; i++)
+        moves[i] = node_to_move(json_array_get(nodes, i), lines[i]);
+}
+
 typedef struct {
     const Case *facts;
     const char *state, *line;
 } Step;
 
-static json_t *take_step(const void *payload, GError **error) {
+static json_t *compute_step(const void *payload, GError **error) {
     const Step *step = payload;
     g_auto(Move) move = step->facts->rules->step(step->facts, step->state, step->line);
     if (move.kind == MOVE_BROKEN) {
@@ -20,27 +68,50 @@ static json_t *take_step(const void *payload, GError **error) {
                      "reason", move.reason);
 }
 
-PendingMove step_start(CallScheduler *calls, const Task *task, const Case *facts, const char *state,
-                       const char *line) {
-    if (!facts->rules->is_foreign)
-        return (PendingMove){NULL, facts->rules->step(facts, state, line)};
-    g_autoptr(json_t) question =
-        json_pack("[ssss?s?s]", "step", task->name, task->description, facts->start, state, line);
-    return (PendingMove){
-        scheduler_compute(calls, question, take_step, &(Step){facts, state, line})};
+static bool step_by_callback(CallScheduler *calls, const Problem *problem, const Step *step,
+                             Move *move, GError **error) {
+    g_autoptr(json_t) question = step_question(problem, "step");
+    json_array_append_new(question, json_pack("[s?s]", step->state, step->line));
+    const json_t *said = scheduler_compute(calls, question, compute_step, step, error);
+    *move = (Move){.kind = json_text_at(said, "state") ? MOVE_LEGAL : MOVE_NONE,
+                   .text = g_strdup(json_text_at(said, "text")),
+                   .state = g_strdup(json_text_at(said, "state")),
+                   .last = json_is_true(json_object_get(said, "last")),
+                   .answer = g_strdup(json_text_at(said, "answer")),
+                   .reason = g_strdup(json_text_at(said, "reason"))};
+    if (json_is_true(json_object_get(said, "illegal")))
+        move->kind = MOVE_ILLEGAL;
+    return said;
 }
 
-Move step_wait(PendingMove pending, CallScheduler *calls, GError **error) {
-    if (!pending.running)
-        return pending.move;
-    const json_t *said = scheduler_wait_for_value(calls, pending.running, error);
-    Move move = {.kind = json_text_at(said, "state") ? MOVE_LEGAL : MOVE_NONE,
-                 .text = g_strdup(json_text_at(said, "text")),
-                 .state = g_strdup(json_text_at(said, "state")),
-                 .last = json_is_true(json_object_get(said, "last")),
-                 .answer = g_strdup(json_text_at(said, "answer")),
-                 .reason = g_strdup(json_text_at(said, "reason"))};
-    if (json_is_true(json_object_get(said, "illegal")))
-        move.kind = MOVE_ILLEGAL;
-    return move;
+GArray *step_each(CallScheduler *calls, const Problem *problem, const Case *facts,
+                  const Thought *from, char *const *lines, GError **error) {
+    const Rules *rules = facts->rules;
+    GArray *all = g_array_new(FALSE, TRUE, sizeof(Move));
+    g_array_set_clear_func(all, (GDestroyNotify)move_clear);
+    Move *moves = (Move *)g_array_set_size(all, g_strv_length((char **)lines))->data;
+    if (rules->domain && all->len)
+        step_in_domain(calls, problem, from, lines, moves, error);
+    for (guint i = 0; !rules->domain && i < all->len; i++) {
+        if (!rules->is_foreign)
+            moves[i] = rules->step(facts, from->state, lines[i]);
+        else if (!step_by_callback(calls, problem, &(Step){facts, from->state, lines[i]}, &moves[i],
+                                   error))
+            break;
+    }
+    return all;
+}
+
+GStrv step_moves(const Task *task, const Thought *from) {
+    if (!task_domain(task))
+        return task->rules && task->rules->moves ? task->rules->moves(from->state) : NULL;
+    const json_t *listed = node_moves(from->node);
+    g_autoptr(GHashTable) seen = g_hash_table_new(g_str_hash, g_str_equal);
+    g_autoptr(GStrvBuilder) moves = g_strv_builder_new();
+    for (size_t i = 0; i < json_array_size(listed); i++) {
+        const char *move = json_string_value(json_array_get(listed, i));
+        if (g_hash_table_add(seen, (char *)move))
+            g_strv_builder_add(moves, move);
+    }
+    return listed ? g_strv_builder_end(moves) : NULL;
 }

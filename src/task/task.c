@@ -5,7 +5,7 @@
 
 bool task_has_check(const Task *task) {
     return (task->rules && task->rules->judge) || task->check.argv || task->checker.passes ||
-           task->language || task->schema;
+           task->language || task->schema || task_domain(task);
 }
 
 bool task_has_exact_check(const Task *task) {
@@ -15,7 +15,11 @@ bool task_has_exact_check(const Task *task) {
 }
 
 bool task_has_steps(const Task *task) {
-    return task->rules && task->rules->step;
+    return task->rules && (task->rules->step || task->rules->domain);
+}
+
+const Domain *task_domain(const Task *task) {
+    return task->rules ? task->rules->domain : NULL;
 }
 
 PromptId task_prompt(const Task *task, const char *name) {

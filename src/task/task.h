@@ -61,14 +61,16 @@ typedef struct {
     char *name;
     GPtrArray *files; // YamlTree, the most general first
     const char *description;
-    const char *format;   // a sentence on the form of the answer
-    GStrv fields;         // of the input, that it must have
-    GStrv optional;       // and those that it may have
-    const char *repeated; // the field that holds several texts, or NULL
-    const char *label;    // the data column with the right answer
+    const char *format;    // a sentence on the form of the answer
+    bool has_usual_format; // which no file gave
+    GStrv fields;          // of the input, that it must have
+    GStrv optional;        // and those that it may have
+    const char *repeated;  // the field that holds several texts, or NULL
+    const char *label;     // the data column with the right answer
     AnswerReader reader;
     Schema *schema; // that a JSON answer must fit, or NULL
     const Rules *rules;
+    Domain *own_domain;       // which it frees; `rules` says whether it is in force
     const Language *language; // in place of rules
     json_t *fixed;            // the fields that the task sets, by name
     bool is_sandboxed;
@@ -99,12 +101,17 @@ void task_free(Task *task);
 // Makes a command line the check, as --check does.
 bool task_set_check_line(Task *task, const char *line, GError **error);
 
+// Takes it, in place of any other rules, with the prompts and defaults that suit one.
+void task_use_domain(Task *task, Domain *domain);
+
 // Whether anything can pass or fail an answer, and whether one that passes is known to be right.
 bool task_has_check(const Task *task);
 bool task_has_exact_check(const Task *task);
 
 // Whether its rules verify steps.
 bool task_has_steps(const Task *task);
+// NULL unless its rules are one.
+const Domain *task_domain(const Task *task);
 
 // A prompt of tasks/base/generic.yaml, as this task has it.
 PromptId task_prompt(const Task *task, const char *name);

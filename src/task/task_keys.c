@@ -4,6 +4,7 @@
 #include "base/limits.h"
 #include "base/pattern.h"
 #include "base/text.h"
+#include "rules/domain.h"
 #include "task/answer_key.h"
 #include "task/operation_graph.h"
 #include "task/prompt_check.h"
@@ -111,20 +112,6 @@ static bool set_answer(const Entry *entry, GError **error) {
            yaml_fail(entry->value, error, "give the pattern too: answer: {regex: 'PATTERN'}");
 }
 
-static bool set_rules(const Entry *entry, GError **error) {
-    const char *name = NULL;
-    if (!read_text(entry, &name, error))
-        return false;
-    entry->task->language = !g_ascii_strcasecmp(name, "python") ? &python_language
-                            : !g_ascii_strcasecmp(name, "sql")  ? &sql_language
-                                                                : NULL;
-    entry->task->reader.rules = entry->task->rules = NULL;
-    if (entry->task->language)
-        return true;
-    entry->task->reader.rules = entry->task->rules = rules_find(name, error);
-    return entry->task->rules || yaml_locate(entry->value, error);
-}
-
 static bool needs_a_shell(const char *line) {
     PATTERN(quoted, "(?s)'[^']*'|\"(?:[^\"\\\\]++|\\\\.)*+\"|\\\\.");
     g_autofree char *bare = text_trimmed(line);
@@ -150,6 +137,40 @@ static bool set_command(const Entry *entry, TaskCommand *command, GError **error
         return yaml_fail(entry->value, error, "%s must be a command, such as [python3, %s.py]",
                          entry->key, entry->key);
     return true;
+}
+
+static bool set_rules_command(const Entry *entry, GError **error) {
+    Task *task = entry->task;
+    TaskCommand command = {0};
+    bool is_read = set_command(entry, &command, error);
+    if (is_read) {
+        task->own_domain = domain_of_command(command.argv, command.folder);
+        task->rules = &task->own_domain->rules;
+    }
+    g_strfreev(command.argv);
+    g_free(command.folder);
+    return is_read;
+}
+
+static bool set_rules(const Entry *entry, GError **error) {
+    Task *task = entry->task;
+    const char *name = NULL;
+    g_clear_pointer(&task->own_domain, domain_free);
+    task->reader.rules = task->rules = NULL;
+    task->language = NULL;
+    if (entry->value->kind == YAML_LIST)
+        return set_rules_command(entry, error);
+    if (!read_text(entry, &name, error))
+        return false;
+    if (strpbrk(name, " /."))
+        return set_rules_command(entry, error);
+    task->language = !g_ascii_strcasecmp(name, "python") ? &python_language
+                     : !g_ascii_strcasecmp(name, "sql")  ? &sql_language
+                                                         : NULL;
+    if (task->language)
+        return true;
+    task->reader.rules = task->rules = rules_find(name, error);
+    return task->rules || yaml_locate(entry->value, error);
 }
 
 static bool set_check(const Entry *entry, GError **error) {
@@ -227,7 +248,7 @@ static bool set_fixed(const Entry *entry, GError **error) {
 static bool withdraw_fixed(Task *task, const Yaml *root, GError **error) {
     guint kept = 0;
     for (char **field = task->fields; *field; field++) {
-        if (!json_object_get(task->fixed, *field) || task->rules) {
+        if (!json_object_get(task->fixed, *field) || (task->rules && !task_domain(task))) {
             task->fields[kept++] = *field;
             continue;
         }

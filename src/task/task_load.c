@@ -2,7 +2,9 @@
 #include "base/error.h"
 #include "base/file.h"
 #include "base/limits.h"
+#include "base/processors.h"
 #include "base/text.h"
+#include "rules/domain.h"
 #include "task/builtin.h"
 #include "task/operation_graph.h"
 #include "task/prompt_check.h"
@@ -12,6 +14,7 @@
 #include <string.h>
 
 enum { LONGEST_CHAIN = 8 };
+enum { FORMATS_FILE, GENERIC_FILE }; // the first of every task
 
 static bool is_path(const char *source) {
     return strpbrk(source, "/.") != NULL ||
@@ -87,6 +90,36 @@ static char *name_from_source(const char *source) {
     return is_path(source) ? g_utf8_make_valid(base, -1) : g_ascii_strdown(base, -1);
 }
 
+static void set_limits_of_rules(Subprocess *command, const Task *task) {
+    enum { FEWEST = 2, MOST = 4 };
+    command->timeout = task->check_timeout;
+    command->jobs = task->check_jobs ? task->check_jobs : CLAMP(processor_count(), FEWEST, MOST);
+    command->confinement = task->is_sandboxed ? CONFINEMENT_ON : CONFINEMENT_NONE;
+    command->readable = task->readable;
+}
+
+// Its layer goes just above the generic one, so what the task's own files say stands.
+void task_use_domain(Task *task, Domain *domain) {
+    const char *generic = ((YamlTree *)task->files->pdata[GENERIC_FILE])->file;
+    const Yaml *layer = add_builtin(task, "base/moves", NULL);
+    if (task->own_domain != domain)
+        domain_free(task->own_domain);
+    task->own_domain = domain;
+    task->rules = &domain->rules;
+    task->reader.rules = NULL;
+    if (domain->command)
+        set_limits_of_rules(domain->command, task);
+    if (task->has_usual_format)
+        task->format = yaml_get(layer, "format")->text;
+    g_ptr_array_insert(task->defaults, 0, (Yaml *)yaml_get(layer, "defaults"));
+    const Yaml *prompts = yaml_get(layer, "prompts");
+    for (guint i = 0; i < prompts->keys->len; i++) {
+        Prompt *prompt = &task->prompts[task_prompt(task, yaml_key(prompts, i)->text)];
+        if (prompt->text->file == generic)
+            *prompt = (Prompt){.text = yaml_item(prompts, i)};
+    }
+}
+
 // With `text`, the source is only a name.
 static Task *load(const char *source, const char *text, GError **error) {
     g_autoptr(Task) task = g_new0(Task, 1);
@@ -105,10 +138,13 @@ static Task *load(const char *source, const char *text, GError **error) {
     if (!apply_layer(task, text ? "." : source, root, 0, error) || !prompts_check(task, error) ||
         !operation_graphs_check_fields(task, error))
         return NULL;
+    task->has_usual_format = !task->format;
     if (!task->format && task->schema)
         task->format = schema_instruction(task->schema, yaml_get(formats, "schema")->text);
     if (!task->format)
         task->format = yaml_get(formats, answer_type_names[task->reader.type])->text;
+    if (task->own_domain)
+        task_use_domain(task, task->own_domain);
     return g_steal_pointer(&task);
 }
 
@@ -133,6 +169,7 @@ void task_free(Task *task) {
     if (!task)
         return;
     g_clear_pointer(&task->reader.regex, g_regex_unref);
+    domain_free(task->own_domain);
     schema_free(task->schema);
     json_decref(task->fixed);
     g_strfreev(task->readable);

@@ -16,10 +16,10 @@ static GPtrArray *widest_answers(const Board *board, const GPtrArray *thoughts) 
         Thought *thought = thoughts->pdata[i];
         gsize bytes = scope_bytes(scope_of(board->scopes, thought));
         bool is_note = thought->kind == KIND_STEP && thought->status == THOUGHT_KEPT;
-        g_autofree char *read = is_note && bytes >= most
-                                    ? answer_read(&board->search->task->reader, thought->text)
-                                    : NULL;
-        if ((!thought->answer && !read) || bytes < most)
+        g_autoptr(Thought) read = is_note && bytes >= most
+                                      ? search_read_answer(board->search, thought->text, NULL)
+                                      : NULL;
+        if ((!thought->answer && !(read && read->answer)) || bytes < most)
             continue;
         if (bytes > most)
             g_ptr_array_set_size(widest, 0);
@@ -29,7 +29,7 @@ static GPtrArray *widest_answers(const Board *board, const GPtrArray *thoughts) 
     for (guint i = 0; i < widest->len; i++) {
         Thought *thought = widest->pdata[i];
         if (!thought->answer)
-            thought->answer = answer_read(&board->search->task->reader, thought->text);
+            search_find_answer(board->search, thought, thought->text);
         thought->kind = KIND_ANSWER;
     }
     return widest;

@@ -1,0 +1,6 @@
+// `reckon tasks --check`: a task's prompts on one input, and a trial of its rules, with no model.
+#pragma once
+
+#include "search/search.h"
+
+char *rehearsal_report(Search *search, guint *faults, GError **error);
