@@ -19,7 +19,8 @@ def blocks(language):
     found = [
         (page.stem, text)
         for page in PAGES
-        if page.stem != "CONTRIBUTING"  # test_structure.py builds its example
+        if page.stem
+        not in ("CONTRIBUTING", "rules-tutorial")  # each is followed by a test of its own
         for text in re.findall(rf"```{language}\n(.*?)```", page.read_text(), re.S)
     ]
     return [pytest.param(text, id=page) for page, text in found]
@@ -72,6 +73,15 @@ def shell(reckon, serve, service):
 @pytest.mark.parametrize("text", [block for block in blocks("sh") if "reckon " in block.values[0]])
 def test_commands_run(shell, text):
     shell(text)
+
+
+@pytest.mark.slow
+def test_the_tutorial_builds_its_example(reckon, shell):
+    page = (ROOT / "docs/rules-tutorial.md").read_text()
+    for name, text in re.findall(r"as `([\w.]+)`.*?```\w+\n(.*?)```", page, re.S):
+        assert text == (ROOT / "examples/schedule" / name).read_text()
+        reckon.write(name, text)
+    shell("".join(re.findall(r"```sh\n(.*?)```", page, re.S)))
 
 
 @pytest.mark.parametrize("command", [[], *([name] for name in COMMANDS)], ids=str)

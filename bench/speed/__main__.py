@@ -5,13 +5,14 @@ import re
 import sys
 from pathlib import Path
 
-from bench.speed import builds, engine, in_process, sandbox, searches, serving
+from bench.speed import builds, engine, in_process, rules, sandbox, searches, serving
 from bench.speed.harness import Bench
 
 PARTS = {
     "searches": searches,
     "engine": engine,
     "sandbox": sandbox,
+    "rules": rules,
     "serve": serving,
     "in-process": in_process,
     "builds": builds,

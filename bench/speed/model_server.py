@@ -12,12 +12,25 @@ import sys
 import time
 from fractions import Fraction
 from functools import cache
+from itertools import permutations
 from typing import Any, cast
-
-from bench.random_player import legal_steps
 
 PROPOSALS = 8
 log: list[dict[str, Any]] = []
+
+
+def legal_steps(state: str) -> list[str]:
+    """One step for each state that can follow."""
+    hand = [Fraction(number) for number in state.split()]
+    steps = {}
+    for i, j in permutations(range(len(hand)), 2):
+        a, b = hand[i], hand[j]
+        rest = [number for k, number in enumerate(hand) if k not in (i, j)]
+        results = {"+": a + b, "-": a - b, "*": a * b} | ({"/": a / b} if b else {})
+        for sign, result in results.items():
+            left = " ".join(map(str, sorted([*rest, result])))
+            steps[left] = f"({a}) {sign} ({b}) = {result} (left: {left})"
+    return list(steps.values())
 
 
 def left_of(step: str) -> str:
