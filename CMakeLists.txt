@@ -6,6 +6,7 @@ include(GNUInstallDirs)
 option(RECKON_WERROR "Treat warnings as errors" OFF)
 option(RECKON_TESTS "Build the unit tests" OFF)
 option(RECKON_FUZZ "Build the fuzz targets for libFuzzer, with Clang" OFF)
+option(RECKON_BUNDLE_GLIB "Put GLib in the wheel" OFF)
 set(RECKON_SANITIZE "" CACHE STRING "Sanitizers, as for -fsanitize=")
 set(LLAMA_PREFIX "" CACHE PATH "Where scripts/setup has put libllama and its Jinja engine")
 
@@ -36,6 +37,12 @@ if(RECKON_SANITIZE OR CMAKE_BUILD_TYPE STREQUAL Debug)
 endif()
 if(RECKON_FUZZ)
   add_compile_options(-fsanitize=fuzzer-no-link)
+endif()
+
+if(SKBUILD AND NOT LLAMA_PREFIX) # `pip install` is a whole installation
+  execute_process(COMMAND ${PROJECT_SOURCE_DIR}/scripts/setup --portable --no-build
+                  COMMAND_ERROR_IS_FATAL ANY)
+  set(LLAMA_PREFIX ${PROJECT_SOURCE_DIR}/.deps/llama-portable)
 endif()
 
 find_package(Threads REQUIRED)
@@ -85,7 +92,10 @@ add_executable(reckon src/cli/main.c)
 target_link_libraries(reckon PRIVATE program core)
 
 include(cmake/in_process.cmake)
-include(cmake/install.cmake)
+include(cmake/python.cmake)
+if(NOT SKBUILD)
+  include(cmake/install.cmake)
+endif()
 
 if(RECKON_TESTS OR RECKON_FUZZ)
   enable_testing()

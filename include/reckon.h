@@ -85,6 +85,8 @@ typedef struct reckon_reply reckon_reply;
 RECKON_API void reckon_reply_set_text(reckon_reply *reply, const char *text);
 /* [owner] For a checker: higher is better. */
 RECKON_API void reckon_reply_set_score(reckon_reply *reply, double score);
+/* [owner] For a checker: a text that stands for what the answer did. */
+RECKON_API void reckon_reply_set_key(reckon_reply *reply, const char *key);
 /* [owner] For a model. Without it, tokens are estimated. */
 RECKON_API void reckon_reply_set_tokens(reckon_reply *reply, int64_t prompt_tokens,
                                         int64_t completion_tokens);
@@ -132,7 +134,8 @@ typedef struct {
 typedef enum {
     RECKON_FINISH_COMPLETE,
     RECKON_FINISH_TRUNCATED,
-    RECKON_FINISH_FAILED
+    RECKON_FINISH_FAILED, /* it costs this sample */
+    RECKON_FINISH_BROKEN  /* the run stops with RECKON_FAILED */
 } reckon_finish;
 
 /* Writes one sample into the reply's text, or on failure says why there. The request is lent for
@@ -208,9 +211,10 @@ RECKON_API const char *reckon_task_builtin_text(const char *name);
 typedef struct {
     const char *name;
     const char *description;
-    const char *strategy; /* its own */
-    int runs_answers;     /* as SQL or as Python */
-    int reads_files;      /* an input can name a file to open */
+    const char *strategy;    /* its own */
+    int runs_answers;        /* as SQL or as Python */
+    int reads_files;         /* an input can name a file to open */
+    const char *answer_type; /* as its file names it; "json" under a schema */
 } reckon_task_info;
 
 /* [any] Lent until the task is freed. */
@@ -255,15 +259,21 @@ RECKON_API void reckon_task_set_checker(reckon_task *task, reckon_checker *check
  * check of answers too, so give a checker with them. */
 RECKON_API void reckon_task_set_rules(reckon_task *task, reckon_rules *rules, void *payload);
 
+/* Stands in for a command of the task. `request` is the JSON object that the command would read. */
+typedef reckon_check reckon_handler(const char *request, reckon_reply *reply, void *payload);
+
 typedef struct {
     int version;
     void *payload;
     void (*destroy)(void *payload);
     reckon_checker *check;
     reckon_rules *step;
+    reckon_handler *check_json; /* in place of `check` */
+    reckon_handler *grade;      /* in place of the task's own grading */
+    reckon_handler *rules;      /* in place of `step`. It passes, with a node as the reply's text */
 } reckon_task_table;
 
-/* [owner] Before the task has a run. Sets those of the two that the table has. */
+/* [owner] Before the task has a run. Sets those that the table has. */
 RECKON_API reckon_code reckon_task_use(reckon_task *task, const reckon_task_table *table,
                                        reckon_error **error);
 
@@ -334,7 +344,8 @@ typedef enum {
     RECKON_EVENT_SETUP,  /* `text` says what is being prepared; `done` of `total` bytes, if known */
     RECKON_EVENT_SEARCH, /* several times a second; `text` is the newest thought */
     RECKON_EVENT_NOTICE, /* `text` is something to tell the user, such as a retry */
-    RECKON_EVENT_EVAL    /* several times a second; reckon_eval_progress says more */
+    RECKON_EVENT_EVAL,   /* several times a second; reckon_eval_progress says more */
+    RECKON_EVENT_ROW     /* `text` is a finished row as JSON, and `done` its place among them all */
 } reckon_event_kind;
 
 typedef enum {
@@ -384,6 +395,9 @@ RECKON_API reckon_code reckon_run_new(reckon_run **run, reckon_engine *engine,
  * can be named only once. */
 RECKON_API reckon_code reckon_run_set_input(reckon_run *run, const char *field, const char *text,
                                             reckon_error **error);
+/* [owner] Sets all of the input from JSON, whose types the check is told: an object of fields, or
+ * any value for a task with one field. */
+RECKON_API reckon_code reckon_run_set_json(reckon_run *run, const char *json, reckon_error **error);
 /* [owner] The right answer, to grade the result by, or NULL. The search never sees it. */
 RECKON_API void reckon_run_set_label(reckon_run *run, const char *label);
 /* [owner] */
@@ -443,8 +457,11 @@ RECKON_API const char *reckon_run_json(reckon_run *run, bool with_graph);
 
 typedef struct {
     int64_t id, hops;
-    const char *kind, *status, *text; /* as in the JSON result's graph */
-    double score;                     /* likewise, or NAN */
+    const char *kind, *status, *text;    /* as in the JSON result's graph */
+    double score;                        /* likewise, or NAN */
+    const char *state, *answer, *reason; /* likewise, or NULL */
+    int64_t parent;                      /* the first, or -1 for the input */
+    int passed; /* 0 if its check failed, 1 if not, and -1 until that is known */
 } reckon_thought;
 
 /* [owner] The thoughts as they came, from index 0, then NULL. A watcher may call it. Lent until
@@ -452,6 +469,63 @@ typedef struct {
 RECKON_API const reckon_thought *reckon_run_thought_at(reckon_run *run, size_t index);
 /* [owner] */
 RECKON_API void reckon_run_free(reckon_run *run);
+
+/* A strategy of your own
+ *
+ * It starts work, and then waits for it. Nothing is sent before a wait, so what it starts together
+ * runs together. Thoughts are named by their ids, and the input's is 0. All of these functions are
+ * for the strategy alone to call, and what they give is lent until it returns.
+ *
+ * Those that start work give NULL once the search is stopped: by a budget, a cancel, a failure, or
+ * an argument that makes no sense. Checks can still be started after a budget or a cancel. */
+
+typedef struct reckon_search reckon_search;
+typedef struct reckon_work reckon_work;
+
+enum { RECKON_BEST_SO_FAR = -1, RECKON_STRATEGY_BROKEN = -2 };
+
+/* Returns the thought that it chose, or one of those two. It runs on the thread that is solving.
+ * For a replay to work, it must start the same work each time that it gets the same replies. */
+typedef int64_t reckon_strategy(reckon_search *search, void *payload);
+
+typedef struct {
+    int version;
+    void *payload;
+    void (*destroy)(void *payload);
+    reckon_strategy *search;
+} reckon_strategy_table;
+
+/* [owner] Before the task has a run. Its runs and evaluations can then name the strategy, before
+ * any built-in one. It takes the keys that all tree searches share, such as NAME:k=5. */
+RECKON_API reckon_code reckon_task_add_strategy(reckon_task *task, const char *name,
+                                                const reckon_strategy_table *table,
+                                                reckon_error **error);
+
+/* `n` new answers, by the task's prompt `reason`. */
+RECKON_API reckon_work *reckon_search_sample(reckon_search *search, int64_t n);
+/* `n` new replies to a prompt of your own, each a child of all of `parents`, or with none of the
+ * input. With `for_answers`, each is read as an answer. */
+RECKON_API reckon_work *reckon_search_ask(reckon_search *search, const char *prompt, int64_t n,
+                                          bool for_answers, const int64_t *parents, size_t count);
+/* The next steps from those thoughts, as a tree search makes them: verified, merged, and checked
+ * where they are answers. There are none after one has solved the problem. */
+RECKON_API reckon_work *reckon_search_propose(reckon_search *search, const int64_t *ids,
+                                              size_t count);
+/* Scores those thoughts by the evaluator, and gives them best first. Once the problem is solved, it
+ * only ranks them. */
+RECKON_API reckon_work *reckon_search_value(reckon_search *search, const int64_t *ids,
+                                            size_t count);
+/* Checks the answers of those thoughts, and gives them in the same order. */
+RECKON_API reckon_work *reckon_search_check(reckon_search *search, const int64_t *ids,
+                                            size_t count);
+
+/* Waits, and counts the usable thoughts that came of it. `work` may be NULL, which gives none. */
+RECKON_API size_t reckon_search_wait(reckon_search *search, reckon_work *work, const int64_t **ids);
+/* NULL for an unknown id. Lent until the next call on the search. */
+RECKON_API const reckon_thought *reckon_search_thought(reckon_search *search, int64_t id);
+/* Whether an answer has passed an exact check. */
+RECKON_API bool reckon_search_is_solved(const reckon_search *search);
+RECKON_API bool reckon_search_is_stopped(const reckon_search *search);
 
 /* Evaluation: new, set, read, prepare, then plan or run, in that order */
 
@@ -461,7 +535,8 @@ typedef struct reckon_eval reckon_eval;
 RECKON_API reckon_eval *reckon_eval_new(const reckon_task *task);
 /* [owner] A flag of `reckon eval`: "strategy" and "input-column", which add one, "label-column",
  * "rows", "stride", "shard", "generate", "data-format", "repeats", "equal-budget", "parallel" or
- * "out". "report" is a switch: on, it keeps what the HTML summary needs. */
+ * "out". "report" is a switch: on, it keeps what the HTML summary needs. So is "row-events", for
+ * RECKON_EVENT_ROW. */
 RECKON_API reckon_code reckon_eval_set(reckon_eval *eval, const char *name, const char *value,
                                        reckon_error **error);
 /* [owner] It is told on any thread, one at a time. */
@@ -469,6 +544,9 @@ RECKON_API reckon_code reckon_eval_use(reckon_eval *eval, const reckon_observer_
                                        reckon_error **error);
 /* [owner] Reads the data file, or with "-" standard input. `path` is NULL with "generate". */
 RECKON_API reckon_code reckon_eval_read(reckon_eval *eval, const char *path, reckon_error **error);
+/* [owner] The same from the text of such a file, as if that had this name. */
+RECKON_API reckon_code reckon_eval_read_text(reckon_eval *eval, const char *name, const char *text,
+                                             reckon_error **error);
 /* [owner] Checks every row under every strategy, with no call. The engine must outlive it. */
 RECKON_API reckon_code reckon_eval_prepare(reckon_eval *eval, reckon_engine *engine,
                                            reckon_error **error);

@@ -29,7 +29,14 @@ reckon_code reckon_eval_use(reckon_eval *eval, const reckon_observer_table *obse
 
 reckon_code reckon_eval_read(reckon_eval *eval, const char *path, reckon_error **error) {
     GError *fault = NULL;
-    evaluation_read(eval, path, &fault);
+    evaluation_read(eval, path, NULL, &fault);
+    return report_error(fault, error);
+}
+
+reckon_code reckon_eval_read_text(reckon_eval *eval, const char *name, const char *text,
+                                  reckon_error **error) {
+    GError *fault = NULL;
+    evaluation_read(eval, name, text, &fault);
     return report_error(fault, error);
 }
 

@@ -7,6 +7,11 @@ void reckon_reply_set_text(reckon_reply *reply, const char *text) {
     reply->text = text ? g_utf8_make_valid(text, -1) : NULL;
 }
 
+void reckon_reply_set_key(reckon_reply *reply, const char *key) {
+    g_free(reply->key);
+    reply->key = key ? g_utf8_make_valid(key, -1) : NULL;
+}
+
 void reckon_reply_set_score(reckon_reply *reply, double score) {
     reply->score = isfinite(score) ? score : NAN;
 }

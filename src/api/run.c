@@ -2,6 +2,7 @@
 
 #include "base/error.h"
 #include "base/text.h"
+#include "solve/own_search.h"
 
 reckon_code reckon_run_new(reckon_run **run, reckon_engine *engine, const reckon_task *task,
                            const char *strategy, reckon_error **error) {
@@ -21,6 +22,15 @@ reckon_code reckon_run_set_input(reckon_run *run, const char *field, const char 
         fail(&fault, ERROR_USAGE, "the field '%s' is given twice, and holds one text", field);
     else
         problem_set(run->problem, field, text ? text : "", &fault);
+    return report_error(fault, error);
+}
+
+reckon_code reckon_run_set_json(reckon_run *run, const char *json, reckon_error **error) {
+    GError *fault = NULL;
+    if (run->search)
+        fail(&fault, ERROR_USAGE, "the run has been solved; make a new one");
+    else
+        problem_set_json(run->problem, json, &fault);
     return report_error(fault, error);
 }
 
@@ -130,13 +140,7 @@ const char *reckon_run_json(reckon_run *run, bool with_graph) {
 const reckon_thought *reckon_run_thought_at(reckon_run *run, size_t index) {
     if (!run->search || index >= run->search->graph->arrivals->len)
         return NULL;
-    const Thought *thought = run->search->graph->arrivals->pdata[index];
-    run->thought = (reckon_thought){thought->id,
-                                    thought->hops,
-                                    thought_kind_name(thought->kind),
-                                    thought_status_name(thought->status),
-                                    thought->text,
-                                    thought_shown_score(thought)};
+    run->thought = thought_for_program(run->search, run->search->graph->arrivals->pdata[index]);
     return &run->thought;
 }
 

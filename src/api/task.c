@@ -1,4 +1,5 @@
 #include "api/api.h"
+#include "solve/own_strategy.h"
 #include "task/builtin.h"
 
 // Takes `loaded`, or else the fault.
@@ -14,8 +15,10 @@ static reckon_code hand_over(reckon_task **task, Task *loaded, GError *fault,
     **task = (reckon_task){
         loaded,
         {loaded->name, loaded->description, loaded->strategy->text, language != NULL,
-         language && language->path && !json_object_get(loaded->fixed, language->path)},
-        .tables = g_array_new(FALSE, FALSE, sizeof(reckon_task_table))};
+         language && language->path && !json_object_get(loaded->fixed, language->path),
+         answer_type_names[loaded->reader.type]},
+        .tables = g_array_new(FALSE, FALSE, sizeof(reckon_task_table)),
+        .strategies = g_ptr_array_new_with_free_func((GDestroyNotify)own_strategy_free)};
     return RECKON_OK;
 }
 
@@ -63,11 +66,25 @@ reckon_code reckon_task_use(reckon_task *task, const reckon_task_table *table,
     if (!table_check_version(table->version, &fault))
         return report_error(fault, error);
     g_array_append_vals(task->tables, table, 1);
-    if (table->check)
+    if (table->grade)
+        task_use_grader(task, table);
+    if (table->check || table->check_json)
         task_use_checker(task, table);
-    if (table->step)
+    if (table->step || table->rules)
         task_use_rules(task, table);
     return RECKON_OK;
+}
+
+reckon_code reckon_task_add_strategy(reckon_task *task, const char *name,
+                                     const reckon_strategy_table *table, reckon_error **error) {
+    GError *fault = NULL;
+    OwnStrategy *own =
+        table_check_version(table->version, &fault) ? own_strategy_new(name, table, &fault) : NULL;
+    if (own) {
+        g_ptr_array_add(task->strategies, own);
+        g_ptr_array_insert(task->task->own_strategies, 0, &own->strategy);
+    }
+    return report_error(fault, error);
 }
 
 void reckon_task_set_checker(reckon_task *task, reckon_checker *checker, void *payload) {
@@ -87,6 +104,7 @@ void reckon_task_free(reckon_task *task) {
             table->destroy(table->payload);
     }
     g_array_unref(task->tables);
+    g_ptr_array_unref(task->strategies);
     task_free(task->task);
     g_free(task);
 }

@@ -14,6 +14,11 @@ bool table_check_version(int version, GError **error) {
                 RECKON_TABLE_VERSION);
 }
 
+void reply_clear(reckon_reply *reply) {
+    g_free(reply->text);
+    g_free(reply->key);
+}
+
 reckon_model_table *own_model_new(const reckon_model_table *table) {
     return table ? g_atomic_rc_box_dup(sizeof *table, (reckon_model_table *)table) : NULL;
 }
@@ -52,13 +57,14 @@ static reckon_finish ask_own_model(const reckon_model_table *model, const Reques
 
 static bool write_sample(const void *self, const Request *request, guint index, guint max_tokens,
                          Sample *sample, Usage *usage, GError **error) {
-    reckon_reply reply = {0};
+    g_auto(reckon_reply) reply = {0};
     reckon_finish finish = ask_own_model(self, request, index, max_tokens, &reply);
-    g_autofree char *text = reply.text ? reply.text : g_strdup("");
+    g_autofree char *text = reply.text ? g_steal_pointer(&reply.text) : g_strdup("");
     usage->prompt_tokens = reply.prompt_tokens;
     usage->completion_tokens = reply.completion_tokens;
     if (finish != RECKON_FINISH_COMPLETE && finish != RECKON_FINISH_TRUNCATED)
-        return fail(error, ERROR_CALL, "%s", *text ? text : "the program's model failed");
+        return fail(error, finish == RECKON_FINISH_BROKEN ? ERROR_MODEL : ERROR_CALL, "%s",
+                    *text ? text : "the program's model failed");
     if (!reply.prompt_tokens && !reply.completion_tokens) {
         usage->prompt_tokens = (gint64)request_bytes(request) / BYTES_PER_TOKEN + 1;
         usage->completion_tokens = (gint64)MIN(strlen(text) / BYTES_PER_TOKEN + 1, max_tokens);

@@ -5,7 +5,7 @@
 #include "reckon.h"
 
 struct reckon_reply {
-    char *text;
+    char *text, *key;
     double score;
     gint64 prompt_tokens, completion_tokens;
 };
@@ -19,3 +19,7 @@ reckon_model_table *own_model_ref(reckon_model_table *model);
 void own_model_unref(reckon_model_table *model);
 // It refers to `model`, and is empty when that is NULL or has no function.
 Supplier own_model_supplier(const reckon_model_table *model);
+
+void reply_clear(reckon_reply *reply);
+
+G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC(reckon_reply, reply_clear)

@@ -24,10 +24,12 @@ static bool choose(Columns *columns, const char *choice, GError **error) {
 
 bool columns_init(Columns *columns, const Task *task, const GPtrArray *inputs, const char *label,
                   GError **error) {
-    bool rules_can_grade = task->rules && task->rules->extras.may_prove_right && !task->grade.argv;
+    bool rules_can_grade =
+        task->rules && task->rules->extras.may_prove_right && !task_has_grader(task);
     bool wants_none = g_strcmp0(label, "none") == 0;
     *columns = (Columns){task, json_object(), label ? label : task->label};
-    columns->guesses_label = !columns->label && !task_has_check(task) && !task->grade.argv;
+    columns->guesses_label = !columns->label && (task->grader.passes ||
+                                                 (!task_has_check(task) && !task_has_grader(task)));
     columns->label = wants_none ? NULL : columns->label;
     columns->needs_label = columns->label && (label || !(rules_can_grade || task->language));
     for (guint i = 0; inputs && i < inputs->len; i++)

@@ -1,8 +1,10 @@
 #include "eval/evaluation.h"
 
 #include "base/error.h"
+#include "base/limits.h"
 
 #include <math.h>
+#include <string.h>
 
 enum { PARALLEL_IN_PROCESS = 16 };
 
@@ -23,7 +25,16 @@ G_GNUC_PRINTF(2, 3) static void tell(reckon_eval *eval, const char *format, ...)
     pass_event(&(reckon_event){RECKON_EVENT_NOTICE, text}, eval);
 }
 
-bool evaluation_read(reckon_eval *eval, const char *path, GError **error) {
+static bool read_given_text(Data *data, const char *text, const char *format, GError **error) {
+    if (strlen(text) > LIMIT_DATA_BYTES)
+        return fail(error, ERROR_USAGE, "%s is larger than the limit of %d MiB", data->name,
+                    LIMIT_DATA_BYTES >> 20);
+    return g_utf8_validate(text, -1, NULL)
+               ? data_read_text(data, text, format, error)
+               : fail(error, ERROR_USAGE, "%s is not UTF-8 text", data->name);
+}
+
+bool evaluation_read(reckon_eval *eval, const char *path, const char *text, GError **error) {
     RowSelection selection;
     if (eval->columns.task)
         return fail(error, ERROR_USAGE, "an evaluation reads its data once");
@@ -37,8 +48,9 @@ bool evaluation_read(reckon_eval *eval, const char *path, GError **error) {
         return false;
     selection.stride = eval->stride;
     Data *data = eval->data = data_new(path ? path : "generated data", &eval->columns, &selection);
-    if (!(path ? data_read(data, eval->data_format, error)
-               : data_make_up(data, eval->recipe, error)))
+    if (!(text   ? read_given_text(data, text, eval->data_format, error)
+          : path ? data_read(data, eval->data_format, error)
+                 : data_make_up(data, eval->recipe, error)))
         return false;
     if (data->header_line)
         tell(eval, "%s: the header is on line %u, and what is above it is left out",
@@ -124,7 +136,8 @@ bool evaluation_run(reckon_eval *eval, GError **error) {
                      &eval->cancelled,
                      &eval->progress,
                      pass_event,
-                     eval};
+                     eval,
+                     eval->tells_rows};
     eval->progress.stop = runner_run(&runner, error);
     if (rows)
         row_file_finish(rows, *error ? NULL : error);

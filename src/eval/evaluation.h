@@ -9,7 +9,7 @@ struct reckon_eval {
     GPtrArray *strategies, *input_columns; // texts; NULL when none is given
     char *label_column, *rows, *shard, *recipe, *data_format, *out;
     guint stride, parallel;
-    bool keeps_answers;
+    bool keeps_answers, tells_rows;
     reckon_observer_table observer;
     atomic_bool cancelled;
 
@@ -26,7 +26,8 @@ struct reckon_eval {
 reckon_eval *evaluation_for(const Task *task);
 void evaluation_close(reckon_eval *eval);
 bool evaluation_set(reckon_eval *eval, const char *name, const char *value, GError **error);
-bool evaluation_read(reckon_eval *eval, const char *path, GError **error);
+// With `text`, the path is only a name.
+bool evaluation_read(reckon_eval *eval, const char *path, const char *text, GError **error);
 bool evaluation_prepare(reckon_eval *eval, reckon_engine *engine, GError **error);
 char *evaluation_plan(const reckon_eval *eval, bool as_json, GError **error);
 bool evaluation_run(reckon_eval *eval, GError **error);

@@ -26,6 +26,7 @@ static const struct {
     {"equal-budget", offsetof(reckon_eval, study.equal_tokens), TAKES_COUNT, G_MAXINT},
     {"parallel", offsetof(reckon_eval, parallel), TAKES_COUNT, MOST_PARALLEL},
     {"report", offsetof(reckon_eval, keeps_answers), TAKES_NOTHING},
+    {"row-events", offsetof(reckon_eval, tells_rows), TAKES_NOTHING},
 };
 
 static bool set_count(guint *count, const char *name, guint most, const char *value,

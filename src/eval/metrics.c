@@ -4,7 +4,8 @@
 
 static json_t *grade_of_no_answer(const reckon_run *run) {
     Case facts = problem_case(run->problem);
-    bool by_rules = facts.rules && facts.rules->extras.grade && !run->problem->task->grade.argv;
+    bool by_rules =
+        facts.rules && facts.rules->extras.grade && !task_has_grader(run->problem->task);
     return by_rules ? facts.rules->extras.grade(&facts, NULL, run->label.text, NULL) : NULL;
 }
 
@@ -18,8 +19,8 @@ json_t *metrics_names(const reckon_run *run, bool can_grade) {
         if (json_is_number(value))
             json_array_append_new(names, json_string(name));
     }
-    if (task->grade.argv || ((task->check.argv || task->checker.passes || task_domain(task)) &&
-                             task->goal == GOAL_BEST))
+    if (task_has_grader(task) || ((task->check.argv || task->checker.passes || task_domain(task)) &&
+                                  task->goal == GOAL_BEST))
         json_append_printf(names, "score");
     if (!can_grade && task_has_check(task))
         json_append_printf(names, "passed");
@@ -37,7 +38,7 @@ static json_t *all_figures(const reckon_run *run) {
     const Check *check = run->outcome->check;
     json_t *figures =
         json_pack("{siso}", "passed", check && check->outcome >= CHECK_ABSENT, "score",
-                  json_number_or_null(check && !task->grade.argv ? check->score : NAN));
+                  json_number_or_null(check && !task_has_grader(task) ? check->score : NAN));
     json_t *grade = run->outcome->grade;
     json_object_update_new(figures, grade ? json_incref(grade) : grade_of_no_answer(run));
     json_object_set_new(figures, "model_score",

@@ -99,6 +99,10 @@ static void run_trial(Race *race, guint index) {
     race->progress->done++;
     race->progress->afresh += result->usage->calls > 0 || !result->usage->cached_calls;
     tally_add(runner->tally, index, row);
+    g_autofree char *text = runner->tells_rows ? json_to_text(row, JSON_RESULT_PRECISION) : NULL;
+    if (text)
+        runner->watcher(&(reckon_event){RECKON_EVENT_ROW, text, index, race->progress->total},
+                        runner->payload);
     if (runner->rows)
         row_file_add(runner->rows, index, row, race->fatal ? NULL : &race->fatal);
 }

@@ -15,6 +15,7 @@ typedef struct {
     reckon_progress *progress;
     reckon_watcher *watcher;
     void *payload;
+    bool tells_rows;
 } Runner;
 
 // Returns how it stopped. With RECKON_STOP_ERROR, `error` says why.

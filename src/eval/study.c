@@ -53,7 +53,7 @@ static bool check_row(Study *study, const Row *row, GError **error) {
             continue;
         if (!solver_check_means(run, true, error))
             return false;
-        study->can_grade = study->task->grade.argv || study->data->has_labels ||
+        study->can_grade = task_has_grader(study->task) || study->data->has_labels ||
                            problem_has_exact_check(run->problem);
         json_decref(study->metrics);
         study->metrics = metrics_names(run, study->can_grade);

@@ -28,7 +28,8 @@ typedef struct {
 struct Expansion {
     Tree *tree;
     Search *search;
-    GPtrArray *sources; // Ask
+    GPtrArray *parents;
+    GPtrArray *sources; // Ask, or NULL, for each of them
     GPtrArray *candidates;
     guint committed; // candidates before this one are in the graph
 };
@@ -172,7 +173,7 @@ static void read_reply(Expansion *expansion, Ask *source, Thought *parent) {
         room--;
         if (thought->answer)
             candidate->check = check_start(search->calls, search->problem, thought, NULL);
-        else if (!votes(search))
+        else if (!votes(search) && !expansion->tree->leaves_unscored)
             candidate->evaluation = evaluate_states(search, &thought, 1);
     }
 }
@@ -230,7 +231,9 @@ static bool take_moves(Expansion *expansion, Thought *parent) {
     return !search->stop || spec_count(&search->spec, &generate_key) != GENERATE_MOVES;
 }
 
-static void grow(Expansion *expansion, GPtrArray *parents, GPtrArray *sources) {
+void tree_read(Expansion *expansion) {
+    const GPtrArray *parents = expansion->parents;
+    const GPtrArray *sources = expansion->sources;
     Search *search = expansion->search;
     g_autoptr(GHashTable) positions = g_hash_table_new(NULL, NULL);
     for (guint i = 1; expansion->tree->values_early && i < sources->len; i++)
@@ -292,33 +295,46 @@ static int best_first(const void *a, const void *b) {
     return order ? order : (int)first->id - (int)second->id;
 }
 
-Expansion *tree_generate(Tree *tree, GPtrArray *parents) {
+Expansion *tree_ask(Tree *tree, GPtrArray *parents) {
     Expansion *expansion = g_new(Expansion, 1);
-    *expansion =
-        (Expansion){tree, tree->search, g_ptr_array_new_with_free_func((GDestroyNotify)ask_free),
-                    g_ptr_array_new_with_free_func((GDestroyNotify)candidate_free)};
+    *expansion = (Expansion){tree, tree->search, g_ptr_array_copy(parents, NULL, NULL),
+                             g_ptr_array_new_with_free_func((GDestroyNotify)ask_free),
+                             g_ptr_array_new_with_free_func((GDestroyNotify)candidate_free)};
     for (guint i = 0; i < parents->len; i++)
         g_ptr_array_add(expansion->sources, generate_start(tree->search, parents->pdata[i]));
     tree->steps += parents->len;
-    grow(expansion, parents, expansion->sources);
     return expansion;
 }
 
-GPtrArray *tree_evaluate(Expansion *expansion, GPtrArray *rivals) {
-    GPtrArray *ranked = g_ptr_array_new();
-    if (!expansion->search->solved) {
-        score(expansion, rivals);
-        if (rivals)
-            g_ptr_array_extend(ranked, rivals, NULL, NULL);
-        for (guint i = 0; i < expansion->candidates->len; i++) {
-            Thought *thought = ((Candidate *)expansion->candidates->pdata[i])->child.thought;
-            if (thought->status == THOUGHT_KEPT)
-                g_ptr_array_add(ranked, thought);
-        }
-        g_ptr_array_sort(ranked, best_first);
+Expansion *tree_generate(Tree *tree, GPtrArray *parents) {
+    Expansion *expansion = tree_ask(tree, parents);
+    tree_read(expansion);
+    return expansion;
+}
+
+GPtrArray *tree_take_children(Expansion *expansion) {
+    GPtrArray *children = g_ptr_array_new();
+    for (guint i = 0; i < expansion->committed; i++) {
+        Thought *thought = ((Candidate *)expansion->candidates->pdata[i])->child.thought;
+        if (thought->status == THOUGHT_KEPT)
+            g_ptr_array_add(children, thought);
     }
     g_ptr_array_unref(expansion->candidates);
     g_ptr_array_unref(expansion->sources);
+    g_ptr_array_unref(expansion->parents);
     g_free(expansion);
+    return children;
+}
+
+GPtrArray *tree_evaluate(Expansion *expansion, GPtrArray *rivals) {
+    bool is_solved = expansion->search->solved;
+    if (!is_solved)
+        score(expansion, rivals);
+    GPtrArray *ranked = tree_take_children(expansion);
+    if (is_solved)
+        g_ptr_array_set_size(ranked, 0);
+    else if (rivals)
+        g_ptr_array_extend(ranked, rivals, NULL, NULL);
+    g_ptr_array_sort(ranked, best_first);
     return ranked;
 }

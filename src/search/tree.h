@@ -11,6 +11,7 @@ typedef struct {
     guint steps;        // states that it has tried to expand
     bool values_early;  // see value_early
     bool path_matters;
+    bool leaves_unscored; // its owner values the children that it wants to
 } Tree;
 
 Tree *tree_new(Search *search);
@@ -32,6 +33,11 @@ typedef struct Expansion Expansion;
 // Adds the children of `parents` to the graph, up to the first that solves the problem. Their
 // checks and values are under way when it returns.
 Expansion *tree_generate(Tree *tree, GPtrArray *parents);
+// The same in two halves, so that the calls of several expansions can go out together.
+Expansion *tree_ask(Tree *tree, GPtrArray *parents);
+void tree_read(Expansion *expansion);
+// Frees the expansion, and returns its usable children in order, unless it was never read.
+GPtrArray *tree_take_children(Expansion *expansion);
 // Waits for the values, and frees the expansion. Returns the usable children and `rivals` (earlier
 // states that compete with them, or NULL), best first.
 GPtrArray *tree_evaluate(Expansion *expansion, GPtrArray *rivals);

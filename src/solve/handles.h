@@ -36,9 +36,10 @@ typedef struct {
 struct reckon_task {
     Task *task;
     reckon_task_info info;
-    reckon_task_table checker;
+    reckon_task_table checker, grader;
     OwnRules rules;
-    GArray *tables; // reckon_task_table: all that it was given, to destroy
+    GArray *tables;        // reckon_task_table: all that it was given, to destroy
+    GPtrArray *strategies; // OwnStrategy
 };
 
 struct reckon_run {
@@ -78,7 +79,9 @@ bool engine_check_prices(const reckon_engine *engine, const Amounts *caps, GErro
 bool engine_resolve(const reckon_engine *engine, Spec *spec, const char *text, const Task *task,
                     GError **error);
 
+// Each of them takes what the table has for that job; without it, the task then has none.
 void task_use_checker(reckon_task *task, const reckon_task_table *table);
+void task_use_grader(reckon_task *task, const reckon_task_table *table);
 void task_use_rules(reckon_task *task, const reckon_task_table *table);
 
 reckon_run *solver_new(reckon_engine *engine, const Spec *spec);

@@ -3,6 +3,8 @@
 #include "base/error.h"
 #include "base/text.h"
 
+#include <string.h>
+
 #define ADDRESS_OF(name) &name##_strategy,
 static const Strategy *const strategies[] = {STRATEGIES(ADDRESS_OF)};
 
@@ -16,6 +18,11 @@ static bool read_spec(Spec *spec, const char *text, const Task *task, GError **e
         names[i] = strategies[i]->name;
     g_auto(GStrv) halves = g_strsplit(*text ? text : " ", ":", 2);
     int index = text_index(g_strstrip(halves[0]), names);
+    for (guint i = 0; i < task->own_strategies->len; i++) {
+        const Strategy *own = task->own_strategies->pdata[i];
+        if (strcmp(own->name, halves[0]) == 0)
+            return spec_init(spec, own, task, halves[1], error);
+    }
     return index < 0 ? fail_unknown(error, "strategy", halves[0], names)
                      : spec_init(spec, strategies[index], task, halves[1], error);
 }

@@ -11,18 +11,35 @@
 #include <math.h>
 #include <string.h>
 
-// Takes `input`. The typed fields say nothing new, so a stored result is found without them.
-static void start_command(Check *check, CallScheduler *calls, const Problem *problem,
-                          const TaskCommand *wanted, json_t *input) {
-    const Task *task = problem->task;
-    char *question = json_to_text(input, JSON_ENSURE_ASCII);
-    json_decref(input);
+// The typed fields say nothing new, so a stored result is found by this, without them.
+static char *question_of(const Problem *problem, const char *answer, const char *label,
+                         bool is_grading) {
+    g_autoptr(json_t) question =
+        json_pack("{sO ss so*}", "input", problem_as_json(problem), "answer", answer, "label",
+                  is_grading ? json_text_or_null(label) : NULL);
+    return json_to_text(question, JSON_ENSURE_ASCII);
+}
+
+char *check_request(const Problem *problem, const char *answer, const char *label,
+                    bool is_grading) {
+    g_autofree char *question = question_of(problem, answer, label, is_grading);
     g_autoptr(json_t) fields = problem_typed_fields(problem);
     g_autofree char *typed = json_to_exact_text(fields, JSON_ENSURE_ASCII);
-    g_autofree char *line =
-        g_strdup_printf("%.*s,\"fields\":%s}", (int)strlen(question) - 1, question, typed);
+    return g_strdup_printf("%.*s,\"fields\":%s}", (int)strlen(question) - 1, question, typed);
+}
+
+static void ask_function(Check *check, const Checker *checker, const Problem *problem,
+                         const char *answer, const char *label) {
+    bool passes = checker->passes(checker->self, problem, answer, label, check);
+    check->outcome = check->broken ? CHECK_UNFINISHED : passes ? CHECK_PASSED : CHECK_FAILED;
+}
+
+static void start_command(Check *check, CallScheduler *calls, const Problem *problem,
+                          const TaskCommand *wanted, const char *answer, const char *label) {
+    const Task *task = problem->task;
+    g_autofree char *line = check_request(problem, answer, label, wanted == &task->grade);
     Subprocess *command = subprocess_new(wanted->argv, wanted->folder, line, task->check_timeout);
-    command->question = question;
+    command->question = question_of(problem, answer, label, wanted == &task->grade);
     command->purpose = g_strjoin(" ", task->name, task->description, NULL);
     command->jobs = task->check_jobs || !task->is_sandboxed ? task->check_jobs : processor_count();
     command->confinement = task->is_sandboxed ? CONFINEMENT_ON : CONFINEMENT_NONE;
@@ -60,15 +77,11 @@ static Check *start(CallScheduler *calls, const Problem *problem, const Thought 
     if (task->language && !(task->language->is_sandboxed && has_own))
         task->language->check(check, calls, problem, answer, probes);
     if (task->checker.passes && check->outcome != CHECK_FAILED && !check->broken)
-        check->outcome = task->checker.passes(task->checker.self, problem->text, answer,
-                                              &check->score, &check->feedback, &check->broken)
-                             ? CHECK_PASSED
-                             : CHECK_FAILED;
+        ask_function(check, &task->checker, problem, answer, NULL);
     if (check->broken)
         check->outcome = CHECK_UNFINISHED;
     else if (task->check.argv && check->outcome != CHECK_FAILED)
-        start_command(check, calls, problem, &task->check,
-                      json_pack("{sOss}", "input", problem_as_json(problem), "answer", answer));
+        start_command(check, calls, problem, &task->check, answer, NULL);
     return check;
 }
 
@@ -86,12 +99,14 @@ Check *check_start_grade(CallScheduler *calls, const Problem *problem, const cha
                          const char *label) {
     Check *check = g_new(Check, 1);
     *check = (Check){.outcome = CHECK_ABSENT, .score = NAN};
-    if (!problem->task->grade.argv)
-        problem->task->language->grade(check, calls, problem, answer, label);
+    const Task *task = problem->task;
+    check->command = task_has_grader(task) ? &task->grade : NULL;
+    if (task->grader.passes)
+        ask_function(check, &task->grader, problem, answer, label);
+    else if (task->grade.argv)
+        start_command(check, calls, problem, &task->grade, answer, label);
     else
-        start_command(check, calls, problem, &problem->task->grade,
-                      json_pack("{sOssso}", "input", problem_as_json(problem), "answer", answer,
-                                "label", json_text_or_null(label)));
+        task->language->grade(check, calls, problem, answer, label);
     return check;
 }
 

@@ -35,9 +35,12 @@ Check *check_start(CallScheduler *calls, const Problem *problem, const Thought *
 Check *check_start_probing(CallScheduler *calls, const Problem *problem, const Thought *answer,
                            const char *probes);
 
-// Runs the task's `grade` command, or else its language's, with the label.
+// Runs the task's grader, or else its language's, with the label.
 Check *check_start_grade(CallScheduler *calls, const Problem *problem, const char *answer,
                          const char *label);
+
+// The line that a check command reads, or with `is_grading` a grade command.
+char *check_request(const Problem *problem, const char *answer, const char *label, bool is_grading);
 
 // Waits for the outcome. False, with the error, when the run must stop.
 bool check_wait(Check *check, CallScheduler *calls, const Task *task, GError **error);

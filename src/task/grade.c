@@ -17,7 +17,7 @@ static json_t *grade_by_rules(const Problem *problem, const char *answer, const 
 }
 
 bool grade_accepts(const Problem *problem, const Label *label, GError **error) {
-    if (!label->text || problem->task->grade.argv)
+    if (!label->text || task_has_grader(problem->task))
         return true;
     const Language *language = problem->task->language;
     if (language)
@@ -34,7 +34,7 @@ Grading grade_start(CallScheduler *calls, const Problem *problem, const Thought 
                     const Label *label, const Check *known) {
     const Task *task = problem->task;
     const char *answer = reported_answer(thought);
-    if (task->grade.argv || (task->language && label->text))
+    if (task_has_grader(task) || (task->language && label->text))
         return answer ? (Grading){NULL, check_start_grade(calls, problem, answer, label->text)}
                       : (Grading){verdict(false)};
     json_t *grade = grade_by_rules(problem, answer, label->text, NULL);

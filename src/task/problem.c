@@ -83,6 +83,21 @@ bool problem_set_object(Problem *problem, json_t *object, GError **error) {
     return true;
 }
 
+bool problem_set_json(Problem *problem, const char *text, GError **error) {
+    const Task *task = problem->task;
+    if (json_has_more_values(text, strlen(text), LIMIT_INPUT_VALUES))
+        return problem_set(problem, NULL, text, error);
+    json_error_t fault;
+    g_autofree char *marked = json_mark_numbers(text, true);
+    g_autoptr(json_t) json = json_loads(marked, JSON_DECODE_ANY, &fault);
+    if (!json)
+        return fail(error, ERROR_USAGE, "the input is not JSON: %s", fault.text);
+    if (json_is_object(json) && (task->fields[1] || names_field(json, task->fields[0])))
+        return problem_set_object(problem, json, error);
+    return task->fields[1] ? problem_set(problem, NULL, text, error)
+                           : set_from_json(problem, task->fields[0], json, error);
+}
+
 static bool set_whole(Problem *problem, const char *text, GError **error) {
     const Task *task = problem->task;
     bool is_single = !task->fields[1] && !task->repeated;

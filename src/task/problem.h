@@ -28,6 +28,9 @@ bool problem_has(const Problem *problem, const char *field);
 
 bool problem_set_object(Problem *problem, json_t *object, GError **error);
 
+// An object of fields, or the value of the task's only one.
+bool problem_set_json(Problem *problem, const char *text, GError **error);
+
 // Checks that the input is complete and that the rules accept it.
 bool problem_finish(Problem *problem, GError **error);
 

@@ -14,6 +14,10 @@ bool task_has_exact_check(const Task *task) {
             task->checker.passes || (task->language && task->language->proof));
 }
 
+bool task_has_grader(const Task *task) {
+    return task->grade.argv || task->grader.passes;
+}
+
 bool task_has_steps(const Task *task) {
     return task->rules && (task->rules->step || task->rules->domain);
 }

@@ -49,11 +49,11 @@ typedef struct {
 
 typedef enum { GOAL_PASS, GOAL_BEST } Goal;
 
-// A check that a program supplies as a function. It sets the score and feedback that it has, and
-// the error if it is broken.
+// A check or a grader that a program supplies as a function. It sets the score, feedback and key
+// that it has, and `broken` if it is. A grader gets the label, which may be NULL.
 typedef struct {
-    bool (*passes)(const void *self, const char *input, const char *answer, double *score,
-                   char **feedback, GError **error);
+    bool (*passes)(const void *self, const Problem *problem, const char *answer, const char *label,
+                   Check *check);
     const void *self;
 } Checker;
 
@@ -76,7 +76,7 @@ typedef struct {
     bool is_sandboxed;
     GStrv readable; // in the sandbox, beyond the usual; or NULL
     TaskCommand check, grade;
-    Checker checker;
+    Checker checker, grader;
     GStrv ratings; // what the judge rates an answer for, or NULL
     double check_timeout;
     guint check_jobs; // 0 when not given
@@ -85,7 +85,8 @@ typedef struct {
     double tokens_per_byte; // of the input, added to max_tokens
     double temperature;
     const Yaml *strategy;
-    GPtrArray *defaults; // Yaml maps of strategy parameters, the most general first
+    GPtrArray *own_strategies; // Strategy: those of a program, which are lent
+    GPtrArray *defaults;       // Yaml maps of strategy parameters, the most general first
     const Yaml *examples, *traces;
     Prompt prompts[MOST_PROMPTS];
     const char *prompt_names[MOST_PROMPTS + 1]; // by PromptId, then NULL
@@ -107,6 +108,9 @@ void task_use_domain(Task *task, Domain *domain);
 // Whether anything can pass or fail an answer, and whether one that passes is known to be right.
 bool task_has_check(const Task *task);
 bool task_has_exact_check(const Task *task);
+
+// Whether a command or a function of the user's grades its answers.
+bool task_has_grader(const Task *task);
 
 // Whether its rules verify steps.
 bool task_has_steps(const Task *task);

@@ -125,6 +125,7 @@ static Task *load(const char *source, const char *text, GError **error) {
     g_autoptr(Task) task = g_new0(Task, 1);
     task->name = text ? g_utf8_make_valid(source, -1) : name_from_source(source);
     task->files = g_ptr_array_new_with_free_func((GDestroyNotify)yaml_tree_free);
+    task->own_strategies = g_ptr_array_new();
     task->defaults = g_ptr_array_new();
     task->graphs = g_ptr_array_new_with_free_func((GDestroyNotify)operation_graph_free);
     task->fixed = json_object();
@@ -180,6 +181,7 @@ void task_free(Task *task) {
     g_strfreev(task->ratings);
     g_ptr_array_unref(task->graphs);
     g_ptr_array_unref(task->defaults);
+    g_ptr_array_unref(task->own_strategies);
     g_ptr_array_unref(task->files);
     g_free(task->name);
     g_free(task);

@@ -30,6 +30,8 @@ prompts:
     Attempt:
     {{steps}}
 
+  verbatim: "{{state}}"
+
   rejected: A check rejected this answer.
 
   unreadable: "No answer could be read from this reply. {{format}}"

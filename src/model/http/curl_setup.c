@@ -8,8 +8,24 @@
 
 enum { CONNECT_SECONDS = 10 };
 
+static const char *certificates; // NULL for libcurl's own choice
+
+// A libcurl that is shipped with Reckon looks where the system that built it keeps them.
+static const char *find_certificates(void) {
+    static const char *const places[] = {"/etc/ssl/certs/ca-certificates.crt",
+                                         "/etc/pki/tls/certs/ca-bundle.crt",
+                                         "/etc/ssl/ca-bundle.pem", "/etc/ssl/cert.pem"};
+    const char *own = curl_version_info(CURLVERSION_NOW)->cainfo;
+    for (size_t i = 0; own && !g_file_test(own, G_FILE_TEST_EXISTS) && i < G_N_ELEMENTS(places);
+         i++)
+        if (g_file_test(places[i], G_FILE_TEST_EXISTS))
+            return places[i];
+    return NULL;
+}
+
 static void start_once(void) {
     curl_global_init(CURL_GLOBAL_DEFAULT);
+    certificates = find_certificates();
 }
 
 void curl_start(void) {
@@ -34,8 +50,9 @@ CURL *curl_handle_new(const char *url) {
     curl_easy_setopt(easy, CURLOPT_USERAGENT, "reckon/" RECKON_VERSION);
     curl_easy_setopt(easy, CURLOPT_NOSIGNAL, 1L);
     curl_easy_setopt(easy, CURLOPT_CONNECTTIMEOUT, (long)CONNECT_SECONDS);
-    if (g_getenv("SSL_CERT_FILE"))
-        curl_easy_setopt(easy, CURLOPT_CAINFO, g_getenv("SSL_CERT_FILE"));
+    const char *file = g_getenv("SSL_CERT_FILE") ? g_getenv("SSL_CERT_FILE") : certificates;
+    if (file)
+        curl_easy_setopt(easy, CURLOPT_CAINFO, file);
     reach_loopback_directly(easy, url);
     return easy;
 }

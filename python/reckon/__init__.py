@@ -1,0 +1,28 @@
+"""Better answers from a language model, by searching over its thoughts. See docs/python.md."""
+
+from ._callbacks import Check, Request, Rules
+from ._engine import Engine, eval, solve
+from ._errors import CheckError, ContextError, Error, InputError, ModelError, StoreError
+from ._results import Report, Result, Usage
+from ._search import Search, Thought, Thoughts
+
+__all__ = [
+    "Check",
+    "CheckError",
+    "ContextError",
+    "Engine",
+    "Error",
+    "InputError",
+    "ModelError",
+    "Report",
+    "Request",
+    "Result",
+    "Rules",
+    "Search",
+    "StoreError",
+    "Thought",
+    "Thoughts",
+    "Usage",
+    "eval",
+    "solve",
+]

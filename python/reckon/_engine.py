@@ -1,0 +1,244 @@
+"""The engine, and the functions that open one for a single call."""
+
+import atexit
+import contextlib
+import functools
+import json
+import os
+import weakref
+from collections.abc import Callable, Iterable, Iterator, Mapping
+from ctypes import byref
+from typing import Any, TypeVar
+
+from . import _job, _library
+from ._callbacks import Request, Rules
+from ._connection import Connection
+from ._errors import Error
+from ._job import Job
+from ._library import c, encoded, made
+from ._results import Report, Result
+from ._search import Strategy
+from ._task import Checker, Grader, OpenTask, Parts, open_task
+from ._values import Task, rows_as_lines, settings, to_json
+from ._watching import Watcher, log
+
+T = TypeVar("T")
+Model = str | os.PathLike[str] | Callable[[Request], str]
+
+SOLVE_KEYWORDS = {"check", "grade", "rules", "schema", "label"}
+EVAL_KEYWORDS = {"check", "grade", "rules", "schema", "progress", "out", "parallel"}
+EVAL_KEYWORDS |= {"input_column", "label_column", "data_format", "select", "stride", "shard"}
+EVAL_KEYWORDS |= {"generate", "repeats", "equal_budget"}
+
+_engines: "weakref.WeakSet[Engine]" = weakref.WeakSet()
+
+
+class Engine:
+    """A model, a store and a budget, which any threads may share.
+
+    It takes each option of the command by its long name, such as `base_url`.
+    """
+
+    def __init__(self, model: Model | None = None, **options: Any) -> None:
+        self._connection: Connection | None = Connection(model, options)
+        self._checks_in_turn = int(options.get("check_jobs") or 1) == 1
+        _engines.add(self)
+
+    def close(self) -> None:
+        """Cancels its searches, and frees the model."""
+        self._connection = None
+        _job.cancel_all(
+            [job for job in list(_job.running) if job.owner is self], _job.GRACE_SECONDS
+        )
+
+    def __enter__(self) -> "Engine":
+        return self
+
+    def __exit__(self, *error: object) -> None:
+        self.close()
+
+    def _new_job(
+        self, work: Callable[[Job[T], Connection, OpenTask], T], task: Task, parts: Parts
+    ) -> Job[T]:
+        if not self._connection:
+            raise Error("the engine is closed")
+        self._connection.check_usable()
+        held = [self._connection]  # only until the work ends, whoever keeps the job
+
+        def run(job: Job[T]) -> T:
+            connection = held.pop()
+            try:
+                with connection.raising_causes(), open_task(job, task, parts) as opened:
+                    return work(job, connection, opened)
+            finally:
+                del connection
+
+        return Job(run, self, self._checks_in_turn)
+
+    def _solving(
+        self,
+        task: Task,
+        input: object,
+        strategy: str | Strategy | None,
+        label: object,
+        parts: Parts,
+        options: Mapping[str, Any],
+    ) -> Job[Result]:
+        def work(job: Job[Result], connection: Connection, opened: OpenTask) -> Result:
+            spec = None if strategy is None else opened.spec_of(strategy)
+            run = made(c.run_new, connection.handle, opened.handle, spec)
+            with _watched(job, run, "run", shows_progress=True):
+                for name, value in settings(options):
+                    c.run_set_option(run, name, value)
+                _set_input(run, input)
+                if label is not None:
+                    c.run_set_label(
+                        run, encoded(label if isinstance(label, str) else to_json(label))
+                    )
+                c.run_solve(run)
+                texts = c.run_json(run, False), c.run_json(run, True)
+                return Result(*texts, opened.answer_type, parts["schema"])
+
+        return self._new_job(work, task, parts)
+
+    def solve(
+        self,
+        task: Task,
+        input: object,
+        strategy: str | Strategy | None = None,
+        *,
+        check: Checker | None = None,
+        grade: Grader | None = None,
+        rules: Rules | None = None,
+        schema: Any = None,
+        label: object = None,
+        **options: Any,
+    ) -> Result:
+        """Solves one problem. `options`: seed, temperature, max_tokens and problem_budget."""
+        parts = Parts(check=check, grade=grade, rules=rules, schema=schema)
+        return self._solving(task, input, strategy, label, parts, options).wait()
+
+    async def asolve(
+        self,
+        task: Task,
+        input: object,
+        strategy: str | Strategy | None = None,
+        *,
+        check: Checker | None = None,
+        grade: Grader | None = None,
+        rules: Rules | None = None,
+        schema: Any = None,
+        label: object = None,
+        **options: Any,
+    ) -> Result:
+        """The same for asyncio. Cancelling its task cancels the search."""
+        parts = Parts(check=check, grade=grade, rules=rules, schema=schema)
+        return await self._solving(task, input, strategy, label, parts, options).wait_in_loop()
+
+    def eval(
+        self,
+        task: Task,
+        rows: Any = None,
+        strategies: Iterable[str | Strategy] = (),
+        *,
+        check: Checker | None = None,
+        grade: Grader | None = None,
+        rules: Rules | None = None,
+        schema: Any = None,
+        select: str | None = None,
+        progress: bool = True,
+        **options: Any,
+    ) -> Report:
+        """Compares strategies. `options` are those of `reckon eval`; `select` is its `--rows`."""
+        is_path = isinstance(rows, str | os.PathLike)
+        lines = None if is_path or rows is None else encoded(rows_as_lines(rows))
+        each = (
+            [strategies]
+            if isinstance(strategies, str) or callable(strategies)
+            else list(strategies)
+        )
+
+        def work(job: Job[Report], connection: Connection, opened: OpenTask) -> Report:
+            specs = list(map(opened.spec_of, each))
+            study = c.eval_new(opened.handle)
+            with _watched(job, study, "eval", progress) as watcher:
+                given = settings({**options, "rows": select, "row_events": True})
+                for name, value in [*given, *((b"strategy", spec) for spec in specs)]:
+                    c.eval_set(study, name, value)
+                if lines is None:
+                    c.eval_read(study, os.fsencode(rows) if is_path else None)
+                else:
+                    c.eval_read_text(study, b"rows.jsonl", lines)
+                c.eval_prepare(study, connection.handle)
+                _run_evaluation(job, study, watcher)
+                finished = [watcher.rows[place] for place in sorted(watcher.rows)]
+                return Report(
+                    c.eval_summary(study, b"json"), c.eval_summary(study, b"text"), finished
+                )
+
+        return self._new_job(
+            work, task, Parts(check=check, grade=grade, rules=rules, schema=schema)
+        ).wait()
+
+
+@contextlib.contextmanager
+def _watched(job: Job[Any], handle: Any, kind: str, shows_progress: bool) -> Iterator[Watcher]:
+    """Takes a run or an evaluation, which the job can then cancel."""
+    watcher = Watcher(job, shows_progress)
+    table = _library.ObserverTable(watch=_library.Watcher(watcher.watch))
+    try:
+        getattr(c, f"{kind}_use")(handle, byref(table))
+        with job.cancelled_by(functools.partial(getattr(c, f"{kind}_cancel"), handle)):
+            yield watcher
+    finally:
+        watcher.finish(always=kind == "eval")
+        getattr(c, f"{kind}_free")(handle)
+
+
+def _set_input(run: Any, given: object) -> None:
+    if isinstance(given, str):
+        c.run_set_input(run, None, encoded(given))
+    else:
+        c.run_set_json(run, encoded(to_json(given)))
+
+
+def _run_evaluation(job: Job[Any], study: int, watcher: Watcher) -> None:
+    """A few failed runs must not cost the report on all the others."""
+    try:
+        c.eval_run(study)
+    except Error as error:
+        statuses = [json.loads(row)["status"] for row in watcher.rows.values()]
+        if len(statuses) < watcher.total or set(statuses) <= {"error"}:
+            raise
+        job.tell(functools.partial(log, str(error), True))
+
+
+def _split(keywords: dict[str, Any], own: set[str]) -> tuple[Engine, dict[str, Any]]:
+    engine = Engine(**{name: value for name, value in keywords.items() if name not in own})
+    return engine, {name: value for name, value in keywords.items() if name in own}
+
+
+def solve(
+    task: Task, input: object, strategy: str | Strategy | None = None, **keywords: Any
+) -> Result:
+    """`Engine.solve`, on an engine that it opens with the other keywords."""
+    engine, own = _split(keywords, SOLVE_KEYWORDS)
+    with engine:
+        return engine.solve(task, input, strategy, **own)
+
+
+def eval(
+    task: Task, rows: Any = None, strategies: Iterable[str | Strategy] = (), **keywords: Any
+) -> Report:
+    """`Engine.eval`, on an engine that it opens with the other keywords."""
+    engine, own = _split(keywords, EVAL_KEYWORDS)
+    with engine:
+        return engine.eval(task, rows, strategies, **own)
+
+
+@atexit.register
+def _close_all() -> None:
+    """A search must not call back into an interpreter that is ending."""
+    _job.cancel_all(list(_job.running), _job.EXIT_SECONDS)
+    for engine in list(_engines):
+        engine.close()

@@ -1,0 +1,75 @@
+"""A task with the user's functions in it, for the length of one job."""
+
+import contextlib
+from collections.abc import Awaitable, Callable, Iterator
+from ctypes import byref
+from typing import Any, TypedDict
+
+from . import _library
+from ._callbacks import Check, Rules, rules_handler, verdict_handler
+from ._job import Job
+from ._library import c, encoded, made
+from ._search import Strategy, strategy_callback
+from ._values import Task, task_keys, to_json
+
+Verdict = bool | Check | Awaitable[bool | Check]
+Checker = Callable[[Any, str], Verdict] | str
+Grader = Callable[[Any, str, Any], Verdict]
+
+
+class Parts(TypedDict):
+    check: Checker | None
+    grade: Grader | None
+    rules: Rules | None
+    schema: Any
+
+
+class OpenTask:
+    def __init__(self, job: Job[Any], handle: Any) -> None:
+        self.handle = handle
+        self.answer_type: str = c.task_describe(handle).contents.answer_type.decode()
+        self._job = job
+        self._tables: list[object] = []  # they keep the callbacks alive
+        self._names: set[str] = set()
+
+    def use(self, parts: Parts) -> None:
+        check, grade, rules = parts["check"], parts["grade"], parts["rules"]
+        handlers = {}
+        if isinstance(check, str):
+            c.task_set_command(self.handle, encoded(check))
+        elif check is not None:
+            handlers["check_json"] = verdict_handler(self._job, check)
+        if grade is not None:
+            handlers["grade"] = verdict_handler(self._job, grade)
+        if rules is not None:
+            handlers["rules"] = rules_handler(self._job, rules)
+        self._tables.append(table := _library.TaskTable(**handlers))
+        c.task_use(self.handle, byref(table))
+
+    def spec_of(self, strategy: str | Strategy) -> bytes:
+        """A function is added to the task under its name."""
+        if isinstance(strategy, str):
+            return encoded(strategy)
+        name = getattr(getattr(strategy, "func", strategy), "__name__", type(strategy).__name__)
+        while name in self._names:
+            name += "'"
+        self._names.add(name)
+        table = _library.StrategyTable(search=strategy_callback(self._job, strategy))
+        self._tables.append(table)
+        c.task_add_strategy(self.handle, encoded(name), byref(table))
+        return encoded(name)
+
+
+@contextlib.contextmanager
+def open_task(job: Job[Any], task: Task, parts: Parts) -> Iterator[OpenTask]:
+    source, keys = task_keys(task, parts["schema"])
+    if keys is None:
+        handle = made(c.task_load, encoded(source))
+    else:
+        handle = made(c.task_parse, encoded(source), encoded(to_json(keys)))
+    try:
+        opened = OpenTask(job, handle)
+        opened.use(parts)
+        yield opened
+    finally:
+        c.task_free(handle)

@@ -1,0 +1,90 @@
+"""Python's values as the text that the library takes: options, tasks, inputs and rows."""
+
+import json
+import os
+from collections.abc import Iterable, Iterator, Mapping
+from typing import Any
+
+from ._errors import InputError
+from ._library import encoded
+
+Task = str | os.PathLike[str] | Mapping[str, Any]
+
+
+def _plain(value: Any) -> Any:
+    """For what `json` does not know, such as the cells of a data frame."""
+    if type(value).__name__ in ("NAType", "NaTType"):
+        return None
+    if hasattr(value, "tolist"):
+        return value.tolist()
+    return dict(value) if isinstance(value, Mapping) else str(value)
+
+
+def to_json(value: object) -> str:
+    return json.dumps(value, default=_plain)
+
+
+def _setting(name: str, value: object) -> list[str]:
+    if isinstance(value, bool):
+        return ["on" if value else "off"]
+    if isinstance(value, Mapping):
+        pairs = ",".join(f"{key}={item}" for key, item in value.items())
+        if name == "input-column":
+            return [f"{key}={item}" for key, item in value.items()]
+        return [to_json(value) if name == "extra-body" else pairs]
+    if isinstance(value, list | tuple):
+        texts = list(map(str, value))
+        return [",".join(texts)] if name.endswith("price") else texts
+    return [] if value is None else [str(value)]
+
+
+def settings(options: Mapping[str, object]) -> Iterator[tuple[bytes, bytes]]:
+    """Keywords as the command's flags. A list repeats its flag."""
+    for keyword, value in options.items():
+        name = keyword.replace("_", "-")
+        for text in _setting(name, value):
+            yield encoded(name), encoded(text)
+
+
+def _without_discriminators(schema: Any) -> Any:
+    """Pydantic adds OpenAPI's hint to a union, whose `oneOf` already says it all."""
+    if isinstance(schema, list):
+        return list(map(_without_discriminators, schema))
+    if not isinstance(schema, dict):
+        return schema
+    is_union = isinstance(schema.get("oneOf"), list)
+    return {
+        key: _without_discriminators(value)
+        for key, value in schema.items()
+        if not (is_union and key == "discriminator")
+    }
+
+
+def task_keys(task: Task, schema: Any) -> tuple[str, Mapping[str, Any] | None]:
+    """Its name or path, and its keys unless it can be loaded as it is."""
+    if hasattr(schema, "model_json_schema"):
+        schema = _without_discriminators(schema.model_json_schema())
+    if isinstance(schema, type):
+        raise TypeError("schema must be a Pydantic model, a JSON Schema, or the path of one")
+    answer = {} if schema is None else {"answer": {"schema": schema}}
+    if isinstance(task, Mapping):
+        return "task", {**task, **answer}
+    source = os.fspath(task)
+    if not answer:
+        return source, None
+    return os.path.splitext(os.path.basename(source))[0], {"extends": source, **answer}
+
+
+def rows_as_lines(rows: Any) -> str:
+    """JSON Lines, from a frame of pandas or Polars, or any iterable."""
+    if isinstance(rows, Mapping):
+        names = ", ".join(map(str, list(rows)[:10]))
+        raise InputError(f"rows are a mapping of {names}; give one split, or a list of mappings")
+    if hasattr(rows, "collect_schema") and not hasattr(rows, "iter_rows"):
+        rows = rows.collect()
+    each: Iterable[object] = rows
+    if hasattr(rows, "iter_rows"):
+        each = rows.iter_rows(named=True)
+    elif hasattr(rows, "itertuples"):
+        each = rows.to_dict("records")
+    return "\n".join(to_json(row if isinstance(row, Mapping) else {"input": row}) for row in each)

@@ -1,0 +1,57 @@
+"""The library's events: progress on standard error, notices to the logger "reckon", and rows."""
+
+import functools
+import sys
+import time
+from typing import Any
+
+from . import _library
+from ._job import Job
+
+SECONDS_IN_PLACE, SECONDS_IN_A_LOG = 0.2, 10.0
+
+
+def log(text: str, is_trouble: bool) -> None:
+    import logging
+
+    logging.getLogger("reckon").log(logging.WARNING if is_trouble else logging.INFO, "%s", text)
+
+
+class Watcher:
+    def __init__(self, job: Job[Any], shows_progress: bool) -> None:
+        self.rows: dict[int, bytes] = {}
+        self.total = 0
+        self._job = job
+        self._shows_progress = shows_progress
+        self._in_place = "ipykernel" in sys.modules or bool(sys.stderr and sys.stderr.isatty())
+        self._next_line = time.monotonic() + (0 if self._in_place else SECONDS_IN_A_LOG)
+        self._unshown = self._shown = ""
+
+    def watch(self, pointer: Any, payload: None) -> None:
+        event = pointer.contents
+        if event.kind == _library.EVENT_ROW:
+            self.rows[event.done], self.total = event.text, event.total
+        elif event.kind == _library.EVENT_NOTICE:
+            text = event.text.decode(errors="replace")
+            self._job.tell(functools.partial(log, text, bool(event.topic)))
+        elif event.kind == _library.EVENT_EVAL:
+            self._offer(f"{event.done} of {event.total} runs in {event.seconds:.0f} s")
+        elif event.kind == _library.EVENT_SETUP and event.total:
+            self._offer(f"{event.text.decode(errors='replace')}: {event.done / event.total:.0%}")
+
+    def _offer(self, line: str) -> None:
+        self._unshown = line
+        if self._shows_progress and time.monotonic() >= self._next_line:
+            self._next_line = time.monotonic() + (
+                SECONDS_IN_PLACE if self._in_place else SECONDS_IN_A_LOG
+            )
+            self._job.tell(functools.partial(self._show, line, not self._in_place))
+
+    def _show(self, line: str, ends: bool) -> None:
+        text = f"\rreckon: {line:{len(self._shown) or 1}}" if self._in_place else f"reckon: {line}"
+        print(text, end="\n" * ends, file=sys.stderr, flush=True)
+        self._shown = line
+
+    def finish(self, always: bool) -> None:
+        if self._shows_progress and self._unshown and (always or self._shown):
+            self._job.tell(functools.partial(self._show, self._unshown, True))

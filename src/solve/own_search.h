@@ -1,0 +1,33 @@
+// A search as a program's own strategy sees it. include/reckon.h says what each kind of work does.
+#pragma once
+
+#include "reckon.h"
+#include "search/tree.h"
+
+struct reckon_search {
+    Search *search;
+    Tree *tree;
+    GPtrArray *works;
+    GHashTable
+        *draws; // how often each prompt has been asked, so that asking again gives new samples
+    reckon_thought lent;
+};
+
+reckon_search *own_search_new(Search *search);
+void own_search_free(reckon_search *view);
+
+// NULL, which stops the search, when an id is unknown.
+GPtrArray *own_search_thoughts(reckon_search *view, const int64_t *ids, size_t count);
+// Whether the thought has an answer. A reply that was not asked for one is read for it now.
+bool own_search_find_answer(reckon_search *view, Thought *thought);
+
+// These take the thoughts, which may be NULL. Without a prompt of its own, it is the task's.
+reckon_work *own_search_ask(reckon_search *view, const char *prompt, int64_t n, ThoughtKind kind,
+                            GPtrArray *parents);
+reckon_work *own_search_propose(reckon_search *view, GPtrArray *thoughts);
+reckon_work *own_search_value(reckon_search *view, GPtrArray *thoughts);
+reckon_work *own_search_check(reckon_search *view, GPtrArray *thoughts);
+// The ids, as int64_t.
+const GArray *own_search_wait(reckon_search *view, reckon_work *work);
+
+reckon_thought thought_for_program(const Search *search, const Thought *thought);
