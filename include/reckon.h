@@ -259,7 +259,8 @@ RECKON_API void reckon_task_set_checker(reckon_task *task, reckon_checker *check
  * check of answers too, so give a checker with them. */
 RECKON_API void reckon_task_set_rules(reckon_task *task, reckon_rules *rules, void *payload);
 
-/* Stands in for a command of the task. `request` is the JSON object that the command would read. */
+/* Stands in for a command of the task. `request` is the JSON object that the command would read,
+ * but for the rules its `input` keeps the types that it was given with. */
 typedef reckon_check reckon_handler(const char *request, reckon_reply *reply, void *payload);
 
 typedef struct {

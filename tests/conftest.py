@@ -4,6 +4,7 @@ from pathlib import Path
 
 import pytest
 from support import game24
+from support.package import package
 from support.program import ROOT, Reckon
 from support.server import Server
 from support.serving import Service
@@ -62,3 +63,20 @@ def small_model():
     path = ROOT / ".deps/models/SmolLM2-135M-Instruct.gguf"
     assert path.exists(), "run scripts/setup --small-model"
     return path
+
+
+@pytest.fixture
+def engine(reckon):
+    """Opens the Python package's engines on a server or a function, with the command's store."""
+    engines = []
+
+    def start(model, **options):
+        if isinstance(model, Server):
+            model, options["base_url"] = "scripted", model.url
+        own = {"store": reckon.store, "config": reckon.write("config.yaml", "{}")}
+        engines.append(package.Engine(model, **own | options))
+        return engines[-1]
+
+    yield start
+    for started in engines:
+        started.close()

@@ -8,6 +8,7 @@ import subprocess
 import sys
 
 import pytest
+from support.package import finish_program, start_program
 from support.program import BUILD, ROOT
 from support.server import choice, completion
 
@@ -104,7 +105,14 @@ def test_task_and_config_files_load(reckon, text):
 
 
 @pytest.mark.slow
-@pytest.mark.parametrize("text", blocks("python"))
+@pytest.mark.parametrize("text", [block for block in blocks("python") if block.id == "python"])
+def test_the_python_packages_examples_run(reckon, serve, text):
+    code, out, err = finish_program(start_program(reckon, serve(model), text))
+    assert code == 0 and re.search(r"^solved|^24$|0.5 True$", out, re.M), err
+
+
+@pytest.mark.slow
+@pytest.mark.parametrize("text", [block for block in blocks("python") if block.id == "server"])
 def test_the_python_client_gets_a_verified_answer(serve, service, text):
     program = text.replace("http://127.0.0.1:8024", service(*serve(model).flags).origin)
     assert (

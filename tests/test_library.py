@@ -3,6 +3,8 @@
 import re
 import subprocess
 
+from support import game24
+from support.package import counting
 from support.program import BUILD, ROOT
 
 
@@ -38,6 +40,27 @@ def test_a_program_brings_its_own_model_rules_and_checker_and_cancels(reckon):
     assert callbacks(22) == "add three\ndouble\nadd three\ndouble\n"
     assert callbacks(9) == "no solution found\n"
     assert int(re.fullmatch(r"cancelled after (\d+) thoughts\n", callbacks(3000))[1]) >= 50
+
+
+def test_strategies_of_a_programs_own(reckon, serve, game):
+    def model(request):
+        is_game = (
+            request.prompt.split()[0] in ("propose", "value") and "Answer" not in request.prompt
+        )
+        return game24.perfect(request) if is_game else counting(request)
+
+    reckon.environment |= {"RECKON_MODEL": "openai/scripted", "OPENAI_BASE_URL": serve(model).url}
+    result = reckon.client("strategy", game)
+    assert (result.returncode, result.stderr) == (0, "")
+    beam, *others = result.stdout.splitlines()
+    assert eval(beam.removeprefix("beam: solved ")) == 24
+    assert others == [
+        "last: solved 4",
+        "hasty: solved 2",
+        "endless: solved 2",
+        "lost: the strategy lost names the thought 99, and there is none",
+        "destroyed: 5 payloads",
+    ]
 
 
 def test_tables_of_callbacks_run_options_evaluation_and_stored_runs(reckon):

@@ -97,7 +97,17 @@ const Strategy aside_strategy = {"aside", search_aside, estimate_aside};
 @pytest.mark.slow
 def test_the_strategy_in_the_guide_is_one_file_one_line_and_a_prompt(reckon, serve, monkeypatch):
     copy = reckon.home / "copy"
-    for folder in "src", "include", "tasks", "web", "cmake", "packaging", "docs", "examples", "python":
+    for folder in (
+        "src",
+        "include",
+        "tasks",
+        "web",
+        "cmake",
+        "packaging",
+        "docs",
+        "examples",
+        "python",
+    ):
         shutil.copytree(ROOT / folder, copy / folder)
     for file in ROOT.glob("*"):
         if file.is_file():

@@ -5,7 +5,7 @@ import re
 import sys
 from pathlib import Path
 
-from bench.speed import builds, engine, in_process, rules, sandbox, searches, serving
+from bench.speed import builds, engine, in_process, python, rules, sandbox, searches, serving
 from bench.speed.harness import Bench
 
 PARTS = {
@@ -13,6 +13,7 @@ PARTS = {
     "engine": engine,
     "sandbox": sandbox,
     "rules": rules,
+    "python": python,
     "serve": serving,
     "in-process": in_process,
     "builds": builds,

@@ -1,6 +1,7 @@
 #include "rules/domain.h"
 
 #include "base/error.h"
+#include "base/json_exact.h"
 #include "base/text.h"
 
 static Domain *domain_new(void) {
@@ -103,7 +104,7 @@ static json_t *ask(const Referee *referee, char *const *requests, bool is_start,
 }
 
 json_t *referee_start(const Referee *referee, GError **error) {
-    g_autofree char *input = json_to_text(referee->input, JSON_ENCODE_ANY);
+    g_autofree char *input = json_to_exact_text(referee->input, JSON_ENCODE_ANY);
     g_autofree char *request = g_strconcat("{\"op\":\"start\",\"input\":", input, "}", NULL);
     g_autoptr(json_t) nodes = ask(referee, (char *[]){request, NULL}, true, error);
     return json_incref(json_array_get(nodes, 0));
@@ -111,7 +112,7 @@ json_t *referee_start(const Referee *referee, GError **error) {
 
 json_t *referee_steps(const Referee *referee, const json_t *from, const json_t *lines,
                       GError **error) {
-    g_autofree char *input = json_to_text(referee->input, JSON_ENCODE_ANY);
+    g_autofree char *input = json_to_exact_text(referee->input, JSON_ENCODE_ANY);
     g_auto(GStrv) requests = g_new0(char *, json_array_size(lines) + 1);
     for (size_t i = 0; i < json_array_size(lines); i++) {
         g_autofree char *move = json_to_text(json_array_get(lines, i), JSON_ENCODE_ANY);

@@ -22,6 +22,7 @@ void problem_free(Problem *problem) {
         return;
     json_decref(problem->fields);
     json_decref(problem->typed);
+    json_decref(problem->as_given);
     json_decref(problem->shown);
     choice_options_clear(&problem->options);
     g_ptr_array_unref(problem->items);
@@ -251,6 +252,10 @@ static bool add_fixed(Problem *problem, GError **error) {
 
 static void spell_out(Problem *problem) {
     const json_t *input = problem_as_json(problem);
+    g_autoptr(json_t) typed = problem_typed_fields(problem);
+    json_decref(problem->as_given);
+    problem->as_given = json_incref(
+        json_is_string(input) ? json_object_iter_value(json_object_iter(typed)) : typed);
     g_free(problem->text);
     problem->text = json_is_string(input) ? g_strdup(json_string_value(input))
                                           : fields_to_text(problem->task, input);

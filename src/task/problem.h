@@ -6,9 +6,10 @@
 
 struct Problem {
     const Task *task;
-    json_t *fields; // name to text
-    json_t *typed;  // those that were given as JSON other than a string, as they were given
-    json_t *shown;  // the fields as the model sees them, if they differ; set by problem_finish
+    json_t *fields;   // name to text
+    json_t *typed;    // those that were given as JSON other than a string, as they were given
+    json_t *as_given; // what problem_as_json gives, with those types; set by problem_finish
+    json_t *shown;    // the fields as the model sees them, if they differ; set by problem_finish
     ChoiceOptions options; // likewise
     char *text;            // what {{input}} stands for; set by problem_finish
     char *start;           // the rules' first state; likewise

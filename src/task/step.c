@@ -8,7 +8,8 @@ json_t *step_question(const Problem *problem, const char *kind) {
 }
 
 Referee step_referee(CallScheduler *calls, const Problem *problem) {
-    return (Referee){task_domain(problem->task), calls, problem_as_json(problem)};
+    const Domain *domain = task_domain(problem->task);
+    return (Referee){domain, calls, domain->command ? problem_as_json(problem) : problem->as_given};
 }
 
 static json_t *compute_start(const void *referee, GError **error) {

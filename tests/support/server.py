@@ -124,14 +124,16 @@ class Server(ThreadingHTTPServer):
 
     request_queue_size = 512
 
-    def __init__(self, script):
+    def __init__(self, script, tls=None):
         super().__init__(("127.0.0.1", 0), Handler)
+        if tls:
+            self.socket = tls.wrap_socket(self.socket, server_side=True)
         self.script = script
         self.requests = []
         self.in_flight = self.most_in_flight = 0
         self.lock = threading.Lock()
         self.closing = threading.Event()
-        self.origin = f"http://127.0.0.1:{self.server_port}"
+        self.origin = f"{'https' if tls else 'http'}://127.0.0.1:{self.server_port}"
         self.url = self.origin + "/v1"
         self.flags = ["--base-url", self.url, "-m", "scripted"]
         threading.Thread(target=self.serve_forever, args=[0.01], daemon=True).start()
