@@ -396,6 +396,10 @@ RECKON_API reckon_code reckon_run_new(reckon_run **run, reckon_engine *engine,
  * can be named only once. */
 RECKON_API reckon_code reckon_run_set_input(reckon_run *run, const char *field, const char *text,
                                             reckon_error **error);
+/* [owner] Adds the text of a file to a field, which can take any number of them. No file is opened:
+ * the name is for the result's sources. */
+RECKON_API reckon_code reckon_run_add_file(reckon_run *run, const char *field, const char *name,
+                                           const char *text, reckon_error **error);
 /* [owner] Sets all of the input from JSON, whose types the check is told: an object of fields, or
  * any value for a task with one field. */
 RECKON_API reckon_code reckon_run_set_json(reckon_run *run, const char *json, reckon_error **error);

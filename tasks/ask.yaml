@@ -1,6 +1,6 @@
 description: Answer the question.
 input: question
-optional: document # to ask about; `-s got:graph=split` reads a long one in parts
+optional: document # to ask about; one that does not fit the context is read in parts
 label: answer
 answer: text
 strategy: cot

@@ -18,10 +18,22 @@ reckon_code reckon_run_set_input(reckon_run *run, const char *field, const char 
     GError *fault = NULL;
     if (run->search)
         fail(&fault, ERROR_USAGE, "the run has been solved; make a new one");
-    else if (field && problem_has(run->problem, field))
+    else if (field && problem_has(run->problem, field, false))
         fail(&fault, ERROR_USAGE, "the field '%s' is given twice, and holds one text", field);
     else
         problem_set(run->problem, field, text ? text : "", &fault);
+    return report_error(fault, error);
+}
+
+reckon_code reckon_run_add_file(reckon_run *run, const char *field, const char *name,
+                                const char *text, reckon_error **error) {
+    GError *fault = NULL;
+    if (run->search)
+        fail(&fault, ERROR_USAGE, "the run has been solved; make a new one");
+    else if (problem_has(run->problem, field, true))
+        fail(&fault, ERROR_USAGE, "the field '%s' is given twice, and holds one text", field);
+    else
+        problem_add_file(run->problem, field, name, text, &fault);
     return report_error(fault, error);
 }
 

@@ -54,6 +54,11 @@ void scheduler_prepare_command(CallScheduler *calls, Subprocess *command);
 typedef json_t *Computation(const void *payload, GError **error);
 json_t *scheduler_compute(CallScheduler *calls, const json_t *question, Computation *compute,
                           const void *payload, GError **error);
+// The same for a question that needs the generator's capacity. An in-process model is loaded for
+// that, except in a dry run, which goes by estimates.
+typedef json_t *Measurement(const Capacity *capacity, const void *payload);
+json_t *scheduler_measure(CallScheduler *calls, const json_t *question, Measurement *measure,
+                          const void *payload, GError **error);
 bool scheduler_is_replaying(const CallScheduler *calls);
 
 // Waits until one of the two is ready, and returns it. Either may be NULL.
@@ -87,6 +92,8 @@ guint scheduler_samples_that_fit(CallScheduler *calls, const Request *request, g
 // Whether that many calls could meet a cap of the problem's or of the command's, time aside.
 bool scheduler_may_reach_cap(CallScheduler *calls, double most_calls);
 guint64 scheduler_seed(const CallScheduler *calls);
+// The tokens that the generator may think for, on top of the request's limit.
+guint scheduler_thinking_room(const CallScheduler *calls, const Request *request);
 const Request *future_request(const Future *future);
 Spending scheduler_spending(CallScheduler *calls);
 

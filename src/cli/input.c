@@ -2,6 +2,7 @@
 
 #include "base/file.h"
 #include "base/file_format.h"
+#include "base/folder.h"
 #include "base/limits.h"
 #include "cli/commands.h"
 #include "cli/terminal.h"
@@ -27,6 +28,36 @@ static int set_input(reckon_run *run, const char *field, const char *text) {
     return print_failure(code, error);
 }
 
+static int add_file(reckon_run *run, const char *field, const char *path) {
+    FILE *file = fopen(path, "rbe");
+    g_autofree char *text = read_all(file, path);
+    reckon_error *error = NULL;
+    reckon_code code =
+        text ? reckon_run_add_file(run, field, path, text, &error) : RECKON_BAD_INPUT;
+    if (file)
+        fclose(file);
+    return print_failure(code, error);
+}
+
+static int add_folder(reckon_run *run, const char *field, const char *folder) {
+    g_autoptr(GError) error = NULL;
+    g_autoptr(GPtrArray) paths = folder_list_files(folder, &error);
+    if (!paths)
+        return print_error(EXIT_USAGE, "%s", error->message);
+    guint texts = 0;
+    for (guint i = 0; i < paths->len; i++) {
+        const char *path = paths->pdata[i];
+        bool is_text = file_starts_as_text(path);
+        int code = is_text ? add_file(run, field, path) : 0;
+        if (code)
+            return code;
+        if (!is_text)
+            print_error(0, "%s is left out, as it is not UTF-8 text", path);
+        texts += is_text;
+    }
+    return texts ? 0 : print_error(EXIT_USAGE, "the folder %s holds no text file", folder);
+}
+
 static int set_field(reckon_run *run, const char *assignment) {
     const char *equals = strchr(assignment, '=');
     if (!equals)
@@ -35,10 +66,10 @@ static int set_field(reckon_run *run, const char *assignment) {
     g_autofree char *name = g_strndup(assignment, (gsize)(equals - assignment));
     if (equals[1] != '@')
         return set_input(run, name, equals + 1);
-    FILE *file = strcmp(equals + 2, "-") == 0 ? stdin : fopen(equals + 2, "rbe");
-    g_autofree char *text = read_all(file, equals + 2);
-    if (file && file != stdin)
-        fclose(file);
+    const char *path = equals + 2;
+    if (strcmp(path, "-") != 0)
+        return (g_file_test(path, G_FILE_TEST_IS_DIR) ? add_folder : add_file)(run, name, path);
+    g_autofree char *text = read_all(stdin, path);
     return set_input(run, name, text);
 }
 

@@ -1,6 +1,7 @@
 // The one interface in front of every way to run a model. A back end works on its own thread.
 #pragma once
 
+#include "base/tokens.h"
 #include "model/request.h"
 
 #include <stdatomic.h>
@@ -44,6 +45,13 @@ struct Call {
 // How often a back end asks again after ADMIT_LATER: the refund may come from another back end.
 enum { ADMIT_AGAIN_USEC = 5000 };
 
+// What is known of the room that a model has.
+typedef struct {
+    guint context;       // in tokens; 0 when unknown
+    guint framing;       // the tokens that its chat template adds to a lone message
+    Tokenizer tokenizer; // any thread may use it
+} Capacity;
+
 typedef struct Backend Backend;
 struct Backend {
     // Takes calls together so that they can share a batch. Any thread may call it.
@@ -52,6 +60,7 @@ struct Backend {
     void (*wake)(Backend *backend);
     // Every call must have finished.
     void (*close)(Backend *backend);
+    Capacity capacity; // in-process
 };
 
 // Reports slow set-up work, on the thread that asked for it.
@@ -68,7 +77,7 @@ typedef struct {
     double timeout;    // seconds of silence before an HTTP request is given up
     guint retries;     // per request
     guint threads;     // in-process; 0 picks
-    guint context;     // in-process, in tokens; 0 picks
+    guint context;     // in tokens; 0 picks, or over HTTP is unknown
     int gpu_layers;    // in-process; negative offloads all
     bool prefix_cache; // in-process
     RequestSettings settings;

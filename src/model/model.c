@@ -93,6 +93,11 @@ bool model_check(const Model *model, Want want, GError **error) {
     return !model->endpoint || endpoint_check(model->endpoint, want, error);
 }
 
+guint model_known_context(const Model *model) {
+    return model->options.context || !model->endpoint ? model->options.context
+                                                      : model->endpoint->service->silent_context;
+}
+
 bool model_writes_cache(const Model *model) {
     return model->endpoint && model->endpoint->service->writes_cache;
 }

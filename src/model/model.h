@@ -18,6 +18,8 @@ void model_free(Model *model);
 
 const char *model_name(const Model *model);
 bool model_is_in_process(const Model *model);
+// Without asking or loading it: what the user said, or what its service usually has; else 0.
+guint model_known_context(const Model *model);
 bool model_writes_cache(const Model *model);
 const char *model_key_variable(const Model *model); // may be NULL
 const BackendOptions *model_options(const Model *model);

@@ -22,6 +22,7 @@ void request_free(Request *request) {
     g_array_unref(request->messages);
     g_strfreev(request->choices);
     g_strfreev(request->stop);
+    g_strfreev(request->items);
     g_free(request);
 }
 
@@ -101,6 +102,10 @@ char *request_digest(const Request *request, const char *context) {
     if (request->schema || request->fence) {
         digest_field(checksum, "");
         digest_field(checksum, request->schema ? request->schema : request->fence);
+    }
+    for (char **item = request->items; item && *item; item++) {
+        digest_field(checksum, "");
+        digest_field(checksum, *item);
     }
     return g_strdup(g_checksum_get_string(checksum));
 }

@@ -52,6 +52,7 @@ typedef struct {
     guint lines;
     GStrv stop;  // optional: a sample ends before the first of these
     Watch watch; // optional
+    GStrv items; // optional: in-process, the reply is a list of just these, in any order
     // Optional, and lent by the task.
     const char *schema; // a JSON Schema, to hold the reply to where that can be done
     const char *fence;  // a language: in-process, a reply ends with its first code block in that

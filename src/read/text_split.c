@@ -6,8 +6,8 @@
 
 #define SPACE " \t\n"
 
-const char *const unit_names[] = {"item", "character", "word", "sentence",
-                                  "line", "paragraph", NULL};
+const char *const unit_names[] = {"item", "character", "word",  "sentence",
+                                  "line", "paragraph", "token", NULL};
 
 static GArray *ends_new(void) {
     return g_array_new(FALSE, FALSE, sizeof(gsize));

@@ -11,6 +11,7 @@ typedef enum {
     UNIT_SENTENCE,
     UNIT_LINE,
     UNIT_PARAGRAPH,
+    UNIT_TOKEN, // see token_split.h
     UNIT_AUTOMATIC,
 } Unit;
 
@@ -22,6 +23,7 @@ typedef struct {
     guint count; // or else parts
     Unit unit;
     const char *separator; // if set, it ends each unit
+    guint overlap;         // in tokens, which have no size when they are to fit the context
 } TextSplit;
 
 // Where each part ends, as a GArray of gsize. The last is the text's length. `item_ends`, if

@@ -33,6 +33,16 @@ static void append_status(GString *text, const json_t *thought) {
         g_string_append(text, ", …");
 }
 
+static void append_sources(GString *text, const json_t *sources) {
+    for (size_t i = 0; i < json_array_size(sources); i++) {
+        const json_t *source = json_array_get(sources, i);
+        g_autofree char *passage = text_squeezed(stored_text(source, "text"));
+        g_string_append_printf(text, "  %s:%" G_GINT64_FORMAT ": %s\n",
+                               stored_text(source, json_text_at(source, "file") ? "file" : "field"),
+                               json_count_at(source, "line"), passage);
+    }
+}
+
 char *tree_text(const json_t *run, GError **error) {
     g_autoptr(GString) text = g_string_new(NULL);
     g_string_printf(text, "run %s: %s, %s on %s\n\n", stored_text(run, "run"),
@@ -57,5 +67,6 @@ char *tree_text(const json_t *run, GError **error) {
     g_string_append_printf(text, "\n%s%s%s\n",
                            json_text_at(run, "status") ? stored_text(run, "status") : "unfinished",
                            json_text_at(run, "answer") ? ": " : "", stored_text(run, "answer"));
+    append_sources(text, json_object_get(run, "sources"));
     return text_harmless(text->str);
 }

@@ -73,6 +73,7 @@ Thought *search_run_inside(Search *search, const Subsearch *wanted) {
     Spec spec;
     bool is_read = spec_init(&spec, wanted->strategy, search->task, wanted->keys, &error);
     spec.in_process = search->spec.in_process;
+    spec.context = search->spec.context;
     if (!is_read || !spec_check(&spec, &error)) {
         search_note_error(search, error);
         return NULL;

@@ -42,6 +42,7 @@ void search_free(Search *search) {
     json_decref(search->warnings);
     graph_free(search->graph);
     g_free(search->label);
+    g_free(search->refusal);
     g_free(search->last_crash);
     g_clear_error(&search->stop);
     g_clear_error(&search->failure);

@@ -43,6 +43,7 @@ struct Search {
 
     GError *stop;     // why the search could not go on, once a strategy has met it
     GError *failure;  // the last call that failed on its own
+    char *refusal;    // what a service said of the whole input, before this search began; or NULL
     guint visited;    // distinct legal states reached
     guint expanded;   // of those, the ones that next steps were asked for
     char *last_crash; // what a check that may have crashed wrote

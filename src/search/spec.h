@@ -50,6 +50,8 @@ struct Spec {
     const Strategy *strategy;
     const Task *task;
     InProcess in_process;
+    guint context;   // the generator's, as far as that is known without asking; else 0
+    bool is_default; // the task's own, as none was named
     struct {
         const Key *key;
         double value;

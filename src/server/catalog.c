@@ -132,7 +132,9 @@ reckon_run *catalog_new_run(const Catalog *catalog, const char *name, bool *is_u
     }
     reckon_run *run = NULL;
     reckon_error *failure = NULL;
-    reckon_run_new(&run, engine, task, text, &failure);
+    // A strategy that is named refuses what does not fit, and clients trim their history by that.
+    reckon_run_new(&run, engine, task, text ? text : reckon_task_describe(task)->strategy,
+                   &failure);
     take_failure(failure, error);
     return run;
 }

@@ -92,7 +92,11 @@ bool engine_resolve(const reckon_engine *engine, Spec *spec, const char *text, c
     PricedModel *const *sources = engine->runtime.sources;
     InProcess in_process = {model_is_in_process(sources[AS_GENERATOR]->model),
                             model_is_in_process(sources[AS_JUDGE]->model)};
-    return spec_resolve(spec, text, task, in_process, error);
+    if (!spec_resolve(spec, text, task, in_process, error))
+        return false;
+    spec->context = model_known_context(sources[AS_GENERATOR]->model);
+    spec->is_default = !text;
+    return true;
 }
 
 bool engine_load(reckon_engine *engine, const Observer *observer, GError **error) {

@@ -67,6 +67,7 @@ const json_t *outcome_document(Outcome *outcome) {
         {"score", json_number_or_null(result->score)},
         {"key", json_text_or_null(result->key)},
         {"agreement", json_null()}, // until a vote sets it
+        {"sources", json_array()},  // until a graph finds some
         {"error", json_text_or_null(outcome->error ? outcome->error->message : NULL)},
         {"usage", spending_to_json(&outcome->facts)},
         {"thoughts", json_integer(result->thoughts)},

@@ -4,6 +4,7 @@
 #include "base/error.h"
 #include "solve/dry_run.h"
 #include "solve/grading.h"
+#include "solve/long_input.h"
 #include "solve/recording.h"
 #include "solve/rehearsal.h"
 #include "task/grade.h"
@@ -11,7 +12,7 @@
 
 #include <math.h>
 
-enum { CALLS_PER_PROBLEM = 1000, CALLS_PER_PART = 10 };
+enum { CALLS_PER_PROBLEM = 1000, CALLS_PER_PART = 10, SMALL_PART_BYTES = 1000 };
 
 reckon_run *solver_new(reckon_engine *engine, const Spec *spec) {
     reckon_run *run = g_new0(reckon_run, 1);
@@ -94,8 +95,12 @@ static CallScheduler *open_calls(reckon_run *run, SchedulerSetup setup) {
 // The default cap stops a runaway, which a long input cut into many parts is not.
 static Amounts caps_for(const reckon_run *run, const CostEstimate *estimate) {
     Amounts caps = run->settings.caps;
+    gsize parts = estimate->parts;
+    if (estimate->guesses_parts ||
+        long_input_may_split(run->problem, &run->spec, &run->settings.sampling))
+        parts = MAX(parts, strlen(run->problem->text) / SMALL_PART_BYTES);
     if (isnan(caps.of[CAP_CALLS]))
-        caps.of[CAP_CALLS] = CALLS_PER_PROBLEM + CALLS_PER_PART * (double)estimate->parts;
+        caps.of[CAP_CALLS] = CALLS_PER_PROBLEM + CALLS_PER_PART * (double)parts;
     return caps;
 }
 
@@ -217,7 +222,7 @@ bool solver_solve(reckon_run *run, GError **error) {
         return false;
     bool is_listed = begin(run, &estimate);
     if (is_listed)
-        search_run(run->search);
+        long_input_search(&run->search);
     conclude(run, is_listed);
     if (run->outcome->error)
         g_propagate_error(error, g_error_copy(run->outcome->error));

@@ -34,17 +34,22 @@ static void ask_function(Check *check, const Checker *checker, const Problem *pr
     check->outcome = check->broken ? CHECK_UNFINISHED : passes ? CHECK_PASSED : CHECK_FAILED;
 }
 
-static void start_command(Check *check, CallScheduler *calls, const Problem *problem,
-                          const TaskCommand *wanted, const char *answer, const char *label) {
-    const Task *task = problem->task;
-    g_autofree char *line = check_request(problem, answer, label, wanted == &task->grade);
-    Subprocess *command = subprocess_new(wanted->argv, wanted->folder, line, task->check_timeout);
-    command->question = question_of(problem, answer, label, wanted == &task->grade);
+Subprocess *task_subprocess(const Task *task, const TaskCommand *wanted, const char *input) {
+    Subprocess *command = subprocess_new(wanted->argv, wanted->folder, input, task->check_timeout);
     command->purpose = g_strjoin(" ", task->name, task->description, NULL);
     command->jobs = task->check_jobs || !task->is_sandboxed ? task->check_jobs : processor_count();
     command->confinement = task->is_sandboxed ? CONFINEMENT_ON : CONFINEMENT_NONE;
     command->lends_folder = true;
     command->readable = task->readable;
+    return command;
+}
+
+static void start_command(Check *check, CallScheduler *calls, const Problem *problem,
+                          const TaskCommand *wanted, const char *answer, const char *label) {
+    const Task *task = problem->task;
+    g_autofree char *line = check_request(problem, answer, label, wanted == &task->grade);
+    Subprocess *command = task_subprocess(task, wanted, line);
+    command->question = question_of(problem, answer, label, wanted == &task->grade);
     check->outcome = CHECK_UNFINISHED;
     check->command = wanted;
     check->running = scheduler_command(calls, command);
@@ -192,7 +197,7 @@ static bool has_windows_shebang(const char *path) {
            g_str_has_suffix(line, "\r\n");
 }
 
-static bool command_can_run(const TaskCommand *command, const char *what, GError **error) {
+bool command_can_run(const TaskCommand *command, const char *what, GError **error) {
     if (!command->argv)
         return true;
     const char *program = command->argv[0];

@@ -42,6 +42,10 @@ Check *check_start_grade(CallScheduler *calls, const Problem *problem, const cha
 // The line that a check command reads, or with `is_grading` a grade command.
 char *check_request(const Problem *problem, const char *answer, const char *label, bool is_grading);
 
+// A command of the task, under its time limit and its sandbox.
+Subprocess *task_subprocess(const Task *task, const TaskCommand *wanted, const char *input);
+bool command_can_run(const TaskCommand *command, const char *what, GError **error);
+
 // Waits for the outcome. False, with the error, when the run must stop.
 bool check_wait(Check *check, CallScheduler *calls, const Task *task, GError **error);
 

@@ -9,21 +9,27 @@
 
 enum { MOST_SAMPLES = 10000 };
 
-const char *const op_names[] = {"ask", "keep", "split", "fold", "repeat", NULL};
+const char *const op_names[] = {"ask", "keep", "split", "fold", "repeat", "drop", "reduce", NULL};
+const char *const reducer_names[] = {"sum",   "min",    "max",  "concat",
+                                     "union", "counts", "vote", NULL};
 
 #define WORDS(...) ((const char *const[]){__VA_ARGS__, NULL})
 
 static const char *const *const op_keys[] = {
-    [OP_ASK] = WORDS("ask", "n", "n_whole", "over", "carry", "read", "id", "from"),
+    [OP_ASK] = WORDS("ask", "n", "n_whole", "over", "carry", "read", "reorder", "id", "from"),
     [OP_KEEP] = WORDS("keep", "by", "strict", "id", "from"),
     [OP_SPLIT] = WORDS("split", "field", "do", "id", "from"),
     [OP_FOLD] = WORDS("fold", "do", "id", "from"),
     [OP_REPEAT] = WORDS("repeat", "until", "do", "id", "from"),
+    [OP_DROP] = WORDS("drop", "id", "from"),
+    [OP_REDUCE] = WORDS("reduce", "id", "from"),
 };
 
 static void op_free(Op *op) {
     g_array_unref(op->from);
     g_ptr_array_unref(op->body);
+    g_strfreev(op->command.argv);
+    g_free(op->command.folder);
     g_free(op);
 }
 
@@ -86,6 +92,7 @@ static bool read_ask(const Task *task, const Yaml *map, Op *op, GError **error) 
     return read_count(map, "n_whole", 1, MOST_SAMPLES, &op->count_for_whole, error) &&
            read_flag(map, "over", WORDS("each", "all"), &op->over_all, error) &&
            read_flag(map, "read", WORDS("answer", "text"), &op->reads_text, error) &&
+           read_flag(map, "reorder", NULL, &op->reorders, error) &&
            read_flag(map, "carry", NULL, &op->carries, error);
 }
 
@@ -100,16 +107,31 @@ static bool read_keep(const Yaml *map, Op *op, GError **error) {
            read_flag(map, "strict", NULL, &op->is_strict, error);
 }
 
+static bool check_tokens(const Yaml *how, const Op *op, bool is_auto, GError **error) {
+    const TextSplit *cutting = &op->cutting;
+    if (cutting->unit != UNIT_TOKEN)
+        return (!is_auto && !cutting->overlap) ||
+               yaml_fail(how, error, "overlap and size: auto are for unit: token");
+    if (cutting->count || cutting->separator || op->by_model)
+        return yaml_fail(how, error, "a split by tokens takes no count, separator or prompt");
+    return !cutting->size || cutting->overlap <= cutting->size / 2 ||
+           yaml_fail(how, error, "the overlap can be at most half of the size");
+}
+
 static bool read_split(const Task *task, const Yaml *map, Op *op, GError **error) {
     const Yaml *how = yaml_get(map, "split");
     TextSplit *cutting = &op->cutting;
-    int unit = -1;
+    const Yaml *size = yaml_get(how, "size");
+    bool is_auto = size && size->text && g_ascii_strcasecmp(size->text, "auto") == 0;
+    int unit = is_auto ? UNIT_TOKEN : -1;
     int prompt = PROMPT_SPLIT;
     if (how->kind != YAML_MAP)
         return yaml_fail(how, error, "say how to split, such as {size: 16} or {count: 4}");
-    if (!yaml_check_keys(how, "key", WORDS("size", "count", "unit", "separator", "field", "prompt"),
+    if (!yaml_check_keys(how, "key",
+                         WORDS("size", "count", "unit", "separator", "field", "prompt", "overlap"),
                          error) ||
-        !read_count(how, "size", 1, LIMIT_INPUT_BYTES, &cutting->size, error) ||
+        (!is_auto && !read_count(how, "size", 1, LIMIT_INPUT_BYTES, &cutting->size, error)) ||
+        !read_count(how, "overlap", 0, LIMIT_INPUT_BYTES, &cutting->overlap, error) ||
         !read_count(how, "count", 1, LIMIT_PARTS, &cutting->count, error) ||
         !read_word(how, "unit", "unit", unit_names, &unit, error) ||
         !read_text(how, "separator", &cutting->separator, error) ||
@@ -120,6 +142,8 @@ static bool read_split(const Task *task, const Yaml *map, Op *op, GError **error
     cutting->unit = unit < 0 ? UNIT_AUTOMATIC : (Unit)unit;
     op->prompt = prompt;
     op->by_model = yaml_get(how, "prompt") != NULL;
+    if (!check_tokens(how, op, is_auto, error))
+        return false;
     if ((cutting->size && cutting->count) || (cutting->separator && unit >= 0))
         return yaml_fail(how, error,
                          "give size or count, and unit or separator, but not both of either");
@@ -137,6 +161,18 @@ static bool read_repeat(const Yaml *map, Op *op, GError **error) {
     op->until_pass = yaml_get(map, "until") != NULL;
     return read_count(map, "repeat", 1, LIMIT_REPEATS, &op->count, error) &&
            read_word(map, "until", "condition", WORDS("pass", "valid", "perfect"), &until, error);
+}
+
+static bool read_reduce(const Yaml *map, Op *op, GError **error) {
+    const Yaml *how = yaml_get(map, "reduce");
+    int reducer = REDUCE_COMMAND;
+    bool is_read = how->kind == YAML_LIST
+                       ? (op->command.argv = yaml_to_strv(how, "an argument", error)) != NULL
+                       : read_word(map, "reduce", "reducer", reducer_names, &reducer, error);
+    op->reducer = reducer;
+    return is_read &&
+           (!op->command.argv || op->command.argv[0] ||
+            yaml_fail(how, error, "reduce needs a command, such as [python3, merge.py]"));
 }
 
 static int position_of(const Yaml *list, const char *id) {
@@ -213,13 +249,17 @@ static bool read_settings(const Task *task, const Yaml *map, Op *op, GError **er
         return read_split(task, map, op, error);
     case OP_FOLD:
         return read_count(map, "fold", 2, LIMIT_PARTS, &op->count, error);
+    case OP_DROP:
+        return read_word(map, "drop", "value of drop", WORDS("empty"), &(int){0}, error);
+    case OP_REDUCE:
+        return read_reduce(map, op, error);
     default:
         return read_repeat(map, op, error);
     }
 }
 
-static bool read_ops(const Task *task, const Yaml *list, GPtrArray *ops, int depth,
-                     GError **error) {
+static bool read_ops(const Task *task, const Yaml *list, const char *folder, GPtrArray *ops,
+                     int depth, GError **error) {
     enum { MOST_OPS = 200 };
     if (!yaml_expect(list, YAML_LIST, depth ? "do" : "a graph", error))
         return false;
@@ -236,10 +276,11 @@ static bool read_ops(const Task *task, const Yaml *list, GPtrArray *ops, int dep
         if (!read_kind(map, op, error) || !read_settings(task, map, op, error) ||
             !read_links(list, ops, op, error))
             return false;
+        op->command.folder = op->command.argv ? g_strdup(folder) : NULL;
         const Yaml *body = yaml_get(map, "do");
-        if (!body && op->kind >= OP_FOLD)
+        if (!body && (op->kind == OP_FOLD || op->kind == OP_REPEAT))
             return yaml_fail(map, error, "%s needs operations under do", op_names[op->kind]);
-        if (body && !read_ops(task, body, op->body, depth + 1, error))
+        if (body && !read_ops(task, body, folder, op->body, depth + 1, error))
             return false;
     }
     return true;
@@ -252,7 +293,7 @@ static int plan_index(const Task *task, const char *name) {
     return -1;
 }
 
-bool operation_graphs_read(Task *task, const Yaml *map, GError **error) {
+bool operation_graphs_read(Task *task, const Yaml *map, const char *folder, GError **error) {
     if (!yaml_expect(map, YAML_MAP, "graphs", error))
         return false;
     for (guint i = 0; i < map->keys->len; i++) {
@@ -262,7 +303,7 @@ bool operation_graphs_read(Task *task, const Yaml *map, GError **error) {
         if (replaced >= 0)
             g_ptr_array_remove_index(task->graphs, (guint)replaced);
         g_ptr_array_insert(task->graphs, (int)MIN(i, task->graphs->len), plan);
-        if (!read_ops(task, yaml_item(map, i), plan->ops, 0, error))
+        if (!read_ops(task, yaml_item(map, i), folder, plan->ops, 0, error))
             return false;
     }
     return true;
@@ -319,4 +360,12 @@ int operation_graph_find(const Task *task, const char *name, GError **error) {
 
 bool op_is_split(const Op *op, const void *unused) {
     return op->kind == OP_SPLIT;
+}
+
+bool op_is_sized_by_model(const Op *op, const void *unused) {
+    return op->kind == OP_SPLIT && op->cutting.unit == UNIT_TOKEN && !op->cutting.size;
+}
+
+bool op_reads_findings(const Op *op, const void *unused) {
+    return op->kind == OP_DROP || op->kind == OP_REDUCE;
 }

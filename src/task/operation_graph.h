@@ -4,11 +4,24 @@
 #include "read/text_split.h"
 #include "task/task.h"
 
-typedef enum { OP_ASK, OP_KEEP, OP_SPLIT, OP_FOLD, OP_REPEAT } OpKind;
+typedef enum { OP_ASK, OP_KEEP, OP_SPLIT, OP_FOLD, OP_REPEAT, OP_DROP, OP_REDUCE } OpKind;
 
 extern const char *const op_names[]; // by OpKind, then NULL
 
 typedef enum { BY_CHECK, BY_JUDGE, BY_PERSON, BY_DEFAULT } Scorer;
+
+typedef enum {
+    REDUCE_SUM,
+    REDUCE_MIN,
+    REDUCE_MAX,
+    REDUCE_CONCAT,
+    REDUCE_UNION,
+    REDUCE_COUNTS,
+    REDUCE_VOTE,
+    REDUCE_COMMAND
+} Reducer;
+
+extern const char *const reducer_names[]; // by Reducer, up to REDUCE_COMMAND, which is NULL
 
 enum { FROM_INPUT = -1 };
 
@@ -17,12 +30,12 @@ typedef struct {
     const Yaml *source;
     const char *id;  // may be NULL
     GArray *from;    // int: positions of earlier operations in its list, or FROM_INPUT
-    GPtrArray *body; // Op; empty for ask and keep
+    GPtrArray *body; // Op; only a split, a fold or a repeat has any
     guint count;     // samples, thoughts to keep, parts to a merge, or rounds
 
     PromptId prompt;       // of an ask, or of a split by the model
     guint count_for_whole; // samples when the thought covers the whole input
-    bool over_all, carries, reads_text;
+    bool over_all, carries, reads_text, reorders;
 
     Scorer by;
     bool is_strict;
@@ -32,6 +45,9 @@ typedef struct {
     bool by_model;
 
     bool until_pass;
+
+    Reducer reducer;
+    TaskCommand command;
 } Op;
 
 typedef struct {
@@ -40,7 +56,8 @@ typedef struct {
 } OperationGraph;
 
 // Adds the graphs in `map` to the task's, in place of those with the same names.
-bool operation_graphs_read(Task *task, const Yaml *map, GError **error);
+// Their commands run in `folder`.
+bool operation_graphs_read(Task *task, const Yaml *map, const char *folder, GError **error);
 void operation_graph_free(OperationGraph *plan);
 
 // Once the task's fields are final.
@@ -55,3 +72,6 @@ int operation_graph_find(const Task *task, const char *name, GError **error);
 const Op *ops_find(const GPtrArray *ops, bool (*test)(const Op *op, const void *payload),
                    const void *payload);
 bool op_is_split(const Op *op, const void *unused);
+bool op_is_sized_by_model(const Op *op, const void *unused);
+// Whether it looks into the answers of parts, which may then be "none", or come with quotations.
+bool op_reads_findings(const Op *op, const void *unused);

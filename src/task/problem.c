@@ -12,8 +12,7 @@ Problem *problem_new(const Task *task) {
     problem->task = task;
     problem->fields = json_object();
     problem->typed = json_object();
-    problem->items = g_ptr_array_new_with_free_func(g_free);
-    problem->item_ends = g_array_new(FALSE, FALSE, sizeof(gsize));
+    problem->texts = g_ptr_array_new_with_free_func((GDestroyNotify)input_text_free);
     return problem;
 }
 
@@ -25,8 +24,7 @@ void problem_free(Problem *problem) {
     json_decref(problem->as_given);
     json_decref(problem->shown);
     choice_options_clear(&problem->options);
-    g_ptr_array_unref(problem->items);
-    g_array_unref(problem->item_ends);
+    g_ptr_array_unref(problem->texts);
     g_free(problem->text);
     g_free(problem->start);
     g_free(problem);
@@ -99,7 +97,8 @@ bool problem_set_json(Problem *problem, const char *text, GError **error) {
                            : set_from_json(problem, task->fields[0], json, error);
 }
 
-static bool set_whole(Problem *problem, const char *text, GError **error) {
+static bool set_whole(Problem *problem, const char *given, GError **error) {
+    const char *text = given + (g_str_has_prefix(given, "\ufeff") ? strlen("\ufeff") : 0);
     const Task *task = problem->task;
     bool is_single = !task->fields[1] && !task->repeated;
     json_error_t fault = {0};
@@ -115,7 +114,7 @@ static bool set_whole(Problem *problem, const char *text, GError **error) {
     bool is_row =
         names_field(json, task->fields[0]) && (task->optional[0] || names_field(json, task->label));
     if (is_single && !is_row)
-        return problem_set(problem, task->fields[0], text, error);
+        return problem_set(problem, task->fields[0], given, error);
     if (json_is_object(json))
         return problem_set_object(problem, json, error);
     if (json && !task->fields[1])
@@ -128,19 +127,19 @@ static bool set_whole(Problem *problem, const char *text, GError **error) {
         json ? "this is a list" : fault.text);
 }
 
-bool problem_set(Problem *problem, const char *field, const char *text, GError **error) {
-    const Task *task = problem->task;
+static bool check_text(const char *text, gsize held, GError **error) {
     const char *invalid = NULL;
-    if (strlen(text) > LIMIT_INPUT_BYTES)
+    if (held + strlen(text) > LIMIT_INPUT_BYTES)
         return fail(error, ERROR_USAGE, "the input is larger than the limit of %d MiB",
                     LIMIT_INPUT_BYTES >> 20);
-    if (!g_utf8_validate(text, -1, &invalid))
-        return fail(error, ERROR_USAGE, "the input is not UTF-8 text, from byte %td",
-                    invalid - text + 1);
-    if (g_str_has_prefix(text, "\ufeff"))
-        text += strlen("\ufeff");
-    if (!field)
-        return set_whole(problem, text, error);
+    return g_utf8_validate(text, -1, &invalid) ||
+           fail(error, ERROR_USAGE, "the input is not UTF-8 text, from byte %td",
+                invalid - text + 1);
+}
+
+static bool add_text(Problem *problem, const char *field, const char *file, const char *text,
+                     GError **error) {
+    const Task *task = problem->task;
     const char *name = task_find_field(task, field);
     if (!name) {
         g_auto(GStrv) names = task_field_names(task);
@@ -148,39 +147,73 @@ bool problem_set(Problem *problem, const char *field, const char *text, GError *
     }
     if (json_object_get(task->fixed, name) && !problem->takes_fixed)
         return fail(error, ERROR_USAGE, "task %s sets the field '%s' itself", task->name, name);
-    g_autoptr(GString) value = g_string_sized_new(strlen(text));
-    for (const char *at = text + strspn(text, "\r\n"); *at; at++)
-        if (at[0] != '\r' || at[1] != '\n')
-            g_string_append_c(value, *at);
-    bool is_empty = !*g_strchomp(value->str);
+    InputText *input = input_text_new(name, file, text);
+    bool is_added = file || name == task->repeated;
+    bool is_required = text_index(name, (const char *const *)task->fields) >= 0;
     json_object_del(problem->typed, name);
-    if (name == task->repeated && !is_empty)
-        g_ptr_array_add(problem->items, g_strdup(value->str));
-    else if (!is_empty || text_index(name, (const char *const *)task->fields) >= 0)
-        json_object_set_new(problem->fields, name, json_string(value->str));
+    if (!*input->text && (!is_required || (is_added && json_object_get(problem->fields, name)))) {
+        input_text_free(input);
+        return true;
+    }
+    for (guint i = problem->texts->len; !is_added && i-- > 0;)
+        if (((InputText *)problem->texts->pdata[i])->field == name)
+            g_ptr_array_remove_index(problem->texts, i);
+    if (name != task->repeated)
+        json_object_set_new(problem->fields, name, json_string(input->text));
+    if (*input->text)
+        g_ptr_array_add(problem->texts, input);
+    else
+        input_text_free(input);
     return true;
 }
 
-bool problem_has(const Problem *problem, const char *field) {
-    const char *name = task_find_field(problem->task, field);
-    return name && name != problem->task->repeated && json_object_get(problem->fields, name);
+bool problem_set(Problem *problem, const char *field, const char *text, GError **error) {
+    if (!check_text(text, 0, error))
+        return false;
+    return field ? add_text(problem, field, NULL, text, error) : set_whole(problem, text, error);
 }
 
-static bool join_items(Problem *problem, GError **error) {
-    const char *name = problem->task->repeated;
-    if (problem->items->len < 2)
-        return fail(error, ERROR_USAGE,
-                    "the field '%s' needs two or more texts: give --field %s=@FILE for each", name,
-                    name);
-    g_autoptr(GString) text = g_string_new(NULL);
-    g_array_set_size(problem->item_ends, 0);
-    for (guint i = 0; i < problem->items->len; i++) {
-        g_string_append_printf(text, "<%s %u>\n%s\n</%s %u>%s", name, i + 1,
-                               (char *)problem->items->pdata[i], name, i + 1,
-                               i + 1 < problem->items->len ? "\n\n" : "");
-        g_array_append_val(problem->item_ends, text->len);
+bool problem_add_file(Problem *problem, const char *field, const char *file, const char *text,
+                      GError **error) {
+    if (!check_text(text, problem->file_bytes, error)) {
+        g_prefix_error(error, "%s: ", file);
+        return false;
     }
-    json_object_set_new(problem->fields, name, json_string(text->str));
+    problem->file_bytes += strlen(text);
+    return add_text(problem, field, file, text, error);
+}
+
+bool problem_has(const Problem *problem, const char *field, bool but_files) {
+    const char *name = task_find_field(problem->task, field);
+    for (guint i = problem->texts->len; name != problem->task->repeated && i-- > 0;) {
+        const InputText *input = problem->texts->pdata[i];
+        if (input->field == name)
+            return !but_files || !input->file;
+    }
+    return false;
+}
+
+GPtrArray *problem_texts_of(const Problem *problem, const char *field) {
+    GPtrArray *texts = g_ptr_array_new();
+    for (guint i = 0; i < problem->texts->len; i++)
+        if (((InputText *)problem->texts->pdata[i])->field == field)
+            g_ptr_array_add(texts, problem->texts->pdata[i]);
+    return texts;
+}
+
+static bool join_texts(Problem *problem, GError **error) {
+    g_auto(GStrv) names = task_field_names(problem->task);
+    for (char **given = names; *given; given++) {
+        const char *name = task_find_field(problem->task, *given);
+        g_autoptr(GPtrArray) texts = problem_texts_of(problem, name);
+        if (texts->len < 2 && name == problem->task->repeated)
+            return fail(error, ERROR_USAGE,
+                        "the field '%s' needs two or more texts: give --field %s=@FILE for each",
+                        name, name);
+        g_autofree char *joined = texts->len > 1 ? input_texts_join(texts) : NULL;
+        if (joined)
+            json_object_set_new(problem->fields, name, json_string(joined));
+    }
     return true;
 }
 
@@ -264,7 +297,7 @@ static void spell_out(Problem *problem) {
 bool problem_finish(Problem *problem, GError **error) {
     const Task *task = problem->task;
     const Rules *rules = task->rules;
-    if (!add_fixed(problem, error) || (task->repeated && !join_items(problem, error)))
+    if (!add_fixed(problem, error) || !join_texts(problem, error))
         return false;
     for (char **field = task->fields; *field; field++) {
         const char *value = json_text_at(problem->fields, *field);
@@ -324,11 +357,11 @@ json_t *problem_as_json(const Problem *problem) {
 json_t *problem_typed_fields(const Problem *problem) {
     json_t *fields = json_copy(problem->fields);
     json_object_update(fields, problem->typed);
-    json_t *items = json_array();
-    for (guint i = 0; i < problem->items->len; i++)
-        json_array_append_new(items, json_string(problem->items->pdata[i]));
-    if (problem->items->len)
+    g_autoptr(GPtrArray) texts = problem_texts_of(problem, problem->task->repeated);
+    g_autoptr(json_t) items = json_array();
+    for (guint i = 0; i < texts->len; i++)
+        json_array_append_new(items, json_string(((InputText *)texts->pdata[i])->text));
+    if (texts->len)
         json_object_set(fields, problem->task->repeated, items);
-    json_decref(items);
     return fields;
 }

@@ -2,6 +2,7 @@
 #pragma once
 
 #include "base/json.h"
+#include "task/input_text.h"
 #include "task/task.h"
 
 struct Problem {
@@ -14,8 +15,8 @@ struct Problem {
     char *text;            // what {{input}} stands for; set by problem_finish
     char *start;           // the rules' first state; likewise
     bool takes_fixed;      // while the task's own fields are being set
-    GPtrArray *items;      // the texts of the repeated field
-    GArray *item_ends;     // gsize: where each ends in that field's text
+    GPtrArray *texts;      // InputText, in the order given
+    gsize file_bytes;      // of those that are files
 };
 
 Problem *problem_new(const Task *task);
@@ -24,8 +25,15 @@ void problem_free(Problem *problem);
 // With `field` NULL, `text` is the whole input: a JSON object if the task has several fields.
 bool problem_set(Problem *problem, const char *field, const char *text, GError **error);
 
-// Whether a field that holds one text has been given it.
-bool problem_has(const Problem *problem, const char *field);
+// Adds the text of a file to a field, which then holds all that it is given so.
+bool problem_add_file(Problem *problem, const char *field, const char *file, const char *text,
+                      GError **error);
+
+// Whether a field that holds one text has been given it; with `but_files`, other than as a file.
+bool problem_has(const Problem *problem, const char *field, bool but_files);
+
+// The InputTexts of a field, by the task's own name for it.
+GPtrArray *problem_texts_of(const Problem *problem, const char *field);
 
 bool problem_set_object(Problem *problem, json_t *object, GError **error);
 

@@ -307,7 +307,7 @@ static bool set_prompts(const Entry *entry, GError **error) {
 }
 
 static bool set_graphs(const Entry *entry, GError **error) {
-    return operation_graphs_read(entry->task, entry->value, error);
+    return operation_graphs_read(entry->task, entry->value, entry->folder, error);
 }
 
 // Applied in this order, whatever the file's.

@@ -198,6 +198,37 @@ prompts:
     Results:
     {{steps}}
 
+  find:
+    system: |
+      {{description}}
+      You are shown one part of a long text. If it gives the answer, copy the sentence that does after "Quote:", and then write "Answer:" and the answer. If it does not, write only "Answer: none".
+    text: "{{input}}"
+    max_tokens: 200
+
+  list:
+    system: |
+      {{description}}
+      You are shown one part of a long text. For each thing in it that belongs on the list, copy the sentence that shows so after "Quote:", and then write "Answer:" and the thing. If there is none, write only "Answer: none".
+    text: "{{input}}"
+    max_tokens: 200
+    tokens_per_input_byte: 0.1
+
+  total:
+    system: |
+      {{description}}
+      You are shown one part of a long text. For each place in it that adds to the total, copy the sentence after "Quote:", and then write "Answer:" and the number that it adds, which is 1 if you are counting. Do not add them up. If there is none, write only "Answer: none".
+    text: "{{input}}"
+    max_tokens: 200
+    tokens_per_input_byte: 0.1
+
+  settle: |
+    {{description}}
+    These passages of a long text were each taken to answer it, and they disagree. Decide from the passages alone. {{format}}
+
+    {{steps}}
+
+    {{uncut}}
+
   aot_start: |
     {{description}}
     Suggest several ways to begin, one a line.
@@ -228,3 +259,23 @@ graphs:
       do: [{ask: solve, read: text}]
     - fold: 4
       do: [{ask: merge, over: all, read: text}]
+
+  find:
+    - split: {unit: token, size: auto, overlap: 64}
+      do: [{ask: find}]
+    - drop: empty
+    - reduce: vote
+    - fold: 8
+      do: [{ask: settle, over: all}]
+
+  list:
+    - split: {unit: token, size: auto, overlap: 64}
+      do: [{ask: list}]
+    - drop: empty
+    - reduce: union
+
+  total:
+    - split: {unit: token, size: auto}
+      do: [{ask: total}]
+    - drop: empty
+    - reduce: sum

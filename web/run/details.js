@@ -45,6 +45,14 @@ function callSection(title, call, sample) {
   ];
 }
 
+function sourcesSection(sources) {
+  const shown = sources.slice(0, 100).map(({ file, field, line, text }) => [
+    html("div", { class: "faint" }, `${file ?? field}, line ${line}`),
+    html("pre", { class: "source" }, text),
+  ]);
+  return sources.length > 0 && [html("h3", {}, counted(sources.length, "source")), shown];
+}
+
 function drawDetails(run, node, select) {
   const link = (id) => Object.assign(html("button", {}, `#${id}`), { onclick: () => select(id) });
   const facts = [
@@ -63,6 +71,7 @@ function drawDetails(run, node, select) {
     html("h2", {}, `#${node.id} ${node.kind}`),
     html("pre", { id: "thought-text" }, node.text),
     html("dl", {}, facts.filter(([, value]) => value).map(([name, value]) => [html("dt", {}, name), html("dd", {}, value)])),
+    node.id === run.answer_thought && sourcesSection(run.sources ?? []),
     callSection("Made by", run.exchanges?.[node.made_by], node.sample),
     callSection("Scored by", run.exchanges?.[node.scored_by], null));
 }

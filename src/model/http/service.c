@@ -28,7 +28,7 @@ static const Service services[] = {
      .think_switches = SWITCH_EFFORT, .needs_key = true, .lacks_logprobs = true,
      .quirks = {.most_samples = 1}},
     {"ollama", "http://localhost:11434/v1", "OLLAMA_HOST", NULL, .is_local = true,
-     .think_switches = SWITCH_EFFORT, .quirks = {.most_samples = 1}},
+     .silent_context = 4096, .think_switches = SWITCH_EFFORT, .quirks = {.most_samples = 1}},
     {"vllm", "http://localhost:8000/v1", "VLLM_BASE_URL", "VLLM_API_KEY", .is_local = true,
      .think_switches = SWITCH_TEMPLATE | SWITCH_VLLM_BUDGET, .grammar_fields = GRAMMAR_VLLM},
     {"sglang", "http://localhost:30000/v1", "SGLANG_BASE_URL", "SGLANG_API_KEY", .is_local = true,

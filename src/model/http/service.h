@@ -61,6 +61,7 @@ typedef struct {
     bool lacks_logprobs;
     bool writes_cache;      // and may bill that above the price of input
     bool counts_one_choice; // in its usage, whatever n was; or its older versions do
+    guint silent_context;   // its usual one, where it cuts a longer prompt and does not say so
     Quirks quirks;
 } Service;
 

@@ -51,15 +51,17 @@ static void end_if_context_is_full(Generation *generation) {
 Generation *generation_new(const LocalModel *model, const Request *request, guint index,
                            const PromptTokens *prompt, Cursor *cursor) {
     Generation *generation = g_new(Generation, 1);
-    *generation = (Generation){cursor,
-                               model,
-                               request,
-                               sampler_new(model, request, index),
-                               g_string_new(NULL),
-                               g_string_new(NULL),
-                               {prompt->open_block},
-                               .grammar = grammar_new(model, request),
-                               .allowance = reasoning_allowance(request, false)};
+    *generation =
+        (Generation){cursor,
+                     model,
+                     request,
+                     sampler_new(model, request, index),
+                     g_string_new(NULL),
+                     g_string_new(NULL),
+                     {prompt->open_block},
+                     .grammar = grammar_new(model, request),
+                     .reordering = request->items ? reordering_new(model, request->items) : NULL,
+                     .allowance = reasoning_allowance(request, false)};
     const ThinkMarkers *known = chat_template_markers(model->chat);
     // Left to itself, a model follows a prompt's worked examples, which show no thinking.
     bool is_asked = generation->allowance && chat_template_has_switch(model->chat);
@@ -72,7 +74,7 @@ Generation *generation_new(const LocalModel *model, const Request *request, guin
         close_block_if_due(generation);
     else if (!wants_reply(generation) && (!model->may_think || prompt->has_closed_block))
         generation->finish = FINISH_STOP;
-    else if (generation->grammar) // it leaves no room to open a block
+    else if (generation->grammar || generation->reordering) // it leaves no room to open a block
         generation->scan.is_past = true;
     end_if_context_is_full(generation);
     return generation;
@@ -84,6 +86,7 @@ void generation_free(Generation *generation) {
     watching_clear(&generation->watching, generation->request);
     llama_sampler_free(generation->sampler);
     g_clear_pointer(&generation->grammar, llama_sampler_free);
+    g_clear_pointer(&generation->reordering, reordering_free);
     g_string_free(generation->text, TRUE);
     g_string_free(generation->reasoning, TRUE);
     g_free(generation);
@@ -165,14 +168,21 @@ static void begin(Generation *generation, llama_token token) {
     }
 }
 
+static llama_token draw(const Generation *generation, const float *logits) {
+    const ThinkScan *scan = &generation->scan;
+    if (!wants_reply(generation) && !scan->markers) // does the model mean to think?
+        return likeliest_token(generation->model, logits);
+    if (generation->reordering && scan->is_past)
+        return reordering_draw(generation->reordering, generation->sampler, logits);
+    if (generation->grammar && scan->is_past)
+        return sampler_draw_within(generation->sampler, generation->grammar, generation->model,
+                                   logits);
+    return sampler_draw(generation->sampler, generation->model, logits);
+}
+
 void generation_advance(Generation *generation, const float *logits) {
     const ThinkScan *scan = &generation->scan;
-    bool is_probe = !wants_reply(generation) && !scan->markers; // does the model mean to think?
-    llama_token token = is_probe ? likeliest_token(generation->model, logits)
-                        : generation->grammar && scan->is_past
-                            ? sampler_draw_within(generation->sampler, generation->grammar,
-                                                  generation->model, logits)
-                            : sampler_draw(generation->sampler, generation->model, logits);
+    llama_token token = draw(generation, logits);
     if (scan->is_past)
         reply(generation, token);
     else if (scan->markers)

@@ -6,6 +6,7 @@
 #pragma once
 
 #include "model/local/prompt_tokens.h"
+#include "model/local/reordering.h"
 #include "model/local/token_tree.h"
 
 typedef struct {
@@ -17,6 +18,7 @@ typedef struct {
     ThinkScan scan;
     Watching watching;
     struct llama_sampler *grammar; // for the reply; may be NULL
+    Reordering *reordering;        // likewise
     guint allowance;
     guint reasoning_tokens, reply_tokens;
     Finish finish; // FINISH_MISSING until it is over

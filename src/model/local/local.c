@@ -191,13 +191,28 @@ static void local_close(Backend *backend) {
     g_free(local);
 }
 
+static guint count_tokens(const void *model, const char *text) {
+    g_autoptr(GArray) tokens = local_model_tokenize(model, text, false);
+    return tokens->len;
+}
+
+static Capacity capacity_of(const LocalModel *model, const BackendOptions *options) {
+    g_autoptr(Request) empty = request_new();
+    empty->settings = options->settings;
+    request_add_message(empty, ROLE_USER, "");
+    PromptTokens prompt = {0};
+    guint framing = prompt_tokens_init(&prompt, model, empty, NULL) ? prompt.tokens->len : 0;
+    prompt_tokens_clear(&prompt);
+    return (Capacity){llama_n_ctx(model->context), framing, {count_tokens, model}};
+}
+
 static Backend *local_open(const char *path, const BackendOptions *options,
                            const Observer *observer, GError **error) {
     LocalModel *model = local_model_load(path, options, observer, error);
     if (!model)
         return NULL;
     Local *local = g_new0(Local, 1);
-    local->backend = (Backend){local_submit, local_wake, local_close};
+    local->backend = (Backend){local_submit, local_wake, local_close, capacity_of(model, options)};
     local->model = model;
     local->tree = token_tree_new(model);
     local->concurrency = options->concurrency;

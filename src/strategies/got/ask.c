@@ -48,6 +48,15 @@ static char *list_thoughts(const GPtrArray *thoughts, bool in_full) {
     return g_strjoinv(have_lines ? "\n\n---\n\n" : "\n", (char **)texts);
 }
 
+// NULL unless the slice is a list.
+static GStrv items_to_reorder(Scope *scope) {
+    g_autoptr(json_t) list = json_loads(scope_text_to_cut(scope, NULL), 0, NULL);
+    GStrv items = json_array_size(list) ? g_new0(char *, json_array_size(list) + 1) : NULL;
+    for (size_t i = 0; i < json_array_size(list); i++)
+        items[i] = json_to_text(json_array_get(list, i), JSON_ENCODE_ANY | JSON_RESULT_PRECISION);
+    return items;
+}
+
 static Step read_reply;
 
 static void send_request(Job *job, guint samples) {
@@ -69,10 +78,12 @@ static void send_request(Job *job, guint samples) {
                                                         : NULL};
     g_autofree char *draw = g_strdup_printf("%s %u", job->label, job->count);
     ask_free(job->ask);
-    job->ask = search_ask(search, op_role(job->op), job->op->prompt,
-                          search_request(search, scope_problem(joint_scope(job)), job->op->prompt,
-                                         &bindings, samples),
-                          draw);
+    Scope *scope = joint_scope(job);
+    Request *request =
+        search_request(search, scope_problem(scope), job->op->prompt, &bindings, samples);
+    if (job->op->reorders && search->spec.in_process.generator)
+        request->items = items_to_reorder(scope);
+    job->ask = search_ask(search, op_role(job->op), job->op->prompt, request, draw);
     job->count += samples;
     job_after_future(job, read_reply, job->ask->future);
 }
@@ -104,6 +115,20 @@ static void go_on_unless_perfect(Job *job) {
         finish_asking(job);
 }
 
+// "none" may be no answer of the task's type, and a quotation may be taken for one.
+static void read_findings(const Job *job, guint first, GPtrArray *usable) {
+    const GPtrArray *all = job->board->search->graph->thoughts;
+    g_ptr_array_set_size(usable, 0);
+    for (guint id = first; id < all->len; id++) {
+        Thought *thought = all->pdata[id];
+        if (thought->kind == KIND_STEP && !job->op->reads_text) // it was made to fit the schema
+            continue;
+        findings_read(job->board->findings, thought, joint_scope(job));
+        if (thought->status == THOUGHT_KEPT)
+            g_ptr_array_add(usable, thought);
+    }
+}
+
 static void read_reply(Job *job) {
     Search *search = job->board->search;
     const GPtrArray *all = search->graph->thoughts;
@@ -118,6 +143,8 @@ static void read_reply(Job *job) {
         for (guint i = 1; i < job->input->len; i++)
             thought_add_parent(thought, job->input->pdata[i]);
     }
+    if (job->board->findings)
+        read_findings(job, first, usable);
     job_claim_thoughts(job, first);
     for (Job *above = job; above; above = above->parent)
         above->progress++;

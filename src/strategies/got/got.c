@@ -2,6 +2,7 @@
 #include "base/text.h"
 #include "search/answers.h"
 #include "strategies/got/operations.h"
+#include "strategies/got/sources.h"
 #include "strategies/strategies.h"
 
 #include <math.h>
@@ -19,7 +20,8 @@ static GPtrArray *widest_answers(const Board *board, const GPtrArray *thoughts) 
         g_autoptr(Thought) read = is_note && bytes >= most
                                       ? search_read_answer(board->search, thought->text, NULL)
                                       : NULL;
-        if ((!thought->answer && !(read && read->answer)) || bytes < most)
+        if ((!thought->answer && !(read && read->answer)) || bytes < most ||
+            thought_is_empty(board->findings, thought) || thought->status == THOUGHT_UNREADABLE)
             continue;
         if (bytes > most)
             g_ptr_array_set_size(widest, 0);
@@ -49,18 +51,23 @@ static Thought *pick_answer(const Board *board, const GPtrArray *results) {
         return finalists->len == 1 ? finalists->pdata[0]
                                    : select_best(search, finalists,
                                                  (SelectOptions){spec_scorer(&search->spec, NULL)});
+    if (board->findings && !search->stop && !search->failure)
+        return NULL; // what one part says is no answer to a question about them all
     // The last operations came to nothing, so the best so far is all there is.
     g_autoptr(GPtrArray) earlier = widest_answers(board, search->graph->thoughts);
     g_ptr_array_sort(earlier, best_and_latest_first);
     return select_best(search, earlier, (SelectOptions){BY_CHECK, .never_judges = true});
 }
 
-// By thought id. Parents have smaller ids, so one pass from the end finds them all.
-static bool *find_ancestors(const Graph *graph, const Thought *answer) {
+// By thought id: those that lead to the answer, which may be NULL, or with `or_settled` to anything
+// that needs no more. Parents have smaller ids, so one pass from the end finds them all.
+static bool *find_ancestors(const Board *board, const Thought *answer, bool or_settled) {
+    const Graph *graph = board->search->graph;
     bool *is_ancestor = g_new0(bool, graph->thoughts->len);
-    is_ancestor[answer->id] = true;
-    for (guint id = answer->id; id > 0; id--) {
+    for (guint id = graph->thoughts->len - 1; id > 0; id--) {
         const Thought *thought = graph->thoughts->pdata[id];
+        is_ancestor[id] |=
+            thought == answer || (or_settled && g_hash_table_contains(board->settled, thought));
         for (guint i = 0; is_ancestor[id] && i < thought->parents->len; i++)
             is_ancestor[((Thought *)thought->parents->pdata[i])->id] = true;
     }
@@ -95,8 +102,9 @@ static bool *find_missing(const Board *board, const bool *is_ancestor) {
     return is_missing;
 }
 
-static void report_missing(const Board *board, const bool *is_ancestor) {
+static void report_missing(const Board *board, const Thought *answer) {
     Search *search = board->search;
+    g_autofree bool *is_ancestor = find_ancestors(board, answer, true);
     g_autofree bool *is_missing = find_missing(board, is_ancestor);
     g_autofree const char **causes = find_causes(search->graph);
     g_autoptr(GString) named = g_string_new(NULL);
@@ -131,16 +139,19 @@ static void search_got(Search *search) {
     board_run(board);
 
     Thought *answer = pick_answer(board, last->output);
-    if (!answer)
-        return;
     answer_choose(search, answer);
-    g_autofree bool *is_ancestor = find_ancestors(search->graph, answer);
-    for (guint id = 0; id < answer->id; id++) {
+    g_autofree bool *is_ancestor = find_ancestors(board, answer, false);
+    for (guint id = 0; answer && id < answer->id; id++) {
         Thought *thought = search->graph->thoughts->pdata[id];
         if (is_ancestor[id] && thought->status == THOUGHT_PRUNED)
             thought_mark(thought, THOUGHT_KEPT, NULL);
     }
-    report_missing(board, is_ancestor);
+    if (answer || g_hash_table_size(board->settled))
+        report_missing(board, answer);
+    if (board->findings)
+        sources_report(search, board->findings, answer);
+    if (!answer && g_hash_table_size(board->settled) && !search->is_incomplete && !search->stop)
+        json_append_printf(search->notes, "no part of the input was found to hold an answer");
 }
 
 static bool is_scored_by_person(const Op *op, const void *spec) {

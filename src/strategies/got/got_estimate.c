@@ -2,6 +2,7 @@
 #include "base/error.h"
 #include "base/limits.h"
 #include "strategies/got/operations.h"
+#include "strategies/got/token_parts.h"
 
 #include <math.h>
 #include <string.h>
@@ -104,10 +105,29 @@ static GArray *walk_keep(Walk *walk, const Op *op, GArray *input) {
     return output;
 }
 
+static GPtrArray *parts_of(Walk *walk, const Op *split, Scope *scope) {
+    if (split->cutting.unit != UNIT_TOKEN)
+        return scope_split(scope, split, walk->spec);
+    walk->estimate->guesses_parts |= !token_size_given(walk->spec, split);
+    g_auto(TokenParts) parts = token_parts_estimate(walk->spec, scope, split);
+    return g_steal_pointer(&parts.scopes);
+}
+
+static GArray *walk_drop(Walk *walk, const Op *op, GArray *input) {
+    return g_array_ref(input);
+}
+
+static GArray *walk_reduce(Walk *walk, const Op *op, GArray *input) {
+    Batch all = {NULL, 1};
+    for (guint i = 0; i < input->len; i++)
+        all.scope = scope_join(all.scope, batch_at(input, i)->scope);
+    return all.scope && op->reducer != REDUCE_VOTE ? flow_of(all) : g_array_ref(input);
+}
+
 static GArray *walk_split(Walk *walk, const Op *op, GArray *input) {
     GArray *output = flow_new();
     for (guint i = 0; i < input->len; i++) {
-        g_autoptr(GPtrArray) parts = scope_split(batch_at(input, i)->scope, op, walk->spec);
+        g_autoptr(GPtrArray) parts = parts_of(walk, op, batch_at(input, i)->scope);
         estimate_count(walk->estimate, parts->len > 1 && split_asks_model(walk->spec, op), 1);
         if ((walk->estimate->parts += parts->len) > LIMIT_PARTS && !walk->estimate->error)
             yaml_fail(op->source, &walk->estimate->error,
@@ -169,7 +189,7 @@ static GArray *walk_repeat(Walk *walk, const Op *op, GArray *input) {
 
 static GArray *walk_ops(Walk *walk, const GPtrArray *ops, GArray *input) {
     static GArray *(*const walkers[])(Walk *, const Op *, GArray *) = {
-        walk_ask, walk_keep, walk_split, walk_fold, walk_repeat};
+        walk_ask, walk_keep, walk_split, walk_fold, walk_repeat, walk_drop, walk_reduce};
     g_autoptr(GPtrArray) flows = cells_new();
     g_ptr_array_add(flows, g_array_ref(input));
     for (guint i = 0; i < ops->len && !has_given_up(walk); i++) {
@@ -189,12 +209,16 @@ static void describe_split(GString *line, const Spec *spec, const Op *op) {
     guint size = spec_count(spec, &size_key) ? spec_count(spec, &size_key) : how->size;
     g_string_append_printf(line, "split %s by %s ", op->field ? op->field : "the input",
                            split_asks_model(spec, op) ? "the model" : "code");
-    if (how->count && !size)
+    if (how->unit == UNIT_TOKEN && !size)
+        g_string_append(line, "into parts that fit the context");
+    else if (how->count && !size)
         g_string_append_printf(line, "into %u parts", how->count);
     else
         g_string_append_printf(line, "into parts of %u %s%s", MAX(size, 1),
                                how->unit == UNIT_AUTOMATIC ? "item" : unit_names[how->unit],
                                size > 1 ? "s" : "");
+    if (how->overlap)
+        g_string_append_printf(line, ", with an overlap of %u", how->overlap);
     g_string_append(line, "; for each:");
 }
 
@@ -204,12 +228,19 @@ static void describe_op(GString *line, const Spec *spec, const Op *op) {
                                op->over_all ? "all" : "each", op->count);
         if (op->count_for_whole != op->count)
             g_string_append_printf(line, " (%u for the whole input)", op->count_for_whole);
+        if (op->reorders && spec->in_process.generator)
+            g_string_append(line, ", held to the items that it is given");
         g_string_append(line, op->carries ? ", and carry the input on" : "");
     } else if (op->kind == OP_KEEP) {
         g_string_append_printf(line, "keep the best %u, by %s", op->count,
                                scorer_phrase(spec_scorer(spec, op)));
     } else if (op->kind == OP_SPLIT) {
         describe_split(line, spec, op);
+    } else if (op->kind == OP_DROP) {
+        g_string_append(line, "drop those that found nothing");
+    } else if (op->kind == OP_REDUCE) {
+        g_string_append_printf(line, "merge in code, by %s",
+                               op->command.argv ? op->command.argv[0] : reducer_names[op->reducer]);
     } else if (op->kind == OP_FOLD) {
         g_string_append_printf(line, "fold %u at a time; for each merge:", op->count);
     } else {
@@ -240,12 +271,18 @@ static bool wants_check(const Op *op, const void *unused) {
     return op->kind == OP_KEEP && op->by == BY_CHECK;
 }
 
+static bool lacks_command(const Op *op, const void *error) {
+    return !command_can_run(&op->command, "reduce", (GError **)error);
+}
+
 static bool can_work(const Task *task, const OperationGraph *plan, GError **error) {
     const Op *op = task_has_steps(task) ? ops_find(plan->ops, op_is_split, NULL) : NULL;
     if (op)
         return yaml_fail(op->source, error,
                          "graph %s splits the input, but the rules of task %s need all of it",
                          plan->name, task->name);
+    if (ops_find(plan->ops, lacks_command, error))
+        return false;
     op = task_has_check(task) ? NULL : ops_find(plan->ops, wants_check, NULL);
     return !op || yaml_fail(op->source, error, "this keeps by the check, and task %s has none",
                             task->name);
@@ -256,7 +293,7 @@ void estimate_got(CostEstimate *estimate) {
     if (!can_work(estimate->spec->task, plan, &estimate->error))
         return;
     describe(estimate, plan->ops, 0);
-    g_autoptr(Scopes) scopes = scopes_new(estimate->problem);
+    g_autoptr(Scopes) scopes = scopes_new(estimate->problem, plan);
     Walk walk = {estimate, estimate->spec};
     g_autoptr(GArray) input = flow_of((Batch){scopes_whole(scopes), 1});
     g_autoptr(GArray) results = walk_ops(&walk, plan->ops, input);
@@ -266,5 +303,6 @@ void estimate_got(CostEstimate *estimate) {
     if (finalists > 1)
         estimate_count_choosing(estimate, spec_scorer(estimate->spec, NULL), 1, finalists);
     if (estimate->parts > 1)
-        estimate_say(estimate, "this input makes %u parts", estimate->parts);
+        estimate_say(estimate, "this input makes %s%u parts",
+                     estimate->guesses_parts ? "about " : "", estimate->parts);
 }

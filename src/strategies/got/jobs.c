@@ -1,6 +1,7 @@
 #include "strategies/got/jobs.h"
 
 #include "base/error.h"
+#include "read/quotes.h"
 
 typedef struct {
     Thought *thought;
@@ -17,6 +18,7 @@ static void job_free(Job *job) {
     for (size_t i = 0; i < G_N_ELEMENTS(arrays); i++)
         if (arrays[i])
             g_ptr_array_unref(arrays[i]);
+    g_clear_pointer(&job->entries, g_array_unref);
     ask_free(job->ask);
     selection_free(job->selection);
     g_array_unref(job->log);
@@ -33,11 +35,15 @@ static Job *add_job(Board *board, Job *parent, const Op *op, char *label) {
 }
 
 Board *board_new(Search *search, bool keeps_order) {
+    const OperationGraph *graph = spec_graph(&search->spec);
     Board *board = g_new(Board, 1);
     *board = (Board){
         search,
-        scopes_new(search->problem),
+        scopes_new(search->problem, graph),
         g_ptr_array_new_with_free_func((GDestroyNotify)g_ptr_array_unref),
+        ops_find(graph->ops, op_reads_findings, NULL) ? findings_new(search, graph) : NULL,
+        g_hash_table_new(NULL, NULL),
+        g_hash_table_new(NULL, NULL),
         keeps_order,
         g_hash_table_new(NULL, NULL),
         .jobs = g_ptr_array_new_with_free_func((GDestroyNotify)job_free),
@@ -51,6 +57,9 @@ void board_free(Board *board) {
     g_ptr_array_unref(board->cuts);
     g_hash_table_unref(board->waiting);
     g_hash_table_unref(board->after_slip);
+    g_hash_table_unref(board->seams);
+    g_hash_table_unref(board->settled);
+    findings_free(board->findings);
     scopes_free(board->scopes);
     g_free(board);
 }
@@ -148,11 +157,24 @@ void job_claim_thoughts(Job *job, guint first) {
         g_array_append_val(job->log, (Entry){thoughts->pdata[id]});
 }
 
+// Findings that outgrow a reply call for a smaller part, just as a prompt that is too long does.
+static bool has_too_many_findings(const Job *job, const Reply *reply) {
+    for (guint i = 0; i < reply->count; i++)
+        if (reply->samples[i].finish != FINISH_LENGTH || !quotes_several(reply->samples[i].text))
+            return false;
+    return job->board->findings && reply->count;
+}
+
 const Reply *job_reply(Job *job) {
     const Reply *reply = search_wait(job->board->search, job->ask);
-    for (Job *above = job; above && error_is(job->ask->error, ERROR_OVERFLOW);
-         above = above->parent)
+    const GError *error = job->ask->error;
+    if (!error_is(error, ERROR_OVERFLOW) && !has_too_many_findings(job, reply))
+        return reply;
+    Overflow refusal = overflow_read(error ? error->message : "");
+    for (Job *above = job; above; above = above->parent) {
         above->overflowed = true;
+        above->refusal = refusal;
+    }
     return reply;
 }
 

@@ -2,8 +2,9 @@
 // runs once the jobs and calls that it waits for are done, so that no branch waits for another.
 #pragma once
 
+#include "model/overflow.h"
 #include "search/select_best.h"
-#include "strategies/got/scope.h"
+#include "strategies/got/findings.h"
 
 typedef struct Job Job;
 typedef void Step(Job *job);
@@ -12,7 +13,10 @@ typedef Job *OpsStarter(Job *parent, const GPtrArray *ops, GPtrArray *thoughts);
 typedef struct {
     Search *search;
     Scopes *scopes;
-    GPtrArray *cuts; // for each split that has been made, a GPtrArray of its parts
+    GPtrArray *cuts;     // for each split that has been made, a GPtrArray of its parts
+    Findings *findings;  // NULL unless the graph drops or reduces
+    GHashTable *seams;   // Scope: what two parts have in common
+    GHashTable *settled; // Thought: read, and of no further use, which is no loss
     // Waits for calls in the order made: slower, but which of them a cap refuses is then fixed.
     bool keeps_order;
     GHashTable
@@ -30,16 +34,21 @@ struct Job {
     const Op *op;
     char *label;        // its place among the jobs, which arrival order does not change
     GPtrArray *sources; // the jobs that it last waited for
+    GPtrArray *origin;  // of an operation: the thoughts that its list was started on; borrowed
     GPtrArray *input;   // their thoughts, in order
     GPtrArray *output;  // NULL until it is done
     bool overflowed;    // a prompt of its own, or of a job under it, did not fit the context
+    Overflow refusal;   // what the last such call was told
 
     // What operations keep between their steps.
     GPtrArray *held; // Thought, or for a split Job
     Ask *ask;
+    Future *command;
+    GArray *entries; // that a command was given, less their values
+    Scope *tried;
     Selection *selection;
     Job *cutter;
-    guint count, progress;
+    guint count, progress, first_of_attempt;
 
     Step *step;
     guint pending;

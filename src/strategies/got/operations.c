@@ -4,7 +4,8 @@
 #include "search/answers.h"
 
 static Job *start_op(Job *parent, const Op *op, GPtrArray *sources) {
-    static Step *const first_steps[] = {op_ask, op_keep, op_split, op_fold, op_repeat};
+    static Step *const first_steps[] = {op_ask,    op_keep, op_split, op_fold,
+                                        op_repeat, op_drop, op_reduce};
     Job *job = job_new(parent, op);
     const Job *source = sources->pdata[0];
     // A fold can merge the first parts of a split while later ones are still being solved.
@@ -32,6 +33,7 @@ Job *ops_start(Job *parent, const GPtrArray *ops, GPtrArray *thoughts) {
         for (guint j = 0; j < op->from->len; j++)
             g_ptr_array_add(sources, jobs->pdata[g_array_index(op->from, int, j) - FROM_INPUT]);
         g_ptr_array_add(jobs, start_op(parent, op, sources));
+        ((Job *)jobs->pdata[i + 1])->origin = thoughts;
     }
     return jobs->pdata[ops->len];
 }

@@ -1,4 +1,4 @@
-// The five operations. Each function is the first step of its job.
+// The operations. Each function is the first step of its job.
 #pragma once
 
 #include "search/cost_estimate.h"
@@ -7,7 +7,7 @@
 // Starts a list of operations on these thoughts, and returns the job of the last.
 OpsStarter ops_start;
 
-Step op_ask, op_keep, op_split, op_fold, op_repeat;
+Step op_ask, op_keep, op_split, op_fold, op_repeat, op_drop, op_reduce;
 
 // The step with which a split's other job gathers the results of its parts.
 Step op_split_gather;

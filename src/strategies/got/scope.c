@@ -3,12 +3,10 @@
 #include <string.h>
 
 typedef struct {
-    gsize from, to;
-} Range;
-
-typedef struct {
     const char *name, *text;
     bool is_list; // its brackets are outside every range, and go round each slice
+    GArray *tables;
+    GArray *text_ends; // gsize; NULL unless it holds several texts
 } Field;
 
 struct Scopes {
@@ -39,19 +37,39 @@ static gsize scope_size(const Scopes *scopes) {
     return sizeof(Scope) + scopes->fields->len * sizeof(Range);
 }
 
-Scopes *scopes_new(const Problem *whole) {
+static bool splits_by_tokens(const Op *op, const void *unused) {
+    return op->kind == OP_SPLIT && op->cutting.unit == UNIT_TOKEN;
+}
+
+static Field read_field(const Problem *problem, const char *name, const OperationGraph *graph) {
+    const char *text = json_text_at(problem->fields, name);
+    g_autoptr(json_t) list = *text == '[' ? json_loads(text, JSON_DECODE_INT_AS_REAL, NULL) : NULL;
+    Field field = {name, text, list != NULL,
+                   tables_find(!list && ops_find(graph->ops, splits_by_tokens, NULL) ? text : "")};
+    g_autoptr(GPtrArray) texts = problem_texts_of(problem, name);
+    field.text_ends = texts->len > 1 ? g_array_new(FALSE, FALSE, sizeof(gsize)) : NULL;
+    for (guint i = 0; field.text_ends && i < texts->len; i++)
+        g_array_append_val(field.text_ends, ((InputText *)texts->pdata[i])->end);
+    return field;
+}
+
+static void field_clear(Field *field) {
+    g_array_unref(field->tables);
+    g_clear_pointer(&field->text_ends, g_array_unref);
+}
+
+Scopes *scopes_new(const Problem *whole, const OperationGraph *graph) {
     Scopes *scopes = g_new(Scopes, 1);
     *scopes =
         (Scopes){whole, g_array_new(FALSE, FALSE, sizeof(Field)),
                  g_hash_table_new_full(g_str_hash, g_str_equal, NULL, (GDestroyNotify)scope_free)};
     g_auto(GStrv) names = task_field_names(whole->task);
+    g_array_set_clear_func(scopes->fields, (GDestroyNotify)field_clear);
     for (char **name = names; *name; name++) {
-        const char *text = json_text_at(whole->fields, *name);
-        g_autoptr(json_t) list =
-            text && *text == '[' ? json_loads(text, JSON_DECODE_INT_AS_REAL, NULL) : NULL;
-        if (text)
-            g_array_append_val(scopes->fields,
-                               ((Field){task_find_field(whole->task, *name), text, list != NULL}));
+        if (!json_text_at(whole->fields, *name))
+            continue;
+        Field field = read_field(whole, task_find_field(whole->task, *name), graph);
+        g_array_append_val(scopes->fields, field);
     }
     scopes->whole = g_malloc0(scope_size(scopes));
     scopes->whole->scopes = scopes;
@@ -128,6 +146,11 @@ static char *slice_of(const Scope *scope, guint field) {
 
 static json_t *tidy_slice(const Scope *scope, guint field) {
     g_autofree char *slice = g_strchomp(slice_of(scope, field));
+    const Field *whole = field_at(scope->scopes, field);
+    const Table *table = table_with_row_at(whole->tables, scope->ranges[field].from);
+    if (table)
+        return json_sprintf("%.*s%s", (int)(table->header.to - table->header.from),
+                            whole->text + table->header.from, slice);
     if (g_str_has_suffix(slice, ","))
         slice[strlen(slice) - 1] = '\0';
     return field_at(scope->scopes, field)->is_list ? json_sprintf("[%s]", slice)
@@ -188,7 +211,11 @@ GPtrArray *thoughts_by_scope(const GPtrArray *thoughts) {
 // The one that the operation names, or else the longest.
 static guint field_to_cut(const Scope *scope, const Op *split) {
     const Scopes *scopes = scope->scopes;
-    const char *named = split->field ? task_find_field(scopes->problem->task, split->field) : NULL;
+    for (guint i = 0; !split && i < scopes->fields->len; i++)
+        if (is_cut(scope, i))
+            return i;
+    const char *named =
+        split && split->field ? task_find_field(scopes->problem->task, split->field) : NULL;
     guint longest = 0;
     for (guint i = 0; i < scopes->fields->len; i++) {
         if (field_at(scopes, i)->name == named)
@@ -218,15 +245,15 @@ static GPtrArray *parts_ending_at(const Scope *scope, guint field, GArray *ends)
     return parts;
 }
 
-// Where the texts of a repeated field end within the scope; NULL for another field.
+// Where the texts of a field that holds several end within the scope; NULL for another field.
 static GArray *item_ends_within(const Scope *scope, guint field) {
-    const Problem *problem = scope->scopes->problem;
-    if (field_at(scope->scopes, field)->name != problem->task->repeated)
+    const GArray *all = field_at(scope->scopes, field)->text_ends;
+    if (!all)
         return NULL;
     Range range = scope->ranges[field];
     GArray *ends = g_array_new(FALSE, FALSE, sizeof(gsize));
-    for (guint i = 0; i < problem->item_ends->len; i++) {
-        gsize end = g_array_index(problem->item_ends, gsize, i);
+    for (guint i = 0; i < all->len; i++) {
+        gsize end = g_array_index(all, gsize, i);
         if (end > range.from && end < range.to)
             g_array_append_val(ends, (gsize){end - range.from});
     }
@@ -241,6 +268,44 @@ static GPtrArray *cut(const Scope *scope, const Op *split, const TextSplit *cutt
         scope, field, cut_text(text, field_at(scope->scopes, field)->is_list, item_ends, cutting));
 }
 
+Slice scope_slice(const Scope *scope, const Op *split) {
+    guint index = field_to_cut(scope, split);
+    const Field *field = field_at(scope->scopes, index);
+    return (Slice){field->name, field->text, scope->ranges[index]};
+}
+
+Scope *scope_with_range(const Scope *scope, const Op *split, Range range) {
+    Scope *other = scope_copy(scope);
+    other->ranges[field_to_cut(scope, split)] = range;
+    return intern(other);
+}
+
+GArray *scope_cut_by_tokens(const Scope *scope, const Op *split, TokenSplit how) {
+    guint index = field_to_cut(scope, split);
+    const Field *field = field_at(scope->scopes, index);
+    Range range = scope->ranges[index];
+    g_autofree char *list = field->is_list ? slice_of(scope, index) : NULL;
+    g_autoptr(GArray) items = list ? cut_text(list, true, NULL, &(TextSplit){1}) : NULL;
+    for (guint i = 0; items && i < items->len; i++)
+        g_array_index(items, gsize, i) += range.from;
+    how.tables = field->tables;
+    how.item_ends = items ? items : field->text_ends;
+    return cut_by_tokens(field->text, range, &how);
+}
+
+// In two or so, with no overlap.
+static GPtrArray *halve_by_tokens(const Scope *scope, const Op *split) {
+    Slice slice = scope_slice(scope, split);
+    guint tokens =
+        tokens_estimate(slice.text + slice.range.from, slice.range.to - slice.range.from);
+    guint size = MAX(tokens * 3 / 5, 1);
+    g_autoptr(GArray) ranges = scope_cut_by_tokens(scope, split, (TokenSplit){size, size});
+    GPtrArray *parts = g_ptr_array_new();
+    for (guint i = 0; i < ranges->len; i++)
+        g_ptr_array_add(parts, scope_with_range(scope, split, g_array_index(ranges, Range, i)));
+    return parts;
+}
+
 GPtrArray *scope_split(Scope *scope, const Op *split, const Spec *spec) {
     TextSplit resized = {spec_count(spec, &size_key), 0, split->cutting.unit,
                          split->cutting.separator};
@@ -248,6 +313,8 @@ GPtrArray *scope_split(Scope *scope, const Op *split, const Spec *spec) {
 }
 
 GPtrArray *scope_halve(Scope *scope, const Op *split) {
+    if (split->cutting.unit == UNIT_TOKEN)
+        return halve_by_tokens(scope, split);
     TextSplit cutting = split->cutting;
     cutting.count = 2;
     return cut(scope, split, &cutting);

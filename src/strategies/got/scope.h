@@ -2,6 +2,7 @@
 #pragma once
 
 #include "graph/graph.h"
+#include "read/token_split.h"
 #include "search/search.h"
 #include "strategies/got/got_keys.h"
 #include "task/problem.h"
@@ -9,7 +10,8 @@
 typedef struct Scopes Scopes; // of one problem; it owns them, and equal scopes are one
 typedef struct Scope Scope;
 
-Scopes *scopes_new(const Problem *whole);
+// Under a graph that splits by tokens, a slice that starts among a table's rows has its header too.
+Scopes *scopes_new(const Problem *whole, const OperationGraph *graph);
 void scopes_free(Scopes *scopes);
 Scope *scopes_whole(const Scopes *scopes);
 Scope *scope_of(const Scopes *scopes, const Thought *thought);
@@ -30,6 +32,20 @@ GPtrArray *thoughts_by_scope(const GPtrArray *thoughts);
 
 // The text of the field that a `split` cuts.
 const char *scope_text_to_cut(Scope *scope, const Op *split);
+
+// A range of one field's text.
+typedef struct {
+    const char *field, *text;
+    Range range;
+} Slice;
+
+// What the scope has of the field that a `split` cuts; with NULL, of one that is cut, or the
+// longest.
+Slice scope_slice(const Scope *scope, const Op *split);
+// The scope with another range of that field.
+Scope *scope_with_range(const Scope *scope, const Op *split, Range range);
+// The ranges of its parts. This fills in what `how` says of the text.
+GArray *scope_cut_by_tokens(const Scope *scope, const Op *split, TokenSplit how);
 
 // These return the parts' scopes. The first cuts as the operation and the spec say, the second in
 // two, and the third as `texts` do; it returns NULL unless they are that text, word for word.

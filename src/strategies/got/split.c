@@ -1,16 +1,19 @@
 // `split`: cuts the input, by code or by the model, and runs the body on each part.
+#include "base/error.h"
 #include "base/limits.h"
 #include "base/pattern.h"
 #include "base/text.h"
 #include "read/reply_cleanup.h"
 #include "strategies/got/operations.h"
+#include "strategies/got/token_parts.h"
 
 #include <string.h>
 
 enum { MOST_HALVINGS = 4, TOKENS_A_PART = 16 };
 
 bool split_asks_model(const Spec *spec, const Op *split) {
-    return split->by_model || spec_count(spec, &split_key) == SPLIT_BY_MODEL;
+    return split->cutting.unit != UNIT_TOKEN &&
+           (split->by_model || spec_count(spec, &split_key) == SPLIT_BY_MODEL);
 }
 
 static Scope *scope_to_cut(const Job *job) {
@@ -19,28 +22,36 @@ static Scope *scope_to_cut(const Job *job) {
 
 static Step solve_part;
 
-// Returns a job for each part. `ask` is the call that cut them, or NULL.
-static GPtrArray *start_parts(Job *job, GPtrArray *parents, const GPtrArray *scopes,
-                              const Ask *ask) {
+// `ask` is the call that cut it, or NULL. Returns an array with the part alone.
+static GPtrArray *add_part(Job *job, const GPtrArray *parents, Scope *scope, const Ask *ask) {
     Search *search = job->board->search;
+    Thought *part = thought_new(KIND_PART, scope_text_to_cut(scope, job->op), NULL);
+    for (guint i = 0; i < parents->len; i++)
+        thought_add_parent(part, parents->pdata[i]);
+    part->scope = g_strdup(scope_name(scope));
+    part->made_by = ask ? search_exchange(search, ask) : NULL;
+    job_claim_thoughts(job, graph_add(search->graph, part)->id);
+    GPtrArray *alone = g_ptr_array_new();
+    g_ptr_array_add(alone, part);
+    return alone;
+}
+
+// Returns a job for each part. `begun` is that of the first, if it has one already.
+static GPtrArray *start_parts(Job *job, GPtrArray *parents, const GPtrArray *scopes, const Ask *ask,
+                              Job *begun) {
     GPtrArray *branches = g_ptr_array_new();
     if (scopes->len == 1) {
-        g_ptr_array_add(branches, job_on(job, solve_part, parents));
+        g_ptr_array_add(branches, begun ? begun : job_on(job, solve_part, parents));
         return branches;
     }
     GPtrArray *cut = g_ptr_array_new();
     g_ptr_array_add(job->board->cuts, cut);
     for (guint i = 0; i < scopes->len; i++) {
-        Thought *part = thought_new(KIND_PART, scope_text_to_cut(scopes->pdata[i], job->op), NULL);
-        for (guint j = 0; j < parents->len; j++)
-            thought_add_parent(part, parents->pdata[j]);
-        part->scope = g_strdup(scope_name(scopes->pdata[i]));
-        part->made_by = ask ? search_exchange(search, ask) : NULL;
-        job_claim_thoughts(job, graph_add(search->graph, part)->id);
-        g_ptr_array_add(cut, part);
-        g_autoptr(GPtrArray) alone = g_ptr_array_new();
-        g_ptr_array_add(alone, part);
-        g_ptr_array_add(branches, job_on(job, solve_part, alone));
+        bool is_begun = begun && i == 0;
+        g_autoptr(GPtrArray) alone =
+            is_begun ? g_ptr_array_ref(begun->held) : add_part(job, parents, scopes->pdata[i], ask);
+        g_ptr_array_add(cut, alone->pdata[0]);
+        g_ptr_array_add(branches, is_begun ? begun : job_on(job, solve_part, alone));
     }
     return branches;
 }
@@ -53,7 +64,7 @@ static void halve_if_too_long(Job *job) {
         job_pass_on(job);
         return;
     }
-    g_autoptr(GPtrArray) branches = start_parts(job, job->held, halves, NULL);
+    g_autoptr(GPtrArray) branches = start_parts(job, job->held, halves, NULL, NULL);
     for (guint i = 0; i < branches->len; i++)
         ((Job *)branches->pdata[i])->count = job->count + 1;
     job_after_jobs(job, job_pass_on, branches);
@@ -99,7 +110,7 @@ static GStrv parts_in_reply(const char *reply) {
 
 static void finish_cutting(Job *job, const GPtrArray *scopes, const Ask *ask) {
     g_autoptr(GPtrArray) nothing = g_ptr_array_new();
-    job_hold(job, start_parts(job, job->input, scopes, ask));
+    job_hold(job, start_parts(job, job->input, scopes, ask, NULL));
     job_finish(job, nothing);
 }
 
@@ -131,9 +142,98 @@ static void verify_split(Job *job) {
     finish_cutting(job, by_code, NULL);
 }
 
+// The job holds the thoughts to cut, and its count is the size, or 0 for the usual one.
+static void start_token_parts(Job *job, Job *begun) {
+    Search *search = job->board->search;
+    g_autoptr(GPtrArray) parents = g_ptr_array_ref(job->held);
+    g_autoptr(GPtrArray) nothing = g_ptr_array_new();
+    g_auto(TokenParts) parts =
+        token_parts(search, scope_of(job->board->scopes, parents->pdata[0]), job->op, job->count);
+    if (parts.scopes && parts.scopes->len > LIMIT_PARTS && !search->stop)
+        fail(&search->stop, ERROR_USAGE, "this splits the input into more than %d parts",
+             LIMIT_PARTS);
+    bool may_start = parts.scopes && parts.scopes->len <= LIMIT_PARTS;
+    for (guint i = 0; may_start && i < parts.seams->len; i++)
+        g_hash_table_add(job->board->seams, parts.seams->pdata[i]);
+    job_hold(job,
+             may_start ? start_parts(job, parents, parts.scopes, NULL, begun) : g_ptr_array_new());
+    job_finish(job, nothing);
+}
+
+static Step try_first_part;
+
+// What was only a way to learn the limit is no failure.
+static void forgive_attempt(const Job *job) {
+    const GPtrArray *all = job->board->search->graph->thoughts;
+    for (guint id = job->first_of_attempt; id < all->len; id++) {
+        Thought *thought = all->pdata[id];
+        bool is_lost = thought->kind == KIND_PART || thought->status >= THOUGHT_TRUNCATED;
+        if (is_lost && scope_of(job->board->scopes, thought) == job->tried)
+            thought_mark(thought, THOUGHT_PRUNED, thought->reason ? NULL : "it is too long");
+    }
+}
+
+static void go_on_from_first_part(Job *job) {
+    Job *attempt = job->sources->pdata[0];
+    if (job->input->len || !attempt->overflowed) {
+        start_token_parts(job, attempt);
+        return;
+    }
+    job->count =
+        token_size_after_refusal(job->board->search, job->tried, job->op, attempt->refusal);
+    if (job->count) {
+        forgive_attempt(job);
+        try_first_part(job);
+    } else {
+        job_hold(job, g_ptr_array_new());
+        job_pass_on(job);
+    }
+}
+
+static void attempt_part(Job *job) {
+    job_hold(job, g_ptr_array_ref(job->input));
+    job_after_job(job, job_pass_on, job_start_body(job));
+}
+
+// A service shows how much it takes only by refusing more, so one part goes first.
+static void try_first_part(Job *job) {
+    Search *search = job->board->search;
+    g_auto(TokenParts) parts =
+        token_parts(search, scope_of(job->board->scopes, job->held->pdata[0]), job->op, job->count);
+    if (!parts.scopes) {
+        start_token_parts(job, NULL);
+        return;
+    }
+    job->count = parts.size;
+    job->tried = parts.scopes->pdata[0];
+    job->first_of_attempt = search->graph->thoughts->len;
+    g_autoptr(GPtrArray) first = parts.scopes->len == 1
+                                     ? g_ptr_array_ref(job->held)
+                                     : add_part(job, job->held, job->tried, NULL);
+    job_after_job(job, go_on_from_first_part, job_on(job, attempt_part, first));
+}
+
+static void cut_by_size(Job *job) {
+    Search *search = job->board->search;
+    Scope *scope = scope_to_cut(job);
+    job_hold(job, g_ptr_array_ref(job->input));
+    if (token_size_given(&search->spec, job->op) || search->spec.in_process.generator) {
+        start_token_parts(job, NULL);
+        return;
+    }
+    if (search->refusal && !scope_name(scope))
+        job->count =
+            token_size_after_refusal(search, scope, job->op, overflow_read(search->refusal));
+    try_first_part(job);
+}
+
 static void cut_scope(Job *job) {
     Search *search = job->board->search;
     Scope *scope = scope_to_cut(job);
+    if (job->op->cutting.unit == UNIT_TOKEN) {
+        cut_by_size(job);
+        return;
+    }
     g_autoptr(GPtrArray) parts = scope_split(scope, job->op, &search->spec);
     if (parts->len == 1 || !split_asks_model(&search->spec, job->op)) {
         finish_cutting(job, parts, NULL);

@@ -1,0 +1,86 @@
+#include "model/local/reordering.h"
+
+// One way to go on: an item with what is written round it.
+typedef struct {
+    guint item;
+    GArray *tokens;
+} Way;
+
+struct Reordering {
+    const LocalModel *model;
+    GPtrArray *left; // the items not yet written, borrowed
+    bool has_begun;
+    GArray *ways; // Way: those that agree with the `written` tokens of the item under way
+    guint written;
+};
+
+static void way_clear(Way *way) {
+    g_array_unref(way->tokens);
+}
+
+Reordering *reordering_new(const LocalModel *model, char *const *items) {
+    Reordering *reordering = g_new(Reordering, 1);
+    *reordering =
+        (Reordering){model, g_ptr_array_new(), .ways = g_array_new(FALSE, FALSE, sizeof(Way))};
+    g_array_set_clear_func(reordering->ways, (GDestroyNotify)way_clear);
+    for (; *items; items++)
+        g_ptr_array_add(reordering->left, *items);
+    return reordering;
+}
+
+void reordering_free(Reordering *reordering) {
+    g_ptr_array_unref(reordering->left);
+    g_array_unref(reordering->ways);
+    g_free(reordering);
+}
+
+// Each ends with the sign after it, so that none is the start of another.
+static void list_ways(Reordering *reordering) {
+    const GPtrArray *left = reordering->left;
+    g_autoptr(GHashTable) listed = g_hash_table_new(g_str_hash, g_str_equal);
+    for (guint i = 0; i < left->len; i++) {
+        if (!g_hash_table_add(listed, left->pdata[i]))
+            continue;
+        g_autofree char *text = g_strconcat(reordering->has_begun ? " " : "[", left->pdata[i],
+                                            left->len == 1 ? "]" : ",", NULL);
+        Way way = {i, local_model_tokenize(reordering->model, text, false)};
+        g_array_append_val(reordering->ways, way);
+    }
+    reordering->has_begun = true;
+    reordering->written = 0;
+}
+
+static llama_token next_token(const Reordering *reordering, guint way) {
+    return g_array_index(g_array_index(reordering->ways, Way, way).tokens, llama_token,
+                         reordering->written);
+}
+
+llama_token reordering_draw(Reordering *reordering, struct llama_sampler *sampler,
+                            const float *logits) {
+    GArray *ways = reordering->ways;
+    if (!reordering->left->len)
+        return llama_vocab_eos(reordering->model->vocab);
+    if (!ways->len)
+        list_ways(reordering);
+    g_autofree llama_token_data *allowed = g_new(llama_token_data, ways->len);
+    g_autoptr(GHashTable) seen = g_hash_table_new(NULL, NULL);
+    llama_token_data_array candidates = {allowed, 0, -1};
+    for (guint i = 0; i < ways->len; i++) {
+        llama_token token = next_token(reordering, i);
+        if (g_hash_table_add(seen, GINT_TO_POINTER(token)))
+            allowed[candidates.size++] = (llama_token_data){token, logits[token]};
+    }
+    llama_sampler_apply(sampler, &candidates);
+    llama_token drawn = candidates.data[candidates.selected].id;
+    for (guint i = ways->len; i-- > 0;)
+        if (next_token(reordering, i) != drawn)
+            g_array_remove_index_fast(ways, i);
+    reordering->written++;
+    for (guint i = 0; i < ways->len; i++) {
+        if (g_array_index(ways, Way, i).tokens->len == reordering->written) {
+            g_ptr_array_remove_index(reordering->left, g_array_index(ways, Way, i).item);
+            g_array_set_size(ways, 0);
+        }
+    }
+    return drawn;
+}

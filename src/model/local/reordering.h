@@ -1,0 +1,13 @@
+// Holds a reply to a list of given items, each used once: the model chooses only their order.
+#pragma once
+
+#include "model/local/local_model.h"
+
+typedef struct Reordering Reordering;
+
+Reordering *reordering_new(const LocalModel *model, char *const *items);
+void reordering_free(Reordering *reordering);
+
+// The next token, drawn from those that can follow; the end of the text after the last item.
+llama_token reordering_draw(Reordering *reordering, struct llama_sampler *sampler,
+                            const float *logits);

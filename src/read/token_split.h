@@ -1,0 +1,16 @@
+// Cuts a text into parts of so many tokens, at the strongest breaks that it has.
+#pragma once
+
+#include "base/tokens.h"
+#include "read/tables.h"
+
+typedef struct {
+    guint first_size, size; // the most tokens of the first part, and of each other one
+    guint overlap;          // about how many of them repeat the end of the part before
+    Tokenizer tokenizer;
+    const GArray *tables;    // a part that starts among their rows leaves room for the header
+    const GArray *item_ends; // gsize, or NULL: where separate texts or the items of a list end
+} TokenSplit;
+
+// A GArray of Range that covers `whole`. All positions are in `text`.
+GArray *cut_by_tokens(const char *text, Range whole, const TokenSplit *how);

@@ -1,0 +1,81 @@
+#include "solve/long_input.h"
+
+#include "base/error.h"
+#include "search/answers.h"
+#include "search/running.h"
+#include "strategies/strategies.h"
+
+#include <string.h>
+
+enum { SHORTEST_BYTES = 512 }; // below which it is not the input that is too long
+
+bool long_input_may_split(const Problem *problem, const Spec *spec, const Sampling *sampling) {
+    const Task *task = problem->task;
+    bool is_written_whole =
+        task->reader.type == ANSWER_CODE || task->reader.type == ANSWER_DOCUMENT;
+    return spec->is_default && spec->strategy != &got_strategy && !task->rules && !task->language &&
+           !is_written_whole && !sampling->context && strlen(problem->text) >= SHORTEST_BYTES;
+}
+
+typedef struct {
+    const char *text;
+    guint spare; // tokens
+} Fitting;
+
+static json_t *measure_fit(const Capacity *capacity, const void *payload) {
+    const Fitting *fitting = payload;
+    guint tokens = tokens_count(&capacity->tokenizer, fitting->text, strlen(fitting->text));
+    return json_boolean(!capacity->context ||
+                        capacity->framing + tokens + MIN(fitting->spare, capacity->context / 4) <=
+                            capacity->context);
+}
+
+// With room for a reply, as far as the context is known.
+static bool fits(Search *search) {
+    const char *text = search->problem->text;
+    Fitting fitting = {text, search->sampling.max_tokens ? search->sampling.max_tokens
+                                                         : search->task->max_tokens};
+    g_autofree char *digest = g_compute_checksum_for_string(G_CHECKSUM_MD5, text, -1);
+    g_autoptr(json_t) question = json_pack("[ssi]", "fits", digest, fitting.spare);
+    return !json_is_false(scheduler_measure(search->calls, question, measure_fit, &fitting, NULL));
+}
+
+static bool was_cut_off(const Search *search) {
+    const GPtrArray *thoughts = search->graph->thoughts;
+    return ((Thought *)thoughts->pdata[thoughts->len - 1])->status == THOUGHT_TRUNCATED;
+}
+
+// Some services cut a long prompt in silence, so where the context is known, none is sent.
+static bool runs_as_it_is(Search *search) {
+    const Spec *spec = &search->spec;
+    if (spec->context && !spec->in_process.generator && !fits(search))
+        return false;
+    search_run(search);
+    if (answer_best(search) || search->stop)
+        return true;
+    return !error_is(search->failure, ERROR_OVERFLOW) && (!was_cut_off(search) || fits(search));
+}
+
+void long_input_search(Search **search) {
+    g_autoptr(Search) first = NULL;
+    Spec spec;
+    if (!long_input_may_split((*search)->problem, &(*search)->spec, &(*search)->sampling)) {
+        search_run(*search);
+        return;
+    }
+    if (runs_as_it_is(*search))
+        return;
+    first = *search;
+    spec_init(&spec, &got_strategy, first->task, "graph=find", NULL);
+    spec.in_process = first->spec.in_process;
+    spec.context = first->spec.context;
+    *search = search_new(first->calls, first->problem, &spec, &first->sampling);
+    (*search)->person = first->person;
+    (*search)->refusal =
+        error_is(first->failure, ERROR_OVERFLOW) ? g_strdup(first->failure->message) : NULL;
+    json_append_printf(
+        (*search)->warnings,
+        "the input does not fit the model's context, so it was split and read by "
+        "got:graph=find; for a list or a total, name got:graph=list or got:graph=total");
+    search_run(*search);
+}

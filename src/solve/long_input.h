@@ -1,0 +1,10 @@
+// An input that does not fit the context is read in parts, where the user has named no strategy.
+#pragma once
+
+#include "search/search.h"
+
+// Whether this could come to that.
+bool long_input_may_split(const Problem *problem, const Spec *spec, const Sampling *sampling);
+
+// Runs the search. If the input does not fit, another takes its place, and is run.
+void long_input_search(Search **search);
