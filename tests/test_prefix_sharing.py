@@ -35,6 +35,16 @@ def test_samples_go_on_from_one_prompt(local, samples):
     assert sum(map(str.__eq__, ours, theirs)) >= 0.85 * samples, "rounding may flip a close draw"
 
 
+def test_padding_a_batch_changes_no_reply(reckon):
+    words = ["solve", "ask", QUESTION, "-s", "cot-sc:n=24", "--max-tokens", 4, "--graph"]
+    words += ["-m", reckon.write("wide.gguf", tiny_model.wide_model()), "--no-store"]
+    padded = reckon(*words, env={"RECKON_LOG": "1"})
+    plain = reckon(*words, "--no-prefix-cache", env={"RECKON_LOG": "1"})
+    assert "of padding" in padded.err and "of padding" not in plain.err
+    ours, theirs = (result["exchanges"][0]["replies"] for result in (padded, plain))
+    assert len(set(ours)) > 1 and sum(map(str.__eq__, ours, theirs)) >= 20
+
+
 def test_eight_samples_evaluate_the_prompt_once(local, reckon):
     words = ["-s", "cot-sc:n=8", "-m", "m.gguf", "--max-tokens", 6, "--no-store", "--json"]
     result = reckon("solve", "ask", QUESTION, *words, env={"RECKON_LOG": "1"})

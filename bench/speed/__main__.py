@@ -5,7 +5,17 @@ import re
 import sys
 from pathlib import Path
 
-from bench.speed import builds, engine, in_process, python, rules, sandbox, searches, serving
+from bench.speed import (
+    builds,
+    engine,
+    in_process,
+    long_input,
+    python,
+    rules,
+    sandbox,
+    searches,
+    serving,
+)
 from bench.speed.harness import Bench
 
 PARTS = {
@@ -14,6 +24,7 @@ PARTS = {
     "sandbox": sandbox,
     "rules": rules,
     "python": python,
+    "long-input": long_input,
     "serve": serving,
     "in-process": in_process,
     "builds": builds,

@@ -60,6 +60,9 @@ def reply_to(request: dict[str, Any], sample: int) -> str:
     messages = request["messages"]
     opening, prompt = messages[0]["content"], messages[-1]["content"]
     lines = prompt.strip().split("\n")
+    if request["model"] == "reader":
+        fact = re.search(r"The password is (\w+)", prompt)
+        return f"Quote: {fact[0]}\nAnswer: {fact[1]}" if fact else "Answer: none"
     if opening.startswith(("Can the numbers make 24", "Evaluate if")):
         return "sure" if solvable(lines[-1]) else "impossible"
     if opening.startswith("The goal is to make 24"):
@@ -78,12 +81,10 @@ def reply_to(request: dict[str, Any], sample: int) -> str:
     return "Answer: 1"
 
 
-def response(document: object) -> bytes:
+def response(document: object, status: int = 200) -> bytes:
     body = json.dumps(document).encode()
-    return b"HTTP/1.1 200 OK\r\nContent-Type: application/json\r\nContent-Length: %d\r\n\r\n%s" % (
-        len(body),
-        body,
-    )
+    head = f"HTTP/1.1 {status} -\r\nContent-Type: application/json\r\nContent-Length: {len(body)}"
+    return f"{head}\r\n\r\n".encode() + body
 
 
 def completion(texts: list[str]) -> bytes:
@@ -105,6 +106,7 @@ def completion(texts: list[str]) -> bytes:
 
 
 FAST = completion(["Answer: 1"])
+TOO_LONG = response({"error": {"message": "maximum context length is 4096 tokens"}}, 400)
 
 
 class Connection(asyncio.Protocol):
@@ -132,6 +134,8 @@ class Connection(asyncio.Protocol):
             seconds = chance.uniform(0.05, 0.55) if latency == "uneven" else int(latency) / 1000
             log.append({"time": now, "seconds": seconds, "messages": request["messages"]})
             reply = completion([reply_to(request, i) for i in range(request.get("n", 1))])
+            if request["model"] == "reader" and len(body) > 4 * 4096:
+                reply = TOO_LONG
             asyncio.get_running_loop().call_at(now + seconds, self.transport.write, reply)
 
 

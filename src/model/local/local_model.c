@@ -44,6 +44,7 @@ static bool load_weights(LocalModel *model, const char *path, const BackendOptio
     if (!(model->model = llama_model_load_from_file(path, params)))
         return loading.cancelled ? fail(error, ERROR_CANCELLED, "interrupted")
                                  : fail_to_load(error, path);
+    model->uses_gpu = options->gpu_layers && llama_supports_gpu_offload();
     model->vocab = llama_model_get_vocab(model->model);
     return true;
 }

@@ -20,6 +20,7 @@ typedef struct {
     const struct llama_vocab *vocab;
     ChatTemplate *chat;
     Sharing sharing;
+    bool uses_gpu;
     bool may_think; // its template or vocabulary knows a think block
     int top_k;      // 0 for all tokens
     float min_p;

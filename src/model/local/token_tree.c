@@ -1,5 +1,8 @@
 #include "model/local/token_tree.h"
 
+#include "base/log.h"
+#include "model/local/padding.h"
+
 enum { HEADROOM = 32 }; // cells left for each running sequence before another starts
 
 static guint64 bit(int slot) {
@@ -186,13 +189,31 @@ static void write_batch(TokenTree *tree) {
     }
 }
 
+static bool pad_batch(TokenTree *tree) {
+    guint64 attended = 0;
+    for (int row = 0; row < tree->row_count; row++)
+        attended += tree->rows[row]->length;
+    int extra = padding_rows(tree->model, tree->row_count, attended, tree->cells);
+    if (!extra || tree->row_limit < TILE_ROWS || tree->cells + (guint)extra > tree->capacity)
+        return false;
+    for (int i = 0; i < extra; i++) {
+        llama_batch_ext_add_token(tree->batch, MOST_SLOTS, tree->rows[0]->token);
+        llama_batch_ext_set_pos(tree->batch, tree->row_count + i, &(llama_pos){i});
+    }
+    LOG("in-process", "adds %d rows of padding", extra);
+    return true;
+}
+
 // libllama may find no room where the count of cells says there is. A smaller batch then fits, and
 // the limit grows back as batches succeed.
 Decoded token_tree_decode(TokenTree *tree) {
     enum { MEMORY_FULL = 1, ABORTED = 2 };
     write_batch(tree);
+    bool is_padded = pad_batch(tree);
     int rows = tree->row_count;
     int result = llama_process(tree->model->context, LLAMA_PROCESS_TYPE_DECODE, tree->batch);
+    if (is_padded)
+        llama_memory_seq_rm(tree->memory, MOST_SLOTS, -1, -1);
     tree->row_count = 0;
     tree->clock++;
     if (result == 0) {

@@ -9,7 +9,9 @@
 
 #include "model/local/local_model.h"
 
-enum { MOST_SLOTS = 64 }; // the bits of TokenNode.slots
+// One fewer than a tile (padding.h), which is slow for paths that share little. The sequence id
+// after them is the padding's.
+enum { MOST_SLOTS = 63 };
 
 // A sequence that wants the logits after its last token.
 typedef struct {

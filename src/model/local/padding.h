@@ -1,0 +1,13 @@
+// On a CPU, ggml has two kernels for attention. Below a tile of 64 rows, each row reads its own
+// path, which is cheap unless the cache's rows lie a whole page apart: they then share a few sets
+// of the processor's caches, and a long path takes ten times as long. From 64 rows, a tile reads
+// every cell once. So a batch of long, shared paths is faster when filled up with rows that nobody
+// needs.
+#pragma once
+
+#include "model/local/local_model.h"
+
+enum { TILE_ROWS = 64 };
+
+// How many rows to add to a batch whose paths have `attended` cells in all, of the `cells` in use.
+int padding_rows(const LocalModel *model, int rows, guint64 attended, guint cells);
