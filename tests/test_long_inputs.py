@@ -70,6 +70,17 @@ def test_a_quotation_is_found_however_it_is_written(reckon, serve, reply):
     assert result["answer"] == "x" and result["sources"][0]["text"].rstrip(".") == "Fact n0 is x"
 
 
+def test_a_document_may_be_shorter_than_the_question(reckon, serve):
+    result = ask(reckon, serve("Quote: x\nAnswer: y"), "x", *FIND)
+    assert [source["field"] for source in result["sources"]] == ["document"]
+
+
+@pytest.mark.parametrize(("reply", "answers"), [("", ["Oslo", "Rome"]), ("Answer: none", [None])])
+def test_when_the_model_settles_nothing(reckon, serve, reply, answers):
+    server = serve(lambda r: reply if "Quote:" in r.prompt else reader(r))
+    assert ask(reckon, server, document(9000, facts("Oslo", "Rome")), *FIND)["answer"] in answers
+
+
 def test_a_quotation_outranks_answers_without_one(reckon, serve):
     script = by_fact(a="Answer: wrong", b="Quote: Never written.\nAnswer: wrong")
     server = serve(script)

@@ -6,7 +6,7 @@ import threading
 
 import pytest
 from playwright.sync_api import expect, sync_playwright
-from support import game24, tasks
+from support import documents, game24, tasks
 from support.server import Response
 from support.serving import question, receive
 
@@ -79,6 +79,15 @@ def test_a_thought_can_be_selected_and_its_text_is_as_typed(reckon, serve, page,
     expect(page.locator("#details details", has_text="Raw reply").first).to_contain_text(MARKUP)
     expect(page.locator("#details details", has_text="Prompt").first).to_contain_text("One fact.")
     assert page.locator("img, b").count() == 0 < page.locator(".thought.wins").count()
+
+
+def test_an_answer_shows_the_passage_that_it_came_from(reckon, serve, page):
+    server = serve(f"Quote: {MARKUP}\nAnswer: 7")
+    documents.ask(reckon, server, f"Some words.\n{MARKUP}", "-s", "got:graph=find")
+    open_latest(reckon, page)
+    page.keyboard.press("w")
+    assert page.inner_text("#details .source") == MARKUP and page.locator("img").count() == 0
+    assert "long.txt, line 2" in page.inner_text("#details")
 
 
 def test_reasoning_is_shown_apart_from_the_reply(reckon, serve, page):

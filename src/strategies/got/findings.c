@@ -88,6 +88,18 @@ static void look_up(Finding *finding, QuoteIndex *index, const char *field) {
     }
 }
 
+// With nothing cut, the longest field may be the question, which comes first.
+static void look_in_other_fields(const Problem *problem, Finding *finding, const char *tried) {
+    g_auto(GStrv) names = task_field_names(problem->task);
+    for (char **name = names + 1; *name && finding_is_invented(finding); name++) {
+        const char *field = task_find_field(problem->task, *name);
+        const char *text = field == tried ? NULL : json_text_at(problem->fields, field);
+        g_autoptr(QuoteIndex) index = text ? quote_index_new(text, (Range){0, strlen(text)}) : NULL;
+        if (index)
+            look_up(finding, index, field);
+    }
+}
+
 // A model that goes round in circles gives the same passage and answer again.
 static bool is_repeat(GHashTable *seen, const Finding *finding) {
     const Source *source = (Source *)finding->sources->data;
@@ -113,6 +125,8 @@ static void read_claims(Findings *findings, const Thought *thought, Scope *scope
                     slice.field);
         else
             inherit_sources(findings, thought, &finding);
+        if (!merges && !scope_name(scope))
+            look_in_other_fields(findings->search->problem, &finding, slice.field);
         findings->has_invented |= finding_is_invented(&finding);
         if (is_repeat(seen, &finding))
             finding_clear(&finding);

@@ -51,8 +51,9 @@ static Thought *pick_answer(const Board *board, const GPtrArray *results) {
         return finalists->len == 1 ? finalists->pdata[0]
                                    : select_best(search, finalists,
                                                  (SelectOptions){spec_scorer(&search->spec, NULL)});
-    if (board->findings && !search->stop && !search->failure)
-        return NULL; // what one part says is no answer to a question about them all
+    for (guint i = 0; i < results->len; i++)
+        if (thought_is_empty(board->findings, results->pdata[i]))
+            return NULL;
     // The last operations came to nothing, so the best so far is all there is.
     g_autoptr(GPtrArray) earlier = widest_answers(board, search->graph->thoughts);
     g_ptr_array_sort(earlier, best_and_latest_first);

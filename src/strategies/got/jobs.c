@@ -157,6 +157,14 @@ void job_claim_thoughts(Job *job, guint first) {
         g_array_append_val(job->log, (Entry){thoughts->pdata[id]});
 }
 
+void job_settle(Job *job, Thought *thought, const char *reason) {
+    g_hash_table_add(job->board->settled, thought);
+    if (reason && thought->status == THOUGHT_KEPT)
+        thought_mark(thought, THOUGHT_PRUNED, thought->reason ? NULL : reason);
+    for (Job *above = job; above; above = above->parent)
+        above->has_settled = true;
+}
+
 // Findings that outgrow a reply call for a smaller part, just as a prompt that is too long does.
 static bool has_too_many_findings(const Job *job, const Reply *reply) {
     for (guint i = 0; i < reply->count; i++)

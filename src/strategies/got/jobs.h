@@ -38,6 +38,7 @@ struct Job {
     GPtrArray *input;   // their thoughts, in order
     GPtrArray *output;  // NULL until it is done
     bool overflowed;    // a prompt of its own, or of a job under it, did not fit the context
+    bool has_settled;   // it, or a job under it, has found a thought to be of no further use
     Overflow refusal;   // what the last such call was told
 
     // What operations keep between their steps.
@@ -87,6 +88,9 @@ void job_pass_on(Job *job); // a Step that finishes with the input
 
 // Makes the thoughts that have joined the graph, from id `first` on, the job's own.
 void job_claim_thoughts(Job *job, guint first);
+
+// The thought has been read, and need lead nowhere. With a `reason`, it is marked as pruned.
+void job_settle(Job *job, Thought *thought, const char *reason);
 
 // Replaces what the job holds. It takes the array.
 void job_hold(Job *job, GPtrArray *array);
