@@ -5,9 +5,21 @@ import re
 
 from support.server import error
 
-WORDS = (
-    "the of harbour river stone lantern meadow quietly carried evening market old winter".split()
-)
+WORDS = [
+    "the",
+    "of",
+    "harbour",
+    "river",
+    "stone",
+    "lantern",
+    "meadow",
+    "quietly",
+    "carried",
+    "evening",
+    "market",
+    "old",
+    "winter",
+]
 
 
 def filler(size, seed=0):

@@ -52,7 +52,7 @@ static char *list_thoughts(const GPtrArray *thoughts, bool in_full) {
 static GStrv items_to_reorder(Scope *scope) {
     g_autoptr(json_t) list = json_loads(scope_text_to_cut(scope, NULL), 0, NULL);
     GStrv items = json_array_size(list) ? g_new0(char *, json_array_size(list) + 1) : NULL;
-    for (size_t i = 0; i < json_array_size(list); i++)
+    for (size_t i = 0; items && i < json_array_size(list); i++)
         items[i] = json_to_text(json_array_get(list, i), JSON_ENCODE_ANY | JSON_RESULT_PRECISION);
     return items;
 }

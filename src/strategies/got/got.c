@@ -67,8 +67,8 @@ static bool *find_ancestors(const Board *board, const Thought *answer, bool or_s
     bool *is_ancestor = g_new0(bool, graph->thoughts->len);
     for (guint id = graph->thoughts->len - 1; id > 0; id--) {
         const Thought *thought = graph->thoughts->pdata[id];
-        is_ancestor[id] |=
-            thought == answer || (or_settled && g_hash_table_contains(board->settled, thought));
+        is_ancestor[id] |= (answer && id == answer->id) ||
+                           (or_settled && g_hash_table_contains(board->settled, thought));
         for (guint i = 0; is_ancestor[id] && i < thought->parents->len; i++)
             is_ancestor[((Thought *)thought->parents->pdata[i])->id] = true;
     }

@@ -27,7 +27,7 @@ typedef struct {
 
 // NULL for a place that is in no text of the user's, such as a tag between two.
 static json_t *source_to_json(const Problem *problem, Reader *reader, const Source *source) {
-    if (reader->field != source->field) {
+    if (!reader->texts || reader->field != source->field) {
         g_clear_pointer(&reader->texts, g_ptr_array_unref);
         *reader = (Reader){source->field, problem_texts_of(problem, source->field)};
     }

@@ -28,6 +28,7 @@ static bool counts_repeats(const Op *op, const void *unused) {
 
 // `search` is NULL for an estimate.
 static Overhead overhead_of(Search *search, const Spec *spec, Scope *scope, const Op *split) {
+    const Task *task = spec->task;
     const Op *ask = ops_find(split->body, is_ask, NULL);
     if (!ask && !(ask = ops_find(spec_graph(spec)->ops, is_ask, NULL)))
         return (Overhead){0};
@@ -36,8 +37,8 @@ static Overhead overhead_of(Search *search, const Spec *spec, Scope *scope, cons
     Bindings bindings = {.uncut = empty->text};
     Request *request = search ? search_request(search, empty, ask->prompt, &bindings, 1)
                               : prompt_request(empty, ask->prompt, &bindings);
-    const Prompt *prompt = &spec->task->prompts[ask->prompt];
-    double per_byte = prompt->max_tokens ? prompt->tokens_per_byte : spec->task->tokens_per_byte;
+    const Prompt *prompt = &task->prompts[ask->prompt];
+    double per_byte = prompt->max_tokens ? prompt->tokens_per_byte : task->tokens_per_byte;
     return (Overhead){request,
                       request->max_tokens +
                           (search ? scheduler_thinking_room(search->calls, request) : 0),
@@ -139,11 +140,11 @@ TokenParts token_parts(Search *search, Scope *scope, const Op *split, guint size
 TokenParts token_parts_estimate(const Spec *spec, Scope *scope, const Op *split) {
     Cutting cutting = {scope, split, token_size_given(spec, split), true,
                        overhead_of(NULL, spec, scope, split)};
-    g_autoptr(Request) request = cutting.overhead.request;
     Capacity capacity = {spec->context ? spec->context : USUAL_CONTEXT};
     if (!cutting.size && spec->in_process.generator)
         cutting.size = MIN(room_in(&capacity, &cutting.overhead), LARGEST_IN_PROCESS);
     g_autoptr(json_t) numbers = cut(&capacity, &cutting);
+    request_free(cutting.overhead.request);
     return parts_from(numbers, spec, &cutting);
 }
 
@@ -157,13 +158,13 @@ guint token_size_after_refusal(Search *search, Scope *refused, const Op *split, 
     Slice slice = scope_slice(refused, split);
     guint tried = tokens_estimate(slice.text + slice.range.from, slice.range.to - slice.range.from);
     Overhead overhead = overhead_of(search, &search->spec, refused, split);
-    g_autoptr(Request) request = overhead.request;
     // Our tokens to one of the service's
     double scale =
         said.prompt ? (double)(tried + prompt_tokens(&overhead, &(Capacity){0})) / said.prompt : 1;
     overhead.reply = (guint)(overhead.reply * scale);
     overhead.reply_per_token *= scale;
     guint size = room_in(&(Capacity){(guint)MIN(said.context * scale, G_MAXINT)}, &overhead);
+    request_free(overhead.request);
     if (!said.context || size > tried - tried / 10)
         size = MIN(tried > LARGE ? tried / 4 : tried / 2, LARGEST_PART);
     return size < SMALLEST_PART ? 0 : size;
