@@ -169,7 +169,9 @@ static bool accept_lines(Coprocess *process, GError **error) {
         process->has_replied = true;
         restart_clock(process);
     }
-    process->scanned = g_string_erase(output, 0, (gssize)start)->len;
+    if (start) // erasing nothing still moves every byte
+        g_string_erase(output, 0, (gssize)start);
+    process->scanned = output->len;
     if (output->len > LIMIT_REPLY_BYTES)
         return give_up(process,
                        g_strdup_printf("printed a line longer than the limit of %d MiB",

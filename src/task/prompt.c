@@ -27,6 +27,7 @@ static const struct {
     {"ratings", offsetof(Bindings, ratings), ONLY(PROMPT_RATE)},
     {"thoughts", offsetof(Bindings, thoughts), REWORKING},
     {"uncut", offsetof(Bindings, uncut), REWORKING},
+    {"part", offsetof(Bindings, part), REWORKING},
     {"draft", offsetof(Bindings, draft),
      REWORKING | ONLY(PROMPT_CRITIQUE) | ONLY(PROMPT_RATE) | ONLY(PROMPT_VALUE)},
     {"feedback", offsetof(Bindings, feedback), REWORKING},

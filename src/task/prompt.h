@@ -7,7 +7,7 @@
 // The variables that a strategy supplies. Those left NULL are empty.
 typedef struct {
     const char *steps, *state, *k, *choices, *ratings, *thoughts, *uncut, *draft, *feedback, *score,
-        *moves;
+        *moves, *part;
     // The reply must be a label and nothing else, so examples are cut to their last line.
     bool label_only;
     TraceStyle trace_style; // of the worked examples that the rules write

@@ -201,23 +201,38 @@ prompts:
   find:
     system: |
       {{description}}
-      You are shown one part of a long text. If it gives the answer, copy the sentence that does after "Quote:", and then write "Answer:" and the answer. If it does not, write only "Answer: none".
-    text: "{{input}}"
+      You see one part of a long text. If it gives the answer, copy that sentence after "Quote:", then give the answer after "Answer:". If not, write only "Answer: none".
+    shots:
+      - part: "document: It snowed. Tom Reed tuned the organ. Ann Lee sang.\n\nquestion: Who tuned the organ?"
+        reply: "Quote: Tom Reed tuned the organ.\nAnswer: Tom Reed"
+      - part: "document: The road opened in 1911. The dam is tall.\n\nquestion: When did the dam open?"
+        reply: "Answer: none"
+    text: "{{part}}"
     max_tokens: 200
 
   list:
     system: |
       {{description}}
-      You are shown one part of a long text. For each thing in it that belongs on the list, copy the sentence that shows so after "Quote:", and then write "Answer:" and the thing. If there is none, write only "Answer: none".
-    text: "{{input}}"
+      You see one part of a long text. For each thing in it that belongs on the list, copy its sentence after "Quote:", then name the thing after "Answer:". If there is none, write only "Answer: none".
+    shots:
+      - part: "document: The Tern sank. The Lark docked. In May the Swift sank.\n\nquestion: Which ships sank?"
+        reply: "Quote: The Tern sank.\nAnswer: Tern\nQuote: In May the Swift sank.\nAnswer: Swift"
+      - part: "document: Ann Lee was elected. Tom Reed spoke.\n\nquestion: Who resigned?"
+        reply: "Answer: none"
+    text: "{{part}}"
     max_tokens: 200
     tokens_per_input_byte: 0.1
 
   total:
     system: |
       {{description}}
-      You are shown one part of a long text. For each place in it that adds to the total, copy the sentence after "Quote:", and then write "Answer:" and the number that it adds, which is 1 if you are counting. Do not add them up. If there is none, write only "Answer: none".
-    text: "{{input}}"
+      You see one part of a long text. For each place in it that adds to the total, copy its sentence after "Quote:", then give its number after "Answer:", or 1 if you are counting. Do not add up. If there is none, write only "Answer: none".
+    shots:
+      - part: "document: Tom planted 4 trees. Ann cut 2 trees. Bo planted 7 trees.\n\nquestion: How many trees were planted?"
+        reply: "Quote: Tom planted 4 trees.\nAnswer: 4\nQuote: Bo planted 7 trees.\nAnswer: 7"
+      - part: "document: Ann sold 9 litres. It rained.\n\nquestion: How many litres were spilt?"
+        reply: "Answer: none"
+    text: "{{part}}"
     max_tokens: 200
     tokens_per_input_byte: 0.1
 

@@ -67,7 +67,11 @@ static void send_request(Job *job, guint samples) {
     g_autofree char *uncut = scopes_uncut(job->board->scopes, job->input);
     g_autofree char *feedback = answer_feedback(search, first);
     g_autofree char *score = draft_score(first);
+    Scope *scope = joint_scope(job);
+    g_autofree char *part =
+        prompt_uses(search->task, job->op->prompt, "part") ? scope_long_field_first(scope) : NULL;
     Bindings bindings = {.score = score,
+                         .part = part,
                          .steps = steps,
                          .state = first->state ? first->state : answer_or_text(first),
                          .thoughts = thoughts,
@@ -78,7 +82,6 @@ static void send_request(Job *job, guint samples) {
                                                         : NULL};
     g_autofree char *draw = g_strdup_printf("%s %u", job->label, job->count);
     ask_free(job->ask);
-    Scope *scope = joint_scope(job);
     Request *request =
         search_request(search, scope_problem(scope), job->op->prompt, &bindings, samples);
     if (job->op->reorders && search->spec.in_process.generator)

@@ -268,6 +268,18 @@ static GPtrArray *cut(const Scope *scope, const Op *split, const TextSplit *cutt
         scope, field, cut_text(text, field_at(scope->scopes, field)->is_list, item_ends, cutting));
 }
 
+char *scope_long_field_first(Scope *scope) {
+    const Problem *problem = scope_problem(scope);
+    g_autoptr(json_t) others = json_copy(problem->shown ? problem->shown : problem->fields);
+    if (json_object_size(others) < 2)
+        return g_strdup(problem->text);
+    const char *name = field_at(scope->scopes, field_to_cut(scope, NULL))->name;
+    g_autofree char *first = g_strdup(json_text_at(others, name));
+    json_object_del(others, name);
+    g_autofree char *rest = fields_to_text(problem->task, others);
+    return g_strdup_printf("%s: %s\n\n%s", name, first, rest);
+}
+
 Slice scope_slice(const Scope *scope, const Op *split) {
     guint index = field_to_cut(scope, split);
     const Field *field = field_at(scope->scopes, index);

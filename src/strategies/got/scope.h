@@ -27,6 +27,9 @@ Scope *scope_join(Scope *first, Scope *second);
 // The fields that none of these thoughts has a mere slice of, as prompts show them.
 char *scopes_uncut(const Scopes *scopes, const GPtrArray *thoughts);
 
+// Its input with the long field first, as a small model forgets a question that comes before that.
+char *scope_long_field_first(Scope *scope);
+
 // The thoughts in a GPtrArray for each scope, in order of first appearance.
 GPtrArray *thoughts_by_scope(const GPtrArray *thoughts);
 

@@ -34,7 +34,7 @@ static Overhead overhead_of(Search *search, const Spec *spec, Scope *scope, cons
         return (Overhead){0};
     gsize start = scope_slice(scope, split).range.from;
     const Problem *empty = scope_problem(scope_with_range(scope, split, (Range){start, start}));
-    Bindings bindings = {.uncut = empty->text};
+    Bindings bindings = {.uncut = empty->text, .part = empty->text};
     Request *request = search ? search_request(search, empty, ask->prompt, &bindings, 1)
                               : prompt_request(empty, ask->prompt, &bindings);
     const Prompt *prompt = &task->prompts[ask->prompt];
