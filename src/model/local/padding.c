@@ -1,6 +1,6 @@
 #include "model/local/padding.h"
 
-// Times relative to one number of a cell read by a tile, as measured on SmolLM2-1.7B.
+// Times relative to one number of a cell read by a tile, estimated from SmolLM2-1.7B's profile.
 enum { PAGE_BYTES = 4096, ROW_BY_ROW = 30, WEIGHTS_IN_THAT_TIME = 8 };
 
 int padding_rows(const LocalModel *model, int rows, guint64 attended, guint cells) {
