@@ -79,3 +79,10 @@ graphs:
         - {keep: 1}
         - {ask: refine, n: 5, n_whole: 10, carry: true}
         - {keep: 1}
+
+  # In-process, the model chooses only the order of the numbers, and code keeps count of them.
+  reorder:
+    - split: {size: 16}
+      do: [{ask: solve, n: 4, reorder: true}, {keep: 1}]
+    - fold: 2
+      do: [{ask: merge, over: all, n: 8, reorder: true}, {keep: 1}]

@@ -295,3 +295,4 @@ def test_a_reply_that_reorders_has_just_the_items_that_it_was_given(reckon, smal
     items = [12, 1, -1, 120, 1, 7]
     result = reckon("solve", task, items, "-s", "got:early=off", "-m", small_model, "--graph")
     assert [sorted(json.loads(text)) for text in result.texts()] == [sorted(items)] * 4
+    assert all(re.search(r"[\[ ]1, 1[\],]", text) for text in result.texts())

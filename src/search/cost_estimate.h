@@ -14,6 +14,7 @@ struct CostEstimate {
     GString *text;      // a line a step
     Effort most;        // infinite when it is too much to count
     guint parts;        // that the input is split into
+    guint sentences;    // that are judged one by one
     bool guesses_parts; // as their size is found only once the model is asked
     GError *error;      // why the strategy cannot work on this problem
 };

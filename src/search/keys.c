@@ -145,5 +145,6 @@ Want spec_wants(const Spec *spec, ModelRole role) {
                    : WANT_TEXT;
     bool weighs =
         spec_takes(spec, &evaluate_key) && spec_count(spec, &evaluate_key) == EVALUATE_LOGPROB;
+    weighs |= spec->strategy->weighs_labels && spec->strategy->weighs_labels(spec);
     return weighs ? WANT_WEIGHTS : WANT_TEXT;
 }

@@ -12,7 +12,12 @@
 
 #include <math.h>
 
-enum { CALLS_PER_PROBLEM = 1000, CALLS_PER_PART = 10, SMALL_PART_BYTES = 1000 };
+enum {
+    CALLS_PER_PROBLEM = 1000,
+    CALLS_PER_PART = 10,
+    SMALL_PART_BYTES = 1000,
+    SHORT_SENTENCE_BYTES = 10
+};
 
 reckon_run *solver_new(reckon_engine *engine, const Spec *spec) {
     reckon_run *run = g_new0(reckon_run, 1);
@@ -96,11 +101,14 @@ static CallScheduler *open_calls(reckon_run *run, SchedulerSetup setup) {
 static Amounts caps_for(const reckon_run *run, const CostEstimate *estimate) {
     Amounts caps = run->settings.caps;
     gsize parts = estimate->parts;
-    if (estimate->guesses_parts ||
-        long_input_may_split(run->problem, &run->spec, &run->settings.sampling))
+    gsize sentences = estimate->sentences;
+    bool may_split = long_input_may_split(run->problem, &run->spec, &run->settings.sampling);
+    if (estimate->guesses_parts || may_split)
         parts = MAX(parts, strlen(run->problem->text) / SMALL_PART_BYTES);
+    if (may_split && run->spec.in_process.judge)
+        sentences = strlen(run->problem->text) / SHORT_SENTENCE_BYTES;
     if (isnan(caps.of[CAP_CALLS]))
-        caps.of[CAP_CALLS] = CALLS_PER_PROBLEM + CALLS_PER_PART * (double)parts;
+        caps.of[CAP_CALLS] = CALLS_PER_PROBLEM + CALLS_PER_PART * (double)parts + (double)sentences;
     return caps;
 }
 

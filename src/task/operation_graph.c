@@ -9,7 +9,8 @@
 
 enum { MOST_SAMPLES = 10000 };
 
-const char *const op_names[] = {"ask", "keep", "split", "fold", "repeat", "drop", "reduce", NULL};
+const char *const op_names[] = {"ask",  "keep",   "split", "fold", "repeat",
+                                "drop", "reduce", "sift",  NULL};
 const char *const reducer_names[] = {"sum",   "min",    "max",  "concat",
                                      "union", "counts", "vote", NULL};
 
@@ -23,6 +24,7 @@ static const char *const *const op_keys[] = {
     [OP_REPEAT] = WORDS("repeat", "until", "do", "id", "from"),
     [OP_DROP] = WORDS("drop", "id", "from"),
     [OP_REDUCE] = WORDS("reduce", "id", "from"),
+    [OP_SIFT] = WORDS("sift", "over", "most", "id", "from"),
 };
 
 static void op_free(Op *op) {
@@ -94,6 +96,14 @@ static bool read_ask(const Task *task, const Yaml *map, Op *op, GError **error) 
            read_flag(map, "read", WORDS("answer", "text"), &op->reads_text, error) &&
            read_flag(map, "reorder", NULL, &op->reorders, error) &&
            read_flag(map, "carry", NULL, &op->carries, error);
+}
+
+static bool read_sift(const Task *task, const Yaml *map, Op *op, GError **error) {
+    int prompt = 0;
+    bool is_known = read_word(map, "sift", "prompt", task->prompt_names, &prompt, error);
+    op->prompt = prompt;
+    return is_known && read_flag(map, "over", WORDS("sentences", "keys"), &op->sifts_keys, error) &&
+           read_count(map, "most", 1, LIMIT_PARTS, &op->count, error);
 }
 
 static bool read_keep(const Yaml *map, Op *op, GError **error) {
@@ -251,6 +261,8 @@ static bool read_settings(const Task *task, const Yaml *map, Op *op, GError **er
         return read_count(map, "fold", 2, LIMIT_PARTS, &op->count, error);
     case OP_DROP:
         return read_word(map, "drop", "value of drop", WORDS("empty"), &(int){0}, error);
+    case OP_SIFT:
+        return read_sift(task, map, op, error);
     case OP_REDUCE:
         return read_reduce(map, op, error);
     default:
@@ -360,6 +372,10 @@ int operation_graph_find(const Task *task, const char *name, GError **error) {
 
 bool op_is_split(const Op *op, const void *unused) {
     return op->kind == OP_SPLIT;
+}
+
+bool op_is_sift(const Op *op, const void *unused) {
+    return op->kind == OP_SIFT;
 }
 
 bool op_is_sized_by_model(const Op *op, const void *unused) {

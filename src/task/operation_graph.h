@@ -4,7 +4,7 @@
 #include "read/text_split.h"
 #include "task/task.h"
 
-typedef enum { OP_ASK, OP_KEEP, OP_SPLIT, OP_FOLD, OP_REPEAT, OP_DROP, OP_REDUCE } OpKind;
+typedef enum { OP_ASK, OP_KEEP, OP_SPLIT, OP_FOLD, OP_REPEAT, OP_DROP, OP_REDUCE, OP_SIFT } OpKind;
 
 extern const char *const op_names[]; // by OpKind, then NULL
 
@@ -31,11 +31,11 @@ typedef struct {
     const char *id;  // may be NULL
     GArray *from;    // int: positions of earlier operations in its list, or FROM_INPUT
     GPtrArray *body; // Op; only a split, a fold or a repeat has any
-    guint count;     // samples, thoughts to keep, parts to a merge, or rounds
+    guint count;     // samples, thoughts or sentences to keep, parts to a merge, or rounds
 
-    PromptId prompt;       // of an ask, or of a split by the model
+    PromptId prompt;       // of an ask, a sift, or a split by the model
     guint count_for_whole; // samples when the thought covers the whole input
-    bool over_all, carries, reads_text, reorders;
+    bool over_all, carries, reads_text, reorders, sifts_keys;
 
     Scorer by;
     bool is_strict;
@@ -72,6 +72,7 @@ int operation_graph_find(const Task *task, const char *name, GError **error);
 const Op *ops_find(const GPtrArray *ops, bool (*test)(const Op *op, const void *payload),
                    const void *payload);
 bool op_is_split(const Op *op, const void *unused);
+bool op_is_sift(const Op *op, const void *unused);
 bool op_is_sized_by_model(const Op *op, const void *unused);
 // Whether it looks into the answers of parts, which may then be "none", or come with quotations.
 bool op_reads_findings(const Op *op, const void *unused);

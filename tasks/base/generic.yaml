@@ -198,6 +198,18 @@ prompts:
     Results:
     {{steps}}
 
+  relevant:
+    system: "{{description}} Reply Yes or No."
+    shots:
+      - {state: The Lark docked at noon., uncut: "Which ships sank?", reply: "No"}
+      - {state: In May the Swift sank., uncut: "Which ships sank?", reply: "Yes"}
+      - {state: Ann picked 12 pears in the park., uncut: &trees "How many trees were planted in the park in all?", reply: "No"}
+      - {state: Tom planted 4 trees in the park., uncut: *trees, reply: "Yes"}
+      - {state: Bo Reed tuned the piano., uncut: "Who tuned the organ?", reply: "No"}
+      - {state: The organ was tuned by Ann Lee., uncut: "Who tuned the organ?", reply: "Yes"}
+      - {state: "It was opened in 1911, after six years of work.", uncut: "When did the dam open?", reply: "Yes"}
+    text: "{{state}}\n\nDoes that help to answer \"{{uncut}}\""
+
   find:
     system: |
       {{description}}
@@ -207,6 +219,8 @@ prompts:
         reply: "Quote: Tom Reed tuned the organ.\nAnswer: Tom Reed"
       - part: "document: The road opened in 1911. The dam is tall.\n\nquestion: When did the dam open?"
         reply: "Answer: none"
+      - part: "document: The prize was won by Eva Lund.\n\nquestion: Who won the prize?"
+        reply: "Quote: The prize was won by Eva Lund.\nAnswer: Eva Lund"
     text: "{{part}}"
     max_tokens: 200
 
@@ -276,6 +290,7 @@ graphs:
       do: [{ask: merge, over: all, read: text}]
 
   find:
+    - {sift: relevant, most: 3}
     - split: {unit: token, size: auto, overlap: 64}
       do: [{ask: find}]
     - drop: empty
@@ -284,12 +299,14 @@ graphs:
       do: [{ask: settle, over: all}]
 
   list:
+    - sift: relevant
     - split: {unit: token, size: auto, overlap: 64}
       do: [{ask: list}]
     - drop: empty
     - reduce: union
 
   total:
+    - sift: relevant
     - split: {unit: token, size: auto}
       do: [{ask: total}]
     - drop: empty

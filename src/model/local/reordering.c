@@ -8,9 +8,9 @@ typedef struct {
 
 struct Reordering {
     const LocalModel *model;
-    GPtrArray *left; // the items not yet written, borrowed
-    bool has_begun;
-    GArray *ways; // Way: those that agree with the `written` tokens of the item under way
+    GPtrArray *left;  // the items not yet written, borrowed
+    const char *last; // the item written last, or NULL
+    GArray *ways;     // Way: those that agree with the `written` tokens of the item under way
     guint written;
 };
 
@@ -34,19 +34,23 @@ void reordering_free(Reordering *reordering) {
     g_free(reordering);
 }
 
-// Each ends with the sign after it, so that none is the start of another.
+// Each ends with the sign after it, so that none is the start of another. An item's repeats follow
+// it, since a small model that knows the order still loses count.
 static void list_ways(Reordering *reordering) {
     const GPtrArray *left = reordering->left;
     g_autoptr(GHashTable) listed = g_hash_table_new(g_str_hash, g_str_equal);
+    const char *last = reordering->last;
+    bool repeats =
+        last && g_ptr_array_find_with_equal_func(reordering->left, last, g_str_equal, NULL);
     for (guint i = 0; i < left->len; i++) {
-        if (!g_hash_table_add(listed, left->pdata[i]))
+        if ((repeats && !g_str_equal(last, left->pdata[i])) ||
+            !g_hash_table_add(listed, left->pdata[i]))
             continue;
-        g_autofree char *text = g_strconcat(reordering->has_begun ? " " : "[", left->pdata[i],
-                                            left->len == 1 ? "]" : ",", NULL);
+        g_autofree char *text =
+            g_strconcat(last ? " " : "[", left->pdata[i], left->len == 1 ? "]" : ",", NULL);
         Way way = {i, local_model_tokenize(reordering->model, text, false)};
         g_array_append_val(reordering->ways, way);
     }
-    reordering->has_begun = true;
     reordering->written = 0;
 }
 
@@ -78,7 +82,8 @@ llama_token reordering_draw(Reordering *reordering, struct llama_sampler *sample
     reordering->written++;
     for (guint i = 0; i < ways->len; i++) {
         if (g_array_index(ways, Way, i).tokens->len == reordering->written) {
-            g_ptr_array_remove_index(reordering->left, g_array_index(ways, Way, i).item);
+            reordering->last =
+                g_ptr_array_remove_index(reordering->left, g_array_index(ways, Way, i).item);
             g_array_set_size(ways, 0);
         }
     }

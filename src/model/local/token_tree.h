@@ -10,8 +10,9 @@
 #include "model/local/local_model.h"
 
 // One fewer than a tile (padding.h), which is slow for paths that share little. The sequence id
-// after them is the padding's.
-enum { MOST_SLOTS = 63 };
+// after them is the padding's, which needs two rows: libllama attends row by row, and not by
+// tiles, to a batch with one row for each sequence.
+enum { MOST_SLOTS = 62 };
 
 // A sequence that wants the logits after its last token.
 typedef struct {

@@ -100,6 +100,23 @@ static void look_in_other_fields(const Problem *problem, Finding *finding, const
     }
 }
 
+// A sentence that was shown alone is the source of an answer that stands in it, however the model
+// has reworded it.
+static void look_in_sifted(const Findings *findings, Finding *finding, Scope *scope) {
+    if (finding->sources->len || !spec_sifts(&findings->search->spec))
+        return;
+    Slice slice = scope_slice(scope, NULL);
+    g_autoptr(GPtrArray) sentences = scope_sentences(scope);
+    g_autoptr(QuoteIndex) index = quote_index_new(slice.text, slice.range);
+    g_autofree char *answer = span_marked(finding->text);
+    g_autofree char *sentence =
+        g_strndup(slice.text + slice.range.from, slice.range.to - slice.range.from);
+    Source source = {slice.field};
+    if (sentences->len == 1 && answer && quote_index_find(index, answer, &source.range) &&
+        quote_index_find(index, sentence, &source.range))
+        g_array_append_val(finding->sources, source);
+}
+
 // A model that goes round in circles gives the same passage and answer again.
 static bool is_repeat(GHashTable *seen, const Finding *finding) {
     const Source *source = (Source *)finding->sources->data;
@@ -127,6 +144,8 @@ static void read_claims(Findings *findings, const Thought *thought, Scope *scope
             inherit_sources(findings, thought, &finding);
         if (!merges && !scope_name(scope))
             look_in_other_fields(findings->search->problem, &finding, slice.field);
+        if (!merges)
+            look_in_sifted(findings, &finding, scope);
         findings->has_invented |= finding_is_invented(&finding);
         if (is_repeat(seen, &finding))
             finding_clear(&finding);

@@ -167,7 +167,8 @@ const Strategy got_strategy = {
     .name = "got",
     .search = search_got,
     .estimate = estimate_got,
-    .keys = KEYS(&graph_key, &split_key, &size_key, &early_key, CHOOSING_KEYS),
+    .keys = KEYS(&graph_key, &split_key, &size_key, &sift_key, &early_key, CHOOSING_KEYS),
     .defaults = "early=on",
     .needs_person = graph_needs_person,
+    .weighs_labels = spec_sifts,
 };

@@ -117,6 +117,29 @@ static GArray *walk_drop(Walk *walk, const Op *op, GArray *input) {
     return g_array_ref(input);
 }
 
+// Any sentence may go on, so the first stand for those that do.
+static GArray *walk_sift(Walk *walk, const Op *op, GArray *input) {
+    if (!spec_is_on(walk->spec, &sift_key))
+        return g_array_ref(input);
+    if (op->sifts_keys) { // an answer may have any number of them
+        walk->estimate->most = (Effort){INFINITY, INFINITY};
+        return g_array_ref(input);
+    }
+    GArray *output = flow_new();
+    for (guint i = 0; i < input->len && !has_given_up(walk); i++) {
+        Batch batch = *batch_at(input, i);
+        g_autoptr(GPtrArray) sentences = scope_sentences(batch.scope);
+        if (sentences->len > LIMIT_PARTS)
+            yaml_fail(op->source, &walk->estimate->error,
+                      "the input has more than %d sentences to sift; give sift=off", LIMIT_PARTS);
+        walk->estimate->sentences += sentences->len;
+        estimate_count(walk->estimate, batch.count * sentences->len, 1);
+        for (guint j = 0; j < MIN(sentences->len, op->count ? op->count : LIMIT_PARTS); j++)
+            g_array_append_val(output, ((Batch){sentences->pdata[j], batch.count}));
+    }
+    return output;
+}
+
 static GArray *walk_reduce(Walk *walk, const Op *op, GArray *input) {
     Batch all = {NULL, 1};
     for (guint i = 0; i < input->len; i++)
@@ -189,7 +212,7 @@ static GArray *walk_repeat(Walk *walk, const Op *op, GArray *input) {
 
 static GArray *walk_ops(Walk *walk, const GPtrArray *ops, GArray *input) {
     static GArray *(*const walkers[])(Walk *, const Op *, GArray *) = {
-        walk_ask, walk_keep, walk_split, walk_fold, walk_repeat, walk_drop, walk_reduce};
+        walk_ask, walk_keep, walk_split, walk_fold, walk_repeat, walk_drop, walk_reduce, walk_sift};
     g_autoptr(GPtrArray) flows = cells_new();
     g_ptr_array_add(flows, g_array_ref(input));
     for (guint i = 0; i < ops->len && !has_given_up(walk); i++) {
@@ -236,6 +259,13 @@ static void describe_op(GString *line, const Spec *spec, const Op *op) {
                                scorer_phrase(spec_scorer(spec, op)));
     } else if (op->kind == OP_SPLIT) {
         describe_split(line, spec, op);
+    } else if (op->kind == OP_SIFT) {
+        g_string_append_printf(line, "judge each %s, and go on with ",
+                               op->sifts_keys ? "key of the answer" : "sentence");
+        if (op->count)
+            g_string_append_printf(line, "at most the %u likeliest", op->count);
+        else
+            g_string_append(line, "those that get a yes");
     } else if (op->kind == OP_DROP) {
         g_string_append(line, "drop those that found nothing");
     } else if (op->kind == OP_REDUCE) {
@@ -253,6 +283,8 @@ static void describe(CostEstimate *estimate, const GPtrArray *ops, int indent) {
     for (guint i = 0; i < ops->len; i++) {
         const Op *op = ops->pdata[i];
         g_autoptr(GString) line = g_string_new(NULL);
+        if (op->kind == OP_SIFT && !spec_is_on(estimate->spec, &sift_key))
+            continue;
         if (op->id)
             g_string_append_printf(line, "[%s] ", op->id);
         for (guint j = 0; yaml_get(op->source, "from") && j < op->from->len; j++) {

@@ -6,10 +6,20 @@ static const char *graph_name(const Task *task, guint position) {
     return ((OperationGraph *)task->graphs->pdata[position])->name;
 }
 
+// It takes a call for each sentence, which costs little only in-process.
+static double usual_sifting(const Spec *spec) {
+    return spec->in_process.judge;
+}
+
 const Key graph_key = {"graph", .find_word = operation_graph_find, .word_at = graph_name};
 const Key split_key = {"split", SPLIT_BY_CODE, .words = WORDS("code", "model")};
 const Key size_key = {"size", 0, 0, LIMIT_INPUT_BYTES};
+const Key sift_key = {"sift", .words = switch_words, .usual = usual_sifting};
 
 const OperationGraph *spec_graph(const Spec *spec) {
     return spec->task->graphs->pdata[spec_count(spec, &graph_key)];
+}
+
+bool spec_sifts(const Spec *spec) {
+    return spec_is_on(spec, &sift_key) && ops_find(spec_graph(spec)->ops, op_is_sift, NULL);
 }

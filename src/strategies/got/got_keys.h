@@ -5,6 +5,8 @@
 
 typedef enum { SPLIT_BY_CODE, SPLIT_BY_MODEL } Splitter;
 
-extern const Key graph_key, split_key, size_key;
+extern const Key graph_key, split_key, size_key, sift_key;
 
 const OperationGraph *spec_graph(const Spec *spec);
+// Whether its graph has a `sift`, and that is on.
+bool spec_sifts(const Spec *spec);

@@ -4,8 +4,8 @@
 #include "search/answers.h"
 
 static Job *start_op(Job *parent, const Op *op, GPtrArray *sources) {
-    static Step *const first_steps[] = {op_ask,    op_keep, op_split, op_fold,
-                                        op_repeat, op_drop, op_reduce};
+    static Step *const first_steps[] = {op_ask,    op_keep, op_split,  op_fold,
+                                        op_repeat, op_drop, op_reduce, op_sift};
     Job *job = job_new(parent, op);
     const Job *source = sources->pdata[0];
     // A fold can merge the first parts of a split while later ones are still being solved.

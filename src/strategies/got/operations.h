@@ -7,7 +7,7 @@
 // Starts a list of operations on these thoughts, and returns the job of the last.
 OpsStarter ops_start;
 
-Step op_ask, op_keep, op_split, op_fold, op_repeat, op_drop, op_reduce;
+Step op_ask, op_keep, op_split, op_fold, op_repeat, op_drop, op_reduce, op_sift;
 
 // The step with which a split's other job gathers the results of its parts.
 Step op_split_gather;

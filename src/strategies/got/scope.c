@@ -1,5 +1,7 @@
 #include "strategies/got/scope.h"
 
+#include "read/sentence_split.h"
+
 #include <string.h>
 
 typedef struct {
@@ -37,15 +39,15 @@ static gsize scope_size(const Scopes *scopes) {
     return sizeof(Scope) + scopes->fields->len * sizeof(Range);
 }
 
-static bool splits_by_tokens(const Op *op, const void *unused) {
-    return op->kind == OP_SPLIT && op->cutting.unit == UNIT_TOKEN;
+static bool cuts_tables(const Op *op, const void *unused) {
+    return op->kind == OP_SIFT || (op->kind == OP_SPLIT && op->cutting.unit == UNIT_TOKEN);
 }
 
 static Field read_field(const Problem *problem, const char *name, const OperationGraph *graph) {
     const char *text = json_text_at(problem->fields, name);
     g_autoptr(json_t) list = *text == '[' ? json_loads(text, JSON_DECODE_INT_AS_REAL, NULL) : NULL;
     Field field = {name, text, list != NULL,
-                   tables_find(!list && ops_find(graph->ops, splits_by_tokens, NULL) ? text : "")};
+                   tables_find(!list && ops_find(graph->ops, cuts_tables, NULL) ? text : "")};
     g_autoptr(GPtrArray) texts = problem_texts_of(problem, name);
     field.text_ends = texts->len > 1 ? g_array_new(FALSE, FALSE, sizeof(gsize)) : NULL;
     for (guint i = 0; field.text_ends && i < texts->len; i++)
@@ -280,6 +282,15 @@ char *scope_long_field_first(Scope *scope) {
     return g_strdup_printf("%s: %s\n\n%s", name, first, rest);
 }
 
+char *scope_other_fields(Scope *scope) {
+    const Problem *problem = scope_problem(scope);
+    g_autoptr(json_t) others = json_copy(problem->shown ? problem->shown : problem->fields);
+    json_object_del(others, field_at(scope->scopes, field_to_cut(scope, NULL))->name);
+    return json_object_size(others) == 1
+               ? g_strdup(json_string_value(json_object_iter_value(json_object_iter(others))))
+               : fields_to_text(problem->task, others);
+}
+
 Slice scope_slice(const Scope *scope, const Op *split) {
     guint index = field_to_cut(scope, split);
     const Field *field = field_at(scope->scopes, index);
@@ -305,6 +316,20 @@ GArray *scope_cut_by_tokens(const Scope *scope, const Op *split, TokenSplit how)
     return cut_by_tokens(field->text, range, &how);
 }
 
+static GPtrArray *scopes_with_ranges(const Scope *scope, const Op *split, const GArray *ranges) {
+    GPtrArray *parts = g_ptr_array_new();
+    for (guint i = 0; i < ranges->len; i++)
+        g_ptr_array_add(parts, scope_with_range(scope, split, g_array_index(ranges, Range, i)));
+    return parts;
+}
+
+GPtrArray *scope_sentences(const Scope *scope) {
+    guint index = field_to_cut(scope, NULL);
+    const Field *field = field_at(scope->scopes, index);
+    g_autoptr(GArray) ranges = cut_into_sentences(field->text, scope->ranges[index], field->tables);
+    return scopes_with_ranges(scope, NULL, ranges);
+}
+
 // In two or so, with no overlap.
 static GPtrArray *halve_by_tokens(const Scope *scope, const Op *split) {
     Slice slice = scope_slice(scope, split);
@@ -312,10 +337,7 @@ static GPtrArray *halve_by_tokens(const Scope *scope, const Op *split) {
         tokens_estimate(slice.text + slice.range.from, slice.range.to - slice.range.from);
     guint size = MAX(tokens * 3 / 5, 1);
     g_autoptr(GArray) ranges = scope_cut_by_tokens(scope, split, (TokenSplit){size, size});
-    GPtrArray *parts = g_ptr_array_new();
-    for (guint i = 0; i < ranges->len; i++)
-        g_ptr_array_add(parts, scope_with_range(scope, split, g_array_index(ranges, Range, i)));
-    return parts;
+    return scopes_with_ranges(scope, split, ranges);
 }
 
 GPtrArray *scope_split(Scope *scope, const Op *split, const Spec *spec) {

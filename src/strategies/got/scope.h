@@ -30,6 +30,9 @@ char *scopes_uncut(const Scopes *scopes, const GPtrArray *thoughts);
 // Its input with the long field first, as a small model forgets a question that comes before that.
 char *scope_long_field_first(Scope *scope);
 
+// All but the long field. One alone, such as a question, comes without its name.
+char *scope_other_fields(Scope *scope);
+
 // The thoughts in a GPtrArray for each scope, in order of first appearance.
 GPtrArray *thoughts_by_scope(const GPtrArray *thoughts);
 
@@ -55,5 +58,7 @@ GArray *scope_cut_by_tokens(const Scope *scope, const Op *split, TokenSplit how)
 GPtrArray *scope_split(Scope *scope, const Op *split, const Spec *spec);
 GPtrArray *scope_halve(Scope *scope, const Op *split);
 GPtrArray *scope_split_as_given(Scope *scope, const Op *split, char *const *texts);
+// A scope for each sentence or row of the long field.
+GPtrArray *scope_sentences(const Scope *scope);
 
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(Scopes, scopes_free)

@@ -1,0 +1,3 @@
+extends: ask
+answer: list
+grade: [python3, same_items.py]

@@ -1,0 +1,2 @@
+extends: ask
+answer: number
