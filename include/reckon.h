@@ -199,6 +199,15 @@ RECKON_API reckon_code reckon_task_load(reckon_task **task, const char *source,
 /* [any] From the YAML or JSON text of a task file, as if that were in the current folder. */
 RECKON_API reckon_code reckon_task_parse(reckon_task **task, const char *name, const char *text,
                                          reckon_error **error);
+/* [any] The task of `reckon improve`. A run's input is the instruction, and its answer a diff of
+ * `files`, a list that ends with NULL. They are read now. `command` checks a copy of `folder`. */
+RECKON_API reckon_code reckon_task_for_files(reckon_task **task, const char *folder,
+                                             const char *const *files, const char *command,
+                                             reckon_error **error);
+/* [owner] Before such a task has a run: the switch "minimize", "check-timeout", or "read", which
+ * adds a path. */
+RECKON_API reckon_code reckon_task_set_option(reckon_task *task, const char *name,
+                                              const char *value, reckon_error **error);
 /* [owner] Free its runs first. */
 RECKON_API void reckon_task_free(reckon_task *task);
 
@@ -363,6 +372,7 @@ typedef struct {
     const reckon_usage *usage;
     double seconds;
     reckon_topic topic; /* of a notice */
+    double best_score;  /* in a run: the check's, of the best answer to have passed; or NAN */
 } reckon_event;
 
 /* Runs on the thread that is solving. The event is lent for the call. */
@@ -453,6 +463,10 @@ RECKON_API reckon_code reckon_run_solve(reckon_run *run, reckon_error **error);
 /* [any] Makes reckon_run_solve return soon, with the best answer so far. A signal handler may call
  * it too. */
 RECKON_API void reckon_run_cancel(reckon_run *run);
+
+/* [owner] Applies the answer of a task for files to them. It fails, and writes nothing, unless that
+ * answer passed its check and each file is as it was. */
+RECKON_API reckon_code reckon_run_write(reckon_run *run, reckon_error **error);
 
 /* [owner] NULL until there is a result. Lent until the run is freed. */
 RECKON_API const reckon_result *reckon_run_result(const reckon_run *run);

@@ -6,6 +6,7 @@ import pytest
 from support import game24
 from support.package import package
 from support.program import ROOT, Reckon
+from support.projects import Project
 from support.server import Server
 from support.serving import Service
 
@@ -39,6 +40,11 @@ def service(reckon, serve):
     yield start
     for started in services:
         started.close()
+
+
+@pytest.fixture
+def project(reckon):
+    return Project(reckon)
 
 
 @pytest.fixture

@@ -1,7 +1,7 @@
 """Better answers from a language model, by searching over its thoughts. See docs/python.md."""
 
 from ._callbacks import Check, Request, Rules
-from ._engine import Engine, eval, solve
+from ._engine import Engine, eval, improve, solve
 from ._errors import CheckError, ContextError, Error, InputError, ModelError, StoreError
 from ._results import Report, Result, Usage
 from ._search import Search, Thought, Thoughts
@@ -24,5 +24,6 @@ __all__ = [
     "Thoughts",
     "Usage",
     "eval",
+    "improve",
     "solve",
 ]

@@ -13,12 +13,12 @@ from typing import Any, TypeVar
 from . import _job, _library
 from ._callbacks import Request, Rules
 from ._connection import Connection
-from ._errors import Error
+from ._errors import Error, InputError
 from ._job import Job
 from ._library import c, encoded, made
 from ._results import Report, Result
 from ._search import Strategy
-from ._task import Checker, Grader, OpenTask, Parts, open_task
+from ._task import Checker, Files, Grader, OpenTask, Parts, Paths, open_task, paths_in
 from ._values import Task, rows_as_lines, settings, to_json
 from ._watching import Watcher, log
 
@@ -26,6 +26,7 @@ T = TypeVar("T")
 Model = str | os.PathLike[str] | Callable[[Request], str]
 
 SOLVE_KEYWORDS = {"check", "grade", "rules", "schema", "label"}
+IMPROVE_KEYWORDS = {"check", "strategy", "dir", "minimize", "write", "check_timeout", "read"}
 EVAL_KEYWORDS = {"check", "grade", "rules", "schema", "progress", "out", "parallel"}
 EVAL_KEYWORDS |= {"input_column", "label_column", "data_format", "select", "stride", "shard"}
 EVAL_KEYWORDS |= {"generate", "repeats", "equal_budget"}
@@ -58,7 +59,7 @@ class Engine:
         self.close()
 
     def _new_job(
-        self, work: Callable[[Job[T], Connection, OpenTask], T], task: Task, parts: Parts
+        self, work: Callable[[Job[T], Connection, OpenTask], T], task: Task | Files, parts: Parts
     ) -> Job[T]:
         if not self._connection:
             raise Error("the engine is closed")
@@ -77,17 +78,19 @@ class Engine:
 
     def _solving(
         self,
-        task: Task,
+        task: Task | Files,
         input: object,
         strategy: str | Strategy | None,
         label: object,
         parts: Parts,
         options: Mapping[str, Any],
+        writes: bool = False,
     ) -> Job[Result]:
         def work(job: Job[Result], connection: Connection, opened: OpenTask) -> Result:
             spec = None if strategy is None else opened.spec_of(strategy)
             run = made(c.run_new, connection.handle, opened.handle, spec)
-            with _watched(job, run, "run", shows_progress=True):
+            with _watched(job, run, "run", shows_progress=True) as watcher:
+                watcher.shows_scores = isinstance(task, Files)
                 for name, value in settings(options):
                     c.run_set_option(run, name, value)
                 _set_input(run, input)
@@ -97,7 +100,10 @@ class Engine:
                     )
                 c.run_solve(run)
                 texts = c.run_json(run, False), c.run_json(run, True)
-                return Result(*texts, opened.answer_type, parts["schema"])
+                result = Result(*texts, opened.answer_type, parts["schema"])
+                if writes and result.status != "unsolved" and not job.is_cancelled:
+                    c.run_write(run)
+                return result
 
         return self._new_job(work, task, parts)
 
@@ -134,6 +140,32 @@ class Engine:
         """The same for asyncio. Cancelling its task cancels the search."""
         parts = Parts(check=check, grade=grade, rules=rules, schema=schema)
         return await self._solving(task, input, strategy, label, parts, options).wait_in_loop()
+
+    def improve(
+        self,
+        instruction: str,
+        files: Paths,
+        check: str,
+        strategy: str | Strategy | None = None,
+        *,
+        dir: str | os.PathLike[str] = ".",
+        minimize: bool = False,
+        write: bool = False,
+        check_timeout: float | None = None,
+        read: Paths = (),
+        **options: Any,
+    ) -> Result:
+        """`reckon improve`. The answer is a diff. `options` are those of `solve`."""
+        if not isinstance(check, str):
+            raise InputError(
+                "the check of improve is a command, which runs in a copy of the folder"
+            )
+        own = list(settings({"minimize": minimize, "check_timeout": check_timeout}))
+        own += [(b"read", path) for path in paths_in(read)]
+        task = Files(os.fsencode(dir), paths_in(files), encoded(check), own)
+        parts = Parts(check=None, grade=None, rules=None, schema=None)
+        given = {"instruction": instruction}
+        return self._solving(task, given, strategy, None, parts, options, write).wait()
 
     def eval(
         self,
@@ -225,6 +257,13 @@ def solve(
     engine, own = _split(keywords, SOLVE_KEYWORDS)
     with engine:
         return engine.solve(task, input, strategy, **own)
+
+
+def improve(instruction: str, files: Paths, *arguments: Any, **keywords: Any) -> Result:
+    """`Engine.improve`, on an engine that it opens with the other keywords."""
+    engine, own = _split(keywords, IMPROVE_KEYWORDS)
+    with engine:
+        return engine.improve(instruction, files, *arguments, **own)
 
 
 def eval(

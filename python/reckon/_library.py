@@ -46,6 +46,7 @@ Event = struct(
     usage=Pointer,
     seconds=c_double,
     topic=c_int,
+    best_score=c_double,
 )
 TaskInfo = struct(
     name=Text,
@@ -95,6 +96,8 @@ SIGNATURES: dict[str, list[Any]] = {
     "store_path": [Text, Pointer],
     "task_load": [CODE, Pointer, Text],
     "task_parse": [CODE, Pointer, Text, Text],
+    "task_for_files": [CODE, Pointer, Text, Pointer, Text],
+    "task_set_option": [CODE, Pointer, Text, Text],
     "task_describe": [POINTER(TaskInfo), Pointer],
     "task_set_command": [CODE, Pointer, Text],
     "task_use": [CODE, Pointer, Pointer],
@@ -106,6 +109,7 @@ SIGNATURES: dict[str, list[Any]] = {
     "run_set_option": [CODE, Pointer, Text, Text],
     "run_use": [CODE, Pointer, Pointer],
     "run_solve": [CODE, Pointer],
+    "run_write": [CODE, Pointer],
     "run_cancel": [None, Pointer],
     "run_json": [Text, Pointer, c_bool],
     "search_sample": [Pointer, Pointer, c_int64],

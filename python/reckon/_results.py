@@ -26,6 +26,7 @@ class Result:
     answer: str | None
     feedback: str | None
     score: float | None
+    start_score: float | None
     path: list[str]
     warnings: list[str]
     seconds: float

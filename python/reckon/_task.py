@@ -1,9 +1,10 @@
 """A task with the user's functions in it, for the length of one job."""
 
 import contextlib
-from collections.abc import Awaitable, Callable, Iterator
-from ctypes import byref
-from typing import Any, TypedDict
+import os
+from collections.abc import Awaitable, Callable, Iterable, Iterator
+from ctypes import byref, c_char_p
+from typing import Any, NamedTuple, TypedDict
 
 from . import _library
 from ._callbacks import Check, Rules, rules_handler, verdict_handler
@@ -15,6 +16,7 @@ from ._values import Task, task_keys, to_json
 Verdict = bool | Check | Awaitable[bool | Check]
 Checker = Callable[[Any, str], Verdict] | str
 Grader = Callable[[Any, str, Any], Verdict]
+Paths = str | os.PathLike[str] | Iterable[str | os.PathLike[str]]
 
 
 class Parts(TypedDict):
@@ -22,6 +24,21 @@ class Parts(TypedDict):
     grade: Grader | None
     rules: Rules | None
     schema: Any
+
+
+class Files(NamedTuple):
+    """The task of `improve`."""
+
+    folder: bytes
+    paths: list[bytes]
+    command: bytes
+    options: list[tuple[bytes, bytes]]
+
+
+def paths_in(given: Paths) -> list[bytes]:
+    return [
+        os.fsencode(path) for path in ([given] if isinstance(given, str | os.PathLike) else given)
+    ]
 
 
 class OpenTask:
@@ -60,14 +77,22 @@ class OpenTask:
         return encoded(name)
 
 
-@contextlib.contextmanager
-def open_task(job: Job[Any], task: Task, parts: Parts) -> Iterator[OpenTask]:
-    source, keys = task_keys(task, parts["schema"])
+def _load(task: Task | Files, schema: Any) -> Any:
+    if isinstance(task, Files):
+        paths = (c_char_p * (len(task.paths) + 1))(*task.paths)
+        return made(c.task_for_files, task.folder, paths, task.command)
+    source, keys = task_keys(task, schema)
     if keys is None:
-        handle = made(c.task_load, encoded(source))
-    else:
-        handle = made(c.task_parse, encoded(source), encoded(to_json(keys)))
+        return made(c.task_load, encoded(source))
+    return made(c.task_parse, encoded(source), encoded(to_json(keys)))
+
+
+@contextlib.contextmanager
+def open_task(job: Job[Any], task: Task | Files, parts: Parts) -> Iterator[OpenTask]:
+    handle = _load(task, parts["schema"])
     try:
+        for name, value in task.options if isinstance(task, Files) else []:
+            c.task_set_option(handle, name, value)
         opened = OpenTask(job, handle)
         opened.use(parts)
         yield opened

@@ -1,6 +1,7 @@
 """The library's events: progress on standard error, notices to the logger "reckon", and rows."""
 
 import functools
+import math
 import sys
 import time
 from typing import Any
@@ -21,6 +22,7 @@ class Watcher:
     def __init__(self, job: Job[Any], shows_progress: bool) -> None:
         self.rows: dict[int, bytes] = {}
         self.total = 0
+        self.shows_scores = False
         self._job = job
         self._shows_progress = shows_progress
         self._in_place = "ipykernel" in sys.modules or bool(sys.stderr and sys.stderr.isatty())
@@ -36,6 +38,9 @@ class Watcher:
             self._job.tell(functools.partial(log, text, bool(event.topic)))
         elif event.kind == _library.EVENT_EVAL:
             self._offer(f"{event.done} of {event.total} runs in {event.seconds:.0f} s")
+        elif event.kind == _library.EVENT_SEARCH and self.shows_scores:
+            if not math.isnan(event.best_score):
+                self._offer(f"the best score so far is {event.best_score:.6g}")
         elif event.kind == _library.EVENT_SETUP and event.total:
             self._offer(f"{event.text.decode(errors='replace')}: {event.done / event.total:.0%}")
 

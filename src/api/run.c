@@ -135,6 +135,18 @@ reckon_code reckon_run_solve(reckon_run *run, reckon_error **error) {
     return report_error(fault, error);
 }
 
+reckon_code reckon_run_write(reckon_run *run, reckon_error **error) {
+    GError *fault = NULL;
+    const Project *project = run->problem->task->project;
+    const Outcome *outcome = run->outcome;
+    if (!project || !outcome || !outcome->check || outcome->check->outcome != CHECK_PASSED)
+        fail(&fault, ERROR_USAGE,
+             "there is no change that passed the check, so nothing was written");
+    else
+        project_write(project, outcome->result.answer, &fault);
+    return report_error(fault, error);
+}
+
 const reckon_result *reckon_run_result(const reckon_run *run) {
     return run->outcome ? &run->outcome->result : NULL;
 }

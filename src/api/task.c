@@ -14,7 +14,7 @@ static reckon_code hand_over(reckon_task **task, Task *loaded, GError *fault,
     *task = g_new(reckon_task, 1);
     **task = (reckon_task){
         loaded,
-        {loaded->name, loaded->description, loaded->strategy->text, language != NULL,
+        {loaded->name, loaded->description, loaded->strategy->text, language || loaded->project,
          language && language->path && !json_object_get(loaded->fixed, language->path),
          answer_type_names[loaded->reader.type]},
         .tables = g_array_new(FALSE, FALSE, sizeof(reckon_task_table)),
@@ -33,6 +33,20 @@ reckon_code reckon_task_parse(reckon_task **task, const char *name, const char *
     GError *fault = NULL;
     Task *loaded = task_parse(name, text, &fault);
     return hand_over(task, loaded, fault, error);
+}
+
+reckon_code reckon_task_for_files(reckon_task **task, const char *folder, const char *const *files,
+                                  const char *command, reckon_error **error) {
+    GError *fault = NULL;
+    Task *loaded = task_for_files(folder, files, command, &fault);
+    return hand_over(task, loaded, fault, error);
+}
+
+reckon_code reckon_task_set_option(reckon_task *task, const char *name, const char *value,
+                                   reckon_error **error) {
+    GError *fault = NULL;
+    task_set_option(task->task, name, value, &fault);
+    return report_error(fault, error);
 }
 
 const char *reckon_task_builtin_at(size_t index) {

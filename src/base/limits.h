@@ -5,6 +5,8 @@ enum {
     LIMIT_INPUT_BYTES = 16 << 20,
     LIMIT_INPUT_VALUES = 1000000, // of JSON
     LIMIT_FOLDER_FILES = 100000,
+    LIMIT_FOLDER_BYTES = 1 << 30, // that is copied, or hashed
+    LIMIT_REWRITTEN_BYTES = 1 << 20,
     LIMIT_DATA_BYTES = 1 << 30,
     LIMIT_TRIALS = 10000000,
     LIMIT_TASK_FILE_BYTES = 1 << 20,

@@ -173,3 +173,22 @@ char *text_harmless(const char *text) {
     }
     return g_string_free(safe, FALSE);
 }
+
+static bool continues_name(char character) {
+    return character && (g_ascii_isalnum(character) || strchr("._-", character));
+}
+
+void text_replace_path(char **text, const char *folder, const char *replacement) {
+    GString *result = g_string_new(NULL);
+    const char *rest = *text;
+    for (const char *at; (at = strstr(rest, folder)); rest = at + strlen(folder)) {
+        bool follows_option = at - *text >= 2 && at[-2] == '-'; // as in -I/folder
+        bool is_whole = (at == *text || follows_option || !continues_name(at[-1])) &&
+                        !continues_name(at[strlen(folder)]);
+        g_string_append_len(result, rest, at - rest);
+        g_string_append(result, is_whole ? replacement : folder);
+    }
+    g_string_append(result, rest);
+    g_free(*text);
+    *text = g_string_free(result, FALSE);
+}

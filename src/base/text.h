@@ -29,6 +29,8 @@ GStrv text_split_items(const char *text, const char *separators);
 
 // Ends `text` where one of `stops`, which may be NULL, first occurs. Returns whether one does.
 bool text_cut_at_first(char *text, char *const *stops);
+// Replaces the folder's path wherever it stands whole in the text, or starts a longer path.
+void text_replace_path(char **text, const char *folder, const char *replacement);
 bool text_is_blank(const char *text);
 
 // A finite decimal number that fills the whole of `text`.

@@ -1,7 +1,10 @@
-// Check commands on the call path. They run afresh, as the files that they read may have changed;
-// only a replay takes their results from the store.
+// Check commands on the call path. They run afresh, as the files that they read may have changed.
+// A replay takes their results from the store, and so does --reuse-checks while those files have
+// not.
 #include "base/error.h"
 #include "calls/future.h"
+
+#include <stdlib.h>
 
 static void tell_of_waiting(const Future *future) {
     bool is_slowed = !future->command->jobs && future->queued.waited > G_USEC_PER_SEC;
@@ -25,6 +28,8 @@ static void command_finished(QueuedCommand *queued, SubprocessResult *result, GE
         future->value = journal_value_of_command(result);
         future_save_value(future);
     }
+    if (result && future->reuse_key)
+        journal_save_value(&future->calls->journal, future->reuse_key, future->value, NULL);
     future_complete(future, true);
 }
 
@@ -53,9 +58,63 @@ void scheduler_prepare_command(CallScheduler *calls, Subprocess *command) {
     }
 }
 
+void future_make_recheck(Future *future) {
+    Subprocess *command = future->command;
+    g_autofree char *question = command->question;
+    command->question = g_strconcat(question, " again", NULL);
+    command->is_recheck = true;
+}
+
+// Borrowed. Other runs wait for it, as none may check before it is taken.
+static const char *folder_digest(Runtime *runtime, const char *folder, GError **error) {
+    const char *store = store_path(runtime->store);
+    HOLDING(&runtime->monitor);
+    if (!g_hash_table_contains(runtime->digests, folder)) {
+        g_autofree char *real = realpath(folder, NULL);
+        g_autoptr(GArray) listing = listing_new(real ? real : folder, store, error);
+        if (listing)
+            g_hash_table_insert(runtime->digests, g_strdup(folder),
+                                listing_digest(listing, real ? real : folder));
+    }
+    return g_hash_table_lookup(runtime->digests, folder);
+}
+
+static char *reuse_key(const Future *future, GError **error) {
+    const Subprocess *command = future->command;
+    const char *digest = command->snapshot ? snapshot_digest(command->snapshot)
+                         : command->lends_folder
+                             ? folder_digest(future->calls->runtime, command->folder, error)
+                             : "";
+    g_autoptr(json_t) parts = json_pack(
+        "[sssfio]", future->key, command->input, digest ? digest : "", command->timeout,
+        command->confinement, command->readable ? json_from_strv(command->readable) : json_null());
+    g_autofree char *text = json_to_text(parts, 0);
+    return digest ? g_compute_checksum_for_string(G_CHECKSUM_SHA256, text, -1) : NULL;
+}
+
+// Returns whether the future is then complete.
+static bool reuse(Future *future) {
+    const Runtime *runtime = future->calls->runtime;
+    bool is_wanted =
+        future->command->snapshot ? runtime->reuses_checks_of_copies : runtime->reuses_checks;
+    if (!is_wanted || !runtime->store || future->command->is_recheck)
+        return false;
+    future->reuse_key = reuse_key(future, &future->call.error);
+    if (future->reuse_key)
+        future->value = journal_load_value(&future->calls->journal, future->reuse_key, NULL);
+    future->result = journal_command_of_value(future->value);
+    if (future->result)
+        future_save_value(future);
+    if (future->result || future->call.error)
+        future_complete(future, false);
+    return future->result || future->call.error;
+}
+
 static void enqueue(Future *future) {
     CallScheduler *calls = future->calls;
     scheduler_prepare_command(calls, future->command);
+    if (reuse(future))
+        return;
     future->queued = (QueuedCommand){future->command, &calls->cancels_commands,
                                      &calls->last_command_turn, command_finished, future};
     future_set_under_way(future);

@@ -25,6 +25,7 @@ struct Future {
     GSList *followers;
 
     Subprocess *command;
+    char *reuse_key; // under --reuse-checks, where its result is kept for later runs
     QueuedCommand queued;
     SubprocessResult *result;
 

@@ -5,6 +5,7 @@ void runtime_init(Runtime *runtime, const Amounts *command_caps, const Runtime *
                          .budget = host ? host->budget : g_new(Budget, 1),
                          .is_guest = host != NULL,
                          .commands = host ? host->commands : command_queue_new(),
+                         .digests = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, g_free),
                          .flights = g_hash_table_new(g_str_hash, g_str_equal)};
     monitor_init_ranked(&runtime->monitor, LOCK_RUNTIME);
     if (!host)
@@ -21,6 +22,7 @@ void runtime_clear(Runtime *runtime) {
         budget_clear(runtime->budget);
         g_free(runtime->budget);
     }
+    g_hash_table_unref(runtime->digests);
     g_hash_table_unref(runtime->flights);
     monitor_clear(&runtime->monitor);
 }

@@ -18,12 +18,14 @@ typedef struct {
     CommandQueue *commands;
     guint check_jobs; // in place of the tasks' own; 0 when not given
     bool lifts_sandbox;
+    bool reuses_checks, reuses_checks_of_copies; // the second unless the user says otherwise
     atomic_bool has_told_of_waiting, has_told_of_lifting;
 
     atomic_uint landings[LANDING_COUNTERS]; // of requests, by a hash of their key
 
     Monitor monitor; // guards the rest, and every future's followers
     Usage sent;
+    GHashTable *digests; // of each check's folder, as it was when first needed
     GHashTable *flights; // key to the Future whose request is under way
 } Runtime;
 

@@ -19,6 +19,7 @@ static void future_free(Future *future) {
     subprocess_result_free(future->result);
     json_decref(future->value);
     g_free(future->key);
+    g_free(future->reuse_key);
     g_free(future->digest);
     g_free(future->accounted);
     g_free(future);

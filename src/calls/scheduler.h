@@ -46,6 +46,9 @@ Future *scheduler_ask(CallScheduler *calls, ModelRole role, Request *request, co
 // Takes the command.
 Future *scheduler_command(CallScheduler *calls, Subprocess *command);
 
+// Before it is waited for: it is run even under --reuse-checks, and stored apart.
+void future_make_recheck(Future *future);
+
 // Gives a command what the user's options say of all commands.
 void scheduler_prepare_command(CallScheduler *calls, Subprocess *command);
 

@@ -16,6 +16,7 @@ static const struct {
     const char *summary;
 } commands[] = {
     {"solve", command_solve, "solve one problem"},
+    {"improve", command_improve, "change files until a check passes or its score rises"},
     {"eval", command_eval, "compare strategies on a data set"},
     {"show", command_show, "draw a stored run as text, JSON, DOT or a web page"},
     {"runs", command_runs, "list, delete and merge stored runs"},

@@ -39,12 +39,23 @@ static char *describe_setup(const reckon_event *event) {
 
 static char *describe_search(const reckon_event *event) {
     g_autofree char *usage = describe_usage(event->usage, event->seconds);
-    return g_strdup_printf("%" PRId64 " thought%s, %s | %.200s", event->thoughts,
-                           text_plural(event->thoughts), usage, event->text);
+    g_autofree char *best =
+        isnan(event->best_score) ? NULL : g_strdup_printf("best %.6g, ", event->best_score);
+    return g_strdup_printf("%s%" PRId64 " thought%s, %s | %.200s", best ? best : "",
+                           event->thoughts, text_plural(event->thoughts), usage, event->text);
+}
+
+static void log_best(Progress *progress, double score) {
+    g_autofree char *before = progress->last_best;
+    progress->last_best = g_strdup_printf("the best score so far is %.12g", score);
+    if (g_strcmp0(before, progress->last_best) != 0)
+        print_error(0, "%s", progress->last_best);
 }
 
 void report_event(const reckon_event *event, void *payload) {
     Progress *progress = payload;
+    if (progress->logs_best && !terminal_is_live() && !isnan(event->best_score))
+        log_best(progress, event->best_score);
     if (event->kind == RECKON_EVENT_NOTICE) {
         print_error(0, "%s", event->text);
         if (event->topic == RECKON_TOPIC_COMMAND_ERRORS)
@@ -65,12 +76,15 @@ void report_event(const reckon_event *event, void *payload) {
 void progress_clear(Progress *progress) {
     terminal_clear_status();
     g_free(progress->last_setup);
+    g_free(progress->last_best);
 }
 
-static void print_status(const reckon_result *result) {
+static void print_status(const reckon_result *result, bool is_diff) {
     static const char *const stops[] = {"", " (stopped by the budget)", " (interrupted)", ""};
     if (result->status == RECKON_SOLVED)
         terminal_print(stderr, STYLE_GOOD, "solved: the answer passed an exact check");
+    else if (result->status == RECKON_UNVERIFIED && is_diff)
+        terminal_print(stderr, STYLE_GOOD, "improved: the change passed the check twice");
     else if (result->status == RECKON_UNVERIFIED)
         terminal_print(stderr, STYLE_PLAIN, "unverified: this task has no exact check");
     else if (result->status == RECKON_ERROR)
@@ -104,7 +118,7 @@ void report_warnings(const reckon_result *result) {
             print_error(0, "%s", *warning);
 }
 
-void report_result(const reckon_result *result) {
+void report_result(const reckon_result *result, bool is_diff) {
     if (result->status == RECKON_ERROR && !result->answer && !result->usage->prompt_tokens)
         return; // nothing happened that the error itself does not say
     // A program that reads the answer gets it byte for byte. A patch ends its own last line.
@@ -114,8 +128,9 @@ void report_result(const reckon_result *result) {
     else if (result->answer)
         printf("%s%s", result->answer, ending);
     fflush(stdout);
-    print_status(result);
-    print_path(result);
+    print_status(result, is_diff);
+    if (!is_diff)
+        print_path(result);
     g_autofree char *usage = describe_usage(result->usage, result->seconds);
     terminal_print(stderr, STYLE_DIM, "run %s: %s on %s\n", result->id, result->strategy,
                    result->model);

@@ -5,7 +5,8 @@
 
 typedef struct {
     double last_drawn;
-    char *last_setup; // what a log was last told
+    char *last_setup, *last_best; // what a log was last told
+    bool logs_best;
 } Progress;
 
 // A reckon_watcher whose payload is a Progress.
@@ -13,5 +14,5 @@ void report_event(const reckon_event *event, void *payload);
 void progress_clear(Progress *progress);
 
 // The answer goes to standard output and the rest to standard error.
-void report_result(const reckon_result *result);
+void report_result(const reckon_result *result, bool is_diff);
 void report_warnings(const reckon_result *result);

@@ -59,6 +59,7 @@ void thought_free(Thought *thought) {
     json_decref(thought->node);
     g_free(thought->answer);
     g_free(thought->scope);
+    g_free(thought->remark);
     g_free(thought->reason);
     g_free(thought);
 }

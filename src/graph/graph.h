@@ -42,6 +42,7 @@ typedef struct {
     double check; // higher is better, on the check's own scale; NAN for none
     double value; // the judge's or a person's, from 0 to 1; NAN for none
     guint votes;  // samples that reached this answer; 0 when they are not counted
+    bool is_cost; // a lower score of the check's is the better one
 } Scores;
 
 typedef struct Thought Thought;
@@ -60,6 +61,7 @@ struct Thought {
     double confidence; // the model's own, summed over its proposals; 0 for none
     Scores scores;
     char *reason; // for the status or the score
+    char *remark; // on its reply, for the feedback of its check; or NULL
     const Thought *merged_into;
     const Exchange *made_by; // with `sample`, the reply that this thought was read from
     guint sample;

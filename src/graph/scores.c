@@ -15,7 +15,7 @@ int scores_compare(Scores a, Scores b) {
     if (!isnan(a.check) != !isnan(b.check))
         return isnan(a.check) ? 1 : -1;
     if (!isnan(a.check))
-        return higher_first(a.check, b.check);
+        return a.is_cost ? higher_first(b.check, a.check) : higher_first(a.check, b.check);
     return a.votes != b.votes ? higher_first(a.votes, b.votes) : compare_values(a.value, b.value);
 }
 

@@ -2,6 +2,7 @@
 
 #include "base/error.h"
 #include "base/limits.h"
+#include "process/file_broker.h"
 #include "process/supervisor.h"
 #include "process/watchdog.h"
 
@@ -45,7 +46,7 @@ static bool spawn(ChildProcess *child, const Subprocess *command, int input, con
         sandbox ? g_strdupv(sandbox->environment) : environment_without_keys(command);
     g_autoptr(GError) fault = NULL;
     bool is_running = g_spawn_async_with_pipes_and_fds(
-        sandbox ? sandbox->scratch : command->folder,
+        sandbox ? sandbox_folder(sandbox) : command->folder,
         (const char *const *)(sandbox ? sandbox->argv : command->argv),
         (const char *const *)environment, G_SPAWN_SEARCH_PATH | G_SPAWN_DO_NOT_REAP_CHILD,
         start_supervisor, &(Launch){lifeline[1], sandbox}, input, -1, -1,
@@ -54,6 +55,8 @@ static bool spawn(ChildProcess *child, const Subprocess *command, int input, con
         &child->streams[CHILD_ERRORS].fd, &fault);
     close(lifeline[1]);
     child->streams[CHILD_LIFELINE].fd = lifeline[0];
+    if (is_running && sandbox && sandbox->broker[0] >= 0)
+        child->streams[CHILD_FILE_CALLS].fd = file_broker_receive(sandbox->broker[0]);
     return is_running || fail(error, ERROR_CHECK, "cannot run %s: %s", what, fault->message);
 }
 
@@ -95,6 +98,11 @@ void child_read(ChildProcess *child, int stream, GString *text) {
     }
 }
 
+void child_answer(ChildProcess *child) {
+    if (child->streams[CHILD_FILE_CALLS].revents & POLLIN)
+        file_broker_answer(child->streams[CHILD_FILE_CALLS].fd, child->sandbox->scratch);
+}
+
 // The middle goes, as a report or the cause of a crash comes last.
 void child_trim_output(GString *text) {
     static const char gap[] = "\n[...]\n";
@@ -110,10 +118,14 @@ bool child_has_ended(const ChildProcess *child) {
 }
 
 char *child_passed_limit(ChildProcess *child) {
-    if (g_get_monotonic_time() < child->next_look)
+    enum { RESTS = 9 }; // times as long as a look at a copy took, which may have many files
+    gint64 started = g_get_monotonic_time();
+    if (started < child->next_look)
         return NULL;
-    char *complaint = watchdog_complaint(child->supervisor, child->sandbox->scratch);
-    child->next_look = after_a_nap();
+    const WorkingCopy *copy = child->sandbox->copy;
+    char *complaint = watchdog_complaint(child->supervisor, child->sandbox->scratch,
+                                         copy ? working_copy_places(copy)->bytes : 0);
+    child->next_look = after_a_nap() + (copy ? RESTS * (g_get_monotonic_time() - started) : 0);
     return complaint;
 }
 

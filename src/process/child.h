@@ -5,7 +5,7 @@
 
 #include <poll.h>
 
-enum { CHILD_OUTPUT, CHILD_ERRORS, CHILD_LIFELINE, CHILD_STREAMS };
+enum { CHILD_OUTPUT, CHILD_ERRORS, CHILD_LIFELINE, CHILD_FILE_CALLS, CHILD_STREAMS };
 enum { CHILD_NAP_MS = 10 }; // the longest to wait between looks at its limits
 
 typedef struct {
@@ -22,6 +22,8 @@ void child_free(ChildProcess *child);
 
 // Appends one block of a stream that is ready, or closes the stream at its end.
 void child_read(ChildProcess *child, int stream, GString *text);
+// Answers its call to the file broker, if the last poll found one.
+void child_answer(ChildProcess *child);
 // Keeps the start and the end of what is past the cap on output.
 void child_trim_output(GString *text);
 

@@ -2,6 +2,7 @@
 
 #include "base/error.h"
 #include "base/file.h"
+#include "base/text.h"
 #include "process/child.h"
 
 #include <errno.h>
@@ -12,6 +13,7 @@ static bool collect(ChildProcess *child, GString **texts, int wait_ms) {
     bool any = false;
     if (poll(child->streams, CHILD_STREAMS, wait_ms) <= 0)
         return false;
+    child_answer(child);
     for (int i = CHILD_OUTPUT; i <= CHILD_ERRORS; i++) {
         if (!child->streams[i].revents)
             continue;
@@ -51,6 +53,24 @@ static ChildProcess *start(const Subprocess *command, GError **error) {
     return NULL;
 }
 
+// A copy's path is new in each run, and would make every prompt that quotes it new too.
+static void finish_in_copy(const WorkingCopy *copy, SubprocessResult *result) {
+    const CopyPlaces *places = working_copy_places(copy);
+    const char *changed = working_copy_changed_file(copy);
+    char **texts[] = {&result->output, &result->errors};
+    for (size_t i = 0; i < G_N_ELEMENTS(texts); i++) {
+        text_replace_path(texts[i], places->work, ".");
+        text_replace_path(texts[i], places->home, "~");
+    }
+    if (!changed)
+        return;
+    g_autofree char *name = g_utf8_make_valid(changed, -1);
+    g_free(result->output);
+    result->output = g_strdup_printf(
+        "running the check changed %s. Only a file that git ignores may change", name);
+    result->status = 1;
+}
+
 SubprocessResult *subprocess_run(const Subprocess *command, const atomic_bool *cancelled,
                                  GError **error) {
     g_autoptr(ChildProcess) child = start(command, error);
@@ -73,6 +93,8 @@ SubprocessResult *subprocess_run(const Subprocess *command, const atomic_bool *c
                                  .timed_out = !exited,
                                  .output = take_text(texts[CHILD_OUTPUT]),
                                  .errors = take_text(texts[CHILD_ERRORS])};
+    if (child->sandbox && child->sandbox->copy)
+        finish_in_copy(child->sandbox->copy, result);
     if (!exited && *cancelled)
         fail(error, ERROR_CANCELLED, "cancelled");
     else if (!has_status)

@@ -2,6 +2,8 @@
 
 #include "base/error.h"
 #include "base/limits.h"
+#include "base/text.h"
+#include "process/file_broker.h"
 #include "process/landlock.h"
 #include "process/scratch.h"
 #include "process/syscall_filter.h"
@@ -11,13 +13,15 @@
 #include <linux/capability.h>
 #include <sys/prctl.h>
 #include <sys/resource.h>
+#include <sys/socket.h>
 #include <sys/syscall.h>
 #include <unistd.h>
 
 static const char *const devices[] = {"/dev/null", "/dev/zero", "/dev/random", "/dev/urandom",
                                       NULL};
 
-static GStrv under_bubblewrap(const GPtrArray *readable, const char *scratch, char *const *argv) {
+static GStrv under_bubblewrap(const GPtrArray *readable, const Sandbox *sandbox,
+                              char *const *argv) {
     g_autoptr(GStrvBuilder) words = g_strv_builder_new();
     g_strv_builder_add_many(words, "bwrap", "--unshare-all", "--die-with-parent", "--cap-drop",
                             "ALL", NULL);
@@ -26,9 +30,9 @@ static GStrv under_bubblewrap(const GPtrArray *readable, const char *scratch, ch
                                 NULL);
     for (const char *const *device = devices; *device; device++)
         g_strv_builder_add_many(words, "--dev-bind", *device, *device, NULL);
-    if (scratch)
-        g_strv_builder_add_many(words, "--bind", scratch, scratch, "--chdir", scratch, "--seccomp",
-                                "3", NULL);
+    if (sandbox)
+        g_strv_builder_add_many(words, "--bind", sandbox->scratch, sandbox->scratch, "--chdir",
+                                sandbox_folder(sandbox), "--seccomp", "3", NULL);
     g_strv_builder_add_many(words, "--remount-ro", "/", "--", NULL);
     g_strv_builder_addv(words, (const char **)argv);
     return g_strv_builder_end(words);
@@ -79,21 +83,53 @@ static bool confine(Sandbox *sandbox, const Subprocess *command, GError **error)
         g_ptr_array_add(readable, g_strdup(*path));
     if (landlock_version() > 0) {
         sandbox->ruleset = landlock_ruleset(readable, devices, sandbox->scratch);
+        if (sandbox->copy)
+            socketpair(AF_UNIX, SOCK_STREAM | SOCK_CLOEXEC, 0, sandbox->broker);
     } else {
         g_auto(GStrv) argv = sandbox->argv;
-        sandbox->argv = under_bubblewrap(readable, sandbox->scratch, argv);
-        sandbox->filter = syscall_filter_open();
+        sandbox->argv = under_bubblewrap(readable, sandbox, argv);
+        sandbox->filter = syscall_filter_open(sandbox->copy ? FILTER_FOR_BUILDS : FILTER_STRICT);
     }
     return sandbox->ruleset >= 0 || sandbox->filter >= 0 ||
            fail(error, ERROR_CHECK, "cannot set up the sandbox: %s", g_strerror(errno));
 }
 
+const char *sandbox_folder(const Sandbox *sandbox) {
+    return sandbox->copy ? working_copy_places(sandbox->copy)->work : sandbox->scratch;
+}
+
+// Wherever the command names the user's folder, it gets the copy.
+static void aim_at_copy(Sandbox *sandbox, const Subprocess *command) {
+    const char *original = snapshot_folder(command->snapshot);
+    const char *work = sandbox_folder(sandbox);
+    for (char **word = sandbox->argv; *word; word++)
+        text_replace_path(word, original, work);
+    if (!command->python_path)
+        return;
+    g_autofree char *path = g_strdup(command->python_path);
+    text_replace_path(&path, original, work);
+    sandbox->environment = g_environ_setenv(sandbox->environment, "PYTHONPATH", path, TRUE);
+}
+
 Sandbox *sandbox_new(const Subprocess *command, GError **error) {
-    char *scratch = scratch_new(command->lends_folder ? command->folder : NULL, error);
+    WorkingCopy *copy =
+        command->snapshot ? working_copy_take(command->snapshot, command->edits, error) : NULL;
+    if (command->snapshot && !copy)
+        return NULL;
+    char *scratch = copy ? g_strdup(working_copy_places(copy)->root)
+                         : scratch_new(command->lends_folder ? command->folder : NULL, error);
     if (!scratch)
         return NULL;
     g_autoptr(Sandbox) sandbox = g_new(Sandbox, 1);
-    *sandbox = (Sandbox){scratch, g_strdupv(command->argv), bare_environment(scratch), -1, -1};
+    *sandbox = (Sandbox){scratch,
+                         g_strdupv(command->argv),
+                         bare_environment(copy ? working_copy_places(copy)->home : scratch),
+                         -1,
+                         -1,
+                         copy,
+                         {-1, -1}};
+    if (copy)
+        aim_at_copy(sandbox, command);
     if (command->program) {
         g_free(sandbox->argv[0]);
         sandbox->argv[0] = g_strdup(command->program);
@@ -108,7 +144,12 @@ void sandbox_free(Sandbox *sandbox) {
         return;
     if (MAX(sandbox->ruleset, sandbox->filter) >= 0)
         close(MAX(sandbox->ruleset, sandbox->filter));
-    scratch_remove(sandbox->scratch);
+    for (int i = 0; i < 2 && sandbox->broker[i] >= 0; i++)
+        close(sandbox->broker[i]);
+    if (sandbox->copy)
+        working_copy_give_back(sandbox->copy);
+    else
+        scratch_remove(sandbox->scratch);
     g_free(sandbox->scratch);
     g_strfreev(sandbox->argv);
     g_strfreev(sandbox->environment);
@@ -139,7 +180,10 @@ void sandbox_enter(const Sandbox *sandbox) {
         lower_limit(RLIMIT_FSIZE, LIMIT_SANDBOX_FILE_BYTES) &&
         (sandbox->ruleset < 0 || (drop_capabilities() && landlock_enter(sandbox->ruleset))) &&
         lower_limit(RLIMIT_DATA, LIMIT_SANDBOX_MEMORY_BYTES) &&
-        (sandbox->ruleset < 0 || syscall_filter_enter()))
+        (sandbox->ruleset < 0 ||
+         syscall_filter_enter(sandbox->copy && file_broker_enter(sandbox->broker[1])
+                                  ? FILTER_FOR_BUILDS
+                                  : FILTER_STRICT)))
         return;
     _exit(write(STDERR_FILENO, message, sizeof message - 1) < 0 ? CANNOT_RUN + 1 : CANNOT_RUN);
 }

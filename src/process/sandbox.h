@@ -5,11 +5,13 @@
 #include "process/subprocess.h"
 
 typedef struct {
-    char *scratch; // the folder that it starts in, and the only one that it can write to
+    char *scratch; // the only folder that it can write to
     GStrv argv;    // to run in place of the command's
     GStrv environment;
-    int ruleset; // Landlock's, or -1
-    int filter;  // for bubblewrap to read from descriptor SANDBOX_FILTER, or -1
+    int ruleset;       // Landlock's, or -1
+    int filter;        // for bubblewrap to read from descriptor SANDBOX_FILTER, or -1
+    WorkingCopy *copy; // whose root is the scratch folder; or NULL
+    int broker[2];     // the sockets for file_broker.h, ours first; or -1
 } Sandbox;
 
 enum { SANDBOX_FILTER = 3 };
@@ -20,6 +22,9 @@ bool sandbox_check(GError **error);
 Sandbox *sandbox_new(const Subprocess *command, GError **error);
 // Removes the scratch folder.
 void sandbox_free(Sandbox *sandbox);
+
+// The folder that it starts in.
+const char *sandbox_folder(const Sandbox *sandbox);
 
 // In the new process, before it runs the program. It exits rather than go on unconfined.
 void sandbox_enter(const Sandbox *sandbox);

@@ -8,6 +8,8 @@
 #include <errno.h>
 #include <fcntl.h>
 #include <stdio.h>
+#include <stdlib.h>
+#include <sys/file.h>
 #include <sys/stat.h>
 #include <unistd.h>
 
@@ -15,16 +17,60 @@ enum { DEEPEST = 64 };
 
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(DIR, closedir)
 
-char *scratch_new(const char *lent, GError **error) {
-    // Not g_get_tmp_dir, whose first use ThreadSanitizer takes for a race.
-    g_autofree char *named = text_from_environment("TMPDIR");
-    const char *parent = named ? named : P_tmpdir;
-    g_autofree char *pattern = g_build_filename(parent, "reckon-XXXXXX", NULL);
-    if (!g_mkdtemp(pattern)) {
+// Not g_get_tmp_dir, whose first use ThreadSanitizer takes for a race.
+static char *temporary_folder(void) {
+    char *named = text_from_environment("TMPDIR");
+    return named ? named : g_strdup(P_tmpdir);
+}
+
+static char *make_folder(const char *name, GError **error) {
+    g_autofree char *parent = temporary_folder();
+    g_autofree char *pattern = g_build_filename(parent, name, NULL);
+    char *path = g_mkdtemp(pattern) ? realpath(pattern, NULL) : NULL;
+    if (!path)
         fail(error, ERROR_CHECK, "cannot make a scratch folder in %s: %s", parent,
              g_strerror(errno));
-        return NULL;
+    return path;
+}
+
+static int lock_own_folder(const char *path) {
+    struct stat status;
+    int lock = open(path, O_RDONLY | O_DIRECTORY | O_NOFOLLOW | O_CLOEXEC);
+    if (lock < 0 || (flock(lock, LOCK_EX | LOCK_NB) == 0 && fstat(lock, &status) == 0 &&
+                     status.st_uid == geteuid()))
+        return lock;
+    close(lock);
+    return -1;
+}
+
+char *scratch_new_locked(int *lock, GError **error) {
+    g_autofree char *parent = temporary_folder();
+    g_autoptr(GDir) others = g_dir_open(parent, 0, NULL);
+    for (const char *name; others && (name = g_dir_read_name(others));) {
+        g_autofree char *path = g_build_filename(parent, name, NULL);
+        int abandoned = g_str_has_prefix(name, COPIES_PREFIX) ? lock_own_folder(path) : -1;
+        if (abandoned >= 0) {
+            scratch_remove(path);
+            close(abandoned);
+        }
     }
+    // It gets its name only once it is locked, so that no other run takes it for abandoned.
+    g_autofree char *unnamed = make_folder("reckon-XXXXXX", error);
+    if (!unnamed)
+        return NULL;
+    g_autofree char *real_parent = g_path_get_dirname(unnamed);
+    char *path = g_strconcat(real_parent, "/" COPIES_PREFIX, strrchr(unnamed, '-') + 1, NULL);
+    *lock = lock_own_folder(unnamed);
+    if (rename(unnamed, path) == 0)
+        return path;
+    g_free(path);
+    return g_steal_pointer(&unnamed);
+}
+
+char *scratch_new(const char *lent, GError **error) {
+    g_autofree char *pattern = make_folder("reckon-XXXXXX", error);
+    if (!pattern)
+        return NULL;
     g_autoptr(GDir) folder = lent ? g_dir_open(lent, 0, NULL) : NULL;
     for (const char *name; folder && (name = g_dir_read_name(folder));) {
         g_autofree char *target = g_build_filename(lent, name, NULL);
@@ -35,7 +81,7 @@ char *scratch_new(const char *lent, GError **error) {
             return NULL;
         }
     }
-    return g_canonicalize_filename(pattern, NULL);
+    return g_steal_pointer(&pattern);
 }
 
 static DIR *open_folder(int parent, const char *name) {
@@ -67,8 +113,8 @@ static bool fits(int parent, const char *name, gint64 *room, int depth) {
     return *room >= 0;
 }
 
-bool scratch_is_overfull(const char *path) {
-    return !fits(AT_FDCWD, path, &(gint64){LIMIT_SANDBOX_SCRATCH_BYTES}, 0);
+bool scratch_is_overfull(const char *path, gint64 given) {
+    return !fits(AT_FDCWD, path, &(gint64){LIMIT_SANDBOX_SCRATCH_BYTES + given}, 0);
 }
 
 // A folder's folders move up to the top first, so that no depth is too great.

@@ -8,8 +8,13 @@
 // there.
 char *scratch_new(const char *lent, GError **error);
 
-// Whether it holds more than the limits allow.
-bool scratch_is_overfull(const char *path);
+#define COPIES_PREFIX "reckon-copies-"
+
+// One that lasts while `*lock` stays open. It first removes those whose owners have been killed.
+char *scratch_new_locked(int *lock, GError **error);
+
+// Whether it holds more than the limits allow, beyond the bytes that it was `given`.
+bool scratch_is_overfull(const char *path, gint64 given);
 
 // Follows no link.
 void scratch_remove(const char *path);

@@ -16,6 +16,7 @@ void subprocess_free(Subprocess *command) {
     g_free(command->purpose);
     g_free(command->input);
     g_free(command->question);
+    json_decref(command->edits);
     g_free(command);
 }
 

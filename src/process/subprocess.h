@@ -1,6 +1,8 @@
 // A program to run by its argv, and what came of it.
 #pragma once
 
+#include "process/working_copy.h"
+
 #include <glib.h>
 #include <stdatomic.h>
 #include <stdbool.h>
@@ -21,10 +23,14 @@ typedef struct {
     guint jobs;    // how many may run at once in its folder; 0 when the user has not said
     const char *hidden[2]; // variables to leave out of its environment, borrowed; or NULL
     Confinement confinement;
+    bool is_recheck; // no stored result of an earlier look stands for it
+    json_t *edits;   // to the snapshot
     // The rest is borrowed, and only for a command that is confined.
     const char *program; // to run in place of argv[0]; or NULL
     bool lends_folder;
-    char **readable; // further paths; or NULL
+    char **readable;         // further paths; or NULL
+    Snapshot *snapshot;      // of its folder, in a copy of which it then runs; or NULL
+    const char *python_path; // folders in that, with colons between; or NULL
 } Subprocess;
 
 typedef struct {

@@ -15,6 +15,7 @@
 #include <sys/ioctl.h>
 #include <sys/mman.h>
 #include <sys/prctl.h>
+#include <sys/socket.h>
 #include <unistd.h>
 
 static const char allowed[] =
@@ -35,14 +36,23 @@ static const char allowed[] =
     "eventfd2 timerfd_create timerfd_settime signalfd4";
 
 // These get the usual error. Any other looks unknown, so that a library tries an older call.
-static const char refused[] =
-    "socket socketpair chmod fchmod fchmodat chown fchown lchown fchownat utime utimes utimensat "
-    "futimesat truncate setsid setpgid ptrace";
+static const char refused[] = "socket chown fchown lchown fchownat utime utimes futimesat truncate "
+                              "setsid setpgid ptrace";
+
+// For builds, where the file broker or bubblewrap confines them.
+static const char modes_and_times[] = "chmod fchmod fchmodat utimensat";
+// A pair of stream sockets is a pipe, and reaches nothing else. Make resets its children's ids,
+// which without privileges changes nothing.
+static const char for_builds[] =
+    "setresuid setresgid flock fallocate sendto recvfrom sendmsg recvmsg shutdown "
+    "getsockname getpeername getsockopt setsockopt";
+static const char attributes[] = "getxattr lgetxattr fgetxattr listxattr llistxattr flistxattr "
+                                 "setxattr lsetxattr fsetxattr";
 
 static const char signalling[] = "kill tkill tgkill";
 
-static struct sock_filter instructions[BPF_MAXINSNS];
-static struct sock_fprog program = {0, instructions};
+static struct sock_filter instructions[FILTER_KINDS][BPF_MAXINSNS];
+static struct sock_fprog programs[FILTER_KINDS];
 
 static bool add_all(scmp_filter_ctx filter, uint32_t action, const char *names) {
     g_auto(GStrv) each = g_strsplit(names, " ", -1);
@@ -84,7 +94,19 @@ static bool add_conditions(scmp_filter_ctx filter) {
     return is_added;
 }
 
-static void compile(void) {
+static bool add_for_kind(scmp_filter_ctx filter, FilterKind kind) {
+    if (kind == FILTER_STRICT)
+        return add_all(filter, SCMP_ACT_ERRNO(EPERM), modes_and_times) &&
+               add_all(filter, SCMP_ACT_ERRNO(EPERM), "socketpair");
+    return add_all(filter, SCMP_ACT_ALLOW, modes_and_times) &&
+           add_all(filter, SCMP_ACT_ALLOW, for_builds) &&
+           add_all(filter, SCMP_ACT_ERRNO(ENOTSUP), attributes) &&
+           seccomp_rule_add(filter, SCMP_ACT_ALLOW, SCMP_SYS(socketpair), 2,
+                            SCMP_CMP(0, SCMP_CMP_EQ, AF_UNIX),
+                            SCMP_CMP(1, SCMP_CMP_MASKED_EQ, 0xf, SOCK_STREAM)) == 0;
+}
+
+static void compile(FilterKind kind) {
     // Under bubblewrap no other process can be named.
     bool may_signal = landlock_version() <= 0 || landlock_version() >= LANDLOCK_SCOPES_SIGNALS;
     scmp_filter_ctx filter =
@@ -93,29 +115,36 @@ static void compile(void) {
     if (file >= 0 && add_all(filter, SCMP_ACT_ALLOW, allowed) &&
         add_all(filter, SCMP_ACT_ERRNO(EPERM), refused) &&
         add_all(filter, may_signal ? SCMP_ACT_ALLOW : SCMP_ACT_ERRNO(EPERM), signalling) &&
-        add_conditions(filter) && seccomp_export_bpf(filter, file) == 0) {
-        ssize_t size = pread(file, instructions, sizeof instructions, 0);
-        program.len = (unsigned short)((size_t)MAX(size, 0) / sizeof *instructions);
+        add_conditions(filter) && add_for_kind(filter, kind) &&
+        seccomp_export_bpf(filter, file) == 0) {
+        ssize_t size = pread(file, instructions[kind], sizeof *instructions, 0);
+        programs[kind] = (struct sock_fprog){
+            (unsigned short)((size_t)MAX(size, 0) / sizeof **instructions), instructions[kind]};
     }
     if (file >= 0)
         close(file);
     seccomp_release(filter);
 }
 
+static void compile_all(void) {
+    compile(FILTER_STRICT);
+    compile(FILTER_FOR_BUILDS);
+}
+
 bool syscall_filter_is_available(void) {
     static pthread_once_t once = PTHREAD_ONCE_INIT;
-    pthread_once(&once, compile);
-    return program.len > 0;
+    pthread_once(&once, compile_all);
+    return programs[FILTER_STRICT].len > 0 && programs[FILTER_FOR_BUILDS].len > 0;
 }
 
-bool syscall_filter_enter(void) {
-    return prctl(PR_SET_SECCOMP, SECCOMP_MODE_FILTER, &program) == 0;
+bool syscall_filter_enter(FilterKind kind) {
+    return prctl(PR_SET_SECCOMP, SECCOMP_MODE_FILTER, &programs[kind]) == 0;
 }
 
-int syscall_filter_open(void) {
+int syscall_filter_open(FilterKind kind) {
     int file = memfd_create("filter", MFD_CLOEXEC);
-    ssize_t size = (ssize_t)(program.len * sizeof *instructions);
-    if (file < 0 || pwrite(file, instructions, (size_t)size, 0) == size)
+    ssize_t size = (ssize_t)(programs[kind].len * sizeof **instructions);
+    if (file < 0 || pwrite(file, instructions[kind], (size_t)size, 0) == size)
         return file;
     close(file);
     return -1;

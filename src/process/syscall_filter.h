@@ -3,11 +3,13 @@
 
 #include <stdbool.h>
 
+typedef enum { FILTER_STRICT, FILTER_FOR_BUILDS, FILTER_KINDS } FilterKind;
+
 // Call it before either of the others.
 bool syscall_filter_is_available(void);
 
 // Async-signal-safe.
-bool syscall_filter_enter(void);
+bool syscall_filter_enter(FilterKind kind);
 
 // A new descriptor from which the filter can be read, or -1.
-int syscall_filter_open(void);
+int syscall_filter_open(FilterKind kind);

@@ -51,7 +51,7 @@ static void add_tree(Footprint *total, const char *process, bool counts) {
     }
 }
 
-char *watchdog_complaint(pid_t supervisor, const char *scratch) {
+char *watchdog_complaint(pid_t supervisor, const char *scratch, gint64 given) {
     Footprint total = {0};
     g_autofree char *root = g_strdup_printf("%d", supervisor);
     add_tree(&total, root, false);
@@ -61,7 +61,7 @@ char *watchdog_complaint(pid_t supervisor, const char *scratch) {
     if (total.resident > LIMIT_SANDBOX_MEMORY_BYTES)
         return g_strdup_printf("it was stopped at the limit of %d MiB of memory",
                                LIMIT_SANDBOX_MEMORY_BYTES >> 20);
-    if (total.unnamed > LIMIT_SANDBOX_SCRATCH_BYTES || scratch_is_overfull(scratch))
+    if (total.unnamed > LIMIT_SANDBOX_SCRATCH_BYTES || scratch_is_overfull(scratch, given))
         return g_strdup_printf("it was stopped at the limit of %d MiB of files",
                                LIMIT_SANDBOX_SCRATCH_BYTES >> 20);
     return NULL;

@@ -60,21 +60,47 @@ const Check *answer_finish_check(Search *search, Thought *answer) {
     bool is_news = check->running != NULL;
     check_wait(check, search->calls, search->task, &error);
     if (is_news)
+        check_hold_to_start(check, search->start);
+    if (is_news)
         tell_of_crash(search, check);
     search_note_error(search, error);
     thought_mark(answer, check->outcome == CHECK_FAILED ? THOUGHT_INVALID : answer->status,
                  check->feedback);
     answer->scores.check = check->score;
+    answer->scores.is_cost = check->score_is_cost;
+    if (check->outcome == CHECK_PASSED && !answer->scope && thought_has_check_score(answer) &&
+        scores_compare(answer->scores, search->best_scores) < 0)
+        search->best_scores = answer->scores;
     return check;
 }
 
 bool answer_is_perfect(const Search *search, const Thought *answer) {
     const Check *check = answer_check(search, answer);
-    return check && check->outcome == CHECK_PASSED && task_has_exact_check(search->task);
+    return check && check->outcome == CHECK_PASSED && task_has_exact_check(search->task) &&
+           (!search->task->project || isnan(check->score));
+}
+
+char *check_report(const Check *check) {
+    enum { HEAD = 600, TAIL = 2000 }; // characters; a test runner's summary comes last
+    const char *said = check->feedback ? check->feedback : "";
+    GString *text = g_string_new(check->outcome == CHECK_FAILED ? "It fails the check."
+                                                                : "It passes the check.");
+    if (!isnan(check->score))
+        g_string_append_printf(text, " Its score is %.12g, and %s is better.", check->score,
+                               check->score_is_cost ? "lower" : "higher");
+    glong length = g_utf8_strlen(said, -1);
+    if (length > HEAD + TAIL)
+        g_string_append_printf(text, "\n%.*s\n[...]",
+                               (int)(g_utf8_offset_to_pointer(said, HEAD) - said), said);
+    g_string_append_printf(
+        text, "\n%s", g_utf8_offset_to_pointer(said, length > HEAD + TAIL ? length - TAIL : 0));
+    return g_strchomp(g_string_free(text, FALSE));
 }
 
 char *answer_feedback(const Search *search, const Thought *answer) {
     const Check *check = answer_check(search, answer);
+    if (check && search->task->project)
+        return check_report(check);
     if (!check || check->outcome != CHECK_FAILED)
         return NULL;
     return check->feedback ? g_strdup(check->feedback)

@@ -15,8 +15,10 @@ const Check *answer_finish_check(Search *search, Thought *answer);
 // Whether an exact check has passed it, for its slice of the input.
 bool answer_is_perfect(const Search *search, const Thought *answer);
 
-// What to tell the model about an answer that its check rejected; else NULL.
+// What to tell the model about an answer that its check rejected, or about any rewrite; else NULL.
 char *answer_feedback(const Search *search, const Thought *answer);
+// The same for any answer: its score, and the start and the end of what was said of it.
+char *check_report(const Check *check);
 // {{score}}, or NULL when it has none.
 char *draft_score(const Thought *draft);
 

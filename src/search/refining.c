@@ -38,13 +38,15 @@ Thought *last_unreadable(const Search *search, guint since) {
 }
 
 GPtrArray *ask_for_readable(Search *search, const Thought *unreadable, guint n, const char *draw) {
-    g_autofree char *feedback =
-        prompt_text(search->problem, task_prompt(search->task, "unreadable"));
+    g_autofree char *usual = prompt_text(search->problem, task_prompt(search->task, "unreadable"));
+    g_autofree char *feedback = g_strjoin("\n", usual, unreadable->remark, NULL);
+    const Thought *draft = thought_parent(unreadable);
+    const char *diff = draft->answer ? draft->answer : "";
     Bindings bindings = {.steps = unreadable->text,
                          .state = unreadable->text,
                          .thoughts = unreadable->text,
                          .uncut = search->problem->text,
-                         .draft = unreadable->text,
+                         .draft = search->task->project ? diff : unreadable->text,
                          .feedback = feedback};
     return search_sample(search, &(Query){AS_GENERATOR, PROMPT_REFINE, bindings, n, draw},
                          KIND_ANSWER, thought_parent(unreadable));

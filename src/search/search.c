@@ -7,6 +7,7 @@
 #include "read/spoken.h"
 #include "search/cost_estimate.h"
 #include "task/play.h"
+#include "task/rewriting.h"
 
 #include <math.h>
 
@@ -23,6 +24,7 @@ Search *search_new(CallScheduler *calls, const Problem *problem, const Spec *spe
     search->exchanges = g_hash_table_new(NULL, NULL);
     search->checks = g_hash_table_new_full(NULL, NULL, NULL, (GDestroyNotify)check_free);
     search->person_scores = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, g_free);
+    search->best_scores = (Scores){NAN, NAN};
     search->answers = g_ptr_array_new();
     search->details = json_object();
     search->notes = json_array();
@@ -87,6 +89,9 @@ Request *search_request(Search *search, const Problem *problem, PromptId prompt,
     Bindings all = *bindings;
     all.start_of = task_domain(search->task) ? start_of_example : NULL;
     all.payload = search;
+    const Project *project = search->task->project;
+    g_autofree char *files = project && all.draft ? rewriting_show(project, all.draft) : NULL;
+    all.draft = files ? files : all.draft;
     Request *request = prompt_request(problem, prompt, &all);
     request->samples = samples;
     if (search->sampling.context)
@@ -227,10 +232,23 @@ Thought *search_unusable(const Ask *ask, guint index, ThoughtKind kind, Thought 
     return thought;
 }
 
+// It rewrites the nearest draft above it.
+static void read_rewrite(const Project *project, Thought *thought, const char *text) {
+    const Thought *draft = thought_parent(thought);
+    while (draft && !draft->answer)
+        draft = thought_parent(draft);
+    Rewrite rewrite = rewriting_read(project, draft ? draft->answer : "", text);
+    thought->answer = rewrite.diff;
+    g_free(thought->remark);
+    thought->remark = rewrite.remark;
+}
+
 void search_find_answer(Search *search, Thought *thought, const char *text) {
     AnswerReader reader = problem_reader(search->problem);
     if (task_domain(search->task))
         search_play(search, thought, text, false);
+    else if (search->task->project)
+        read_rewrite(search->task->project, thought, text);
     else
         thought->answer = answer_read(&reader, text);
 }
@@ -241,8 +259,9 @@ Thought *search_read_answer(Search *search, const char *text, Thought *parent) {
     search_find_answer(search, thought, text);
     if (!thought->answer)
         thought_mark(thought, THOUGHT_UNREADABLE,
-                     *spoken ? "the reply holds no answer of the expected form"
-                             : "the reply is empty");
+                     !*spoken          ? "the reply is empty"
+                     : thought->remark ? thought->remark
+                                       : "the reply holds no answer of the expected form");
     return thought;
 }
 

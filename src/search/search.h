@@ -34,6 +34,8 @@ struct Search {
     GHashTable *checks;        // by Thought
     GHashTable *person_scores; // by question
 
+    const Check *start; // of a project as it was; or NULL
+    Scores best_scores; // of the answers that have passed
     GPtrArray *answers; // Thought: those put forward, in logical order
     Thought *chosen;    // one of them, where the strategy has a say
     bool solved;        // one of them passed an exact check

@@ -86,6 +86,7 @@ static Future *read_checks(Selection *selection) {
         selection->perfect += is_perfect;
         entrant->outcome = check_rank(check);
         entrant->scores.check = check->score;
+        entrant->scores.is_cost = check->score_is_cost;
         entrant->needs_opinion =
             check->outcome >= CHECK_ABSENT && !is_perfect && isnan(check->score);
     }

@@ -27,6 +27,10 @@ bool key_read(const Key *key, const Task *task, const char *text, double *value,
         *value = text_index(text, key->words);
         return *value >= 0 || fail_unknown(error, what, text, key->words);
     }
+    if (isnan(key->standard) && g_ascii_strcasecmp(text, "none") == 0) {
+        *value = NAN;
+        return true;
+    }
     if (text_to_number(text, value) && *value >= key->least && *value <= key->most &&
         (key->fractional || *value == floor(*value)))
         return true;
@@ -112,6 +116,8 @@ bool spec_needs_person(const Spec *spec) {
 }
 
 static char *value_to_text(const Spec *spec, const Key *key) {
+    if (isnan(spec_value(spec, key)))
+        return g_strdup("none");
     if (key->word_at)
         return g_strdup(key->word_at(spec->task, spec_count(spec, key)));
     return key->words ? g_strdup(key->words[spec_count(spec, key)])

@@ -10,7 +10,7 @@ typedef struct CostEstimate CostEstimate;
 // A parameter. Its value is a number from `least` to `most`, or a position among `words`.
 typedef struct {
     const char *name;
-    double standard;
+    double standard; // NAN for a number that may be "none"
     double least, most;
     const char *const *words;
     bool fractional;

@@ -67,6 +67,9 @@ reckon_engine *engine_open(const reckon_options *given, const reckon_engine *hos
 
     runtime->replay = options_switch(options, OPTION_REPLAY);
     runtime->lifts_sandbox = options_switch(options, OPTION_NO_SANDBOX);
+    runtime->reuses_checks = options_switch(options, OPTION_REUSE_CHECKS);
+    runtime->reuses_checks_of_copies =
+        runtime->reuses_checks || !options_text(options, OPTION_REUSE_CHECKS);
     runtime->check_jobs = (guint)options_number(options, OPTION_CHECK_JOBS, 0);
     engine->own_model = given ? own_model_ref(given->own_model) : NULL;
     g_autofree char *path = config_store_path(&config);

@@ -61,6 +61,7 @@ struct reckon_run {
     guint checkpointed;   // thoughts
     bool is_listed;       // in the store
     CallScheduler *calls; // while solving
+    Check *start;         // of a project
     Search *search;
     Outcome *outcome;
 

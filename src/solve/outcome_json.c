@@ -1,6 +1,8 @@
 #include "base/text.h"
 #include "solve/outcome.h"
 
+#include <math.h>
+
 json_t *spending_to_json(const RunFacts *facts) {
     reckon_usage usage = usage_so_far(facts);
     const Usage *sent = &facts->spending.sent;
@@ -19,11 +21,17 @@ json_t *spending_to_json(const RunFacts *facts) {
 json_t *question_to_json(const Search *search, const RunFacts *facts) {
     enum { INPUT_CHARACTERS = 200 }; // the graph's first thought has all of it
     g_autofree char *strategy = spec_to_text(&search->spec);
-    g_autofree char *input = text_excerpt(search->problem->text, INPUT_CHARACTERS);
-    return json_pack("{ss ss ss ss so so sI}", "run", facts->id, "task", search->task->name,
+    g_autofree char *input =
+        text_excerpt(search->task->project ? json_text_at(search->problem->fields, "instruction")
+                                           : search->problem->text,
+                     INPUT_CHARACTERS);
+    const Project *project = search->task->project;
+    return json_pack("{ss ss ss ss so so sI so so*}", "run", facts->id, "task", search->task->name,
                      "input", input, "strategy", strategy, "model", json_text_or_null(facts->model),
                      "judge_model", json_text_or_null(facts->judge), "seed",
-                     (json_int_t)facts->seed);
+                     (json_int_t)facts->seed, "start_score",
+                     json_number_or_null(search->start ? search->start->score : NAN), "minimize",
+                     project ? json_boolean(project->minimizes) : NULL);
 }
 
 static json_t *texts_to_json(const char *const *texts) {

@@ -4,6 +4,7 @@
 #include "base/error.h"
 #include "solve/dry_run.h"
 #include "solve/grading.h"
+#include "solve/improving.h"
 #include "solve/long_input.h"
 #include "solve/recording.h"
 #include "solve/rehearsal.h"
@@ -46,6 +47,7 @@ void solver_free(reckon_run *run) {
     g_free(run->json);
     outcome_free(run->outcome);
     search_free(run->search);
+    check_free(run->start);
     request_free(run->conversation);
     problem_free(run->problem);
     g_free(run);
@@ -59,6 +61,7 @@ static void emit(reckon_run *run, reckon_event event) {
     event.usage = &usage;
     event.thoughts = run->search->graph->thoughts->len;
     event.seconds = facts.seconds;
+    event.best_score = run->search->best_scores.check;
     run->watcher(&event, run->payload);
 }
 
@@ -86,7 +89,8 @@ static void on_tick(void *payload) {
 
 static CallScheduler *open_calls(reckon_run *run, SchedulerSetup setup) {
     setup.id = run->id;
-    setup.interrupted = run->settings.interrupted;
+    if (!setup.interrupted)
+        setup.interrupted = run->settings.interrupted;
     setup.seed = run->settings.seed;
     setup.problem = run->problem->text;
     setup.keeps_apart = run->settings.keeps_apart;
@@ -136,6 +140,20 @@ static bool add_grade(reckon_run *run, GPtrArray *keys) {
     return scheduler_claim_entries(calls, keys);
 }
 
+// Likewise apart. A project's best so far is checked even after a Ctrl-C, as it may be written.
+static bool confirm(reckon_run *run, GPtrArray *keys) {
+    static const atomic_bool never;
+    if (!run->start && (!run->engine->runtime.reuses_checks || !run->problem->task->check.argv))
+        return false;
+    g_autoptr(CallScheduler) calls =
+        open_calls(run, (SchedulerSetup){.interrupted = run->start ? &never : NULL,
+                                         .caps = caps_none(),
+                                         .only_grades = true});
+    confirm_winner(run->search, calls);
+    scheduler_drain(calls);
+    return scheduler_claim_entries(calls, keys);
+}
+
 static void tell_of_reuse(reckon_run *run, gint64 reused) {
     g_autofree char *text =
         g_strdup_printf("reused %" G_GINT64_FORMAT " stored repl%s; --fresh draws new ones", reused,
@@ -148,6 +166,7 @@ static void conclude(reckon_run *run, bool can_record) {
     scheduler_drain(run->calls);
     g_autoptr(GPtrArray) keys = g_ptr_array_new_with_free_func(g_free);
     bool has_written = scheduler_claim_entries(run->calls, keys);
+    has_written |= confirm(run, keys);
     RunFacts facts = run_facts(run);
     tell_of_reuse(run, facts.spending.reused.calls);
     run->outcome = outcome_new(run->search, &facts);
@@ -215,6 +234,10 @@ bool solver_check_problem(reckon_run *run, GError **error) {
 
 char *solver_rehearse(reckon_run *run, guint *faults, GError **error) {
     g_auto(CostEstimate) estimate = {0};
+    if (run->problem->task->project) {
+        fail(error, ERROR_USAGE, "a task that rewrites files has no rehearsal");
+        return NULL;
+    }
     if (!prepare(run, &estimate, error) ||
         !check_can_run(run->problem->task, true, !run->engine->runtime.lifts_sandbox, error))
         return NULL;
@@ -228,10 +251,17 @@ bool solver_solve(reckon_run *run, GError **error) {
     g_auto(CostEstimate) estimate = {0};
     if (!prepare(run, &estimate, error) || !solver_check_means(run, run->label.text != NULL, error))
         return false;
+    const Task *task = run->problem->task;
+    if (task->project &&
+        !(run->problem->workspace = workspace_new(task, run->engine->info.store, error)))
+        return false;
     bool is_listed = begin(run, &estimate);
-    if (is_listed)
+    if (is_listed && task->project)
+        run->start = improving_begin(run->search);
+    if (is_listed && (!run->start || improving_has_work(run->search)))
         long_input_search(&run->search);
     conclude(run, is_listed);
+    g_clear_pointer(&run->problem->workspace, workspace_free);
     if (run->outcome->error)
         g_propagate_error(error, g_error_copy(run->outcome->error));
     return !run->outcome->error;

@@ -16,6 +16,7 @@
     EACH(tot_dfs)        \
     EACH(best_first)     \
     EACH(mcts)           \
+    EACH(ab_mcts)        \
     EACH(aot)            \
     EACH(got)
 

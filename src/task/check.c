@@ -50,6 +50,9 @@ static void start_command(Check *check, CallScheduler *calls, const Problem *pro
     g_autofree char *line = check_request(problem, answer, label, wanted == &task->grade);
     Subprocess *command = task_subprocess(task, wanted, line);
     command->question = question_of(problem, answer, label, wanted == &task->grade);
+    if (problem->workspace)
+        workspace_hold(problem->workspace, command, task->project, answer);
+    check->score_is_cost = task->project && task->project->minimizes;
     check->outcome = CHECK_UNFINISHED;
     check->command = wanted;
     check->running = scheduler_command(calls, command);
@@ -72,8 +75,10 @@ static Check *start(CallScheduler *calls, const Problem *problem, const Thought 
     const char *answer = thought->answer;
     Ruling ruling = rule_on(problem, thought, parts);
     Check *check = g_new(Check, 1);
-    *check =
-        (Check){.outcome = outcomes[ruling.kind], .score = ruling.score, .feedback = ruling.fault};
+    *check = (Check){.outcome = outcomes[ruling.kind],
+                     .score = ruling.score,
+                     .feedback = ruling.fault,
+                     .remark = thought->remark};
     if (task->schema && check->outcome != CHECK_FAILED &&
         (check->feedback = schema_misfit(task->schema, answer)))
         check->outcome = CHECK_FAILED;
@@ -98,6 +103,13 @@ Check *check_start(CallScheduler *calls, const Problem *problem, const Thought *
 Check *check_start_probing(CallScheduler *calls, const Problem *problem, const Thought *answer,
                            const char *probes) {
     return start(calls, problem, answer, NULL, probes);
+}
+
+Check *check_start_again(CallScheduler *calls, const Problem *problem, const Thought *answer) {
+    Check *check = start(calls, problem, answer, NULL, NULL);
+    if (check->running)
+        future_make_recheck(check->running);
+    return check;
 }
 
 Check *check_start_grade(CallScheduler *calls, const Problem *problem, const char *answer,
@@ -184,8 +196,13 @@ bool check_wait(Check *check, CallScheduler *calls, const Task *task, GError **e
         check->feedback = g_strdup_printf("the check timed out after %g s", task->check_timeout);
     else
         read_output(check, result);
-    check->may_have_crashed =
-        check->outcome == CHECK_FAILED && check->errors && text_is_blank(result->output);
+    if (check->remark) {
+        g_autofree char *said = check->feedback;
+        check->feedback =
+            g_strjoin("\n", said ? said : check->remark, said ? check->remark : NULL, NULL);
+    }
+    check->may_have_crashed = !task->project && check->outcome == CHECK_FAILED && check->errors &&
+                              text_is_blank(result->output);
     return true;
 }
 
@@ -227,6 +244,21 @@ bool check_can_run(const Task *task, bool will_grade, bool needs_sandbox, GError
 
 CheckOutcome check_rank(const Check *check) {
     return check->outcome == CHECK_ABSENT && !isnan(check->score) ? CHECK_FAILED : check->outcome;
+}
+
+void check_hold_to_start(Check *check, const Check *start) {
+    if (!start || isnan(start->score) || !isnan(check->score) || check->outcome != CHECK_PASSED)
+        return;
+    g_autofree char *said = check->feedback;
+    check->outcome = CHECK_FAILED;
+    check->feedback = g_strjoin("\n", "the check gave no score", said, NULL);
+}
+
+int check_compare(const Check *first, const Check *second) {
+    if (check_rank(first) != check_rank(second))
+        return (int)check_rank(second) - (int)check_rank(first);
+    return scores_compare((Scores){first->score, NAN, .is_cost = first->score_is_cost},
+                          (Scores){second->score, NAN});
 }
 
 void check_free(Check *check) {

@@ -17,8 +17,10 @@ struct Check {
     const TaskCommand *command;
     Future *running; // NULL once the rest is known
     CheckOutcome outcome;
-    double score; // NAN unless the rules or the command gave one
+    double score;       // NAN unless the rules or the command gave one
+    bool score_is_cost; // so that a lower one is better
     char *feedback;
+    const char *remark;    // on the reply, which ends the feedback; borrowed, or NULL
     char *key;             // stands for what the answer did, if the command says
     bool may_have_crashed; // it failed, and wrote only to standard error
     GError *broken;        // why a checker in this process could not tell
@@ -34,6 +36,9 @@ Check *check_start(CallScheduler *calls, const Problem *problem, const Thought *
 // The same, with a key for what the answer does on further inputs.
 Check *check_start_probing(CallScheduler *calls, const Problem *problem, const Thought *answer,
                            const char *probes);
+
+// Once more, and no stored result stands for it.
+Check *check_start_again(CallScheduler *calls, const Problem *problem, const Thought *answer);
 
 // Runs the task's grader, or else its language's, with the label.
 Check *check_start_grade(CallScheduler *calls, const Problem *problem, const char *answer,
@@ -55,6 +60,11 @@ bool check_can_run(const Task *task, bool will_grade, bool needs_sandbox, GError
 // Its outcome for ranking. Where a check can only find faults, and gives a score, the score alone
 // decides: an answer that says nothing has no fault either.
 CheckOutcome check_rank(const Check *check);
+
+// Fails one that passes with no score, where the start, which may be NULL, had one.
+void check_hold_to_start(Check *check, const Check *start);
+// Ranks by outcome and then by score, the better first.
+int check_compare(const Check *first, const Check *second);
 
 // Quotes its standard error.
 char *check_errors_warning(const Check *check, const Task *task);

@@ -3,7 +3,7 @@
 
 #include "base/json.h"
 #include "task/input_text.h"
-#include "task/task.h"
+#include "task/workspace.h"
 
 struct Problem {
     const Task *task;
@@ -16,6 +16,7 @@ struct Problem {
     char *start;           // the rules' first state; likewise
     bool takes_fixed;      // while the task's own fields are being set
     GPtrArray *texts;      // InputText, in the order given
+    Workspace *workspace;  // of a task with a project, while it is being solved
     gsize file_bytes;      // of those that are files
 };
 

@@ -1,5 +1,6 @@
 #include "task/task.h"
 
+#include "base/error.h"
 #include "base/pattern.h"
 #include "base/text.h"
 
@@ -51,4 +52,38 @@ const char *task_find_field(const Task *task, const char *name) {
     g_autofree char *stem = g_utf8_make_valid(name, -1);
     pattern_replace(&ending, &stem, "");
     return task->repeated && g_ascii_strcasecmp(stem, task->repeated) == 0 ? task->repeated : NULL;
+}
+
+static bool add_readable(Task *task, const char *path, GError **error) {
+    if (!g_file_test(path, G_FILE_TEST_EXISTS))
+        return fail(error, ERROR_USAGE, "--read: there is no %s", path);
+    guint count = task->readable ? g_strv_length(task->readable) : 0;
+    task->readable = g_renew(char *, task->readable, count + 2);
+    task->readable[count] = g_canonicalize_filename(path, NULL);
+    task->readable[count + 1] = NULL;
+    return true;
+}
+
+bool task_set_option(Task *task, const char *name, const char *value, GError **error) {
+    enum { MINIMIZE, CHECK_TIMEOUT, READ, LONGEST_SECONDS = 86400 };
+    static const char *const names[] = {"minimize", "check-timeout", "read", NULL};
+    const char *text = value ? value : "on";
+    double seconds = 0;
+    if (!task->project)
+        return fail(error, ERROR_USAGE, "only a task for files takes options");
+    switch (text_index(name, names)) {
+    case MINIMIZE:
+        task->project->minimizes = g_str_equal(text, "on");
+        return text_has_word("on off", text) || fail(error, ERROR_USAGE, "--minimize is on or off");
+    case CHECK_TIMEOUT:
+        if (!text_to_number(text, &seconds) || seconds <= 0 || seconds > LONGEST_SECONDS)
+            return fail(error, ERROR_USAGE, "--check-timeout needs seconds, up to %d",
+                        LONGEST_SECONDS);
+        task->check_timeout = seconds;
+        return true;
+    case READ:
+        return add_readable(task, text, error);
+    default:
+        return fail_unknown(error, "option", name, names);
+    }
 }

@@ -4,6 +4,7 @@
 #include "read/answer.h"
 #include "read/schema.h"
 #include "task/language.h"
+#include "task/project.h"
 #include "task/yaml_tree.h"
 
 typedef enum {
@@ -72,6 +73,7 @@ typedef struct {
     const Rules *rules;
     Domain *own_domain;       // which it frees; `rules` says whether it is in force
     const Language *language; // in place of rules
+    Project *project;         // whose files its answers change; or NULL
     json_t *fixed;            // the fields that the task sets, by name
     bool is_sandboxed;
     GStrv readable; // in the sandbox, beyond the usual; or NULL
@@ -98,6 +100,11 @@ typedef struct {
 Task *task_load(const char *source, GError **error);
 // From the text of a file, as if that were in the current folder.
 Task *task_parse(const char *name, const char *text, GError **error);
+// The task of rewriting those files until the command passes, or its score is at its best.
+Task *task_for_files(const char *folder, const char *const *files, const char *command,
+                     GError **error);
+// Of such a task. A switch's value may be NULL.
+bool task_set_option(Task *task, const char *name, const char *value, GError **error);
 void task_free(Task *task);
 // Makes a command line the check, as --check does.
 bool task_set_check_line(Task *task, const char *line, GError **error);

@@ -8,6 +8,7 @@
 #include "task/builtin.h"
 #include "task/operation_graph.h"
 #include "task/prompt_check.h"
+#include "task/rewriting.h"
 #include "task/task.h"
 #include "task/task_keys.h"
 
@@ -161,6 +162,21 @@ Task *task_parse(const char *name, const char *text, GError **error) {
     return NULL;
 }
 
+Task *task_for_files(const char *folder, const char *const *files, const char *command,
+                     GError **error) {
+    g_autoptr(Task) task = load("improve", builtin_text("base/improve"), error);
+    if (!task || !task_set_check_line(task, command, error) ||
+        !(task->project = project_open(folder, files, error)))
+        return NULL;
+    g_free(task->check.folder);
+    task->check.folder = g_strdup(task->project->folder);
+    g_autofree char *shown = rewriting_show(task->project, "");
+    g_autofree char *surroundings = rewriting_surroundings(task->project);
+    json_object_set_new(task->fixed, "files", json_string(shown));
+    json_object_set_new(task->fixed, "surroundings", json_string(surroundings));
+    return g_steal_pointer(&task);
+}
+
 static void command_clear(TaskCommand *command) {
     g_strfreev(command->argv);
     g_free(command->folder);
@@ -171,6 +187,7 @@ void task_free(Task *task) {
         return;
     g_clear_pointer(&task->reader.regex, g_regex_unref);
     domain_free(task->own_domain);
+    project_free(task->project);
     schema_free(task->schema);
     json_decref(task->fixed);
     g_strfreev(task->readable);

@@ -16,6 +16,7 @@ STRATEGIES = [
     "tot-dfs",
     "best-first",
     "mcts",
+    "ab-mcts",
     "aot",
     "got",
 ]

@@ -55,11 +55,12 @@ function sourcesSection(sources) {
 
 function drawDetails(run, node, select) {
   const link = (id) => Object.assign(html("button", {}, `#${id}`), { onclick: () => select(id) });
+  const isDiff = "minimize" in run && node.answer;
   const facts = [
     ["Status", node.status + (node.wins ? ", on the path to the answer" : "")],
     ["Score", scoreText(node) || (node.id ? "unscored" : "")],
-    ["Reason", node.reason],
-    ["Answer", node.answer],
+    [isDiff ? "Feedback" : "Reason", node.reason],
+    ["Answer", !isDiff && node.answer],
     ["State", node.state],
     ["Covers", node.scope],
     ["Confidence", node.confidence && figure(node.confidence, 2)],
@@ -68,8 +69,9 @@ function drawDetails(run, node, select) {
     ["Notes", !node.id && [run.error, ...(run.notes ?? []), ...(run.warnings ?? [])].filter(Boolean).join("\n")],
   ];
   show(byId("details"),
+    scoreChart(run, node.id, select),
     html("h2", {}, `#${node.id} ${node.kind}`),
-    html("pre", { id: "thought-text" }, node.text),
+    isDiff ? diffSection(node.answer) : html("pre", { id: "thought-text" }, node.text),
     html("dl", {}, facts.filter(([, value]) => value).map(([name, value]) => [html("dt", {}, name), html("dd", {}, value)])),
     node.id === run.answer_thought && sourcesSection(run.sources ?? []),
     callSection("Made by", run.exchanges?.[node.made_by], node.sample),

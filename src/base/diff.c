@@ -1,0 +1,162 @@
+#include "base/diff.h"
+
+#include <string.h>
+
+enum { CONTEXT = 3, MOST_CELLS = 1 << 24 };
+
+static const char no_line_end[] = "\n\\ No newline at end of file\n";
+
+typedef struct {
+    char sign; // ' ', '-' or '+'
+    const char *text;
+} Line;
+
+GStrv text_lines(const char *text) {
+    g_autoptr(GStrvBuilder) lines = g_strv_builder_new();
+    for (const char *end; *text; text = end) {
+        end = strchrnul(text, '\n');
+        end += *end != '\0';
+        g_autofree char *line = g_strndup(text, (gsize)(end - text));
+        g_strv_builder_add(lines, line);
+    }
+    return g_strv_builder_end(lines);
+}
+
+static bool is_same(const char *first, const char *second) {
+    for (; *first && *first == *second; second++)
+        first++;
+    return *first == *second || (g_str_equal(first, "\r\n") && g_str_equal(second, "\n")) ||
+           (g_str_equal(first, "\n") && g_str_equal(second, "\r\n"));
+}
+
+static void add_lines(GArray *script, char sign, char *const *lines, gsize count) {
+    for (gsize i = 0; i < count; i++)
+        g_array_append_val(script, ((Line){sign, lines[i]}));
+}
+
+// By the longest common subsequence. Where that table would be huge, all lines are replaced.
+static void add_changes(GArray *script, char *const *old, gsize olds, char *const *new,
+                        gsize news) {
+    gsize width = news + 1;
+    g_autofree guint16 *common =
+        olds && news && olds * news <= MOST_CELLS ? g_new0(guint16, (olds + 1) * width) : NULL;
+    for (gsize i = olds; common && i-- > 0;)
+        for (gsize j = news; j-- > 0;)
+            common[i * width + j] = is_same(old[i], new[j]) ? common[(i + 1) * width + j + 1] + 1
+                                                            : MAX(common[(i + 1) * width + j],
+                                                                  common[i * width + j + 1]);
+    gsize i = 0;
+    gsize j = 0;
+    while (common && i < olds && j < news) {
+        if (is_same(old[i], new[j])) {
+            add_lines(script, ' ', &old[i++], 1);
+            j++;
+        } else if (common[(i + 1) * width + j] >= common[i * width + j + 1]) {
+            add_lines(script, '-', &old[i++], 1);
+        } else {
+            add_lines(script, '+', &new[j++], 1);
+        }
+    }
+    add_lines(script, '-', old + i, olds - i);
+    add_lines(script, '+', new + j, news - j);
+}
+
+static GArray *edit_script(GStrv old, GStrv new) {
+    GArray *script = g_array_new(FALSE, FALSE, sizeof(Line));
+    gsize olds = g_strv_length(old);
+    gsize news = g_strv_length(new);
+    gsize head = 0;
+    gsize tail = 0;
+    while (head < MIN(olds, news) && is_same(old[head], new[head]))
+        head++;
+    while (head + tail < MIN(olds, news) && is_same(old[olds - tail - 1], new[news - tail - 1]))
+        tail++;
+    add_lines(script, ' ', old, head);
+    add_changes(script, old + head, olds - head - tail, new + head, news - head - tail);
+    add_lines(script, ' ', old + olds - tail, tail);
+    return script;
+}
+
+// Advances the counts of lines that come before the hunk, in the old text and the new.
+static void append_hunk(GString *diff, const Line *lines, guint count, guint *before) {
+    guint sizes[2] = {0};
+    for (guint i = 0; i < count; i++) {
+        sizes[0] += lines[i].sign != '+';
+        sizes[1] += lines[i].sign != '-';
+    }
+    g_string_append_printf(diff, "@@ -%u,%u +%u,%u @@\n", before[0] + (sizes[0] > 0), sizes[0],
+                           before[1] + (sizes[1] > 0), sizes[1]);
+    for (guint i = 0; i < count; i++)
+        g_string_append_printf(diff, "%c%s%s", lines[i].sign, lines[i].text,
+                               g_str_has_suffix(lines[i].text, "\n") ? "" : no_line_end);
+    before[0] += sizes[0];
+    before[1] += sizes[1];
+}
+
+// With no "diff --git" line, git takes the name as relative to its current folder.
+static char *header_of(const char *name) {
+    const char *end = strchr(name, ' ') ? "\t" : "";
+    return g_strdup_printf("--- a/%s%s\n+++ b/%s%s\n", name, end, name, end);
+}
+
+void diff_append(GString *diff, const char *name, const char *before, const char *after) {
+    g_auto(GStrv) old = text_lines(before);
+    g_auto(GStrv) new = text_lines(after);
+    g_autoptr(GArray) script = edit_script(old, new);
+    g_autofree char *header = header_of(name);
+    const Line *lines = (Line *)script->data;
+    guint passed[2] = {0};
+    for (guint at = 0, done = 0; at < script->len; at++) {
+        if (lines[at].sign == ' ')
+            continue;
+        guint first = at - MIN(at - done, CONTEXT);
+        for (guint next = at; next < script->len && next <= at + 2 * CONTEXT + 1; next++)
+            at = lines[next].sign == ' ' ? at : next;
+        g_string_append(diff, done ? "" : header);
+        passed[0] += first - done;
+        passed[1] += first - done;
+        done = MIN(at + CONTEXT + 1, script->len);
+        append_hunk(diff, lines + first, done - first, passed);
+    }
+}
+
+typedef struct {
+    guint64 skipped;  // lines of the old text before it
+    guint64 old, new; // its lines that are still to come
+} Hunk;
+
+static Hunk read_hunk(const char *line) {
+    char *at = NULL;
+    guint64 start = g_ascii_strtoull(line + strlen("@@ -"), &at, 10);
+    guint64 old = g_ascii_strtoull(at + 1, &at, 10);
+    return (Hunk){start - (old > 0), old, g_ascii_strtoull(strchr(at, ',') + 1, NULL, 10)};
+}
+
+char *diff_apply(const char *diff, const char *name, const char *before) {
+    g_auto(GStrv) lines = text_lines(diff);
+    g_auto(GStrv) old = text_lines(before);
+    g_autofree char *header = header_of(name);
+    GString *after = g_string_new(NULL);
+    guint64 used = 0;
+    Hunk hunk = {0};
+    bool is_ours = false;
+    for (char **line = lines; *line; line++) {
+        char sign = **line;
+        if (sign != '\\' && hunk.old + hunk.new > 0) {
+            hunk.old -= sign != '+';
+            hunk.new -= sign != '-';
+            used += is_ours && sign != '+';
+            bool lacks_end = line[1] && *line[1] == '\\';
+            if (is_ours && sign != '-')
+                g_string_append_len(after, *line + 1, (gssize)strlen(*line) - 1 - lacks_end);
+        } else if (sign == '-') {
+            is_ours = g_str_has_prefix(header, *line);
+        } else if (sign == '@') {
+            for (hunk = read_hunk(*line); is_ours && used < hunk.skipped; used++)
+                g_string_append(after, old[used]);
+        }
+    }
+    for (; old[used]; used++)
+        g_string_append(after, old[used]);
+    return g_string_free(after, FALSE);
+}

@@ -1,0 +1,23 @@
+// What a user's folder holds, and which of it git ignores.
+#pragma once
+
+#include <glib.h>
+#include <stdbool.h>
+#include <sys/stat.h>
+
+typedef struct {
+    char *path;         // relative to the folder
+    struct stat status; // of the entry itself, and not of what it links to
+    bool is_ignored;
+    bool is_lent; // a folder that is too large to copy, whose entries are not listed
+} ListedFile;
+
+// A GArray of ListedFile, in order of name and with a folder before its entries. It leaves out
+// .git, caches of Python's, and the store, which is a path or NULL. `folder` is a real path.
+GArray *listing_new(const char *folder, const char *store, GError **error);
+
+// A hash of the names, modes and contents of all that git does not ignore.
+char *listing_digest(const GArray *listing, const char *folder);
+
+// What follows `folder` and its slash in the path, or NULL if the path is not under it.
+const char *path_within(const char *path, const char *folder);

@@ -1,0 +1,29 @@
+// The files that `reckon improve` may rewrite. An answer is a diff against them as they were when
+// the task was made.
+#pragma once
+
+#include "base/json.h"
+
+typedef struct {
+    char *name; // relative to the folder, by way of no link
+    char *text;
+} ProjectFile;
+
+typedef struct {
+    char *folder;  // a real path
+    GArray *files; // ProjectFile
+    bool minimizes;
+} Project;
+
+// Each of `paths` is relative to the folder, or else to the current one.
+Project *project_open(const char *folder, const char *const *paths, GError **error);
+void project_free(Project *project);
+const ProjectFile *project_file(const Project *project, guint index);
+
+// The text of each file under the diff, by its name.
+json_t *project_texts(const Project *project, const char *diff);
+
+// Replaces the user's files, unless one of them is no longer as it was.
+bool project_write(const Project *project, const char *diff, GError **error);
+
+G_DEFINE_AUTOPTR_CLEANUP_FUNC(Project, project_free)

@@ -1,0 +1,17 @@
+// Shows a project's files to the model, and makes a diff of what it writes back.
+#pragma once
+
+#include "task/project.h"
+
+// The files under that diff, each with its name and in a fence. Of a file with regions, those.
+char *rewriting_show(const Project *project, const char *diff);
+// What stands round the regions, or an empty text.
+char *rewriting_surroundings(const Project *project);
+
+typedef struct {
+    char *diff;   // against the project's files; NULL if the reply is unreadable
+    char *remark; // why it is, or else what of it was ignored; may be NULL
+} Rewrite;
+
+// What the reply leaves alone stays as it is under the diff `base`.
+Rewrite rewriting_read(const Project *project, const char *base, const char *reply);
