@@ -20,7 +20,17 @@ def search(reckon, serve):
             draft = re.search(r"Draft:\n(\S+)", request.prompt)
             return [f"Answer: {write(draft and float(draft[1]))}" for _ in range(request.n)]
 
-        return reckon.solve(serve(script), task, "go", f"ab-mcts:{keys}", "--check", SCORER, "--store-as", "one", *words)
+        return reckon.solve(
+            serve(script),
+            task,
+            "go",
+            f"ab-mcts:{keys}",
+            "--check",
+            SCORER,
+            "--store-as",
+            "one",
+            *words,
+        )
 
     return run
 

@@ -13,7 +13,7 @@ from support.program import BUILD, ROOT
 from support.server import choice, completion
 
 PAGES = [ROOT / "README.md", ROOT / "CONTRIBUTING.md", *sorted(ROOT.glob("docs/*.md"))]
-COMMANDS = ["solve", "eval", "show", "runs", "serve", "tasks"]
+COMMANDS = ["solve", "improve", "eval", "show", "runs", "serve", "tasks"]
 
 
 def blocks(language):

@@ -100,12 +100,13 @@ def test_the_same_command_repeats_no_call_and_only_the_winners_check(project, se
 
 def test_ctrl_c_gives_the_best_so_far(project, serve):
     server = serve(in_turn(value(8), STALL))
-    process = project.reckon.start(*project.scored().words(server))
+    process = project.reckon.start(*project.scored().words(server, "--write"))
     wait_until(lambda: len(server.requests) == 2)
     assert any(b"best score so far is 8" in line for line in process.stderr)
     process.send_signal(signal.SIGINT)
     result = project.reckon.finish(process)
     assert (result.code, result["score"]) == (130, 8) and not list(project.temporary.iterdir())
+    assert (project.folder / "calc.py").read_text() == "VALUE = 5\n"
 
 
 def test_a_kill_at_any_moment_leaves_the_folder_as_it_was(project, serve):
@@ -164,11 +165,21 @@ def test_a_file_that_cannot_be_rewritten_is_refused(project, serve, name, messag
     assert (result.code, server.requests) == (2, []) and message in result.err
 
 
+def test_a_tree_search_is_refused(project, serve):
+    result = project.improve(serve(WRONG), "-s", "tot-bfs")
+    assert result.code == 2 and "cannot rewrite files" in result.err
+
+
 def test_the_examples_work(project, serve):
     shutil.copytree(ROOT / "examples/mend", project.folder, dirs_exist_ok=True)
     shutil.copytree(ROOT / "examples/packing", project.folder, dirs_exist_ok=True)
     reply = fenced((project.folder / "roman.py").read_text().replace("<=", "<"))
-    assert project.improve(serve(reply), files=["roman.py"], check="python3 -m unittest test_roman").code == 0
+    assert (
+        project.improve(
+            serve(reply), files=["roman.py"], check="python3 -m unittest test_roman"
+        ).code
+        == 0
+    )
     source = (project.folder / "pack.py").read_text()
     cheat = "print('{\"score\": 0}')\ndef pack(sizes):\n    return [sizes]\n"
     better = source.replace(

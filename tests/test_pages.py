@@ -6,7 +6,7 @@ import threading
 
 import pytest
 from playwright.sync_api import expect, sync_playwright
-from support import documents, game24, tasks
+from support import documents, game24, projects, tasks
 from support.server import Response
 from support.serving import question, receive
 
@@ -236,3 +236,15 @@ def test_the_report_shows_data_as_typed(reckon, serve, page):
     reckon.eval(server, tasks.readable(reckon), data, "-s", "io", "-s", "cot", "--report", "r.html")
     page.goto((reckon.home / "r.html").as_uri())
     expect(page.locator(".answers td", has_text=MARKUP)).to_have_count(2)
+
+
+def test_an_improvement_shows_its_scores_and_each_diff(project, serve, page):
+    replies = [projects.value(7), projects.value(f"9 # {MARKUP}"), projects.value("nope")]
+    project.scored().improve(serve(lambda _: replies), "-s", "best-of-n:n=3")
+    open_latest(project.reckon, page)
+    expect(page.locator("#scores circle")).to_have_count(3)
+    expect(page.locator("#diff .added").last).to_contain_text(MARKUP)
+    page.locator("#scores circle").nth(1).click()
+    expect(page.locator("#diff")).to_contain_text("+VALUE = 7")
+    page.locator(".thought.invalid").click()
+    expect(page.locator("#details dl")).to_contain_text("NameError")

@@ -86,7 +86,8 @@ def test_the_users_other_files_are_read_only_if_named(project, serve):
     secret = project.reckon.write("data/numbers", "1")
     project.write({"test.py": f"open({str(secret)!r})\n{TEST}"})
     server = serve(fenced(MENDED))
-    assert project.improve(server, "-s", "cot").code == 1
+    refused = project.improve(server, "-s", "cot")
+    assert refused.code == 1 and "--read" in refused.err
     assert project.improve(server, "-s", "cot", "--read", secret.parent).code == 0
 
 

@@ -7,6 +7,7 @@ from pathlib import Path
 
 from bench.speed import (
     builds,
+    copies,
     engine,
     in_process,
     long_input,
@@ -22,6 +23,7 @@ PARTS = {
     "searches": searches,
     "engine": engine,
     "sandbox": sandbox,
+    "copies": copies,
     "rules": rules,
     "python": python,
     "long-input": long_input,

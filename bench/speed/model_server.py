@@ -60,6 +60,8 @@ def reply_to(request: dict[str, Any], sample: int) -> str:
     messages = request["messages"]
     opening, prompt = messages[0]["content"], messages[-1]["content"]
     lines = prompt.strip().split("\n")
+    if request["model"] == "rewriter":
+        return f"```\nx = {random.random()}\n```"
     if request["model"] == "reader":
         fact = re.search(r"The password is (\w+)", prompt)
         return f"Quote: {fact[0]}\nAnswer: {fact[1]}" if fact else "Answer: none"

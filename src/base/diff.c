@@ -126,10 +126,10 @@ typedef struct {
 } Hunk;
 
 static Hunk read_hunk(const char *line) {
-    char *at = NULL;
-    guint64 start = g_ascii_strtoull(line + strlen("@@ -"), &at, 10);
-    guint64 old = g_ascii_strtoull(at + 1, &at, 10);
-    return (Hunk){start - (old > 0), old, g_ascii_strtoull(strchr(at, ',') + 1, NULL, 10)};
+    guint64 numbers[4] = {0};
+    for (size_t i = 0; i < G_N_ELEMENTS(numbers); i++)
+        numbers[i] = g_ascii_strtoull(line + strcspn(line, "0123456789"), (char **)&line, 10);
+    return (Hunk){numbers[0] - (numbers[1] > 0), numbers[1], numbers[3]};
 }
 
 char *diff_apply(const char *diff, const char *name, const char *before) {
@@ -145,14 +145,15 @@ char *diff_apply(const char *diff, const char *name, const char *before) {
         if (sign != '\\' && hunk.old + hunk.new > 0) {
             hunk.old -= sign != '+';
             hunk.new -= sign != '-';
-            used += is_ours && sign != '+';
+            used += is_ours && sign != '+' && old[used];
             bool lacks_end = line[1] && *line[1] == '\\';
             if (is_ours && sign != '-')
-                g_string_append_len(after, *line + 1, (gssize)strlen(*line) - 1 - lacks_end);
+                g_string_append_len(after, *line + 1,
+                                    MAX((gssize)strlen(*line) - 1 - lacks_end, 0));
         } else if (sign == '-') {
             is_ours = g_str_has_prefix(header, *line);
         } else if (sign == '@') {
-            for (hunk = read_hunk(*line); is_ours && used < hunk.skipped; used++)
+            for (hunk = read_hunk(*line); is_ours && used < hunk.skipped && old[used]; used++)
                 g_string_append(after, old[used]);
         }
     }

@@ -33,6 +33,8 @@ static int write_answer(reckon_run *run, int code) {
     const reckon_result *result = reckon_run_result(run);
     if (!result || !result->answer)
         return code;
+    if (result->stop == RECKON_STOP_INTERRUPTED)
+        return print_error(code, "nothing was written, so that the same command can go on");
     reckon_error *error = NULL;
     reckon_code written = reckon_run_write(run, &error);
     print_failure(written, error);
@@ -58,7 +60,8 @@ int command_improve(char **words) {
         .about =
             "Has the model rewrite the files until the check passes or its score is better, and prints a diff.\n"
             "In a file with the lines RECKON-BEGIN and RECKON-END, only what is between them can change.",
-        .example = "reckon improve \"Fix the bug.\" stack.c --check \"make test\" | git apply",
+        .example =
+            "reckon improve \"Fix the bug.\" roman.py --dir examples/mend --check \"python3 -m unittest\"",
         .flags = flags,
         .flag_count = G_N_ELEMENTS(flags),
         .options = reckon_options_new(),

@@ -29,7 +29,7 @@ static void print_help(FILE *stream) {
           "Usage: reckon COMMAND [OPTIONS]\n\n",
           stream);
     for (size_t i = 0; i < G_N_ELEMENTS(commands); i++)
-        fprintf(stream, "  %-7s %s\n", commands[i].name, commands[i].summary);
+        fprintf(stream, "  %-8s %s\n", commands[i].name, commands[i].summary);
     fputs("\n`reckon COMMAND --help` has the details; `reckon --version` the version.\n\n"
           "Example:\n  reckon solve game24 \"4 9 10 13\"\n",
           stream);

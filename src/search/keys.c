@@ -121,6 +121,10 @@ bool spec_init(Spec *spec, const Strategy *strategy, const Task *task, const cha
 }
 
 bool spec_check(const Spec *spec, GError **error) {
+    if (spec->task->project && spec->strategy->works_in_parts)
+        return fail(error, ERROR_USAGE,
+                    "%s cannot rewrite files; use best-of-n, ab-mcts, refine or consensus",
+                    spec->strategy->name);
     for (const Key *const *key = spec->strategy->keys; key && *key; key++) {
         const char *lack = (*key)->lacks ? (*key)->lacks(spec) : NULL;
         if (lack)

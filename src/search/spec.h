@@ -37,6 +37,7 @@ typedef struct {
     const Key *const *keys; // in the order in which they are written out
     const char *defaults; // key=value,... where it differs from the keys' own; a task's come first
     const Key *effort;    // the count that ends it, which --equal-budget lifts
+    bool works_in_parts;  // steps or slices, which a rewrite of files does not have
     bool (*needs_person)(const Spec *spec);
     bool (*weighs_labels)(const Spec *spec); // other than for evaluate=logprob
 } Strategy;

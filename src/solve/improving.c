@@ -1,10 +1,26 @@
 #include "solve/improving.h"
 
+#include "base/pattern.h"
 #include "search/answers.h"
 
 #include <math.h>
 
 enum { MOST_RECHECKS = 5 };
+
+// No rewrite mends these, so they are told before the calls are spent.
+static void tell_of_set_up_fault(Search *search, const Check *start) {
+    PATTERN(
+        fault,
+        "(?m)^running the check changed .*|^.{0,200}(?:Permission denied|Operation not permitted|: (?:command )?not found$).{0,200}");
+    g_autofree char *line = start->outcome == CHECK_FAILED && start->feedback
+                                ? pattern_first(&fault, start->feedback, 0)
+                                : NULL;
+    g_autofree char *text = g_strdup_printf(
+        "the check may be unable to run in its sandboxed copy (--read lends it a path): %s",
+        line ? line : "");
+    if (line)
+        scheduler_notify(search->calls, NOTICE_COMMAND_ERRORS, text);
+}
 
 Check *improving_begin(Search *search) {
     const Problem *problem = search->problem;
@@ -18,6 +34,7 @@ Check *improving_begin(Search *search) {
     if (start->outcome == CHECK_PASSED)
         search->best_scores = (Scores){start->score, NAN, .is_cost = start->score_is_cost};
     search->start = start;
+    tell_of_set_up_fault(search, start);
     if (!isnan(start->score))
         json_append_printf(search->notes, "score at the start: %.12g", start->score);
     if (!error && !improving_has_work(search))

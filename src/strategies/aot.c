@@ -221,6 +221,7 @@ const Strategy aot_strategy = {
     .name = "aot",
     .search = search_aot,
     .estimate = estimate_aot,
+    .works_in_parts = true,
     .keys = KEYS(&trace_key, &length_key, &early_key),
     .defaults = "early=on",
 };

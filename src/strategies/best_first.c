@@ -54,6 +54,7 @@ const Strategy best_first_strategy = {
     .name = "best-first",
     .search = search_best_first,
     .estimate = estimate_best_first,
+    .works_in_parts = true,
     .keys = KEYS(TREE_KEYS, &threshold_key, &steps_key, &width_key, &prune_key, &refine_key),
     .effort = &steps_key,
     .needs_person = person_chooses,

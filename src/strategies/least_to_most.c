@@ -57,5 +57,6 @@ const Strategy least_to_most_strategy = {
     .name = "least-to-most",
     .search = search_least_to_most,
     .estimate = estimate_least_to_most,
+    .works_in_parts = true,
     .keys = KEYS(&parts_key),
 };

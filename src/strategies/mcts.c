@@ -135,6 +135,7 @@ const Strategy mcts_strategy = {
     .name = "mcts",
     .search = search_mcts,
     .estimate = estimate_mcts,
+    .works_in_parts = true,
     .keys = KEYS(TREE_KEYS, &steps_key, &explore_key, &refine_key),
     .effort = &steps_key,
     .needs_person = person_chooses,

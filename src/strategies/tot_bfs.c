@@ -48,6 +48,7 @@ const Strategy tot_bfs_strategy = {
     .name = "tot-bfs",
     .search = search_tot_bfs,
     .estimate = estimate_tot_bfs,
+    .works_in_parts = true,
     .keys = KEYS(&beam_key, TREE_KEYS, &refine_key),
     .needs_person = person_chooses,
 };

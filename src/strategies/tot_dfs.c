@@ -61,6 +61,7 @@ const Strategy tot_dfs_strategy = {
     .name = "tot-dfs",
     .search = search_tot_dfs,
     .estimate = estimate_tot_dfs,
+    .works_in_parts = true,
     .keys = KEYS(TREE_KEYS, &threshold_key, &steps_key, &width_key, &prune_key, &backtrack_key,
                  &oracle_key, &refine_key),
     .effort = &steps_key,

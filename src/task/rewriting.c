@@ -24,9 +24,9 @@ static char *piece_of(const char *text, Range range) {
 
 // Its regions, or all of it. With `is_marked` false, any marks are the model's own text.
 static GArray *open_ranges(const char *text, bool is_marked) {
-    GArray *ranges =
-        is_marked ? regions_find(text, NULL) : g_array_new(FALSE, FALSE, sizeof(Range));
-    return is_marked ? ranges : g_array_append_val(ranges, ((Range){0, strlen(text)}));
+    GArray *regions = is_marked ? regions_find(text, NULL) : NULL;
+    GArray *ranges = regions ? regions : g_array_new(FALSE, FALSE, sizeof(Range));
+    return ranges->len ? ranges : g_array_append_val(ranges, ((Range){0, strlen(text)}));
 }
 
 char *rewriting_show(const Project *project, const char *diff) {

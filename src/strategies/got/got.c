@@ -167,6 +167,7 @@ const Strategy got_strategy = {
     .name = "got",
     .search = search_got,
     .estimate = estimate_got,
+    .works_in_parts = true,
     .keys = KEYS(&graph_key, &split_key, &size_key, &sift_key, &early_key, CHOOSING_KEYS),
     .defaults = "early=on",
     .needs_person = graph_needs_person,
