@@ -66,7 +66,7 @@ endfunction()
 embed(task_files tasks)
 embed(web_files web)
 
-set(program_folders "/src/(server|cli)/")
+set(program_folders "/src/(server|mcp|cli)/")
 file(GLOB_RECURSE sources CONFIGURE_DEPENDS src/*.c)
 set(core_sources ${sources})
 list(FILTER core_sources EXCLUDE REGEX "(${program_folders}|/src/model/local/)[^/]*$")

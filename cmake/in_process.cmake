@@ -21,9 +21,11 @@ target_include_directories(local PUBLIC src)
 target_link_libraries(local PUBLIC llama PkgConfig::GLIB PkgConfig::LIBRARIES Threads::Threads m
                                    ${CMAKE_DL_LIBS})
 
-add_library(reckon-llama MODULE src/base/error.c src/base/json.c src/base/log.c src/base/monitor.c
-                                src/base/processors.c src/base/text.c src/model/reasoning.c
-                                src/model/request.c)
+set(shared_sources base/error.c base/json.c base/json_exact.c base/log.c base/monitor.c
+                   base/pattern.c base/processors.c base/text.c model/chat_body.c model/chat_turns.c
+                   model/reasoning.c model/relay.c model/request.c model/tool_text.c)
+list(TRANSFORM shared_sources PREPEND src/)
+add_library(reckon-llama MODULE ${shared_sources})
 target_link_libraries(reckon-llama PRIVATE local)
 set_target_properties(reckon-llama PROPERTIES PREFIX "")
 

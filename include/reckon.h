@@ -220,10 +220,12 @@ RECKON_API const char *reckon_task_builtin_text(const char *name);
 typedef struct {
     const char *name;
     const char *description;
-    const char *strategy;    /* its own */
-    int runs_answers;        /* as SQL or as Python */
-    int reads_files;         /* an input can name a file to open */
-    const char *answer_type; /* as its file names it; "json" under a schema */
+    const char *strategy;     /* its own */
+    int runs_answers;         /* as SQL or as Python */
+    int reads_files;          /* an input can name a file to open */
+    const char *answer_type;  /* as its file names it; "json" under a schema */
+    int is_chat;              /* its input is a client's messages */
+    const char *input_schema; /* a JSON Schema of the object of its fields */
 } reckon_task_info;
 
 /* [any] Lent until the task is freed. */
@@ -355,7 +357,8 @@ typedef enum {
     RECKON_EVENT_SEARCH, /* several times a second; `text` is the newest thought */
     RECKON_EVENT_NOTICE, /* `text` is something to tell the user, such as a retry */
     RECKON_EVENT_EVAL,   /* several times a second; reckon_eval_progress says more */
-    RECKON_EVENT_ROW     /* `text` is a finished row as JSON, and `done` its place among them all */
+    RECKON_EVENT_ROW,    /* `text` is a finished row as JSON, and `done` its place among them all */
+    RECKON_EVENT_REPLY /* under "relay": `text` is JSON with new "content" or "reasoning_content" */
 } reckon_event_kind;
 
 typedef enum {
@@ -424,9 +427,11 @@ RECKON_API void reckon_run_set_person(reckon_run *run, reckon_person *person, vo
 RECKON_API reckon_code reckon_run_use(reckon_run *run, const reckon_observer_table *observer,
                                       reckon_error **error);
 /* [owner] For this run alone: "seed", "temperature", "max-tokens", and "problem-budget", which can
- * only lower the engine's. Also "token-ceiling", which only lowers each reply's limit, and the
- * switch "one-of-many", which leaves out the notices on seeds and reuse and lists the run in the
- * store later. */
+ * only lower the engine's. For a server there are also "reply-limit", a client's, which lowers any
+ * other and raises a built-in one, and three switches. "one-of-many" leaves out the notices on
+ * seeds and reuse, and lists the run in the store later. "relay" tells the watcher of a chat's only
+ * reply while that is written; the result has all of it. "keep-fences" keeps the code blocks of a
+ * text that marks no answer. */
 RECKON_API reckon_code reckon_run_set_option(reckon_run *run, const char *name, const char *value,
                                              reckon_error **error);
 /* [owner] Adds to a conversation that every prompt continues. `role` is "system", "user" or
@@ -437,9 +442,10 @@ RECKON_API reckon_code reckon_run_add_message(reckon_run *run, const char *role,
 RECKON_API const char *reckon_run_id(const reckon_run *run);
 
 typedef struct {
-    double most_calls, call_cap; /* either may be infinite */
-    int64_t parts;               /* that the input is split into, or 0 */
-    int64_t repeated_bytes;      /* at most, that the prompt for each part repeats */
+    double most_calls, call_cap;            /* either may be infinite */
+    int64_t parts;                          /* that the input is split into, or 0 */
+    int64_t repeated_bytes;                 /* at most, that the prompt for each part repeats */
+    double token_cap, usd_cap, seconds_cap; /* each may be infinite */
 } reckon_estimate;
 
 /* [owner] Checks the input and counts, with no prompt written. Lent until the run is freed. */

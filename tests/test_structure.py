@@ -13,9 +13,9 @@ from support.program import BUILD, ROOT
 
 FOLDERS = [
     *["base", "graph", "store", "model", "process", "calls", "rules", "read", "task", "search"],
-    *["strategies", "config", "solve", "render", "eval", "api", "server", "cli"],
+    *["strategies", "config", "solve", "render", "eval", "api", "server", "mcp", "cli"],
 ]
-FRONT_ENDS = {"server", "cli"}
+FRONT_ENDS = {"server", "mcp", "cli"}
 SOURCE = ROOT / "src"
 
 

@@ -11,12 +11,14 @@ static reckon_code hand_over(reckon_task **task, Task *loaded, GError *fault,
         return report_error(fault, error);
     }
     const Language *language = loaded->language;
+    char *input_schema = task_input_schema(loaded);
     *task = g_new(reckon_task, 1);
     **task = (reckon_task){
         loaded,
         {loaded->name, loaded->description, loaded->strategy->text, language || loaded->project,
          language && language->path && !json_object_get(loaded->fixed, language->path),
-         answer_type_names[loaded->reader.type]},
+         answer_type_names[loaded->reader.type], loaded->is_chat, input_schema},
+        input_schema,
         .tables = g_array_new(FALSE, FALSE, sizeof(reckon_task_table)),
         .strategies = g_ptr_array_new_with_free_func((GDestroyNotify)own_strategy_free)};
     return RECKON_OK;
@@ -120,5 +122,6 @@ void reckon_task_free(reckon_task *task) {
     g_array_unref(task->tables);
     g_ptr_array_unref(task->strategies);
     task_free(task->task);
+    g_free(task->input_schema);
     g_free(task);
 }

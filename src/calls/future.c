@@ -54,4 +54,6 @@ void future_save_value(Future *future) {
 void scheduler_notify(CallScheduler *calls, NoticeTopic topic, const char *text) {
     HOLDING(&calls->monitor);
     g_queue_push_tail(&calls->notices, g_memdup2(&(Notice){topic, g_strdup(text)}, sizeof(Notice)));
+    calls->changes++;
+    monitor_notify(&calls->monitor);
 }

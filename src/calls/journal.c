@@ -52,8 +52,9 @@ static Usage usage_from_entry(const json_t *entry) {
 }
 
 static json_t *sample_to_entry(const Sample *sample, const Request *request) {
-    json_t *entry = json_pack("{ss ss ss*}", "finish", finish_names[sample->finish], "text",
-                              sample->text, "reasoning", sample->reasoning);
+    json_t *entry =
+        json_pack("{ss ss ss* ss*}", "finish", finish_names[sample->finish], "text", sample->text,
+                  "reasoning", sample->reasoning, "tool_calls", sample->calls);
     json_t *weights = sample->weights ? json_array() : NULL;
     for (guint i = 0; weights && request->choices[i]; i++)
         json_array_append_new(weights, json_number_or_null(sample->weights[i]));
@@ -71,6 +72,7 @@ static bool sample_from_entry(const json_t *entry, const Request *request, Sampl
     sample->finish = text_index(finish, finish_names);
     sample->text = g_strdup(json_text_at(entry, "text"));
     sample->reasoning = g_strdup(json_text_at(entry, "reasoning"));
+    sample->calls = g_strdup(json_text_at(entry, "tool_calls"));
     if (request->want == WANT_WEIGHTS)
         sample->weights = g_new(double, g_strv_length(request->choices));
     for (guint i = 0; sample->weights && request->choices[i]; i++)

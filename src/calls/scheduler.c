@@ -67,6 +67,8 @@ CallScheduler *scheduler_new(Runtime *runtime, const SchedulerSetup *setup) {
 
 Future *scheduler_ask(CallScheduler *calls, ModelRole role, Request *request, const char *draw) {
     request->settings = model_options(calls->runtime->sources[role]->model)->settings;
+    double top_p = request->chat ? json_number_value(chat_member(request->chat, "top_p")) : 0;
+    request->settings.top_p = top_p > 0 ? top_p : request->settings.top_p;
     g_autofree char *context =
         g_strdup_printf("%" G_GUINT64_FORMAT " %d %s", calls->setup.seed, role, draw);
     char *digest = request_digest(request, context);

@@ -7,6 +7,7 @@ int command_solve(char **words);
 int command_improve(char **words);
 int command_eval(char **words);
 int command_serve(char **words);
+int command_mcp(char **words);
 int command_show(char **words);
 int command_runs(char **words);
 int command_tasks(char **words);

@@ -21,6 +21,7 @@ static const struct {
     {"show", command_show, "draw a stored run as text, JSON, DOT or a web page"},
     {"runs", command_runs, "list, delete and merge stored runs"},
     {"serve", command_serve, "serve searches to OpenAI clients, and runs to a browser"},
+    {"mcp", command_mcp, "serve searches to an MCP client"},
     {"tasks", command_tasks, "list the built-in tasks, or print one to copy and edit"},
 };
 

@@ -1,33 +1,23 @@
 // `reckon serve`
+#include "base/error.h"
+#include "base/pattern.h"
 #include "base/text.h"
-#include "cli/arguments.h"
 #include "cli/commands.h"
 #include "cli/report.h"
+#include "cli/serving.h"
 #include "cli/terminal.h"
 #include "server/server.h"
 
 #include <semaphore.h>
 
-enum {
-    FLAG_HOST,
-    FLAG_PORT,
-    FLAG_MODEL,
-    FLAG_TASK,
-    FLAG_PARALLEL,
-    FLAG_QUEUE,
-    FLAG_CLIENT_TIMEOUT
-};
+enum { FLAG_HOST = SERVING_FLAG_COUNT, FLAG_PORT, FLAG_CLIENT_TIMEOUT, FLAG_ALLOW_ORIGIN };
 
-enum { PORT = 8024, LEAST_PARALLEL = 64, MOST_PARALLEL = 10000, QUEUE = 512, CLIENT_TIMEOUT = 30 };
+enum { PORT = 8024, CLIENT_TIMEOUT = 30 };
 
 static sem_t told_to_stop;
 
 static void interrupt(int signal_number) {
     sem_post(&told_to_stop);
-}
-
-static void log_line(const char *text) {
-    print_error(0, "%s", text);
 }
 
 // So that a model that cannot be loaded is found now, and no client waits for a download.
@@ -44,30 +34,28 @@ static bool load_models(const Catalog *catalog, GError **error) {
 static bool read_flags(ServerOptions *options, const Flag *flags, GError **error) {
     if (flags[FLAG_HOST].given)
         options->host = flag_value(&flags[FLAG_HOST]);
+    PATTERN(origin, "^[A-Za-z][-+.\\w]*://[^/*\\s]+\\z");
+    options->origins = flags[FLAG_ALLOW_ORIGIN].given;
+    for (guint i = 0; options->origins && i < options->origins->len; i++)
+        if (!g_str_is_ascii(options->origins->pdata[i]) ||
+            !pattern_matches(&origin, options->origins->pdata[i]))
+            return fail(error, ERROR_USAGE,
+                        "--allow-origin takes one origin with no path, such as app://obsidian.md");
     return flag_count(&flags[FLAG_PORT], 0, G_MAXUINT16, &options->port, error) &&
-           flag_count(&flags[FLAG_PARALLEL], 1, MOST_PARALLEL, &options->parallel, error) &&
-           flag_count(&flags[FLAG_QUEUE], 0, MOST_PARALLEL, &options->queue, error) &&
            flag_count(&flags[FLAG_CLIENT_TIMEOUT], 1, 86400, &options->client_timeout, error);
 }
 
 static int serve(const Arguments *arguments) {
     const Flag *flags = arguments->flags;
     g_autofree char *key = text_from_environment("RECKON_API_KEY");
-    ServerOptions options = {"127.0.0.1", PORT, key, 0, QUEUE, CLIENT_TIMEOUT, log_line};
+    ServerOptions options = {"127.0.0.1", PORT, key, .client_timeout = CLIENT_TIMEOUT,
+                             .log = serving_log};
     g_autoptr(GError) error = NULL;
     g_auto(Catalog) catalog = {0};
-    if (arguments_have_option(arguments, "no-sandbox"))
-        return print_error(
-            EXIT_USAGE,
-            "serve does not take --no-sandbox: its clients steer what the model writes");
     if (!read_flags(&options, flags, &error) || !server_check_address(&options, &error) ||
-        !catalog_open(&catalog, arguments->options, flags[FLAG_MODEL].given, flags[FLAG_TASK].given,
-                      &error) ||
+        !serving_open(arguments, &catalog, &options.parallel, &options.queue, &error) ||
         !load_models(&catalog, &error))
         return print_gerror(error);
-    if (!options.parallel)
-        options.parallel =
-            (guint)MAX(catalog_default_engine(&catalog)->concurrency, LEAST_PARALLEL);
     sem_init(&told_to_stop, 0, 0);
     on_interrupt(interrupt);
     Server *server = server_start(&catalog, &options, &error);
@@ -85,26 +73,23 @@ static int serve(const Arguments *arguments) {
 
 int command_serve(char **words) {
     Flag flags[] = {
+        SERVING_FLAGS("a model to offer; repeat it for more. The first is the default"),
         [FLAG_HOST] = {{"host", 0, "ADDRESS",
                         "where to listen (127.0.0.1); others need RECKON_API_KEY"}},
         [FLAG_PORT] = {{"port", 0, "N", "the port (8024); 0 picks one"}},
-        [FLAG_MODEL] = {{"model", 'm', "MODEL",
-                         "a model to offer; repeat it for more. The first is the default"},
-                        .repeats = true},
-        [FLAG_TASK] = {{"task", 0, "FILE", "a task file to offer, by its name; repeat it for more"},
-                       .repeats = true},
-        [FLAG_PARALLEL] = {{"parallel", 0, "N", "searches at once (64, or that of -j)"}},
-        [FLAG_QUEUE] = {{"queue", 0, "N", "requests that may wait; further ones get 429 (512)"}},
         [FLAG_CLIENT_TIMEOUT] = {{"client-timeout", 0, "SECONDS",
                                   "drop a client that stalls for this long (30)"}},
+        [FLAG_ALLOW_ORIGIN] = {{"allow-origin", 0, "ORIGIN",
+                                "let its pages use the API; repeat it for more"},
+                               .repeats = true},
     };
     g_auto(Arguments) arguments = {
         .usage = "serve [OPTIONS]",
         .about =
             "Serves searches to any OpenAI client, and shows the stored runs in a browser. A request's\n"
-            "model is [TASK/]STRATEGY[@MODEL], such as cot-sc:n=5 or game24/tot-bfs. If RECKON_API_KEY\n"
+            "model is [TASK/]STRATEGY[@MODEL], such as chat/cot-sc:n=5 or game24/tot-bfs. If RECKON_API_KEY\n"
             "is set, clients must send it. A request's budget is by default\n"
-            "calls=1000,tokens=2000000,seconds=600.",
+            "calls=1000,tokens=2000000,seconds=570.",
         .example = "reckon serve -m ollama/qwen3:4b --task examples/ladder/ladder.yaml",
         .flags = flags,
         .flag_count = G_N_ELEMENTS(flags),

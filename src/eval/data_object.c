@@ -97,6 +97,8 @@ static bool read_chats(Record *record, const Columns *columns, json_t *object, G
         bool is_input = record->layout.fields[i] != NULL;
         if (!chat_is_messages(cell) || (!is_input && (int)i != record->layout.label))
             continue;
+        if (is_input && columns->task->is_chat) // it takes them as they are
+            continue;
         if (is_input && !reference)
             reference = owned_string(chat_reference(cell));
         json_array_set_new(record->cells, i,

@@ -57,6 +57,7 @@ void thought_free(Thought *thought) {
     g_free(thought->text);
     g_free(thought->state);
     json_decref(thought->node);
+    json_decref(thought->message);
     g_free(thought->answer);
     g_free(thought->scope);
     g_free(thought->remark);

@@ -57,6 +57,7 @@ struct Thought {
     json_t
         *node; // the same from a user's own rules (rules/node.h), or where an answer's moves lead
     char *answer;      // of a KIND_ANSWER thought
+    json_t *message;   // under a chat: the reply as its client gets it, with a finish_reason
     char *scope;       // the slice of the input that it covers; NULL for all of it
     double confidence; // the model's own, summed over its proposals; 0 for none
     Scores scores;

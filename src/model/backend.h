@@ -8,8 +8,8 @@
 
 typedef enum { ADMIT_NOW, ADMIT_LATER, ADMIT_NEVER } Admission;
 
-// As reckon_topic.
-typedef enum { NOTICE_OTHER, NOTICE_RETRY, NOTICE_COMMAND_ERRORS } NoticeTopic;
+// As reckon_topic, but for the last, whose text is a relay's delta.
+typedef enum { NOTICE_OTHER, NOTICE_RETRY, NOTICE_COMMAND_ERRORS, NOTICE_DELTA } NoticeTopic;
 
 // The size of one attempt.
 typedef struct {

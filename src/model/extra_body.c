@@ -39,9 +39,11 @@ static void merge(json_t *body, json_t *members) {
     const char *key;
     json_t *value;
     json_object_foreach(members, key, value) {
+        json_t *own = json_object_get(body, key);
         if (json_is_null(value))
             json_object_del(body, key);
-        else if (json_is_object(value) && json_is_object(json_object_get(body, key)))
+        else if (json_is_object(value) && json_is_object(own) &&
+                 json_object_set_new(body, key, json_copy(own)) == 0) // it may be a client's
             merge(json_object_get(body, key), value);
         else
             json_object_set(body, key, value);

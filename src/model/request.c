@@ -59,7 +59,15 @@ gsize request_bytes(const Request *request) {
     gsize bytes = 0;
     for (guint i = 0; i < request->messages->len; i++)
         bytes += strlen(request_message(request, i)->text);
-    return bytes;
+    return request->chat ? MAX(bytes, strlen(request->chat->text)) : bytes;
+}
+
+const json_t *request_tools(const Request *request) {
+    return request->chat ? request->chat->tools : NULL;
+}
+
+const char *request_grammar(const Request *request) {
+    return request_tools(request) ? request->chat->call_schema : request->schema;
 }
 
 // The closing NUL keeps neighbouring fields from running together.
@@ -102,6 +110,10 @@ char *request_digest(const Request *request, const char *context) {
     if (request->schema || request->fence) {
         digest_field(checksum, "");
         digest_field(checksum, request->schema ? request->schema : request->fence);
+    }
+    if (request->chat) {
+        digest_field(checksum, request->leaves_temperature ? "chat as it came" : "chat");
+        digest_field(checksum, request->chat->text);
     }
     for (char **item = request->items; item && *item; item++) {
         digest_field(checksum, "");
@@ -170,7 +182,17 @@ void sample_set_reasoning(Sample *sample, const GString *reasoning) {
     sample->reasoning = *text ? g_steal_pointer(&text) : NULL;
 }
 
+void sample_set_calls(Sample *sample, json_t *calls, guint32 seed) {
+    for (size_t i = 0; i < json_array_size(calls); i++)
+        if (text_is_blank(json_text_at(json_array_get(calls, i), "id")))
+            json_object_set_new(json_array_get(calls, i), "id",
+                                json_sprintf("call_%08x%zu", seed, i));
+    sample->calls = json_array_size(calls) ? json_to_text(calls, 0) : NULL;
+    json_decref(calls);
+}
+
 void sample_clear(Sample *sample) {
+    g_free(sample->calls);
     g_free(sample->reasoning);
     g_free(sample->text);
     g_free(sample->weights);
@@ -180,7 +202,8 @@ void sample_clear(Sample *sample) {
 void sample_copy(Sample *to, const Sample *from, const Request *request) {
     *to = (Sample){.finish = from->finish,
                    .text = g_strdup(from->text),
-                   .reasoning = g_strdup(from->reasoning)};
+                   .reasoning = g_strdup(from->reasoning),
+                   .calls = g_strdup(from->calls)};
     if (from->weights)
         to->weights = g_memdup2(from->weights, g_strv_length(request->choices) * sizeof(double));
 }

@@ -1,8 +1,7 @@
 // What is asked of a model and what comes back, in no service's terms.
 #pragma once
 
-#include <glib.h>
-#include <stdbool.h>
+#include "model/chat_body.h"
 
 typedef enum { ROLE_SYSTEM, ROLE_USER, ROLE_ASSISTANT } Role;
 
@@ -56,6 +55,12 @@ typedef struct {
     // Optional, and lent by the task.
     const char *schema; // a JSON Schema, to hold the reply to where that can be done
     const char *fence;  // a language: in-process, a reply ends with its first code block in that
+    // Optional, and lent by the problem: what a client sent. `messages` are then all of it as text.
+    const ChatBody *chat;
+    bool leaves_temperature; // to the service, as neither the client nor the user set one
+    bool has_clients_limit;  // which reasoning must keep to as well
+    bool is_only_call;       // of its run; not in the digest
+    bool is_relayed;         // as it is written; likewise
     guint samples;
     guint max_tokens; // per sample
     double temperature;
@@ -77,6 +82,7 @@ typedef struct {
     char *text;      // valid UTF-8; NULL only while missing
     char *reasoning; // what the model thought first, where it shows that; else NULL
     double *weights; // for WANT_WEIGHTS, one per choice; they sum to 1, or are all 0
+    char *calls;     // of tools, as a chat completion lists them; or NULL
 } Sample;
 
 typedef struct {
@@ -106,6 +112,11 @@ void request_add_context(Request *request, const Request *context);
 // The last message, which is the rendered prompt.
 const char *request_prompt(const Request *request);
 
+// The JSON Schema that a grammar is to hold the reply to, or NULL.
+const char *request_grammar(const Request *request);
+// The tools that the reply may call, or NULL.
+const json_t *request_tools(const Request *request);
+
 // The size of all messages.
 gsize request_bytes(const Request *request);
 
@@ -130,6 +141,8 @@ guint reply_missing(const Reply *reply);
 
 // Keeps the text, made valid and trimmed, unless it is blank.
 void sample_set_reasoning(Sample *sample, const GString *reasoning);
+// Takes the list, which may be NULL or empty, and gives an id to each call that has none.
+void sample_set_calls(Sample *sample, json_t *calls, guint32 seed);
 void sample_clear(Sample *sample);
 void sample_copy(Sample *to, const Sample *from, const Request *request);
 

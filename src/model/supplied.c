@@ -3,6 +3,7 @@
 #include "base/error.h"
 #include "base/workers.h"
 #include "model/reasoning.h"
+#include "model/tool_text.h"
 
 typedef struct {
     Backend backend;
@@ -48,6 +49,9 @@ static void write_sample(Supplied *supplied, Call *call, guint index) {
         set_reasoning_apart(sample, &usage);
         if (request_cut_at_stop(request, sample->text))
             sample->finish = FINISH_STOP;
+        if (request_tools(request))
+            sample_set_calls(sample, tool_text_take_calls(sample->text, request_tools(request)),
+                             request->seed + index);
     }
     if (sample->finish == FINISH_LENGTH && sample->reasoning &&
         reasoning_allowance(request, true) > reservation.allowance) {

@@ -5,11 +5,15 @@
 #include "read/code_answer.h"
 #include "read/json_answer.h"
 #include "read/quantity.h"
+#include "read/raw_answer.h"
 #include "read/reply_cleanup.h"
+#include "read/spoken.h"
 #include "read/text_answer.h"
 
-const char *const answer_type_names[] = {"text", "number", "math",     "choice", "code",
-                                         "json", "list",   "document", "regex",  NULL};
+#include <string.h>
+
+const char *const answer_type_names[] = {"text", "number",   "math", "choice", "code", "json",
+                                         "list", "document", "raw",  "regex",  NULL};
 
 static char *unless_blank(char *text) {
     if (text_is_blank(text))
@@ -52,6 +56,8 @@ char *answer_read(const AnswerReader *reader, const char *reply) {
         return unless_blank(code_answer_read(reply));
     if (!answer_is_read_by_rules(reader) && reader->type == ANSWER_DOCUMENT)
         return unless_blank(document_read(reply));
+    if (!answer_is_read_by_rules(reader) && reader->type == ANSWER_RAW)
+        return unless_blank(reply_spoken_exactly(reply));
     g_autofree char *text = prose_bare(reply);
     if (answer_is_read_by_rules(reader))
         return read_by_rules(reader->rules, text);
@@ -59,6 +65,9 @@ char *answer_read(const AnswerReader *reader, const char *reply) {
         return unless_blank(regex_answer_read(reader->regex, text));
     g_autofree char *own = span_before_run_on(text);
     g_auto(Span) span = span_find(text);
+    if (reader->keeps_fences && reader->type == ANSWER_TEXT && span.kind == SPAN_UNMARKED &&
+        (strstr(reply, "```") || strstr(reply, "~~~")))
+        return unless_blank(g_strstrip(reply_spoken(reply)));
     switch (reader->type) {
     case ANSWER_NUMBER:
     case ANSWER_MATH:
@@ -82,6 +91,9 @@ char *answer_key(const AnswerReader *reader, const char *answer) {
         g_autoptr(Quantity) quantity = quantity_of_label(answer);
         return formula_key(quantity->phrase);
     }
+    char *final = reader->type == ANSWER_RAW ? raw_answer_key(answer) : NULL;
+    if (final)
+        return final;
     if (reader->type != ANSWER_JSON && reader->type != ANSWER_LIST)
         return text_answer_key(answer);
     g_autofree char *key = json_answer_key(answer);

@@ -20,6 +20,7 @@ typedef enum {
     ANSWER_JSON,
     ANSWER_LIST,
     ANSWER_DOCUMENT,
+    ANSWER_RAW,
     ANSWER_REGEX,
 } AnswerType;
 
@@ -30,6 +31,7 @@ typedef struct {
     GRegex *regex;                // for ANSWER_REGEX
     const Rules *rules;           // they read the answer, if they know how
     const ChoiceOptions *options; // of one problem, for ANSWER_CHOICE; may be NULL
+    bool keeps_fences;            // of a text that marks no answer
 } AnswerReader;
 
 // The answer in its standard spelling, or NULL when the reply has none.

@@ -20,6 +20,7 @@ typedef struct {
     GHashTable *resources; // URI, with any anchor, to its subschema
     GHashTable *wanted;    // a subschema with a $ref, to that as an absolute URI
     GString *place;
+    bool is_lenient;
 } Loader;
 
 static char *resolve(const char *base, const char *reference) {
@@ -112,6 +113,8 @@ static bool load_at(Loader *loader, json_t *node, const char *name, const char *
 static bool load_keyword(Loader *loader, const char *keyword, json_t *value, const char *base,
                          GError **error) {
     const char *wanted = misuse(keyword, value);
+    if (wanted && !*wanted && loader->is_lenient)
+        return true;
     if (wanted)
         return *wanted
                    ? fail(error, ERROR_USAGE, "the schema's '%s' at %s must be %s", keyword,
@@ -193,7 +196,7 @@ static bool follow_references(Loader *loader, GError **error) {
     return true;
 }
 
-Schema *schema_new(json_t *root, GError **error) {
+static Schema *compile(json_t *root, bool is_lenient, GError **error) {
     Schema *schema = g_new(Schema, 1);
     *schema = (Schema){
         json_incref(root), json_to_exact_text(root, 0), g_hash_table_new(NULL, NULL),
@@ -201,11 +204,19 @@ Schema *schema_new(json_t *root, GError **error) {
     g_autoptr(GHashTable) resources = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, NULL);
     g_autoptr(GHashTable) wanted = g_hash_table_new_full(NULL, NULL, NULL, g_free);
     g_autoptr(GString) place = g_string_new("#");
-    Loader loader = {schema, resources, wanted, place};
+    Loader loader = {schema, resources, wanted, place, is_lenient};
     if (load(&loader, root, "schema:///root", error) && follow_references(&loader, error))
         return schema;
     schema_free(schema);
     return NULL;
+}
+
+Schema *schema_new(json_t *root, GError **error) {
+    return compile(root, false, error);
+}
+
+Schema *schema_new_lenient(json_t *root) {
+    return compile(root, true, NULL);
 }
 
 void schema_free(Schema *schema) {

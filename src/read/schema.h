@@ -13,6 +13,8 @@ typedef struct {
 
 // Fails, with its name and place, at a keyword that is not supported or is misused.
 Schema *schema_new(json_t *root, GError **error);
+// The same, but it passes over a keyword that it does not know, as the standard lets it.
+Schema *schema_new_lenient(json_t *root);
 void schema_free(Schema *schema);
 
 // The sentence and then the schema, which keeps the result.

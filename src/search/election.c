@@ -1,6 +1,8 @@
 #include "search/election.h"
 
+#include "read/raw_answer.h"
 #include "search/answers.h"
+#include "search/select_best.h"
 
 Election election_new(void) {
     return (Election){g_hash_table_new_full(g_str_hash, g_str_equal, g_free, NULL),
@@ -52,10 +54,34 @@ guint election_samples_to_decide(const Election *election, guint left) {
     return shortfall > 0 ? ((guint)shortfall + 1) / 2 : 0;
 }
 
+// Whole replies that all differ. Where most give no final answer, the judge picks among those.
+static Thought *break_tie(const Election *election, Search *search) {
+    g_autoptr(GPtrArray) open = g_ptr_array_new();
+    Thought *first_final = NULL;
+    for (guint i = 0; i < election->candidates->len; i++) {
+        Thought *candidate = election->candidates->pdata[i];
+        g_autofree char *final = raw_answer_key(candidate->answer);
+        if (!final)
+            g_ptr_array_add(open, candidate);
+        else if (!first_final)
+            first_final = candidate;
+    }
+    return 2 * open->len > election->candidates->len
+               ? select_best(search, open, (SelectOptions){BY_JUDGE})
+               : first_final;
+}
+
+void election_estimate(CostEstimate *estimate, guint samples) {
+    if (estimate->spec->task->reader.type == ANSWER_RAW && samples > 1)
+        estimate_count_choosing(estimate, BY_JUDGE, 1, samples);
+}
+
 bool election_declare(const Election *election, Search *search, guint drawn) {
     Thought *winner = leader_of(election);
     if (!winner)
         return false;
+    if (search->task->reader.type == ANSWER_RAW && winner->scores.votes == 1)
+        winner = break_tie(election, search);
     g_autofree char *votes =
         g_strdup_printf("%u of %u votes", winner->scores.votes, election->votes);
     thought_mark(winner, THOUGHT_KEPT, votes);

@@ -1,6 +1,7 @@
 // A vote among samples. The first to reach a key stands for it, and wins among equals.
 #pragma once
 
+#include "search/cost_estimate.h"
 #include "search/search.h"
 
 typedef struct {
@@ -20,5 +21,8 @@ guint election_samples_to_decide(const Election *election, guint left);
 
 // Chooses the leader, if there is one, and reports its share of the `drawn` samples.
 bool election_declare(const Election *election, Search *search, guint drawn);
+
+// Adds the calls that it may take to decide.
+void election_estimate(CostEstimate *estimate, guint samples);
 
 G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC(Election, election_clear)

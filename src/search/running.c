@@ -25,9 +25,21 @@ bool search_begin(Search *search) {
     return false;
 }
 
+// A client gets an ill-formed reply rather than none, and the result says what is wrong with it.
+static Thought *first_ill_formed(const Search *search) {
+    for (guint id = 0; id < search->graph->thoughts->len; id++) {
+        Thought *thought = search->graph->thoughts->pdata[id];
+        if (thought->message && thought->status == THOUGHT_INVALID)
+            return thought;
+    }
+    return NULL;
+}
+
 void search_run(Search *search) {
     if (search_begin(search))
         search->spec.strategy->search(search);
+    if (search->task->is_chat && !answer_best(search))
+        answer_choose(search, first_ill_formed(search));
     if (search->task->ratings && answer_best(search) && !search->stop)
         evaluate_result(search, answer_best(search));
     graph_check(search->graph);

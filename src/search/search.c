@@ -5,6 +5,7 @@
 #include "base/text.h"
 #include "read/reply_cleanup.h"
 #include "read/spoken.h"
+#include "search/chat_replies.h"
 #include "search/cost_estimate.h"
 #include "task/play.h"
 #include "task/rewriting.h"
@@ -84,6 +85,13 @@ static const char *start_of_example(void *payload, const Problem *example) {
     return node_text(start);
 }
 
+static void ask_as_the_client_did(const Search *search, Request *request) {
+    request->leaves_temperature = isnan(search->sampling.temperature);
+    request->has_clients_limit = search->sampling.most_tokens;
+    request->is_only_call = search->spec.strategy->asks_once && !search->label;
+    request->is_relayed = search->sampling.relays && request->is_only_call && !request->schema;
+}
+
 Request *search_request(Search *search, const Problem *problem, PromptId prompt,
                         const Bindings *bindings, guint samples) {
     Bindings all = *bindings;
@@ -94,13 +102,17 @@ Request *search_request(Search *search, const Problem *problem, PromptId prompt,
     all.draft = files ? files : all.draft;
     Request *request = prompt_request(problem, prompt, &all);
     request->samples = samples;
-    if (search->sampling.context)
+    if (search->sampling.context && !request->chat)
         request_add_context(request, search->sampling.context);
     request->affinity = g_str_hash(problem->text);
     if (search->sampling.max_tokens)
         request->max_tokens = search->sampling.max_tokens;
+    else if (!search->task->has_own_limit && !search->task->prompts[prompt].max_tokens)
+        request->max_tokens = MAX(request->max_tokens, search->sampling.raised_tokens);
     if (!isnan(search->sampling.temperature))
         request->temperature = search->sampling.temperature;
+    if (request->chat)
+        ask_as_the_client_did(search, request);
     return request;
 }
 
@@ -245,6 +257,9 @@ static void read_rewrite(const Project *project, Thought *thought, const char *t
 
 void search_find_answer(Search *search, Thought *thought, const char *text) {
     AnswerReader reader = problem_reader(search->problem);
+    reader.keeps_fences = search->sampling.keeps_fences;
+    if (search->task->is_chat) // a step or a trace, as whole replies are read elsewhere
+        reader = (AnswerReader){ANSWER_TEXT, .keeps_fences = true};
     if (task_domain(search->task))
         search_play(search, thought, text, false);
     else if (search->task->project)
@@ -284,13 +299,19 @@ static Thought *read_step(const char *text, Thought *parent) {
 
 static GPtrArray *read_as_they_are(Search *search, Ask *ask, ThoughtKind kind, Thought *parent) {
     const Reply *reply = search_wait(search, ask);
+    const Request *request = future_request(ask->future);
+    bool is_chat_reply = search->task->is_chat && kind == KIND_ANSWER &&
+                         (request->chat || request->schema || ask->prompt == PROMPT_REFINE);
     GPtrArray *usable = g_ptr_array_new();
     for (guint i = 0; i < reply->count; i++) {
         const Sample *sample = &reply->samples[i];
         Thought *thought = search_unusable(ask, i, kind, parent);
         if (sample->finish == FINISH_STOP)
-            thought = kind == KIND_ANSWER ? search_read_answer(search, sample->text, parent)
-                                          : read_step(sample->text, parent);
+            thought = is_chat_reply         ? chat_reply_read(search->problem, sample, parent)
+                      : kind == KIND_ANSWER ? search_read_answer(search, sample->text, parent)
+                                            : read_step(sample->text, parent);
+        else if (is_chat_reply && sample->finish != FINISH_MISSING)
+            chat_reply_attach(thought, sample);
         if (thought && search_add(search, thought, ask, i)->status == THOUGHT_KEPT)
             g_ptr_array_add(usable, thought);
     }
@@ -299,7 +320,9 @@ static GPtrArray *read_as_they_are(Search *search, Ask *ask, ThoughtKind kind, T
 
 // Asks for the same answer in the schema's form, unless it has that. Else NULL.
 static Ask *ask_to_conform(Search *search, Thought *draft) {
-    const Schema *schema = search->task->schema;
+    const Schema *schema = problem_schema(search->problem);
+    if (json_object_get(draft->message, "tool_calls"))
+        return NULL;
     if (draft->status != THOUGHT_KEPT && (draft->status != THOUGHT_UNREADABLE || !*draft->text))
         return NULL;
     g_autofree char *misfit =
@@ -314,10 +337,10 @@ static Ask *ask_to_conform(Search *search, Thought *draft) {
 }
 
 // Holding all of a reply to a schema costs accuracy, so the model reasons freely first.
-GPtrArray *search_read_samples(Search *search, Ask *ask, ThoughtKind kind, Thought *parent) {
+static GPtrArray *read_in_form(Search *search, Ask *ask, ThoughtKind kind, Thought *parent) {
     guint first = search->graph->thoughts->len;
     GPtrArray *usable = read_as_they_are(search, ask, kind, parent);
-    if (kind != KIND_ANSWER || !search->task->schema)
+    if (kind != KIND_ANSWER || !problem_schema(search->problem))
         return usable;
     g_autoptr(GPtrArray) asks = g_ptr_array_new_with_free_func((GDestroyNotify)ask_free);
     for (guint id = first; id < search->graph->thoughts->len; id++)
@@ -336,6 +359,17 @@ GPtrArray *search_read_samples(Search *search, Ask *ask, ThoughtKind kind, Thoug
         } else if (draft->status == THOUGHT_KEPT) {
             g_ptr_array_add(usable, draft);
         }
+    }
+    return usable;
+}
+
+// A chat's ill-formed replies take no part in any vote.
+GPtrArray *search_read_samples(Search *search, Ask *ask, ThoughtKind kind, Thought *parent) {
+    GPtrArray *usable = read_in_form(search, ask, kind, parent);
+    for (guint i = usable->len; search->task->is_chat && kind == KIND_ANSWER && i-- > 0;) {
+        g_autofree char *fault = check_form(search->problem, usable->pdata[i]);
+        if (fault)
+            thought_mark(g_ptr_array_steal_index(usable, i), THOUGHT_INVALID, fault);
     }
     return usable;
 }

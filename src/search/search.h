@@ -8,10 +8,12 @@
 
 // The user's choices, which come before the task's.
 typedef struct {
-    guint max_tokens;       // 0 when not given
-    double temperature;     // NAN when not given
-    guint most_tokens;      // lowers any reply limit; 0 when not given
-    const Request *context; // a conversation that every prompt is to continue; may be NULL
+    guint max_tokens;          // 0 when not given
+    double temperature;        // NAN when not given
+    guint most_tokens;         // a client's limit, which lowers any other; 0 when not given
+    guint raised_tokens;       // what that raises a built-in limit to
+    const Request *context;    // a conversation that every prompt is to continue; may be NULL
+    bool relays, keeps_fences; // see reckon_run_set_option
 } Sampling;
 
 // Scores a thought from 0 to 10, or ends the search with NAN.

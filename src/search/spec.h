@@ -38,6 +38,7 @@ typedef struct {
     const char *defaults; // key=value,... where it differs from the keys' own; a task's come first
     const Key *effort;    // the count that ends it, which --equal-budget lifts
     bool works_in_parts;  // steps or slices, which a rewrite of files does not have
+    bool asks_once;       // and takes that reply
     bool (*needs_person)(const Spec *spec);
     bool (*weighs_labels)(const Spec *spec); // other than for evaluate=logprob
 } Strategy;

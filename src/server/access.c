@@ -1,5 +1,6 @@
-// Who may be served. A page from another origin never is. With a key, a visitor must have it;
-// without, it must call the server by a loopback name, which a rebound domain name is not.
+// Who may be served. A page from another origin is not, unless --allow-origin names that. With a
+// key, a visitor must have it; without, it must call the server by a loopback name, which a rebound
+// domain name is not.
 #include "base/pattern.h"
 #include "server/http_request.h"
 
@@ -48,14 +49,16 @@ static bool is_from_elsewhere(const HttpRequest *request) {
 
 bool access_check(const HttpRequest *request, Rejection *rejection) {
     const char *key = request->server->options.key;
-    if (is_from_elsewhere(request))
-        return reject(rejection, 403, "forbidden_origin", NULL,
-                      "pages from other origins cannot use this server");
+    if (is_from_elsewhere(request) && !http_request_allowed_origin(request))
+        return reject(
+            rejection, 403, "forbidden_origin", NULL,
+            "pages from other origins cannot use this server; --allow-origin opens /v1/ to one");
     if (!key)
         return is_own_name(request->server, http_request_header(request, "Host")) ||
                reject(rejection, 403, "forbidden_host", NULL,
                       "without RECKON_API_KEY, this server answers only to loopback names");
     g_autofree char *offered = offered_key(http_request_header(request, "Authorization"));
-    return strcmp(request->path, "/health") == 0 || is_key(key, offered) ||
+    return strcmp(request->path, "/health") == 0 || http_request_is_preflight(request) ||
+           is_key(key, offered) ||
            reject(rejection, 401, "invalid_api_key", NULL, "the API key is missing or wrong");
 }

@@ -12,11 +12,23 @@ bool admission_join(AdmissionQueue *queue, Turn *turn) {
     return true;
 }
 
-bool admission_wait(AdmissionQueue *queue, const Turn *turn, gint64 deadline) {
+static bool wait_until(AdmissionQueue *queue, const Turn *turn, gint64 deadline) {
     HOLDING(&queue->monitor);
     while (!turn->has_come && g_get_monotonic_time() < deadline)
         monitor_wait_until(&queue->monitor, deadline);
     return turn->has_come;
+}
+
+bool admission_wait(AdmissionQueue *queue, const Turn *turn, double *seconds,
+                    bool (*is_abandoned)(void *payload), void *payload) {
+    enum { LOOK_USEC = 100000 };
+    bool has_come = wait_until(queue, turn, 0);
+    while (!has_come && *seconds > 0 && !is_abandoned(payload)) {
+        gint64 since = g_get_monotonic_time();
+        has_come = wait_until(queue, turn, since + LOOK_USEC);
+        *seconds -= (double)(g_get_monotonic_time() - since) / G_USEC_PER_SEC;
+    }
+    return has_come && *seconds >= 0;
 }
 
 void admission_leave(AdmissionQueue *queue, Turn *turn) {

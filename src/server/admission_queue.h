@@ -21,7 +21,9 @@ typedef struct {
 // False when the queue is full. Otherwise the turn stays where it is until admission_leave.
 bool admission_join(AdmissionQueue *queue, Turn *turn);
 
-// Returns whether its turn has come, by the deadline.
-bool admission_wait(AdmissionQueue *queue, const Turn *turn, gint64 deadline);
+// Returns whether its turn has come within those seconds, and takes the wait off them. Several
+// times a second it asks whether to give up.
+bool admission_wait(AdmissionQueue *queue, const Turn *turn, double *seconds,
+                    bool (*is_abandoned)(void *payload), void *payload);
 
 void admission_leave(AdmissionQueue *queue, Turn *turn);

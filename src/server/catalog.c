@@ -5,10 +5,9 @@
 
 #include <string.h>
 
-#define DEFAULT_TASK "ask"
-
-// A client chooses how many samples to draw, so calls alone would bound nothing.
-#define USUAL_CAPS "calls=1000,tokens=2000000,seconds=600"
+// A client chooses how many samples to draw, so calls alone would bound nothing. OpenAI's
+// clients send a request again after 600 seconds.
+#define USUAL_CAPS "calls=1000,tokens=2000000,seconds=570"
 
 bool take_failure(reckon_error *failure, GError **error) {
     if (!failure)
@@ -19,7 +18,7 @@ bool take_failure(reckon_error *failure, GError **error) {
     return false;
 }
 
-static const reckon_task *find_task(const Catalog *catalog, const char *name) {
+const reckon_task *catalog_task(const Catalog *catalog, const char *name) {
     for (guint i = catalog->tasks->len; i-- > 0;)
         if (g_ascii_strcasecmp(reckon_task_describe(catalog->tasks->pdata[i])->name, name) == 0)
             return catalog->tasks->pdata[i];
@@ -43,7 +42,7 @@ static bool add_task(Catalog *catalog, const char *source, guint built_in, GErro
     guint index = 0;
     if (strpbrk(name, "@:"))
         return fail(error, ERROR_USAGE, "%s: a served task's name can hold no @ or :", source);
-    if (g_ptr_array_find(catalog->tasks, find_task(catalog, name), &index) && index >= built_in)
+    if (g_ptr_array_find(catalog->tasks, catalog_task(catalog, name), &index) && index >= built_in)
         return fail(error, ERROR_USAGE, "two task files are called '%s'; rename one", name);
     g_ptr_array_add(catalog->tasks, g_steal_pointer(&task));
     return true;
@@ -66,13 +65,14 @@ static bool add_engine(Catalog *catalog, reckon_options *options, const char *na
 
 bool catalog_open(Catalog *catalog, reckon_options *options, const GPtrArray *models,
                   const GPtrArray *task_files, GError **error) {
-    *catalog = (Catalog){g_ptr_array_new_with_free_func((GDestroyNotify)reckon_task_free),
+    *catalog = (Catalog){g_ptr_array_new_with_free_func((GDestroyNotify)reckon_task_free), 0,
                          g_ptr_array_new(), json_array()};
     for (size_t i = 0; reckon_task_builtin_at(i); i++)
         if (!add_task(catalog, reckon_task_builtin_at(i), 0, error))
             return false;
-    for (guint i = 0, built_in = catalog->tasks->len; task_files && i < task_files->len; i++)
-        if (!add_task(catalog, task_files->pdata[i], built_in, error))
+    catalog->built_in = catalog->tasks->len;
+    for (guint i = 0; task_files && i < task_files->len; i++)
+        if (!add_task(catalog, task_files->pdata[i], catalog->built_in, error))
             return false;
     reckon_options_set_default(options, "problem-budget", USUAL_CAPS, NULL);
     for (guint i = 0; i < (models ? models->len : 1); i++)
@@ -110,33 +110,55 @@ static bool names_strategy(const char *spec) {
     return false;
 }
 
-reckon_run *catalog_new_run(const Catalog *catalog, const char *name, bool *is_unknown,
-                            GError **error) {
+// With or without its provider or its folder.
+static reckon_engine *engine_called(const Catalog *catalog, const char *name) {
+    for (guint i = 0; *name && i < catalog->engines->len; i++) {
+        const char *whole = model_name_at(catalog, i);
+        g_autofree char *ending = g_strconcat("/", name, NULL);
+        if (g_str_equal(whole, name) || g_str_has_suffix(whole, ending))
+            return catalog->engines->pdata[i];
+    }
+    return NULL;
+}
+
+bool catalog_find(const Catalog *catalog, const char *name, const char *usual_task, Offer *offer,
+                  GError **error) {
     g_auto(GStrv) halves = g_strsplit(*name ? name : " ", "@", 2);
     g_auto(GStrv) parts = g_strsplit(*halves[0] ? halves[0] : " ", "/", 2);
-    bool is_bare_task = !parts[1] && !names_strategy(parts[0]) && find_task(catalog, parts[0]);
+    bool is_bare_task = !parts[1] && !names_strategy(parts[0]) && catalog_task(catalog, parts[0]);
     const reckon_task *task =
-        find_task(catalog, parts[1] || is_bare_task ? parts[0] : DEFAULT_TASK);
+        catalog_task(catalog, parts[1] || is_bare_task ? parts[0] : usual_task);
     const char *text = is_bare_task ? NULL : parts[parts[1] != NULL];
     reckon_engine *engine = find_engine(catalog, halves[1]);
-    if ((*is_unknown = !task || !engine || (text && !names_strategy(text)))) {
-        g_autofree char *shown = text_excerpt(name, 100);
-        fail(error, ERROR_USAGE,
-             "the model '%s' does not exist: this server has no such %s. The form is "
-             "[TASK/]STRATEGY[@MODEL], and /v1/models lists the names",
-             shown,
-             !task     ? "task"
-             : !engine ? "model"
-                       : "strategy");
-        return NULL;
-    }
+    // A strategy that is named refuses what does not fit, and clients trim their history by that.
+    if (task && engine && (!text || names_strategy(text)))
+        *offer =
+            (Offer){task, engine, g_strdup(text ? text : reckon_task_describe(task)->strategy)};
+    else if (engine_called(catalog, name))
+        *offer =
+            (Offer){catalog_task(catalog, "chat"), engine_called(catalog, name), g_strdup("io")};
+    g_autofree char *shown = offer->task ? NULL : text_excerpt(name, 100);
+    return offer->task ||
+           fail(error, ERROR_USAGE,
+                "the model '%s' does not exist: this server has no such %s. The form is "
+                "[TASK/]STRATEGY[@MODEL], and /v1/models lists the names",
+                shown,
+                !task     ? "task"
+                : !engine ? "model"
+                          : "strategy");
+}
+
+reckon_run *offer_new_run(const Offer *offer, GError **error) {
     reckon_run *run = NULL;
     reckon_error *failure = NULL;
-    // A strategy that is named refuses what does not fit, and clients trim their history by that.
-    reckon_run_new(&run, engine, task, text ? text : reckon_task_describe(task)->strategy,
-                   &failure);
+    if (!reckon_run_new(&run, offer->engine, offer->task, offer->strategy, &failure))
+        reckon_run_set_option(run, "one-of-many", "on", NULL);
     take_failure(failure, error);
     return run;
+}
+
+void offer_clear(Offer *offer) {
+    g_free(offer->strategy);
 }
 
 json_t *catalog_names(const Catalog *catalog) {
@@ -149,9 +171,10 @@ json_t *catalog_names(const Catalog *catalog) {
         for (guint i = 0; i < catalog->tasks->len; i++) {
             const reckon_task *task = catalog->tasks->pdata[i];
             const reckon_task_info *info = reckon_task_describe(task);
-            if (task == find_task(catalog, info->name) && task != find_task(catalog, DEFAULT_TASK))
+            if (task == catalog_task(catalog, info->name) && task != catalog_task(catalog, "ask"))
                 json_append_printf(names, "%s/%s%s", info->name, info->strategy, ending);
         }
+        json_append_printf(names, "chat/cot-sc:n=5%s", ending);
     }
     return names;
 }

@@ -6,6 +6,7 @@
 
 typedef struct {
     GPtrArray *tasks;   // reckon_task; a later one hides an earlier of its name
+    guint built_in;     // of those, the first
     GPtrArray *engines; // reckon_engine, one for each model; the default first
     json_t *model_names;
 } Catalog;
@@ -15,10 +16,21 @@ bool catalog_open(Catalog *catalog, reckon_options *options, const GPtrArray *mo
                   const GPtrArray *task_files, GError **error);
 void catalog_clear(Catalog *catalog);
 
-// A run for [TASK/]STRATEGY[@MODEL], or TASK[@MODEL]. When it fails, `*is_unknown` tells a name
-// that is not in the catalog from a wrong parameter.
-reckon_run *catalog_new_run(const Catalog *catalog, const char *name, bool *is_unknown,
-                            GError **error);
+// What a client has named.
+typedef struct {
+    const reckon_task *task;
+    reckon_engine *engine;
+    char *strategy; // NULL leaves the choice to the library
+} Offer;
+
+// By [TASK/]STRATEGY[@MODEL], TASK[@MODEL], or a model's own name for a plain chat with it.
+bool catalog_find(const Catalog *catalog, const char *name, const char *usual_task, Offer *offer,
+                  GError **error);
+// NULL when there is none.
+const reckon_task *catalog_task(const Catalog *catalog, const char *name);
+
+reckon_run *offer_new_run(const Offer *offer, GError **error);
+void offer_clear(Offer *offer);
 
 // The names that /v1/models lists.
 json_t *catalog_names(const Catalog *catalog);
@@ -29,3 +41,4 @@ const reckon_engine_info *catalog_default_engine(const Catalog *catalog);
 bool take_failure(reckon_error *failure, GError **error);
 
 G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC(Catalog, catalog_clear)
+G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC(Offer, offer_clear)

@@ -1,45 +1,77 @@
 #include "server/chat_handler.h"
 
+#include "base/workers.h"
 #include "server/chat_reply.h"
+#include "server/client_budget.h"
 
 #include <poll.h>
 
-enum { LOOK_USEC = 100000 };
+typedef struct {
+    ChatHandler *handler;
+    reckon_run *run;
+    reckon_error *error;
+} Choice;
 
-static bool has_hung_up(int socket) {
-    return poll(&(struct pollfd){socket, POLLRDHUP}, 1, 0) > 0;
+static bool is_abandoned(void *payload) {
+    const ChatHandler *handler = payload;
+    return handler->is_abandoned || poll(&(struct pollfd){handler->socket, POLLRDHUP}, 1, 0) > 0;
 }
 
 static void on_event(const reckon_event *event, void *payload) {
-    ChatHandler *handler = payload;
-    if (has_hung_up(handler->socket))
-        reckon_run_cancel(handler->chat->run);
-    if (event->kind == RECKON_EVENT_NOTICE)
-        server_log(handler->server, "run %s: %s", reckon_run_id(handler->chat->run), event->text);
-    if (handler->watcher)
+    const Choice *choice = payload;
+    ChatHandler *handler = choice->handler;
+    if (handler->watcher && choice->run == chat_first_run(handler->chat))
         handler->watcher(event, handler->payload);
+    if (event->kind == RECKON_EVENT_NOTICE)
+        server_log(handler->server, "run %s: %s", reckon_run_id(choice->run), event->text);
+    if (is_abandoned(handler))
+        chat_cancel(handler->chat);
 }
 
-static bool wait_for_turn(ChatHandler *handler) {
-    while (!admission_wait(&handler->server->queue, &handler->turn,
-                           g_get_monotonic_time() + LOOK_USEC))
-        if (has_hung_up(handler->socket) || handler->is_abandoned)
-            return false;
-    return true;
+static void search(void *payload) {
+    Choice *choice = payload;
+    reckon_run_set_watcher(choice->run, on_event, choice);
+    reckon_run_solve(choice->run, &choice->error);
+    metrics_count_run(choice->handler->server->metrics, choice->run);
+}
+
+// Side by side, the first on this thread.
+static void search_all(ChatHandler *handler, double seconds) {
+    const GPtrArray *runs = handler->chat->runs;
+    g_autofree Choice *choices = g_new(Choice, runs->len);
+    Workers *workers = runs->len > 1 ? workers_new(runs->len - 1) : NULL;
+    for (guint i = runs->len; i-- > 0;) {
+        choices[i] = (Choice){handler, runs->pdata[i]};
+        if (seconds < handler->chat->seconds)
+            budget_lower(runs->pdata[i], "seconds", seconds);
+        if (i)
+            workers_push(workers, search, &choices[i]);
+        else
+            search(choices);
+    }
+    g_clear_pointer(&workers, workers_free);
+    for (guint i = 0; i < runs->len; i++) {
+        if (!handler->rejection.status)
+            run_failed(choices[i].run, choices[i].error, &handler->rejection);
+        reckon_error_free(choices[i].error);
+    }
 }
 
 bool chat_handler_run(ChatHandler *handler) {
-    reckon_run *run = handler->chat->run;
-    g_autoptr(reckon_error) error = NULL;
-    reckon_run_set_watcher(run, on_event, handler);
-    if (wait_for_turn(handler))
-        reckon_run_solve(run, &error);
+    double seconds = handler->chat->seconds;
+    Rejection *rejection = &handler->rejection;
+    if (admission_wait(&handler->server->queue, &handler->turn, &seconds, is_abandoned, handler))
+        search_all(handler, seconds);
+    else if (seconds <= 0)
+        reject(rejection, 504, "queue_timeout", NULL, "the budget's %g s ran out in the queue",
+               handler->chat->seconds);
+    else
+        reject(rejection, 499, "cancelled", NULL, "the client hung up");
     admission_leave(&handler->server->queue, &handler->turn);
-    metrics_count_run(handler->server->metrics, run);
-    bool failed = chat_failed(handler->chat, error, &handler->rejection);
-    if (handler->rejection.status >= 500)
-        server_log(handler->server, "run %s: %s", reckon_run_id(run), handler->rejection.message);
-    return !failed;
+    if (rejection->status >= 500)
+        server_log(handler->server, "run %s: %s", reckon_run_id(chat_first_run(handler->chat)),
+                   rejection->message);
+    return !rejection->status;
 }
 
 void chat_handler_free(ChatHandler *handler) {

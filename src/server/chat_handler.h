@@ -2,17 +2,19 @@
 #pragma once
 
 #include "server/http_request.h"
+#include "server/protocol.h"
 
 #include <stdatomic.h>
 
 typedef struct {
     Server *server;
     int socket;
+    const Protocol *protocol;
     Chat *chat;
     Turn turn;
     atomic_bool is_abandoned; // by its client
     Rejection rejection;      // why it failed, once it is over
-    reckon_watcher *watcher;  // optional
+    reckon_watcher *watcher;  // of the first search; optional
     void *payload;
 } ChatHandler;
 

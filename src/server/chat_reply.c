@@ -17,8 +17,8 @@ static void reject_unstarted(const reckon_result *result, Rejection *rejection) 
                result->limit_message);
 }
 
-bool chat_failed(const Chat *chat, const reckon_error *error, Rejection *rejection) {
-    const reckon_result *result = reckon_run_result(chat->run);
+bool run_failed(const reckon_run *run, const reckon_error *error, Rejection *rejection) {
+    const reckon_result *result = reckon_run_result(run);
     if (result && result->status == RECKON_SOLVED)
         return false;
     reckon_cause cause = error ? reckon_error_cause(error) : RECKON_CAUSE_OTHER;
@@ -39,15 +39,6 @@ bool chat_failed(const Chat *chat, const reckon_error *error, Rejection *rejecti
     return rejection->status != 0;
 }
 
-json_t *rejection_to_json(const Rejection *rejection) {
-    const char *type = rejection->status >= 500   ? "server_error"
-                       : rejection->status == 429 ? "rate_limit_error"
-                                                  : "invalid_request_error";
-    return json_pack("{s{so ss ss? ss?}}", "error", "message",
-                     json_text_or_null(rejection->message), "type", type, "param", rejection->param,
-                     "code", rejection->code);
-}
-
 // With no answer, a client is used to getting the reply that was cut off.
 static const char *cut_off_answer(reckon_run *run) {
     reckon_thought first = {.id = INT64_MAX};
@@ -60,95 +51,60 @@ static const char *cut_off_answer(reckon_run *run) {
     return first.text;
 }
 
-static json_t *content_of(const Chat *chat) {
-    const char *answer = reckon_run_result(chat->run)->answer;
-    const char *cut = cut_off_answer(chat->run);
-    g_autofree char *text = g_strdup(answer ? answer : cut ? cut : "");
-    text_cut_at_first(text, chat->stops);
-    return json_string(text);
-}
-
-static const char *finish_of(const Chat *chat) {
-    return cut_off_answer(chat->run) || reckon_run_result(chat->run)->stop == RECKON_STOP_BUDGET
-               ? "length"
-               : "stop";
-}
-
-// What a stop text has left of a solution is none.
-static bool is_verified(const Chat *chat) {
-    const reckon_result *result = reckon_run_result(chat->run);
-    g_autofree char *answer = g_strdup(result->answer);
-    return result->status == RECKON_SOLVED && !text_cut_at_first(answer, chat->stops);
-}
-
-static const char *verdict_of(const Chat *chat) {
-    const reckon_result *result = reckon_run_result(chat->run);
+const char *run_verdict(const reckon_result *result) {
     if (result->status == RECKON_SOLVED)
-        return is_verified(chat) ? "Solved: the answer passed an exact check."
-                                 : "Unverified: a stop text cut the solution.";
+        return "Solved: the answer passed an exact check.";
     if (result->status == RECKON_UNVERIFIED)
         return "Unverified: this task has no exact check.";
     return result->answer ? "Unsolved: the best answer did not pass its check."
                           : "Unsolved: no answer was found.";
 }
 
-static json_t *usage_of(const Chat *chat) {
-    const reckon_usage *usage = reckon_run_result(chat->run)->usage;
-    return json_pack("{sIsIsI}", "prompt_tokens", (json_int_t)usage->prompt_tokens,
-                     "completion_tokens", (json_int_t)usage->completion_tokens, "total_tokens",
-                     (json_int_t)usage->prompt_tokens + usage->completion_tokens);
+// A stream has shown the path already. What a stop text has left of a solution is none.
+static json_t *message_of_answer(const Chat *chat, reckon_run *run, bool *is_verified) {
+    const reckon_result *result = reckon_run_result(run);
+    const char *cut = cut_off_answer(run);
+    g_autofree char *text = g_strdup(result->answer ? result->answer : cut ? cut : "");
+    bool is_spoilt = text_cut_at_first(text, chat->stops) && *is_verified;
+    *is_verified &= !is_spoilt;
+    g_autofree char *path = chat->streams ? g_strdup("") : g_strjoinv("\n", (char **)result->path);
+    json_t *reasoning =
+        json_sprintf("%s%s%s", path, *path ? "\n\n" : "",
+                     is_spoilt ? "Unverified: a stop text cut the solution." : run_verdict(result));
+    return json_pack("{ss ss so ss}", "role", "assistant", "content", text, "reasoning_content",
+                     reasoning, "finish_reason",
+                     cut || result->stop == RECKON_STOP_BUDGET ? "length" : "stop");
 }
 
-static json_t *details_of(const Chat *chat) {
-    static const char *const copied[] = {"status",   "stop",     "strategy", "seed",
-                                         "feedback", "warnings", "usage",    "thoughts"};
-    g_autoptr(json_t) result = json_loads(reckon_run_json(chat->run, false), 0, NULL);
-    json_t *details = json_pack("{sbsO}", "verified", is_verified(chat), "ignored", chat->ignored);
+json_t *chat_choice(const Chat *chat, guint index) {
+    static const char *const copied[] = {"run",      "status",   "stop",  "strategy", "seed",
+                                         "feedback", "warnings", "usage", "thoughts", "agreement"};
+    reckon_run *run = chat->runs->pdata[index];
+    g_autoptr(json_t) result = json_loads(reckon_run_json(run, false), JSON_ALLOW_NUL, NULL);
+    bool is_verified = reckon_run_result(run)->status == RECKON_SOLVED;
+    json_t *message = json_incref(json_object_get(result, "message"));
+    if (!message)
+        message = message_of_answer(chat, run, &is_verified);
+    json_t *details = json_pack("{sbsO}", "verified", is_verified, "ignored", chat->ignored);
     for (size_t i = 0; i < G_N_ELEMENTS(copied); i++)
         json_object_set(details, copied[i], json_object_get(result, copied[i]));
-    return details;
+    json_t *choice = json_pack("{si so sO so}", "index", index, "message", message, "finish_reason",
+                               json_object_get(message, "finish_reason"), "reckon", details);
+    json_object_del(message, "finish_reason");
+    return choice;
 }
 
-static json_t *envelope(const Chat *chat, const char *object, json_t *choices) {
-    return json_pack("{ss ss sI ss so}", "id", reckon_run_id(chat->run), "object", object,
-                     "created", (json_int_t)chat->created, "model", chat->model, "choices",
-                     choices);
+json_t *chat_usage(const Chat *chat) {
+    json_int_t prompt = 0;
+    json_int_t completion = 0;
+    for (guint i = 0; i < chat->runs->len; i++) {
+        prompt += reckon_run_result(chat->runs->pdata[i])->usage->prompt_tokens;
+        completion += reckon_run_result(chat->runs->pdata[i])->usage->completion_tokens;
+    }
+    return json_pack("{sIsIsI}", "prompt_tokens", prompt, "completion_tokens", completion,
+                     "total_tokens", prompt + completion);
 }
 
-json_t *chat_completion(const Chat *chat) {
-    const reckon_result *result = reckon_run_result(chat->run);
-    g_autofree char *path = g_strjoinv("\n", (char **)result->path);
-    json_t *reasoning = json_sprintf("%s%s%s", path, *path ? "\n\n" : "", verdict_of(chat));
-    json_t *completion =
-        envelope(chat, "chat.completion",
-                 json_pack("[{si s{ss so so} ss}]", "index", 0, "message", "role", "assistant",
-                           "content", content_of(chat), "reasoning_content", reasoning,
-                           "finish_reason", finish_of(chat)));
-    json_object_set_new(completion, "usage", usage_of(chat));
-    json_object_set_new(completion, "reckon", details_of(chat));
-    return completion;
-}
-
-static json_t *chunk_of(const Chat *chat, json_t *delta, const char *finish) {
-    return envelope(chat, "chat.completion.chunk",
-                    json_pack("[{sisoss?}]", "index", 0, "delta", delta, "finish_reason", finish));
-}
-
-json_t *chat_chunk(const Chat *chat, json_t *delta) {
-    return chunk_of(chat, delta, NULL);
-}
-
-json_t *chat_last_chunks(const Chat *chat) {
-    json_t *finish = chunk_of(chat, json_object(), finish_of(chat));
-    json_object_set_new(finish, "reckon", details_of(chat));
-    json_t *chunks = json_pack(
-        "[ooo]", chat_chunk(chat, json_pack("{ss}", "reasoning_content", verdict_of(chat))),
-        chat_chunk(chat, json_pack("{so}", "content", content_of(chat))), finish);
-    // A client that did not ask for a chunk without choices may not expect one.
-    json_t *last =
-        chat->wants_usage ? envelope(chat, "chat.completion.chunk", json_array()) : finish;
-    json_object_set_new(last, "usage", usage_of(chat));
-    if (chat->wants_usage)
-        json_array_append_new(chunks, last);
-    return chunks;
+const char *unsent_part(const char *text, const GString *sent) {
+    return text && g_str_has_prefix(text, sent->str) ? text + sent->len : "";
 }

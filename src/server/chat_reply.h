@@ -1,17 +1,18 @@
-// A search's outcome in the shapes of OpenAI's API.
+// What a request's searches have come to, in the terms of a chat completion.
 #pragma once
 
 #include "server/chat_request.h"
 
-// Returns whether the search failed, and then fills in the rejection. `error` may be NULL.
-bool chat_failed(const Chat *chat, const reckon_error *error, Rejection *rejection);
+// Whether the client must get an error in place of the run's result. `error` may be NULL.
+bool run_failed(const reckon_run *run, const reckon_error *error, Rejection *rejection);
 
-json_t *chat_completion(const Chat *chat);
+// What the status means, in a sentence.
+const char *run_verdict(const reckon_result *result);
 
-// A chunk of a stream. It takes `delta`.
-json_t *chat_chunk(const Chat *chat, json_t *delta);
+// {index, message, finish_reason, reckon}
+json_t *chat_choice(const Chat *chat, guint index);
+// Of all of its searches.
+json_t *chat_usage(const Chat *chat);
 
-// The chunks that end a stream: the verdict, the answer, the finish and the usage.
-json_t *chat_last_chunks(const Chat *chat);
-
-json_t *rejection_to_json(const Rejection *rejection);
+// What is left of a text, which may be NULL, once its start has been sent.
+const char *unsent_part(const char *text, const GString *sent);

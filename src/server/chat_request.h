@@ -1,32 +1,31 @@
-// Reads the body of a chat completion into a run.
+// Reads the body of a chat completion into runs.
 #pragma once
 
 #include "server/catalog.h"
-
-// What a client is told when its request fails.
-typedef struct {
-    guint status; // 0 when all is well
-    const char *code, *param;
-    char *message;
-} Rejection;
+#include "server/rejection.h"
 
 typedef struct {
-    reckon_run *run;
-    char *model; // as the client named it
+    GPtrArray *runs; // reckon_run: one for each choice
+    json_t *body;
+    json_t *given;     // the body in its own API's terms
+    const char *model; // as the client named it
     gint64 created;
+    double seconds; // that it may take, with its time in the queue
     GStrv stops;
+    bool is_passed_on; // its task is a chat
     bool streams, wants_usage;
-    json_t *ignored; // the names of sampling hints that no model is given
+    json_t *ignored; // the names of members that no model is given
+
+    // Of a stream: what has been sent of the first choice, and how many events.
+    GString *sent, *sent_reasoning;
+    json_int_t events;
 } Chat;
 
 // NULL, with the rejection filled in, for a request that cannot be honoured.
-Chat *chat_read(const Catalog *catalog, const char *body, size_t length, Rejection *rejection);
+Chat *chat_read(const Catalog *catalog, json_t *body, json_t *given, Rejection *rejection);
 void chat_free(Chat *chat);
 
-// Fills in the rejection, and returns false.
-bool reject(Rejection *rejection, guint status, const char *code, const char *param,
-            const char *format, ...) G_GNUC_PRINTF(5, 6);
-void rejection_clear(Rejection *rejection);
+reckon_run *chat_first_run(const Chat *chat);
+void chat_cancel(const Chat *chat);
 
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(Chat, chat_free)
-G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC(Rejection, rejection_clear)

@@ -1,11 +1,22 @@
 #include "server/http_request.h"
 
-#include "server/chat_reply.h"
-
 #include <string.h>
 
 const char *http_request_header(const HttpRequest *request, const char *name) {
     return MHD_lookup_connection_value(request->connection, MHD_HEADER_KIND, name);
+}
+
+const char *http_request_allowed_origin(const HttpRequest *request) {
+    const GPtrArray *allowed = request->server->options.origins;
+    const char *origin = http_request_header(request, "Origin");
+    for (guint i = 0; allowed && origin && i < allowed->len; i++)
+        if (g_ascii_strcasecmp(allowed->pdata[i], origin) == 0)
+            return g_str_has_prefix(request->path, "/v1/") ? origin : NULL;
+    return NULL;
+}
+
+bool http_request_is_preflight(const HttpRequest *request) {
+    return g_str_equal(request->method, "OPTIONS") && http_request_allowed_origin(request);
 }
 
 void server_log(Server *server, const char *format, ...) {
@@ -24,6 +35,12 @@ Answered answer_with(const HttpRequest *request, guint status, const char *type,
     MHD_add_response_header(response, "X-Content-Type-Options", "nosniff");
     MHD_add_response_header(response, "X-Frame-Options", "DENY");
     MHD_add_response_header(response, "Cross-Origin-Resource-Policy", "same-origin");
+    const char *origin = http_request_allowed_origin(request);
+    if (origin) {
+        MHD_add_response_header(response, "Access-Control-Allow-Origin", origin);
+        MHD_add_response_header(response, "Access-Control-Expose-Headers", "*");
+        MHD_add_response_header(response, "Vary", "Origin");
+    }
     metrics_count_reply(request->server->metrics, status);
     Answered answered = MHD_queue_response(request->connection, status, response);
     MHD_destroy_response(response);
@@ -46,6 +63,15 @@ Answered answer_text(const HttpRequest *request, const char *type, char *text) {
 
 Answered answer_json(const HttpRequest *request, json_t *json) {
     return answer_with(request, MHD_HTTP_OK, "application/json", response_of_json(json));
+}
+
+Answered answer_preflight(const HttpRequest *request) {
+    struct MHD_Response *response = response_of_text(g_strdup(""));
+    const char *headers = http_request_header(request, "Access-Control-Request-Headers");
+    MHD_add_response_header(response, "Access-Control-Allow-Methods", "GET, POST");
+    MHD_add_response_header(response, "Access-Control-Allow-Headers",
+                            headers ? headers : "Authorization, Content-Type");
+    return answer_with(request, MHD_HTTP_NO_CONTENT, "text/plain", response);
 }
 
 Answered answer_rejection(const HttpRequest *request, const Rejection *rejection) {

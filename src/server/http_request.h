@@ -28,11 +28,16 @@ typedef struct {
     struct MHD_Connection *connection;
     const char *path;
     GString *body;
+    const char *method;
 } HttpRequest;
 
 typedef enum MHD_Result Answered;
 
 const char *http_request_header(const HttpRequest *request, const char *name);
+// The visitor's origin, if its pages may use this route; else NULL.
+const char *http_request_allowed_origin(const HttpRequest *request);
+// Whether a browser is asking what such a page may send.
+bool http_request_is_preflight(const HttpRequest *request);
 void server_log(Server *server, const char *format, ...) G_GNUC_PRINTF(2, 3);
 
 // Each takes what it is given to send.
@@ -42,11 +47,13 @@ Answered answer_text(const HttpRequest *request, const char *type, char *text);
 Answered answer_json(const HttpRequest *request, json_t *json);
 struct MHD_Response *response_of_json(json_t *json);
 
+Answered answer_preflight(const HttpRequest *request);
 Answered answer_rejection(const HttpRequest *request, const Rejection *rejection);
 
 // Whether the visitor may be served: see access.c.
 bool access_check(const HttpRequest *request, Rejection *rejection);
 
 Answered route_chat(const HttpRequest *request);
+Answered route_responses(const HttpRequest *request);
 Answered route_runs(const HttpRequest *request);
 Answered route_run(const HttpRequest *request);

@@ -19,8 +19,10 @@ static Answered route_models(const HttpRequest *request) {
 static Answered route_model(const HttpRequest *request) {
     g_autofree char *name = g_utf8_make_valid(request->path + strlen("/v1/models/"), -1);
     g_autoptr(GError) error = NULL;
-    g_autoptr(reckon_run) run =
-        catalog_new_run(request->server->catalog, name, &(bool){false}, &error);
+    g_auto(Offer) offer = {0};
+    g_autoptr(reckon_run) run = catalog_find(request->server->catalog, name, "ask", &offer, &error)
+                                    ? offer_new_run(&offer, &error)
+                                    : NULL;
     if (run)
         return answer_json(request, model_entry(request->server, name));
     return answer_rejection(request, &(Rejection){404, "model_not_found", "model", error->message});
@@ -41,6 +43,7 @@ static const struct {
     Answered (*answer)(const HttpRequest *request);
 } routes[] = {
     {"POST", "/v1/chat/completions", false, route_chat},
+    {"POST", "/v1/responses", false, route_responses},
     {"GET", "/v1/models", false, route_models},
     {"GET", "/v1/models/", true, route_model},
     {"GET", "/health", false, route_health},
@@ -49,8 +52,11 @@ static const struct {
     {"GET", "/runs/", true, route_run},
 };
 
-Answered route(const HttpRequest *request, const char *method) {
+Answered route(const HttpRequest *request) {
+    const char *method = request->method;
     g_auto(Rejection) rejection = {0};
+    if (http_request_is_preflight(request))
+        return answer_preflight(request);
     for (size_t i = 0; i < G_N_ELEMENTS(routes) && !rejection.status; i++) {
         if (routes[i].is_prefix ? !g_str_has_prefix(request->path, routes[i].path)
                                 : strcmp(request->path, routes[i].path) != 0)
@@ -61,7 +67,8 @@ Answered route(const HttpRequest *request, const char *method) {
                routes[i].method);
     }
     if (!rejection.status)
-        reject(&rejection, 404, "not_found", NULL,
-               "there is no such route; this server has /v1/chat/completions and /v1/models");
+        reject(
+            &rejection, 404, "not_found", NULL,
+            "there is no such route; this server has /v1/chat/completions, /v1/responses and /v1/models");
     return answer_rejection(request, &rejection);
 }

@@ -63,9 +63,9 @@ static bool refuse_size(Arrival *arrival) {
 }
 
 static Answered begin(Server *server, struct MHD_Connection *connection, const char *path,
-                      void **state) {
+                      const char *method, void **state) {
     Arrival *arrival = *state = g_new0(Arrival, 1);
-    arrival->request = (HttpRequest){server, connection, path, g_string_new(NULL)};
+    arrival->request = (HttpRequest){server, connection, path, g_string_new(NULL), method};
     arrival->deadline = g_get_monotonic_time() + patience(server);
     monitor_enter(&server->monitor);
     set_awaited(server, connection, false);
@@ -111,13 +111,13 @@ static Answered handle(void *server, struct MHD_Connection *connection, const ch
                        void **state) {
     Arrival *arrival = *state;
     if (!arrival)
-        return begin(server, connection, path, state);
+        return begin(server, connection, path, method, state);
     size_t count = *size;
     *size = 0;
     if (count)
         return take_bytes(arrival, bytes, count);
     return arrival->rejection.status ? answer_rejection(&arrival->request, &arrival->rejection)
-                                     : route(&arrival->request, method);
+                                     : route(&arrival->request);
 }
 
 static void end(void *payload, struct MHD_Connection *connection, void **state,

@@ -10,6 +10,7 @@ typedef struct {
     guint parallel, queue;
     guint client_timeout;          // seconds
     void (*log)(const char *text); // from any thread, one at a time
+    const GPtrArray *origins;      // whose pages may use the API; may be NULL
 } ServerOptions;
 
 typedef struct Server Server;

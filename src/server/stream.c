@@ -1,10 +1,9 @@
 // Streaming: the search runs on a thread of its own, and the connection's sends what it has said.
 //
-// A status cannot be changed once sent. So the headers wait for the first thought, for a moment,
+// A status cannot be changed once sent. So the headers wait for the first words, for a moment,
 // or for longer while calls are being retried.
 #include "base/text.h"
 #include "server/chat_handler.h"
-#include "server/chat_reply.h"
 
 #include <math.h>
 #include <string.h>
@@ -27,14 +26,33 @@ typedef struct {
     bool has_thoughts, is_retrying, is_over, has_failed;
 } Stream;
 
-static void queue_event(Stream *stream, const json_t *event) {
-    g_autofree char *text = json_to_text(event, JSON_RESULT_PRECISION);
-    g_string_append_printf(stream->unsent, "data: %s\n\n", text);
+// Takes the list.
+static void queue_events(Stream *stream, json_t *events) {
+    for (size_t i = 0; i < json_array_size(events); i++) {
+        const json_t *event = json_array_get(events, i);
+        if (json_text_at(event, "type"))
+            g_string_append_printf(stream->unsent, "event: %s\n", json_text_at(event, "type"));
+        json_append_to(g_string_append(stream->unsent, "data: "), event, JSON_RESULT_PRECISION);
+        g_string_append(stream->unsent, "\n\n");
+    }
+    json_decref(events);
 }
 
-static void queue_delta(Stream *stream, json_t *delta) {
-    g_autoptr(json_t) chunk = chat_chunk(stream->handler->chat, delta);
-    queue_event(stream, chunk);
+// Takes the delta.
+static void queue_delta(Stream *stream, json_t *delta, bool is_progress) {
+    g_autoptr(json_t) owned = delta;
+    Chat *chat = stream->handler->chat;
+    HOLDING(&stream->monitor);
+    if (is_progress && stream->unsent->len > MOST_UNSENT_BYTES)
+        return;
+    json_t *events = json_array();
+    stream->handler->protocol->add(chat, delta, events);
+    queue_events(stream, events);
+    json_append_string(chat->sent, json_object_get(delta, "content"));
+    if (!is_progress)
+        json_append_string(chat->sent_reasoning, json_object_get(delta, "reasoning_content"));
+    stream->has_thoughts = true;
+    monitor_notify(&stream->monitor);
 }
 
 static void describe(GString *lines, const reckon_thought *thought) {
@@ -47,28 +65,30 @@ static void describe(GString *lines, const reckon_thought *thought) {
     g_string_append_c(lines, '\n');
 }
 
+// A chat's reasoning is its model's own, which an agent may send back.
 static void tell_new_thoughts(Stream *stream) {
+    if (stream->handler->chat->is_passed_on)
+        return;
     g_autoptr(GString) lines = g_string_new(NULL);
     const reckon_thought *thought;
-    for (; (thought = reckon_run_thought_at(stream->handler->chat->run, stream->scanned));
+    for (;
+         (thought = reckon_run_thought_at(chat_first_run(stream->handler->chat), stream->scanned));
          stream->scanned++) {
         bool is_written =
             strcmp(thought->kind, "step") == 0 || strcmp(thought->kind, "answer") == 0;
         if (is_written && strcmp(thought->status, "failed") != 0)
             describe(lines, thought);
     }
-    HOLDING(&stream->monitor);
-    if (!lines->len || stream->unsent->len > MOST_UNSENT_BYTES)
-        return;
-    queue_delta(stream, json_pack("{ss}", "reasoning_content", lines->str));
-    stream->has_thoughts = true;
-    monitor_notify(&stream->monitor);
+    if (lines->len)
+        queue_delta(stream, json_pack("{ss}", "reasoning_content", lines->str), true);
 }
 
 static void on_event(const reckon_event *event, void *payload) {
     Stream *stream = payload;
     if (event->kind == RECKON_EVENT_SEARCH) {
         tell_new_thoughts(stream);
+    } else if (event->kind == RECKON_EVENT_REPLY) {
+        queue_delta(stream, json_loads(event->text, 0, NULL), false);
     } else if (event->topic == RECKON_TOPIC_RETRY) {
         HOLDING(&stream->monitor);
         stream->is_retrying = true;
@@ -81,12 +101,14 @@ static void *search(void *payload) {
     bool succeeded = chat_handler_run(handler);
     if (succeeded)
         tell_new_thoughts(stream);
-    g_autoptr(json_t) events = succeeded ? chat_last_chunks(handler->chat)
-                                         : json_pack("[o]", rejection_to_json(&handler->rejection));
+    json_t *events = json_array();
+    if (succeeded)
+        handler->protocol->close(handler->chat, events);
+    else
+        handler->protocol->fail(handler->chat, &handler->rejection, events);
     HOLDING(&stream->monitor);
-    for (size_t i = 0; i < json_array_size(events); i++)
-        queue_event(stream, json_array_get(events, i));
-    g_string_append(stream->unsent, succeeded ? "data: [DONE]\n\n" : "");
+    queue_events(stream, events);
+    g_string_append(stream->unsent, succeeded ? handler->protocol->ending : "");
     stream->is_over = true;
     stream->has_failed = !succeeded;
     monitor_notify(&stream->monitor);
@@ -119,7 +141,7 @@ static void stream_free(Stream *stream) {
 static void end_stream(void *payload) {
     Stream *stream = payload;
     stream->handler->is_abandoned = true;
-    reckon_run_cancel(stream->handler->chat->run);
+    chat_cancel(stream->handler->chat);
     pthread_join(stream->thread, NULL);
     stream_free(stream);
 }
@@ -132,7 +154,7 @@ static bool fails_at_once(Stream *stream) {
          (deadline = started + (stream->is_retrying ? LONGEST_HOLD_USEC : KEEP_ALIVE_USEC)) >
              g_get_monotonic_time();)
         monitor_wait_until(&stream->monitor, deadline);
-    return stream->has_failed;
+    return stream->has_failed && !stream->handler->chat->sent->len;
 }
 
 Answered chat_handler_stream(const HttpRequest *request, ChatHandler *handler) {
@@ -141,7 +163,9 @@ Answered chat_handler_stream(const HttpRequest *request, ChatHandler *handler) {
     monitor_init(&stream->monitor);
     handler->watcher = on_event;
     handler->payload = stream;
-    queue_delta(stream, json_pack("{ssss}", "role", "assistant", "content", ""));
+    json_t *events = json_array();
+    handler->protocol->open(handler->chat, events);
+    queue_events(stream, events);
     if (pthread_create(&stream->thread, NULL, search, stream) != 0) {
         admission_leave(&handler->server->queue, &handler->turn);
         stream_free(stream);

@@ -36,6 +36,7 @@ typedef struct {
 struct reckon_task {
     Task *task;
     reckon_task_info info;
+    char *input_schema;
     reckon_task_table checker, grader;
     OwnRules rules;
     GArray *tables;        // reckon_task_table: all that it was given, to destroy

@@ -11,8 +11,8 @@ enum { SHORTEST_BYTES = 512 }; // below which it is not the input that is too lo
 
 bool long_input_may_split(const Problem *problem, const Spec *spec, const Sampling *sampling) {
     const Task *task = problem->task;
-    bool is_written_whole =
-        task->reader.type == ANSWER_CODE || task->reader.type == ANSWER_DOCUMENT;
+    bool is_written_whole = task->reader.type == ANSWER_CODE ||
+                            task->reader.type == ANSWER_DOCUMENT || task->reader.type == ANSWER_RAW;
     return spec->is_default && spec->strategy != &got_strategy && !task->rules && !task->language &&
            !is_written_whole && !sampling->context && strlen(problem->text) >= SHORTEST_BYTES;
 }

@@ -1,4 +1,5 @@
 #include "base/text.h"
+#include "search/chat_replies.h"
 #include "solve/outcome.h"
 
 #include <math.h>
@@ -98,6 +99,10 @@ const json_t *outcome_document(Outcome *outcome) {
     json_object_update(document, search->details);
     if (outcome->check && outcome->check->table)
         json_object_update(document, outcome->check->table);
+    json_t *message =
+        search->task->is_chat ? chat_reply_message(search->graph, outcome->answer) : NULL;
+    if (message)
+        json_object_set_new(document, "message", message);
     if (outcome->grade)
         add_grade(document, outcome);
     return outcome->document = document;

@@ -5,13 +5,28 @@
 
 #include <math.h>
 
-enum { SEED, TOKEN_CEILING, ONE_OF_MANY, TEMPERATURE, MAX_TOKENS, PROBLEM_BUDGET };
+enum {
+    SEED,
+    REPLY_LIMIT,
+    ONE_OF_MANY,
+    RELAY,
+    KEEP_FENCES,
+    TEMPERATURE,
+    MAX_TOKENS,
+    PROBLEM_BUDGET
+};
 
 static bool read_whole(const char *name, const char *text, guint64 most, guint64 *number,
                        GError **error) {
     return (text && g_ascii_string_to_unsigned(text, 10, 0, most, number, NULL)) ||
            fail(error, ERROR_USAGE, "%s must be a whole number from 0 to %" G_GUINT64_FORMAT, name,
                 most);
+}
+
+static bool read_switch(const char *name, const char *text, bool *is_on, GError **error) {
+    *is_on = !text || text_index(text, switch_words) == 1;
+    return !text || text_index(text, switch_words) >= 0 ||
+           fail(error, ERROR_USAGE, "%s is on or off", name);
 }
 
 static bool lower_caps(reckon_run *run, const char *text, GError **error) {
@@ -26,9 +41,9 @@ static bool lower_caps(reckon_run *run, const char *text, GError **error) {
 }
 
 bool solver_set_option(reckon_run *run, const char *name, const char *value, GError **error) {
-    static const char *const names[] = {"seed",        "token-ceiling", "one-of-many",
-                                        "temperature", "max-tokens",    "problem-budget",
-                                        NULL};
+    static const char *const names[] = {"seed",       "reply-limit",    "one-of-many",
+                                        "relay",      "keep-fences",    "temperature",
+                                        "max-tokens", "problem-budget", NULL};
     RunSettings *settings = &run->settings;
     g_autofree char *dashed = g_strdelimit(g_strdup(name), "_", '-');
     int index = text_index(dashed, names);
@@ -43,15 +58,17 @@ bool solver_set_option(reckon_run *run, const char *name, const char *value, GEr
     switch (index) {
     case SEED:
         return read_whole(name, value, G_MAXUINT64, &settings->seed, error);
-    case TOKEN_CEILING:
+    case REPLY_LIMIT:
         if (!read_whole(name, value, G_MAXUINT32, &ceiling, error))
             return false;
         settings->sampling.most_tokens = (guint)ceiling;
         return true;
     case ONE_OF_MANY:
-        settings->is_one_of_many = !value || text_index(value, switch_words) == 1;
-        return !value || text_index(value, switch_words) >= 0 ||
-               fail(error, ERROR_USAGE, "%s is on or off", name);
+        return read_switch(name, value, &settings->is_one_of_many, error);
+    case RELAY:
+        return read_switch(name, value, &settings->sampling.relays, error);
+    case KEEP_FENCES:
+        return read_switch(name, value, &settings->sampling.keeps_fences, error);
     case TEMPERATURE:
         settings->sampling.temperature = options_number(checked, OPTION_TEMPERATURE, NAN);
         return true;

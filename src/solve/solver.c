@@ -2,6 +2,7 @@
 #include "solve/handles.h"
 
 #include "base/error.h"
+#include "base/limits.h"
 #include "solve/dry_run.h"
 #include "solve/grading.h"
 #include "solve/improving.h"
@@ -72,8 +73,9 @@ static void on_setup(void *payload, const char *what, gint64 done, gint64 total)
 }
 
 static void on_notice(void *payload, NoticeTopic topic, const char *text) {
-    emit(payload,
-         (reckon_event){.kind = RECKON_EVENT_NOTICE, .text = text, .topic = (reckon_topic)topic});
+    emit(payload, topic == NOTICE_DELTA
+                      ? (reckon_event){RECKON_EVENT_REPLY, text}
+                      : (reckon_event){RECKON_EVENT_NOTICE, text, .topic = (reckon_topic)topic});
 }
 
 static void on_tick(void *payload) {
@@ -116,7 +118,15 @@ static Amounts caps_for(const reckon_run *run, const CostEstimate *estimate) {
     return caps;
 }
 
+// A call reserves its whole limit, so a client's must not use up the budget by itself.
+static guint raised_limit(const RunSettings *settings) {
+    enum { CALLS_THAT_FIT = 16 };
+    return (guint)fmin(MIN(settings->sampling.most_tokens, LIMIT_REPLY_TOKENS),
+                       settings->caps.of[CAP_TOKENS] / CALLS_THAT_FIT);
+}
+
 static bool begin(reckon_run *run, const CostEstimate *estimate) {
+    run->settings.sampling.raised_tokens = raised_limit(&run->settings);
     run->started = g_get_monotonic_time();
     run->calls = open_calls(run, (SchedulerSetup){.caps = caps_for(run, estimate)});
     run->search = search_new(run->calls, run->problem, &run->spec, &run->settings.sampling);
@@ -227,8 +237,10 @@ bool solver_check_problem(reckon_run *run, GError **error) {
     gsize repeated = run->conversation ? request_bytes(run->conversation) : 0;
     if (json_is_object(problem_as_json(run->problem))) // only one field is cut
         repeated += strlen(run->problem->text);
-    run->estimate = (reckon_estimate){estimate.most.calls, caps_for(run, &estimate).of[CAP_CALLS],
-                                      estimate.parts, (int64_t)repeated};
+    Amounts caps = caps_for(run, &estimate);
+    run->estimate = (reckon_estimate){estimate.most.calls, caps.of[CAP_CALLS],  estimate.parts,
+                                      (int64_t)repeated,   caps.of[CAP_TOKENS], caps.of[CAP_USD],
+                                      caps.of[CAP_SECONDS]};
     return true;
 }
 

@@ -170,6 +170,7 @@ static void estimate_consensus(CostEstimate *estimate) {
         estimate_count(estimate, 1, 1);
     }
     estimate_say(estimate, "take the one that behaves as most of them do");
+    election_estimate(estimate, n);
 }
 
 const Strategy consensus_strategy = {

@@ -30,6 +30,7 @@ static void estimate_cot_sc(CostEstimate *estimate) {
     estimate_say(estimate, "take the answer that most of them reach");
     guint waves = early ? 1 + n / 2 : 1;
     estimate->most = (Effort){waves, n};
+    election_estimate(estimate, n);
 }
 
 const Strategy cot_sc_strategy = {

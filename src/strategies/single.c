@@ -30,10 +30,12 @@ const Strategy io_strategy = {
     .name = "io",
     .search = search_io,
     .estimate = estimate_io,
+    .asks_once = true,
 };
 
 const Strategy cot_strategy = {
     .name = "cot",
     .search = search_cot,
     .estimate = estimate_cot,
+    .asks_once = true,
 };

@@ -67,6 +67,13 @@ static Ruling rule_on(const Problem *problem, const Thought *answer, char *const
                                              : (Ruling){RULING_NO_FAULT_FOUND, NAN};
 }
 
+char *check_form(const Problem *problem, const Thought *answer) {
+    const json_t *calls = json_object_get(answer->message, "tool_calls");
+    const Schema *schema = calls ? NULL : problem_schema(problem);
+    char *fault = problem->conversation ? conversation_fault(problem->conversation, calls) : NULL;
+    return fault || !schema ? fault : schema_misfit(schema, answer->answer);
+}
+
 static Check *start(CallScheduler *calls, const Problem *problem, const Thought *thought,
                     char *const *parts, const char *probes) {
     static const CheckOutcome outcomes[] = {CHECK_FAILED, CHECK_ABSENT,
@@ -79,8 +86,8 @@ static Check *start(CallScheduler *calls, const Problem *problem, const Thought 
                      .score = ruling.score,
                      .feedback = ruling.fault,
                      .remark = thought->remark};
-    if (task->schema && check->outcome != CHECK_FAILED &&
-        (check->feedback = schema_misfit(task->schema, answer)))
+    if (check->outcome != CHECK_FAILED && (problem->conversation || task->schema) &&
+        (check->feedback = check_form(problem, thought)))
         check->outcome = CHECK_FAILED;
     // Only one command can run for an answer, and the user's own comes first.
     bool has_own = task->check.argv || task->checker.passes;

@@ -29,6 +29,9 @@ struct Check {
     json_t *table;         // of a query: {"columns", "rows", "row_count"}, with only its first rows
 };
 
+// How an answer fails to fit its schema, or the tools of its chat; NULL when it does fit.
+char *check_form(const Problem *problem, const Thought *answer);
+
 // Of a thought with an answer. `parts` are the answers that it was merged from, or NULL.
 Check *check_start(CallScheduler *calls, const Problem *problem, const Thought *answer,
                    char *const *parts);

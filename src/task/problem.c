@@ -23,6 +23,7 @@ void problem_free(Problem *problem) {
     json_decref(problem->typed);
     json_decref(problem->as_given);
     json_decref(problem->shown);
+    conversation_free(problem->conversation);
     choice_options_clear(&problem->options);
     g_ptr_array_unref(problem->texts);
     g_free(problem->text);
@@ -151,6 +152,7 @@ static bool add_text(Problem *problem, const char *field, const char *file, cons
     bool is_added = file || name == task->repeated;
     bool is_required = text_index(name, (const char *const *)task->fields) >= 0;
     json_object_del(problem->typed, name);
+    g_clear_pointer(&problem->conversation, conversation_free);
     if (!*input->text && (!is_required || (is_added && json_object_get(problem->fields, name)))) {
         input_text_free(input);
         return true;
@@ -294,6 +296,15 @@ static void spell_out(Problem *problem) {
                                           : fields_to_text(problem->task, input);
 }
 
+static bool read_conversation(Problem *problem, GError **error) {
+    if (!problem->conversation &&
+        !(problem->conversation = conversation_new(problem->fields, problem->typed, error)))
+        return false;
+    g_free(problem->text);
+    problem->text = conversation_transcript(problem->conversation);
+    return true;
+}
+
 bool problem_finish(Problem *problem, GError **error) {
     const Task *task = problem->task;
     const Rules *rules = task->rules;
@@ -310,7 +321,7 @@ bool problem_finish(Problem *problem, GError **error) {
     if (rules && rules->extras.tidy && !rules->extras.tidy(&facts, error))
         return false;
     spell_out(problem);
-    if (!show_fields(problem, error))
+    if (!(task->is_chat ? read_conversation : show_fields)(problem, error))
         return false;
     g_clear_pointer(&problem->start, g_free);
     if (rules && task_has_steps(task))
@@ -336,6 +347,10 @@ AnswerReader problem_reader(const Problem *problem) {
     AnswerReader reader = problem->task->reader;
     reader.options = &problem->options;
     return reader;
+}
+
+const Schema *problem_schema(const Problem *problem) {
+    return problem->conversation ? problem->conversation->schema : problem->task->schema;
 }
 
 bool problem_has_exact_check(const Problem *problem) {

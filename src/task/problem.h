@@ -2,6 +2,7 @@
 #pragma once
 
 #include "base/json.h"
+#include "task/conversation.h"
 #include "task/input_text.h"
 #include "task/workspace.h"
 
@@ -11,13 +12,14 @@ struct Problem {
     json_t *typed;    // those that were given as JSON other than a string, as they were given
     json_t *as_given; // what problem_as_json gives, with those types; set by problem_finish
     json_t *shown;    // the fields as the model sees them, if they differ; set by problem_finish
-    ChoiceOptions options; // likewise
-    char *text;            // what {{input}} stands for; set by problem_finish
-    char *start;           // the rules' first state; likewise
-    bool takes_fixed;      // while the task's own fields are being set
-    GPtrArray *texts;      // InputText, in the order given
-    Workspace *workspace;  // of a task with a project, while it is being solved
-    gsize file_bytes;      // of those that are files
+    ChoiceOptions options;      // likewise
+    char *text;                 // what {{input}} stands for; set by problem_finish
+    char *start;                // the rules' first state; likewise
+    Conversation *conversation; // of a chat; likewise
+    bool takes_fixed;           // while the task's own fields are being set
+    GPtrArray *texts;           // InputText, in the order given
+    Workspace *workspace;       // of a task with a project, while it is being solved
+    gsize file_bytes;           // of those that are files
 };
 
 Problem *problem_new(const Task *task);
@@ -50,6 +52,9 @@ Problem *problem_part(const Task *task, json_t *fields);
 // Valid as long as the problem.
 Case problem_case(const Problem *problem);
 AnswerReader problem_reader(const Problem *problem);
+
+// That its answers must fit, or NULL.
+const Schema *problem_schema(const Problem *problem);
 
 // Whether an answer to it that passes is known to be right.
 bool problem_has_exact_check(const Problem *problem);

@@ -222,6 +222,10 @@ Request *prompt_request(const Problem *problem, PromptId id, const Bindings *bin
                                       : task->max_tokens + task->tokens_per_byte * bytes;
     request->max_tokens = (guint)MIN(limit, LIMIT_REPLY_TOKENS);
     request->temperature = task->temperature;
+    if (problem->conversation && (id == PROMPT_ANSWER || id == PROMPT_REASON)) {
+        conversation_fill(problem->conversation, request);
+        return request;
+    }
     request->stop = prompt->stop ? yaml_to_strv(prompt->stop, "", NULL) : NULL;
     if (task->language && (id == PROMPT_ANSWER || id == PROMPT_REASON || id == PROMPT_REFINE))
         request->fence = task->language->name;

@@ -42,6 +42,25 @@ GStrv task_field_names(const Task *task) {
     return g_strv_builder_end(names);
 }
 
+char *task_input_schema(const Task *task) {
+    g_auto(GStrv) names = task_field_names(task);
+    json_t *properties = json_object();
+    json_t *required = json_array();
+    g_autoptr(json_t) schema =
+        json_pack("{sssoso}", "type", "object", "properties", properties, "required", required);
+    for (char **name = names; *name; name++) {
+        if (json_object_get(task->fixed, *name))
+            continue;
+        json_object_set_new(properties, *name,
+                            g_strcmp0(*name, task->repeated) == 0
+                                ? json_pack("{sss{ss}}", "type", "array", "items", "type", "string")
+                                : json_pack("{ss}", "type", "string"));
+        if (g_strv_contains((const char *const *)task->fields, *name))
+            json_array_append_new(required, json_string(*name));
+    }
+    return json_to_text(schema, 0);
+}
+
 const char *task_find_field(const Task *task, const char *name) {
     PATTERN(ending, "(?i)(?:s|[ _-]?\\d+)$");
     int index = text_index(name, (const char *const *)task->fields);

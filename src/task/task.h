@@ -73,6 +73,7 @@ typedef struct {
     const Rules *rules;
     Domain *own_domain;       // which it frees; `rules` says whether it is in force
     const Language *language; // in place of rules
+    bool is_chat;             // likewise: its input is a conversation
     Project *project;         // whose files its answers change; or NULL
     json_t *fixed;            // the fields that the task sets, by name
     bool is_sandboxed;
@@ -84,6 +85,7 @@ typedef struct {
     guint check_jobs; // 0 when not given
     Goal goal;
     guint max_tokens;
+    bool has_own_limit;     // from a file of the user's
     double tokens_per_byte; // of the input, added to max_tokens
     double temperature;
     const Yaml *strategy;
@@ -128,6 +130,9 @@ const Domain *task_domain(const Task *task);
 PromptId task_prompt(const Task *task, const char *name);
 // The names of all input fields.
 GStrv task_field_names(const Task *task);
+
+// A JSON Schema of the fields that an input can set.
+char *task_input_schema(const Task *task);
 
 // The task's own name for the field that `name` gives or adds to, or NULL.
 const char *task_find_field(const Task *task, const char *name);

@@ -158,6 +158,7 @@ static bool set_rules(const Entry *entry, GError **error) {
     g_clear_pointer(&task->own_domain, domain_free);
     task->reader.rules = task->rules = NULL;
     task->language = NULL;
+    task->is_chat = false;
     if (entry->value->kind == YAML_LIST)
         return set_rules_command(entry, error);
     if (!read_text(entry, &name, error))
@@ -167,7 +168,8 @@ static bool set_rules(const Entry *entry, GError **error) {
     task->language = !g_ascii_strcasecmp(name, "python") ? &python_language
                      : !g_ascii_strcasecmp(name, "sql")  ? &sql_language
                                                          : NULL;
-    if (task->language)
+    task->is_chat = !g_ascii_strcasecmp(name, "chat");
+    if (task->language || task->is_chat)
         return true;
     task->reader.rules = task->rules = rules_find(name, error);
     return task->rules || yaml_locate(entry->value, error);
@@ -360,6 +362,8 @@ bool task_apply_keys(Task *task, const Yaml *root, const char *folder, GError **
     if (task->language && task->language->path && !task_find_field(task, task->language->path))
         return yaml_fail(root, error, "the rules %s need a field '%s' in input",
                          task->language->name, task->language->path);
+    if (task->is_chat && !task_find_field(task, "messages"))
+        return yaml_fail(root, error, "the rules chat need a field 'messages' in input");
     return withdraw_fixed(task, root, error) &&
            prompts_check_use(task, yaml_get(root, "prompts"), error);
 }

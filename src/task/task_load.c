@@ -79,6 +79,7 @@ static bool apply_layer(Task *task, const char *source, const Yaml *root, int de
     g_autofree char *absolute = g_canonicalize_filename(folder, NULL);
     if (!task_apply_keys(task, root, absolute, error))
         return false;
+    task->has_own_limit |= is_path(source) && yaml_get(root, "max_tokens");
     return depth > 0 || !text_is_blank(task->description) ||
            yaml_fail(root, error, "a task needs a description");
 }

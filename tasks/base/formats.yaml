@@ -7,5 +7,6 @@ code: 'Put the final answer last, as "Answer:" and then the complete code in one
 json: 'Put the final answer last, as "Answer:" and then valid JSON.'
 list: 'Put the final answer last, as "Answer:" and a list in square brackets, with commas.'
 document: 'Reply with the finished text. If you write anything before it, end that with a line "Answer:".'
+raw: ''
 regex: 'Put the final answer last, on a line that starts with "Answer:".'
 schema: 'Put the final answer last, as "Answer:" and then JSON that fits this JSON Schema:'

@@ -1,6 +1,7 @@
 #include "support.h"
 
 #include "server/chat_reply.h"
+#include "server/protocol.h"
 
 static reckon_finish answer(const reckon_request *request, reckon_reply *reply, void *unused) {
     reckon_reply_set_text(reply, "Answer: [1]");
@@ -19,14 +20,20 @@ int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size) {
         catalog_open(&catalog, options, NULL, NULL, &fault);
     }
     g_auto(Rejection) rejection = {0};
-    g_autoptr(Chat) chat = chat_read(&catalog, size ? (const char *)data : "", size, &rejection);
-    g_autoptr(reckon_error) error = NULL;
-    if (chat)
-        reckon_run_solve(chat->run, &error);
-    g_autoptr(json_t) reply = !chat || chat_failed(chat, error, &rejection)
-                                  ? rejection_to_json(&rejection)
-                              : chat->streams ? chat_last_chunks(chat)
-                                              : chat_completion(chat);
+    g_autoptr(json_t) given = body_parse(size ? (const char *)data : "", size, &rejection);
+    const Protocol *protocol = member(given, "input") ? &responses_protocol : &completions_protocol;
+    g_autoptr(json_t) body = given ? protocol->translate(given, &rejection) : NULL;
+    g_autoptr(Chat) chat = body ? chat_read(&catalog, body, given, &rejection) : NULL;
+    for (guint i = 0; chat && !rejection.status && i < chat->runs->len; i++) {
+        g_autoptr(reckon_error) error = NULL;
+        reckon_run_solve(chat->runs->pdata[i], &error);
+        run_failed(chat->runs->pdata[i], error, &rejection);
+    }
+    g_autoptr(json_t) reply = !chat || rejection.status ? rejection_to_json(&rejection)
+                              : chat->streams           ? json_array()
+                                                        : protocol->whole(chat);
+    if (json_is_array(reply))
+        protocol->close(chat, reply);
     g_assert(reply);
     return 0;
 }

@@ -1,6 +1,7 @@
 // Anthropic's Messages API, with prompt caching.
 #include "base/text.h"
 #include "model/extra_body.h"
+#include "model/http/anthropic_chat.h"
 #include "model/http/think_switch.h"
 
 #include <string.h>
@@ -14,7 +15,7 @@ enum {
 // A write to the cache costs extra, so 0 when they are too short to be kept.
 static guint cached_messages(const Request *request, bool with_last) {
     gsize bytes = request_bytes(request) - (with_last ? 0 : strlen(request_prompt(request)));
-    return bytes < LEAST_CACHED_BYTES ? 0 : request->messages->len - !with_last;
+    return bytes < LEAST_CACHED_BYTES || request->chat ? 0 : request->messages->len - !with_last;
 }
 
 static char *cache_key(const Endpoint *endpoint, const Request *request) {
@@ -35,7 +36,7 @@ static void add_thinking_or_sampling(json_t *body, const RequestPlan *plan) {
     }
     if (mode == THINK_OFF)
         json_object_set_new(body, "thinking", json_pack("{ss}", "type", "disabled"));
-    if (!plan_has(plan, QUIRK_NO_TEMPERATURE))
+    if (!request->leaves_temperature && !plan_has(plan, QUIRK_NO_TEMPERATURE))
         json_object_set_new(body, "temperature", json_real(MIN(request->temperature, 1)));
     if (request->settings.top_p && !plan_has(plan, QUIRK_NO_TOP_P))
         json_object_set_new(body, "top_p", json_real(request->settings.top_p));
@@ -46,7 +47,9 @@ static char *write_request(const RequestPlan *plan, GHashTable *spelt) {
     json_t *messages = json_array();
     g_autoptr(json_t) body = json_pack("{sssosI}", "model", plan->endpoint->model, "messages",
                                        messages, "max_tokens", (json_int_t)plan->max_tokens);
-    for (guint i = 0; i < request->messages->len; i++) {
+    if (request->chat)
+        anthropic_add_chat(body, request->chat);
+    for (guint i = 0; !request->chat && i < request->messages->len; i++) {
         const Message *message = request_message(request, i);
         json_t *content = json_string(message->text);
         if (i + 1 == cached_messages(request, false) ||
@@ -101,6 +104,16 @@ static void read_block(Choice *choice, const json_t *block) {
     json_append_string(choice->reasoning, json_object_get(block, "thinking"));
 }
 
+// A stream starts it with empty arguments, and then sends their text.
+static void read_tool_use(Choice *choice, const json_t *block, gint64 index, bool event) {
+    json_t *arguments = json_object_get(block, event ? "partial_json" : "input");
+    if (arguments || g_strcmp0(json_text_at(block, "type"), "tool_use") == 0)
+        call_deltas_add(&choice->calls,
+                        json_pack("{sI sO* s{sO* sO*}}", "index", (json_int_t)index, "id",
+                                  json_object_get(block, "id"), "function", "name",
+                                  json_object_get(block, "name"), "arguments", arguments));
+}
+
 static void read_reply(Received *received, json_t *document, bool event) {
     const char *type = json_text_at(document, "type");
     if (g_strcmp0(type, "error") == 0 && !received->error) {
@@ -109,6 +122,11 @@ static void read_reply(Received *received, json_t *document, bool event) {
         read_usage(received, json_object_get(json_object_get(document, "message"), "usage"), false);
     } else if (g_strcmp0(type, "content_block_delta") == 0) {
         read_block(received_choice(received, 0), json_object_get(document, "delta"));
+        read_tool_use(received->choices, json_object_get(document, "delta"),
+                      json_count_at(document, "index"), true);
+    } else if (g_strcmp0(type, "content_block_start") == 0) {
+        read_tool_use(received->choices, json_object_get(document, "content_block"),
+                      json_count_at(document, "index"), true);
     } else if (g_strcmp0(type, "message_delta") == 0) {
         read_stop(received_choice(received, 0),
                   json_text_at(json_object_get(document, "delta"), "stop_reason"));
@@ -116,8 +134,10 @@ static void read_reply(Received *received, json_t *document, bool event) {
     } else if (!event && json_is_array(json_object_get(document, "content"))) {
         Choice *choice = received_choice(received, 0);
         const json_t *blocks = json_object_get(document, "content");
-        for (size_t i = 0; i < json_array_size(blocks); i++)
+        for (size_t i = 0; i < json_array_size(blocks); i++) {
             read_block(choice, json_array_get(blocks, i));
+            read_tool_use(choice, json_array_get(blocks, i), (gint64)i, false);
+        }
         read_stop(choice, json_text_at(document, "stop_reason"));
         read_usage(received, json_object_get(document, "usage"), true);
     }

@@ -26,15 +26,28 @@ static long status_of(const Attempt *attempt) {
     return status;
 }
 
-static json_t *parse(const char *text, size_t length) {
-    return json_load_lossy(text, length, JSON_ALLOW_NUL | JSON_DECODE_INT_AS_REAL);
+// A tool's arguments must keep their whole numbers.
+static json_t *parse(const Attempt *attempt, const char *text, size_t length) {
+    bool has_tools = request_tools(attempt->plan.request) != NULL;
+    return json_load_lossy(text, length,
+                           JSON_ALLOW_NUL | (has_tools ? 0 : JSON_DECODE_INT_AS_REAL));
+}
+
+static void relay_news(Attempt *attempt, Choice *choice) {
+    reasoning_scan(&choice->scan, choice->text, choice->reasoning);
+    g_autofree char *delta = relay_advance(&attempt->relay, attempt->plan.request, &choice->scan,
+                                           choice->text, choice->reasoning, false);
+    if (!delta)
+        return;
+    endpoint_redact(attempt->plan.endpoint, &delta);
+    attempt->call->notice(attempt->call, NOTICE_DELTA, delta);
 }
 
 static void read_event(void *payload, const char *data, size_t length) {
     Attempt *attempt = payload;
     if (attempt->is_cut || text_is_blank(data) || strcmp(data, "[DONE]") == 0)
         return;
-    g_autoptr(json_t) event = parse(data, length);
+    g_autoptr(json_t) event = parse(attempt, data, length);
     attempt->is_garbled |= !event;
     if (!event || g_strcmp0(json_text_at(event, "type"), "ping") == 0)
         return;
@@ -42,6 +55,8 @@ static void read_event(void *payload, const char *data, size_t length) {
     attempt->dialect->read(&attempt->received, event, true);
     attempt->has_begun = !attempt->received.error;
     Choice *choice = attempt->received.choices;
+    if (attempt->plan.request->is_relayed)
+        relay_news(attempt, choice);
     if (attempt->plan.count == 1 && choice->finish == FINISH_MISSING &&
         reasoning_scan(&choice->scan, choice->text, choice->reasoning) &&
         (attempt->is_cut = watching_cuts(&attempt->watching, attempt->plan.request, choice->text)))
@@ -51,8 +66,9 @@ static void read_event(void *payload, const char *data, size_t length) {
 bool attempt_is_oversized(const Attempt *attempt) {
     gsize held = attempt->body->len + attempt->events.line->len + attempt->events.data->len;
     for (guint i = 0; attempt->is_stream && i < attempt->received.seen; i++)
-        held +=
-            attempt->received.choices[i].text->len + attempt->received.choices[i].reasoning->len;
+        held += attempt->received.choices[i].text->len +
+                attempt->received.choices[i].reasoning->len +
+                attempt->received.choices[i].calls.bytes;
     return held > LIMIT_REPLY_BYTES || attempt->size > (gsize)LIMIT_REPLY_BYTES * STREAM_OVERHEAD;
 }
 
@@ -83,10 +99,11 @@ static int send_only_once(void *payload, char *remote, char *local, int remote_p
 }
 
 Attempt *attempt_new(const RequestPlan *plan, const Dialect *dialect, GHashTable *spelt,
-                     struct curl_slist *headers, void *owner) {
+                     struct curl_slist *headers, Call *call, void *owner) {
     Attempt *attempt = g_new0(Attempt, 1);
     attempt->plan = *plan;
     attempt->dialect = dialect;
+    attempt->call = call;
     attempt->body = g_string_new(NULL);
     attempt->last_heard = g_get_monotonic_time();
     event_stream_init(&attempt->events, read_event, attempt);
@@ -129,7 +146,7 @@ bool attempt_was_refused(Attempt *attempt, Refusal *refusal) {
     if (attempt->is_stream) {
         event_stream_feed(&attempt->events, "\n\n", 2);
     } else if (!attempt_is_oversized(attempt)) {
-        attempt->document = parse(attempt->body->str, attempt->body->len);
+        attempt->document = parse(attempt, attempt->body->str, attempt->body->len);
         attempt->is_garbled = !attempt->document;
         if (attempt->document && status == 200)
             attempt->dialect->read(&attempt->received, attempt->document, false);

@@ -4,6 +4,7 @@
 #include "model/http/curl_setup.h"
 #include "model/http/error_policy.h"
 #include "model/http/events.h"
+#include "model/relay.h"
 
 typedef struct {
     RequestPlan plan;
@@ -20,6 +21,8 @@ typedef struct {
     bool has_begun; // the model has started to reply
     bool is_garbled;
     Watching watching;
+    Call *call;
+    Relay relay;
     bool is_cut;       // its watch has had enough
     gint64 last_heard; // padding and keep-alives do not count
 } Attempt;
@@ -28,7 +31,7 @@ struct curl_slist *attempt_headers(const Endpoint *endpoint, const Dialect *dial
 
 // `owner` becomes the handle's CURLOPT_PRIVATE.
 Attempt *attempt_new(const RequestPlan *plan, const Dialect *dialect, GHashTable *spelt,
-                     struct curl_slist *headers, void *owner);
+                     struct curl_slist *headers, Call *call, void *owner);
 void attempt_free(Attempt *attempt);
 
 // Reads the rest once the transfer is over. Returns whether the service turned the request down,

@@ -79,7 +79,10 @@ static guint keep_samples(Client *client, const Part *part, const Attempt *attem
     if (part->trial.most_samples && !g_hash_table_contains(client->said, ADAPT_FEWER_SAMPLES))
         say_once(client, call, "refuses n",
                  "the server takes one sample a request; fetching them separately");
-    client->quirks = quirks_joined(client->quirks, part->trial);
+    Quirks learned = part->trial;
+    if (call->request->chat) // the fault may be in this client's schema alone
+        learned.flags &= ~(guint)QUIRK_NO_SCHEMA;
+    client->quirks = quirks_joined(client->quirks, learned);
     if (g_hash_table_size(client->warm) > MOST_WARM_KEYS)
         g_hash_table_remove_all(client->warm);
     if (part->cache_key)
@@ -220,6 +223,7 @@ void client_end_attempt(Client *client, Part *part, CURLcode result) {
             refused ? error_action_for(&refusal, &attempt->plan, &part->trial, &part->owner->limits)
                     : action_for_transfer(client, part, attempt, result);
     client->has_connected |= attempt->was_sent;
+    bool has_relayed = attempt->relay.text || attempt->relay.reasoning;
     attempt_free(attempt); // now, as its request may be gone once the part is closed
 
     if (kept) {
@@ -228,6 +232,8 @@ void client_end_attempt(Client *client, Part *part, CURLcode result) {
         part_close(part, NULL);
     } else if (is_unwanted) {
         give_up(client, part, ERROR_CANCELLED, "cancelled");
+    } else if (has_relayed) { // another attempt would say it all again
+        give_up(client, part, ERROR_CALL, action.message);
     } else if (useless) {
         give_up(client, part, ERROR_MODEL, want_missing_advice(call->request->want));
     } else {

@@ -3,6 +3,7 @@
 
 #include "base/json.h"
 #include "model/backend.h"
+#include "model/http/call_deltas.h"
 #include "model/http/service.h"
 #include "model/reasoning.h"
 
@@ -34,6 +35,7 @@ typedef struct {
     Finish finish; // FINISH_MISSING until the service gives a reason that completes it
     bool refused;
     json_t *tokens; // [{token, top_logprobs: [{token, logprob}]}], or NULL
+    CallDeltas calls;
 } Choice;
 
 typedef struct {

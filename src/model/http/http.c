@@ -124,7 +124,8 @@ static RequestPlan plan_request(const Client *client, const Part *part, gint64 n
                         .quirks = quirks};
     plan.stream =
         !plan_has(&plan, QUIRK_NO_STREAM) &&
-        (client->options.stream || request->watch.open || !cache_is_warm(client, part, now) ||
+        (client->options.stream || request->watch.open || request->is_relayed ||
+         !cache_is_warm(client, part, now) ||
          (client->dialect == &anthropic_dialect && plan.max_tokens > LONGEST_UNSTREAMED_TOKENS));
     return plan;
 }
@@ -136,7 +137,8 @@ static void launch(Client *client, Part *part, RequestPlan *plan, gint64 now) {
     part->count = plan->count;
     part->sent = now;
     client->turn = MAX(client->turn, part->owner->turn);
-    part->attempt = attempt_new(plan, client->dialect, client->spelt, part->replica->headers, part);
+    part->attempt = attempt_new(plan, client->dialect, client->spelt, part->replica->headers,
+                                part->owner->call, part);
     g_ptr_array_add(client->flying, part);
     curl_multi_add_handle(client->multi, part->attempt->easy);
 }

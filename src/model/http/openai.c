@@ -1,5 +1,7 @@
 // The OpenAI chat completions dialect, with the ways in which its other speakers differ.
+#include "base/json_exact.h"
 #include "base/text.h"
+#include "model/chat_turns.h"
 #include "model/extra_body.h"
 #include "model/http/grammar.h"
 #include "model/http/openai_cache.h"
@@ -50,7 +52,7 @@ static void add_sampling(json_t *body, const RequestPlan *plan) {
     const Request *request = plan->request;
     if (plan->count > 1)
         json_object_set_new(body, "n", json_integer(plan->count));
-    if (!plan_has(plan, QUIRK_NO_TEMPERATURE))
+    if (!request->leaves_temperature && !plan_has(plan, QUIRK_NO_TEMPERATURE))
         json_object_set_new(body, "temperature", json_real(request->temperature));
     if (request->settings.top_p && !plan_has(plan, QUIRK_NO_TOP_P))
         json_object_set_new(body, "top_p", json_real(request->settings.top_p));
@@ -59,6 +61,31 @@ static void add_sampling(json_t *body, const RequestPlan *plan) {
     // A server would stop inside the reasoning too.
     if (request->stop && !plan->allowance && !plan_has(plan, QUIRK_NO_STOP))
         json_object_set_new(body, "stop", json_from_strv(request->stop));
+}
+
+// The client's members, but for those that add_sampling has dealt with or the service refuses.
+static void add_chat(json_t *body, const RequestPlan *plan) {
+    const Request *request = plan->request;
+    g_autoptr(json_t) members = json_copy(request->chat->members);
+    json_object_del(members, "stop");
+    json_object_del(members, "top_p");
+    if (!chat_member(request->chat, "seed"))
+        json_object_del(body, "seed");
+    if (!request->is_only_call || !json_object_get(body, "seed"))
+        json_object_del(members, "seed");
+    if (!json_array_size(chat_member(request->chat, "tools"))) {
+        json_object_del(members, "tools");
+        json_object_del(members, "tool_choice");
+        json_object_del(members, "parallel_tool_calls");
+    }
+    if (request->schema && plan_has(plan, QUIRK_NO_SCHEMA)) {
+        g_autofree char *note = chat_schema_note(request->chat);
+        json_t *messages = json_pack("[{ssss}]", "role", "system", "content", note);
+        json_array_extend(messages, chat_member(request->chat, "messages"));
+        json_object_set_new(members, "messages", messages);
+        json_object_del(members, "response_format");
+    }
+    json_object_update(body, members);
 }
 
 static char *write_request(const RequestPlan *plan, GHashTable *spelt) {
@@ -90,8 +117,11 @@ static char *write_request(const RequestPlan *plan, GHashTable *spelt) {
     CacheMarks marks = openai_cache_marks(plan);
     if (marks.is_explicit)
         json_object_set_new(body, "prompt_cache_options", json_pack("{ss}", "mode", "explicit"));
+    if (request->chat)
+        add_chat(body, plan);
     extra_body_merge(body, request->settings.extra_body);
-    return with_messages(body, request, marks.marked, spelt);
+    return request->chat ? json_to_exact_text(body, 0)
+                         : with_messages(body, request, marks.marked, spelt);
 }
 
 static void read_finish(Choice *choice, const char *reason) {
@@ -103,7 +133,7 @@ static void read_finish(Choice *choice, const char *reason) {
     choice->refused |= strcmp(reason, "content_filter") == 0;
 }
 
-static void read_choice(Choice *choice, const json_t *entry, bool event) {
+static void read_choice(Choice *choice, const json_t *entry, bool event, bool is_chat) {
     const json_t *message = json_object_get(entry, event ? "delta" : "message");
     const json_t *content = json_object_get(message, "content");
     json_append_string(choice->text, content);
@@ -115,6 +145,14 @@ static void read_choice(Choice *choice, const json_t *entry, bool event) {
                                               ? reasoning
                                               : json_object_get(message, "reasoning"));
     choice->refused |= !text_is_blank(json_text_at(message, "refusal"));
+    if (is_chat)
+        json_append_string(choice->text, json_object_get(message, "refusal"));
+    const json_t *calls = json_object_get(message, "tool_calls");
+    for (size_t i = 0; i < json_array_size(calls); i++) {
+        if (!event)
+            json_object_set_new(json_array_get(calls, i), "index", json_integer((json_int_t)i));
+        call_deltas_add(&choice->calls, json_incref(json_array_get(calls, i)));
+    }
 
     json_t *tokens = json_object_get(json_object_get(entry, "logprobs"), "content");
     if (choice->tokens)
@@ -186,7 +224,7 @@ static void read_reply(Received *received, json_t *document, bool event) {
         Choice *choice =
             received_choice(received, event ? json_count_at(entry, "index") : (gint64)i);
         if (choice)
-            read_choice(choice, entry, event);
+            read_choice(choice, entry, event, received->plan->request->chat != NULL);
         keep_error(received, entry);
     }
     read_usage(received, document, event);

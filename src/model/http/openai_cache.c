@@ -10,7 +10,8 @@ enum { LEAST_CACHED_BYTES = 3072 }; // nothing under 1,024 tokens is cached
 static bool takes_marks(const Endpoint *endpoint, const Request *request) {
     PATTERN(earlier,
             "(?i)^(?:ft:)?(?:(?:chat)?gpt-?(?:[34]|5(?![.\\d])|5\\.[0-5](?!\\d)|oss)|o[134]\\b)");
-    return endpoint->service->writes_cache && request_bytes(request) >= LEAST_CACHED_BYTES &&
+    return endpoint->service->writes_cache && !request->chat &&
+           request_bytes(request) >= LEAST_CACHED_BYTES &&
            !pattern_matches(&earlier, endpoint->model);
 }
 

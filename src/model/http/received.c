@@ -17,6 +17,7 @@ void received_clear(Received *received) {
         g_string_free(received->choices[i].text, TRUE);
         g_string_free(received->choices[i].reasoning, TRUE);
         json_decref(received->choices[i].tokens);
+        call_deltas_clear(&received->choices[i].calls);
     }
     g_free(received->choices);
     json_decref(received->error);
@@ -35,7 +36,7 @@ void received_finish(Received *received) {
 }
 
 static gsize bytes_of(const Choice *choice) {
-    return choice->text->len + choice->reasoning->len;
+    return choice->text->len + choice->reasoning->len + choice->calls.bytes;
 }
 
 bool received_needs_room(const Received *received, guint index) {
@@ -43,7 +44,9 @@ bool received_needs_room(const Received *received, guint index) {
     const Request *request = plan->request;
     const Choice *choice = &received->choices[index];
     bool has_thought = choice->scan.markers || !text_is_blank(choice->reasoning->str);
-    if (plan_has(plan, QUIRK_THINKS) || choice->refused)
+    bool is_final = choice->refused || choice->calls.calls || request->is_relayed ||
+                    (request->chat && request->has_clients_limit);
+    if (plan_has(plan, QUIRK_THINKS) || is_final)
         return false;
     // A stop text or a grammar that is meant for the reply can end the reasoning instead.
     if (choice->finish == FINISH_STOP)
@@ -118,6 +121,11 @@ bool received_sample(const Received *received, guint index, Sample *sample) {
     endpoint_redact(received->plan->endpoint, &sample->text);
     if (sample->reasoning)
         endpoint_redact(received->plan->endpoint, &sample->reasoning);
+    if (request->chat)
+        sample_set_calls(sample, call_deltas_join(&choice->calls),
+                         request->seed + received->plan->first + index);
+    if (sample->calls)
+        endpoint_redact(received->plan->endpoint, &sample->calls);
     if (request_cut_at_stop(request, sample->text) && sample->finish == FINISH_LENGTH)
         sample->finish = FINISH_STOP;
     if (request->want == WANT_WEIGHTS) {

@@ -33,7 +33,7 @@ bool answer_has_ended(const Request *request, const GString *reply) {
     char last = length ? reply->str[length - 1] : ' ';
     if (request->fence)
         return last == '`' && closes_block(reply->str, request->fence);
-    g_autoptr(json_t) value = request->schema && strchr("}]\"", last)
+    g_autoptr(json_t) value = request_grammar(request) && strchr("}]\"", last)
                                   ? json_loads(reply->str, JSON_DECODE_ANY, NULL)
                                   : NULL;
     return value != NULL;

@@ -3,11 +3,14 @@
 #include "base/error.h"
 #include "base/text.h"
 #include "model/local/jinja_shim.h"
+#include "model/tool_text.h"
 
 #include <string.h>
 
 #define SYSTEM_PROBE "Reckon tries a system message"
 #define USER_PROBE "Reckon tries a user message"
+#define TOOL_PROBE "Reckon tries a tool"
+#define RESULT_PROBE "Reckon tries a result"
 
 struct ChatTemplate {
     JinjaTemplate *jinja;
@@ -17,31 +20,40 @@ struct ChatTemplate {
     bool takes_parts;     // and no plain string, as a message's content
     bool needs_reasoning; // with each of the assistant's messages
     bool has_switch;
+    ToolSupport tool_support;
     const ThinkMarkers *markers;
     char *before_reply; // as its own empty think block shows it; NULL if it writes none
 };
 
-static json_t *messages_of(const ChatTemplate *chat, const Request *request) {
-    json_t *messages = json_array();
-    g_autoptr(GString) text = g_string_new(NULL);
-    for (guint i = 0; i < request->messages->len; i++) {
-        const Message *message = request_message(request, i);
-        g_string_append(text, message->text);
-        if (message->role == ROLE_SYSTEM && chat->lacks_system_role) {
-            g_string_append(text, "\n\n");
-            continue;
-        }
-        json_t *content = chat->takes_parts
-                              ? json_pack("[{ssss}]", "type", "text", "text", text->str)
-                              : json_string(text->str);
-        const char *reasoning =
-            message->role == ROLE_ASSISTANT && chat->needs_reasoning ? "" : NULL;
-        json_array_append_new(messages,
-                              json_pack("{ss so ss*}", "role", role_name(message->role), "content",
-                                        content, "reasoning_content", reasoning));
-        g_string_truncate(text, 0);
+// Mistral's templates take only ids of nine letters and digits.
+static void shorten_id(json_t *holder, const char *key) {
+    if (json_text_at(holder, key))
+        json_object_set_new(holder, key,
+                            json_sprintf("c%08x", g_str_hash(json_text_at(holder, key))));
+}
+
+static void fit_to_template(const ChatTemplate *chat, json_t *turns) {
+    const json_t *first = json_array_get(turns, 0);
+    json_t *second = json_array_get(turns, 1);
+    if (chat->lacks_system_role && second && g_str_equal(json_text_at(first, "role"), "system")) {
+        json_object_set_new(second, "content",
+                            json_sprintf("%s\n\n%s", json_text_at(first, "content"),
+                                         json_text_at(second, "content")));
+        json_array_remove(turns, 0);
     }
-    return messages;
+    for (size_t i = 0; i < json_array_size(turns); i++) {
+        json_t *turn = json_array_get(turns, i);
+        const json_t *calls = json_object_get(turn, "tool_calls");
+        if (chat->takes_parts)
+            json_object_set_new(
+                turn, "content",
+                json_pack("[{sssO}]", "type", "text", "text", json_object_get(turn, "content")));
+        if (chat->needs_reasoning && g_str_equal(json_text_at(turn, "role"), "assistant"))
+            json_object_set_new(turn, "reasoning_content", json_string(""));
+        shorten_id(turn, "tool_call_id");
+        for (size_t j = 0; j < json_array_size(calls); j++)
+            shorten_id(json_array_get(calls, j), "id");
+    }
 }
 
 // The engine's message ends with the cause, after a picture of the place.
@@ -52,17 +64,57 @@ static bool fail_with_cause(GError **error, ErrorCode code, const char *what, ch
     return fail(error, code, "the model's chat template %s (%s)", what, cause);
 }
 
-char *chat_template_render(const ChatTemplate *chat, const Request *request, GError **error) {
+char *chat_template_render_turns(const ChatTemplate *chat, json_t *turns, json_t *tools,
+                                 ThinkMode think, GError **error) {
     g_autoptr(json_t) variables =
-        json_pack("{sb}", "enable_thinking", request->settings.think.mode == THINK_ON);
+        json_pack("{sbsO*}", "enable_thinking", think == THINK_ON, "tools", tools);
+    fit_to_template(chat, turns);
     json_object_update(variables, chat->variables);
-    json_object_set_new(variables, "messages", messages_of(chat, request));
+    json_object_set(variables, "messages", turns);
     g_autofree char *text = json_to_text(variables, 0);
     g_autofree char *why = NULL;
     char *prompt = jinja_render(chat->jinja, text, chat->now, &why);
     if (!prompt)
         fail_with_cause(error, ERROR_CALL, "refuses the messages", why);
     return prompt;
+}
+
+char *chat_template_render(const ChatTemplate *chat, const Request *request, GError **error) {
+    g_autoptr(json_t) turns = json_array();
+    for (guint i = 0; i < request->messages->len; i++) {
+        const Message *message = request_message(request, i);
+        json_array_append_new(
+            turns, json_pack("{ssss}", "role", role_name(message->role), "content", message->text));
+    }
+    return chat_template_render_turns(chat, turns, NULL, request->settings.think.mode, error);
+}
+
+// Has it write a call and its result. A model calls as its template does, so if Reckon cannot read
+// that call, the tools are better described in its own words.
+static ToolSupport try_tools(const ChatTemplate *chat) {
+    g_autoptr(json_t) tools =
+        json_pack("[{ss s{ss ss s{ss s{s{ssss} s{ssss}} s[s]}}}]", "type", "function", "function",
+                  "name", "probe", "description", TOOL_PROBE, "parameters", "type", "object",
+                  "properties", "text", "type", "string", "description", "Any", "count", "type",
+                  "integer", "description", "Any", "required", "text");
+    g_autoptr(json_t) arguments = json_pack("{sssi}", "text", "two words", "count", 3);
+    g_autoptr(json_t) turns =
+        json_pack("[{ssss} {ssss s[{ssss s{sssO}}]} {ssssssss}]", "role", "user", "content",
+                  USER_PROBE, "role", "assistant", "content", "", "tool_calls", "id", "1", "type",
+                  "function", "function", "name", "probe", "arguments", arguments, "role", "tool",
+                  "content", RESULT_PROBE, "tool_call_id", "1", "name", "probe");
+    g_autofree char *prompt = chat_template_render_turns(chat, turns, tools, THINK_OFF, NULL);
+    char *reply = prompt && strstr(prompt, TOOL_PROBE) ? strstr(prompt, USER_PROBE) : NULL;
+    if (!reply)
+        return (ToolSupport){0};
+    if (!strstr(reply, "two words")) // it leaves earlier calls to the text
+        return (ToolSupport){strstr(prompt, "<tool_call>") != NULL};
+    bool has_result = strstr(reply, RESULT_PROBE) != NULL;
+    g_autoptr(json_t) calls = tool_text_take_calls(reply, tools);
+    g_autoptr(json_t) read = call_arguments(json_array_get(calls, 0));
+    bool is_read = has_result && json_equal(read, arguments) &&
+                   tools_find(tools, function_name(json_array_get(calls, 0)));
+    return (ToolSupport){is_read, is_read};
 }
 
 // NULL unless the messages come through as they were written.
@@ -125,6 +177,7 @@ ChatTemplate *chat_template_new(const char *source, const char *bos, const char 
     chat->has_switch = g_strcmp0(prompt, thinking) != 0;
     chat->lacks_system_role = !with_system;
     chat->needs_reasoning = !takes_examples(chat);
+    chat->tool_support = try_tools(chat);
     find_markers(chat, source, prompt);
     return g_steal_pointer(&chat);
 }
@@ -140,6 +193,10 @@ void chat_template_free(ChatTemplate *chat) {
 
 const ThinkMarkers *chat_template_markers(const ChatTemplate *chat) {
     return chat->markers;
+}
+
+ToolSupport chat_template_tool_support(const ChatTemplate *chat) {
+    return chat->tool_support;
 }
 
 bool chat_template_has_switch(const ChatTemplate *chat) {

@@ -2,6 +2,7 @@
 #pragma once
 
 #include "base/json.h"
+#include "model/chat_turns.h"
 #include "model/reasoning.h"
 
 typedef struct ChatTemplate ChatTemplate;
@@ -14,6 +15,13 @@ void chat_template_free(ChatTemplate *chat);
 
 // Where the template has no system role, that text goes before the first user message.
 char *chat_template_render(const ChatTemplate *chat, const Request *request, GError **error);
+
+// The same for a client's chat. `turns` come from chat_turns with the template's support, and are
+// changed. `tools` may be NULL.
+char *chat_template_render_turns(const ChatTemplate *chat, json_t *turns, json_t *tools,
+                                 ThinkMode think, GError **error);
+// What it has a place for, in a form that Reckon can read back from a reply.
+ToolSupport chat_template_tool_support(const ChatTemplate *chat);
 
 // The markers that its source mentions, or NULL.
 const ThinkMarkers *chat_template_markers(const ChatTemplate *chat);

@@ -113,7 +113,7 @@ static void reply(Generation *generation, llama_token token) {
         generation->finish = FINISH_STOP;
         return;
     }
-    add_token(generation, token, false);
+    add_token(generation, token, request_tools(generation->request) != NULL); // marks of a call
     end_reply_if_due(generation);
 }
 
@@ -145,7 +145,8 @@ static void take_as_reply(Generation *generation) {
     }
     for (guint i = start; i < tokens->len; i++)
         local_model_append_token(generation->model, generation->text,
-                                 g_array_index(tokens, llama_token, i), false);
+                                 g_array_index(tokens, llama_token, i),
+                                 request_tools(generation->request) != NULL);
     end_reply_if_due(generation);
 }
 

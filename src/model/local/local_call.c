@@ -2,6 +2,7 @@
 
 #include "base/error.h"
 #include "base/log.h"
+#include "model/tool_text.h"
 
 typedef struct {
     Cursor cursor;
@@ -71,10 +72,14 @@ static void end_generation(LocalCall *local, guint position, TokenTree *tree) {
     const Sequence *sequence = local->sequences->pdata[position];
     const Generation *generation = sequence->generation;
     guint kept = local->prompt.tokens->len; // no prompt goes on from a reply
-    if (local->call->request->want == WANT_TEXT) {
+    const Request *request = local->call->request;
+    if (request->want == WANT_TEXT) {
         Sample *sample = &local->call->reply->samples[sequence->index];
         *sample = (Sample){generation->finish, g_utf8_make_valid(generation->text->str, -1)};
         sample_set_reasoning(sample, generation->reasoning);
+        if (request_tools(request))
+            sample_set_calls(sample, tool_text_take_calls(sample->text, request_tools(request)),
+                             request->seed + sequence->index);
     } else {
         g_string_assign(local->reasoning, generation->reasoning->str);
         add_forks(local, sequence->cursor.tokens);
@@ -114,6 +119,17 @@ void local_call_list_cursors(const LocalCall *local, GPtrArray *cursors) {
         g_ptr_array_add(cursors, &((Sequence *)local->sequences->pdata[i])->cursor);
 }
 
+static void relay_news(LocalCall *local, const Generation *generation) {
+    const Request *request = local->call->request;
+    g_autofree char *delta =
+        request->is_relayed && !generation->finish
+            ? relay_advance(&local->relay, request, &generation->scan, generation->text,
+                            generation->reasoning, request_tools(request) != NULL)
+            : NULL;
+    if (delta)
+        local->call->notice(local->call, NOTICE_DELTA, delta);
+}
+
 void local_call_advance(LocalCall *local, TokenTree *tree) {
     for (guint i = local->sequences->len; i-- > 0;) {
         Sequence *sequence = local->sequences->pdata[i];
@@ -122,6 +138,7 @@ void local_call_advance(LocalCall *local, TokenTree *tree) {
         const float *logits = llama_get_logits_ith(local->model->context, sequence->cursor.output);
         if (sequence->generation) {
             generation_advance(sequence->generation, logits);
+            relay_news(local, sequence->generation);
         } else {
             choices_read_fork(local->choices, sequence->index, logits);
             drop_sequence(local, i, tree, sequence->cursor.reusable[1]);

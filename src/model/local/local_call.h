@@ -6,6 +6,7 @@
 
 #include "model/local/choices.h"
 #include "model/local/generation.h"
+#include "model/relay.h"
 
 typedef struct {
     Call *call;
@@ -17,6 +18,7 @@ typedef struct {
     GString *reasoning;   // that went before them
     guint prompt_rows;    // evaluated for it, by the sequences that are finished
     Usage usage;
+    Relay relay;
 } LocalCall;
 
 // Sets the call's error, and makes no sequences, when the prompt does not fit the context.

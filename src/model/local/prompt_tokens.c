@@ -23,6 +23,33 @@ static char *without_controls(const LocalModel *model, const char *text) {
     return safe;
 }
 
+// A copy, with every text in it made safe.
+static json_t *json_without_controls(const LocalModel *model, json_t *value) {
+    g_autofree char *safe =
+        json_is_string(value) ? without_controls(model, json_string_value(value)) : NULL;
+    json_t *copy = safe ? json_string(safe) : json_copy(value);
+    const char *key;
+    json_t *member;
+    size_t index;
+    json_object_foreach(value, key, member) {
+        g_autofree char *safe_key = without_controls(model, key);
+        json_object_del(copy, key);
+        json_object_set_new(copy, safe_key, json_without_controls(model, member));
+    }
+    json_array_foreach(value, index, member) {
+        json_array_set_new(copy, index, json_without_controls(model, member));
+    }
+    return copy;
+}
+
+static char *render_with_tools(const LocalModel *model, const Request *request) {
+    g_autoptr(json_t) given = chat_turns(request->chat, chat_template_tool_support(model->chat));
+    g_autoptr(json_t) turns = json_without_controls(model, given);
+    g_autoptr(json_t) tools = json_without_controls(model, request->chat->tools);
+    return chat_template_render_turns(model->chat, turns, tools, request->settings.think.mode,
+                                      NULL);
+}
+
 // `last`, if given, stands in for the last message.
 static char *render(const LocalModel *model, const Request *request, const char *last,
                     GError **error) {
@@ -63,7 +90,12 @@ static guint shared_length(const LocalModel *model, const Request *request, cons
 
 bool prompt_tokens_init(PromptTokens *prompt, const LocalModel *model, const Request *request,
                         GError **error) {
-    g_autofree char *text = render(model, request, NULL, error);
+    // A template may refuse what only some of its kind do, such as two calls in one turn.
+    g_autofree char *text = request_tools(request) && chat_template_tool_support(model->chat).tools
+                                ? render_with_tools(model, request)
+                                : NULL;
+    if (!text)
+        text = render(model, request, NULL, error);
     if (!text)
         return false;
     *prompt = (PromptTokens){tokenize_prompt(model, text)};

@@ -51,9 +51,9 @@ llama_token sampler_draw(struct llama_sampler *sampler, const LocalModel *model,
 }
 
 struct llama_sampler *grammar_new(const LocalModel *model, const Request *request) {
-    const char *schemas[] = {request->schema, "{}"};
+    const char *schemas[] = {request_grammar(request), "{}"};
     struct llama_sampler *grammar = NULL;
-    for (size_t i = 0; request->schema && !grammar && i < G_N_ELEMENTS(schemas); i++) {
+    for (size_t i = 0; *schemas && !grammar && i < G_N_ELEMENTS(schemas); i++) {
         g_autofree char *rules = schema_to_grammar(schemas[i]);
         grammar = rules ? llama_sampler_init_grammar(model->vocab, rules, "root") : NULL;
     }

@@ -1,0 +1,36 @@
+// What a chat client sent, in the terms of OpenAI's chat completions, to be passed on unwrapped.
+#pragma once
+
+#include "base/json.h"
+
+typedef struct {
+    json_t *members; // messages, and any tools, tool_choice, response_format and sampling settings
+    char *text;      // of the members
+    json_t *tools;   // those of them that the model may call now; NULL for none
+    bool must_call;  // a reply without a call is of no use
+    char *call_schema; // then, the JSON Schema of a call
+} ChatBody;
+
+// Fails, with the place, at anything that is malformed or not supported.
+ChatBody *chat_body_new(json_t *members, GError **error);
+void chat_body_free(ChatBody *body);
+
+// NULL for JSON null too.
+json_t *chat_member(const ChatBody *body, const char *name);
+// The schema that response_format asks for, as a new reference; or NULL.
+json_t *chat_reply_schema(const ChatBody *body);
+
+// A message's text, with its parts joined.
+char *chat_message_text(const json_t *message);
+
+// The member of a tool's or a call's `function`.
+json_t *function_member(const json_t *holder, const char *name);
+const char *function_name(const json_t *holder);
+// NULL when no tool has that name.
+json_t *tools_find(const json_t *tools, const char *name);
+// As a new object, which is empty if they are not one.
+json_t *call_arguments(const json_t *call);
+// Takes the text of the arguments.
+json_t *call_new(const char *id, const char *name, char *arguments);
+
+G_DEFINE_AUTOPTR_CLEANUP_FUNC(ChatBody, chat_body_free)

@@ -1,0 +1,47 @@
+#include "model/relay.h"
+
+#include "model/tool_text.h"
+
+#include <string.h>
+
+static char *whole_characters(const char *text) {
+    const char *end = NULL;
+    g_utf8_validate(text, -1, &end);
+    return g_strndup(text, (gsize)(end - text));
+}
+
+static void hold_back_stop(char *text, char *const *stops) {
+    for (char *at = text; stops && *at; at++) {
+        for (char *const *stop = stops; *stop; stop++) {
+            if (g_str_has_prefix(*stop, at) || g_str_has_prefix(at, *stop)) {
+                *at = '\0';
+                return;
+            }
+        }
+    }
+}
+
+// As reasoning_finish will drop it. All of the text, while that could be its start.
+static gsize gap_after_reasoning(const ThinkScan *scan, const GString *text) {
+    const char *usual = scan->markers->before_reply;
+    if (g_str_has_prefix(usual, text->str))
+        return text->len;
+    gsize gap = g_str_has_prefix(text->str, usual) ? strlen(usual) : 0;
+    return gap + strspn(text->str + gap, "\r\n");
+}
+
+char *relay_advance(Relay *relay, const Request *request, const ThinkScan *scan,
+                    const GString *text, const GString *reasoning, bool may_call) {
+    gsize from = relay->text + (scan->markers ? gap_after_reasoning(scan, text) : 0);
+    g_autofree char *said =
+        whole_characters(scan->is_past && from < text->len ? text->str + from : "");
+    g_autofree char *thought = whole_characters(reasoning->str + relay->reasoning);
+    hold_back_stop(said, request->stop);
+    if (may_call)
+        said[tool_text_plain_length(said)] = '\0';
+    relay->text += strlen(said);
+    relay->reasoning += strlen(thought);
+    g_autoptr(json_t) delta = json_pack("{ss* ss*}", "content", *said ? said : NULL,
+                                        "reasoning_content", *thought ? thought : NULL);
+    return json_object_size(delta) ? json_to_text(delta, 0) : NULL;
+}

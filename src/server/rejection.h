@@ -1,0 +1,33 @@
+// Reading a request's JSON, and what a client is told when its request fails.
+#pragma once
+
+#include "base/json.h"
+
+typedef struct {
+    guint status; // 0 when all is well
+    const char *code, *param;
+    char *message;
+} Rejection;
+
+// Fills in the rejection, and returns false.
+bool reject(Rejection *rejection, guint status, const char *code, const char *param,
+            const char *format, ...) G_GNUC_PRINTF(5, 6);
+void rejection_clear(Rejection *rejection);
+
+// In OpenAI's shape.
+json_t *rejection_to_json(const Rejection *rejection);
+
+// Where there is a `rejection` in scope.
+#define INVALID(param, ...) reject(rejection, 400, "invalid_value", param, __VA_ARGS__)
+#define UNSUPPORTED(param, ...) reject(rejection, 400, "unsupported_parameter", param, __VA_ARGS__)
+
+// NULL, with the rejection filled in, unless it is a JSON object within the limits.
+json_t *body_parse(const char *text, size_t length, Rejection *rejection);
+// NULL for JSON null too.
+json_t *member(const json_t *object, const char *key);
+// Clients send many members with the value that means "none".
+bool asks_for_something(const json_t *value);
+// Rejects the first of those members, a list that ends with NULL, that asks for something.
+bool refuse_members(const json_t *body, const char *const *names, Rejection *rejection);
+
+G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC(Rejection, rejection_clear)
