@@ -15,7 +15,7 @@ from support import game24, tasks
 from support.builtins import STRATEGIES
 from support.program import wait_until
 from support.server import STALL, choice, completion, error
-from support.serving import question, receive
+from support.serving import question, receive, tool
 
 KEY = {"RECKON_API_KEY": "open-sesame"}
 
@@ -193,11 +193,11 @@ def test_bad_requests_get_openais_error_shape_and_no_call(reckon, serve, service
         (question(text=" "), 400, "empty"),
         (question(messages=[]), 400, "'messages'"),
         (question(messages=[{"role": "assistant", "content": "a"}]), 400, "the user's"),
-        (question(messages=[{"role": "tool", "content": "a"}]), 400, "tools are not"),
+        (question("ask/io", messages=[{"role": "tool", "content": "a"}]), 400, "tools are not"),
         (question(messages=image), 400, "not text"),
-        (question(tools=[{"type": "function"}]), 400, "'tools' is not supported"),
-        (question(response_format={"type": "json_object"}), 400, "'response_format'"),
-        (question(n=2), 400, "cot-sc"),
+        (question("ask/io", tool_choice="required"), 400, "'tool_choice' is not supported"),
+        (question("ask/io", response_format={"type": "json_object"}), 400, "'response_format'"),
+        (question(n=17), 400, "'n' must be"),
         (question(temperature="hot"), 400, "'temperature'"),
         (question(budget={"usd": 1}), 400, "no price"),
         (question(text="x" * (17 << 20)), 413, "16 MiB"),
@@ -429,3 +429,81 @@ def test_a_client_that_trickles_its_headers_is_dropped(serve, service):
         for byte in b"GET / HTTP/1.1\r\nX: " + b"x" * 200:
             slow.send(bytes([byte]))
             time.sleep(0.2)
+
+
+def test_ask_keeps_the_fences_of_a_reply_that_marks_no_answer(serve, service):
+    fenced = "Like so:\n```c\nint x;\n```\nor\n```c\nlong x;\n```"
+    front = service(*serve(lambda r: fenced + "\nAnswer: int" * ("marked" in r.prompt)).flags)
+    assert (front.chat().content, front.chat(text="marked").content) == (fenced, "int")
+
+
+def test_max_tokens_is_honoured_up_to_the_servers_cap(serve, service):
+    model = serve("Answer: 1")
+    free, capped = service(*model.flags), service(*model.flags, "--max-tokens", 3000)
+    for front, asked in [(free, 8000), (free, -1), (free, 10**9), (capped, 8000)]:
+        for name in "io", "chat/io":
+            assert front.chat(name, max_tokens=asked).status == 200
+    limits = [request.limit for request in model.requests]
+    assert limits == [8000, 8000, 1024, 4096, 125000, 125000, 3000, 3000]
+
+
+@pytest.mark.parametrize("name", ["io", "chat/io"])
+def test_what_front_ends_send_is_accepted(serve, service, name):
+    model = serve("Answer: 1")
+    front = service(*model.flags)
+    turns = [
+        {"role": "user", "content": "Hello."},
+        {"role": "assistant", "content": None},
+        {"role": "user", "content": "Count."},
+        {"role": "assistant", "content": "Counting:"},
+    ]
+    assert front.chat(name, stop="", messages=turns).content.endswith("1")
+    sent = model.requests[0].body
+    assert "stop" not in sent and turns[3] in sent["messages"]
+
+
+def test_a_named_task_answers_a_front_end_that_lists_its_tools(serve, service):
+    model = serve("Answer: 1")
+    reply = service(*model.flags).chat("math/cot", tools=[tool("search")])
+    assert (reply.content, reply["reckon"]["ignored"]) == ("1", ["tools"])
+    assert "tools" not in model.requests[0].body
+
+
+@pytest.mark.parametrize("stream", [False, True])
+def test_n_searches_differ_and_share_the_budget(reckon, serve, service, stream):
+    model = serve(lambda request: f"Answer: {request.body['seed']}")
+    front = service(*model.flags, "--task", tasks.readable(reckon, check=["false"]))
+    reply = front.chat("task/refine:rounds=9", n=3, seed=1, budget={"calls": 7}, stream=stream)
+    if stream:
+        choices = [event["choices"][0] for event in reply.events]
+        said = {it["index"]: it["delta"]["content"] for it in choices if "content" in it["delta"]}
+    else:
+        said = {it["index"]: it["message"]["content"] for it in reply["choices"]}
+        assert reply["usage"]["prompt_tokens"] == 60
+    assert (list(said), len(set(said.values())), len(model.requests)) == ([0, 1, 2], 3, 6)
+
+
+def test_the_time_cap_counts_the_queue(serve, service):
+    model = serve(STALL)
+    front = service(*model.flags, "--parallel", 1)
+    first = front.send(question())
+    wait_until(lambda: model.requests)
+    late = front.chat(budget={"seconds": 0.3})
+    assert (late.status, late["error"]["code"], len(model.requests)) == (504, "queue_timeout", 1)
+    first.close()
+
+
+def test_an_allowed_origin_may_use_the_api_and_nothing_else(reckon, serve, service):
+    app, key = "app://obsidian.md", {"Authorization": "Bearer open-sesame"}
+    front = service(*serve("Answer: 1").flags, "--allow-origin", app, env=KEY)
+    asking = front.connect()
+    wanted = {"Origin": app, "Access-Control-Request-Headers": "authorization,x-stainless-os"}
+    asking.request("OPTIONS", "/v1/chat/completions", headers=wanted)
+    allowed = receive(asking)
+    assert allowed.status == 204 and "stainless" in allowed.headers["access-control-allow-headers"]
+    reply = front.ask(question(), headers={"Origin": app} | key)
+    assert (reply.content, reply.headers["access-control-allow-origin"]) == ("1", app)
+    assert front.ask(question(), headers={"Origin": app}).status == 401
+    assert front.get("/", {"Origin": app} | key).status == 403
+    assert front.ask(question(), headers={"Origin": app + ".evil"} | key).status == 403
+    assert reckon("serve", "--allow-origin", "*").code == 2

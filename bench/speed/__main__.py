@@ -11,6 +11,7 @@ from bench.speed import (
     engine,
     in_process,
     long_input,
+    proxying,
     python,
     rules,
     sandbox,
@@ -28,6 +29,7 @@ PARTS = {
     "python": python,
     "long-input": long_input,
     "serve": serving,
+    "proxy": proxying,
     "in-process": in_process,
     "builds": builds,
 }

@@ -107,7 +107,17 @@ def completion(texts: list[str]) -> bytes:
     )
 
 
+def event(delta: dict[str, str] | None, finish: str | None = None) -> bytes:
+    """As a chunk of HTTP. Without a delta, it ends the stream."""
+    choices = [{"index": 0, "delta": delta, "finish_reason": finish}]
+    chunk = {"id": "x", "object": "chat.completion.chunk", "created": 0, "model": "m"}
+    data = f"data: {'[DONE]' if delta is None else json.dumps(chunk | {'choices': choices})}\n\n"
+    return f"{len(data):x}\r\n{data}\r\n".encode() + b"0\r\n\r\n" * (delta is None)
+
+
 FAST = completion(["Answer: 1"])
+STREAM_HEAD = b"HTTP/1.1 200 -\r\nContent-Type: text/event-stream\r\nTransfer-Encoding: chunked\r\n\r\n"
+SECONDS_A_TOKEN = 0.002
 TOO_LONG = response({"error": {"message": "maximum context length is 4096 tokens"}}, 400)
 
 
@@ -125,7 +135,11 @@ class Connection(asyncio.Protocol):
             self.answer(head.split(b" ", 2)[1].split(b"/")[1].decode(), body)
 
     def answer(self, latency: str, body: bytes) -> None:
-        if latency == "fast":
+        if latency == "fast" and re.search(rb'"stream": ?true', body):
+            self.transport.write(STREAM_HEAD + event({"role": "assistant", "content": "First"}))
+            rest = event({"content": " last"}) + event({}, "stop") + event(None)
+            asyncio.get_running_loop().call_later(SECONDS_A_TOKEN, self.transport.write, rest)
+        elif latency == "fast":
             self.transport.write(FAST)
         elif not body:
             self.transport.write(response(log))

@@ -50,6 +50,20 @@ def choice(text, finish="stop", **extra):
     return {"message": {"role": "assistant", "content": text}, "finish_reason": finish, **extra}
 
 
+def calling(*calls, content=None):
+    """A choice that calls tools. Each call is a name and its arguments, as a dict or as text."""
+    listed = [
+        {
+            "id": f"call_{i}",
+            "type": "function",
+            "function": {"name": name, "arguments": it if isinstance(it, str) else json.dumps(it)},
+        }
+        for i, (name, it) in enumerate(calls)
+    ]
+    message = {"role": "assistant", "content": content, "tool_calls": listed}
+    return {"message": message, "finish_reason": "tool_calls"}
+
+
 def completion(samples, usage=None):
     choices = [sample if isinstance(sample, dict) else choice(sample) for sample in samples]
     prompt, output = usage or (10, 5 * len(samples))
@@ -68,6 +82,19 @@ def error(status, message, headers=None, **details):
 def events(*documents):
     lines = (f"data: {d if isinstance(d, str) else json.dumps(d)}\n\n" for d in documents)
     return Response("".join(lines), headers={"content-type": "text/event-stream"})
+
+
+def streamed(deltas, finish="stop"):
+    """A stream of one choice, which sends each delta as it comes. A text stands for content."""
+
+    def pieces():
+        for delta in deltas:
+            entry = {"index": 0, "delta": {"content": delta} if isinstance(delta, str) else delta}
+            yield f"data: {json.dumps({'choices': [entry]})}\n\n"
+        if finish:
+            yield f"data: {json.dumps({'choices': [{'index': 0, 'finish_reason': finish}]})}\n\n"
+
+    return Response(pieces(), headers={"content-type": "text/event-stream"})
 
 
 class Handler(BaseHTTPRequestHandler):

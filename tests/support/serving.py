@@ -21,8 +21,32 @@ class Answer:
         return self["choices"][0]["message"]["content"]
 
     @property
+    def message(self):
+        return self["choices"][0]["message"]
+
+    @property
+    def calls(self):
+        functions = [call["function"] for call in self.message.get("tool_calls", [])]
+        return [(it["name"], json.loads(it["arguments"])) for it in functions]
+
+    def joined(self, key="content"):
+        """Of a stream's deltas."""
+        deltas = [choice["delta"] for event in self.events for choice in event.get("choices", [])]
+        return "".join(delta.get(key, "") for delta in deltas)
+
+    @property
     def events(self):
         return [json.loads(data) for data in re.findall(r"^data: (\{.*)$", self.text, re.M)]
+
+
+def tool(name, **types):
+    """A function whose parameters are all required."""
+    schema = {
+        "type": "object",
+        "properties": {key: {"type": kind} for key, kind in types.items()},
+        "required": list(types),
+    }
+    return {"type": "function", "function": {"name": name, "parameters": schema}}
 
 
 def question(model="io", text="q", **keys):
