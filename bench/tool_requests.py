@@ -34,18 +34,43 @@ SHOP = [
     tool("add_to_cart", "Put a product in the cart", sku="string", quantity="integer"),
 ]
 TRAVEL = [
-    tool("find_flights", "Search flights. The date is YYYY-MM-DD", origin="string", destination="string", date="string"),
+    tool(
+        "find_flights",
+        "Search flights. The date is YYYY-MM-DD",
+        origin="string",
+        destination="string",
+        date="string",
+    ),
     tool("book_hotel", "Book a hotel", city="string", nights="integer", guests="integer"),
-    tool("convert", "Convert money between ISO currency codes", amount="number", source="string", target="string"),
+    tool(
+        "convert",
+        "Convert money between ISO currency codes",
+        amount="number",
+        source="string",
+        target="string",
+    ),
 ]
 OPERATIONS = [
     tool("restart", "Restart a service", service="string", stage=["test", "production"]),
     tool("scale", "Set a service's number of replicas", service="string", replicas="integer"),
-    tool("read_log", "Read a service's log", service="string", level=["info", "warning", "error"], minutes="integer"),
+    tool(
+        "read_log",
+        "Read a service's log",
+        service="string",
+        level=["info", "warning", "error"],
+        minutes="integer",
+    ),
 ]
 TICKETS = [
-    tool("assign", "Give a ticket to a team", ticket="integer", team=["billing", "network", "design"]),
-    tool("set_priority", "Set a ticket's priority", ticket="integer", priority=["low", "normal", "high"]),
+    tool(
+        "assign", "Give a ticket to a team", ticket="integer", team=["billing", "network", "design"]
+    ),
+    tool(
+        "set_priority",
+        "Set a ticket's priority",
+        ticket="integer",
+        priority=["low", "normal", "high"],
+    ),
     tool("close_tickets", "Close tickets", tickets="array"),
 ]
 MUSIC = [

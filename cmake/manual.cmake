@@ -1,7 +1,7 @@
 # Writes reckon.1 from TEMPLATE and the PROGRAM's own help, so that the two cannot disagree.
 set(commands "")
 set(common "")
-foreach(command solve improve eval serve show runs tasks)
+foreach(command solve improve eval tune serve mcp show runs tasks)
   execute_process(COMMAND ${PROGRAM} ${command} --help OUTPUT_VARIABLE help
                   COMMAND_ERROR_IS_FATAL ANY)
   string(REPLACE "\\" "\\e" help "${help}")
@@ -12,9 +12,9 @@ foreach(command solve improve eval serve show runs tasks)
   string(REGEX REPLACE "\n +((\\\\-., )?\\\\-\\\\-[^ ]+( [^ ]+)?)  +([^\n]*)" "\n.TP\n.B \\1\n\\4" help
                        "${help}")
   string(REPLACE "\n\n.TP" "\n.TP" help "${help}")
-  if(help MATCHES "\n\nOptions of solve, improve, eval and serve:(.*)\n\\.PP")
+  if(help MATCHES "\n\nOptions of every command that uses a model:(.*)\n\\.PP")
     set(options "${CMAKE_MATCH_1}")
-    string(REPLACE "\n\nOptions of solve, improve, eval and serve:${options}" "" help "${help}")
+    string(REPLACE "\n\nOptions of every command that uses a model:${options}" "" help "${help}")
     if(command STREQUAL solve)
       string(STRIP "${options}" common)
     endif()

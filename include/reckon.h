@@ -559,9 +559,9 @@ typedef struct reckon_eval reckon_eval;
 /* [any] The task must outlive it. */
 RECKON_API reckon_eval *reckon_eval_new(const reckon_task *task);
 /* [owner] A flag of `reckon eval`: "strategy" and "input-column", which add one, "label-column",
- * "rows", "stride", "shard", "generate", "data-format", "repeats", "equal-budget", "parallel" or
- * "out". "report" is a switch: on, it keeps what the HTML summary needs. So is "row-events", for
- * RECKON_EVENT_ROW. */
+ * "rows", "stride", "shard", "generate", "data-format", "repeats", "equal-budget", "sweep",
+ * "parallel" or "out". "report" is a switch: on, it keeps what the HTML summary needs. So is
+ * "row-events", for RECKON_EVENT_ROW, and "tune", which makes it `reckon tune`, with no HTML. */
 RECKON_API reckon_code reckon_eval_set(reckon_eval *eval, const char *name, const char *value,
                                        reckon_error **error);
 /* [owner] It is told on any thread, one at a time. */

@@ -15,7 +15,7 @@ _reckon_words() {
         echo list delete merge
     elif [[ $previous == show || ${COMP_WORDS[2]} == delete ]]; then
         "$program" runs | sed '1d; s/ .*//'
-    elif ((COMP_CWORD == 2)) && [[ $command != serve && $command != improve ]]; then
+    elif ((COMP_CWORD == 2)) && [[ $command != serve && $command != mcp && $command != improve ]]; then
         "$program" tasks | sed 's/ .*//'
         compgen -f -X '!*.y*ml' -- "$current"
     fi

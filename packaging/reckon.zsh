@@ -17,7 +17,7 @@ elif [[ $previous == runs ]]; then
     choices=(list delete merge)
 elif [[ $previous == show || $words[3] == delete ]]; then
     choices=(${(f)"$($program runs 2>/dev/null | sed '1d; s/  */:/')"})
-elif ((CURRENT == 3)) && [[ $command != (serve|improve) ]]; then
+elif ((CURRENT == 3)) && [[ $command != (serve|mcp|improve) ]]; then
     choices=(${(f)"$($program tasks | sed 's/  */:/')"})
     _files -g '*.y(|a)ml'
 else

@@ -59,7 +59,9 @@ def test_a_reply_that_was_cut_off_comes_back_as_it_is(serve, service, stream, fi
     model = serve([choice("<think>Hm.</think>\n\nOnce upon", finish)])
     reply = service(*model.flags).chat("chat", stream=stream, max_tokens=3)
     last = (reply.events[-1] if stream else reply)["choices"][0]
-    said = [reply.joined(k) if stream else reply.message[k] for k in ("reasoning_content", "content")]
+    said = [
+        reply.joined(k) if stream else reply.message[k] for k in ("reasoning_content", "content")
+    ]
     assert (said, last["finish_reason"], len(model.requests)) == (["Hm.", "Once upon"], finish, 1)
 
 
@@ -79,14 +81,20 @@ def test_tokens_are_streamed_as_they_arrive(serve, service):
     seen.set()
     chunks = (early + reply.read()).decode().split("data: ")[1:-1]
     sent = [json.loads(chunk)["choices"][0]["delta"] for chunk in chunks]
-    assert sent[1:] == [{"reasoning_content": "Hm."}, *({"content": t} for t in ("One", " two", " ")), {}]
+    assert sent[1:] == [
+        {"reasoning_content": "Hm."},
+        *({"content": t} for t in ("One", " two", " ")),
+        {},
+    ]
 
 
 def test_however_a_reply_is_cut_into_deltas_the_stream_is_the_whole_reply(serve, service):
     text = "<think>a é</think>\n\n Café <b> EN D \U0001f600 EEND not this"
     front = service(
         *serve(
-            lambda r: streamed(text[i : i + int(r.prompt)] for i in range(0, len(text), int(r.prompt)))
+            lambda r: streamed(
+                text[i : i + int(r.prompt)] for i in range(0, len(text), int(r.prompt))
+            )
         ).flags
     )
     for size in range(1, 12):
@@ -104,7 +112,12 @@ def test_a_stream_that_breaks_off_is_not_said_twice(serve, service):
 
 def test_calls_that_come_in_pieces_are_joined(serve, service):
     pieces = [
-        {"index": 0, "id": "a", "function": {"name": "weather", "arguments": '{"city": '}, "sig": 1},
+        {
+            "index": 0,
+            "id": "a",
+            "function": {"name": "weather", "arguments": '{"city": '},
+            "sig": 1,
+        },
         {"index": 1, "id": "b", "function": {"name": "clock", "arguments": ""}},
         {"index": 0, "function": {"arguments": '"Oslo", "days": 2}'}},
     ]
@@ -176,7 +189,13 @@ def test_calls_are_voted_on_by_value_in_any_order(serve, service):
     ],
 )
 def test_the_winner_keeps_to_tool_choice(serve, service, keys, winner):
-    drawn = [choice("No."), choice("No."), calling(OSLO, ROME), calling(OSLO), calling(("clock", {}))]
+    drawn = [
+        choice("No."),
+        choice("No."),
+        calling(OSLO, ROME),
+        calling(OSLO),
+        calling(("clock", {})),
+    ]
     reply = service(*serve(drawn).flags).chat("cot-sc:n=5", tools=TOOLS, **keys)
     assert reply.message == drawn[winner]["message"]
 
@@ -189,7 +208,9 @@ def test_a_tools_unknown_keywords_are_passed_over_and_the_rest_still_holds(serve
 
 
 def test_a_schema_is_passed_on_checked_and_repaired_once(serve, service):
-    model = serve(in_turn('{"age":  3}', 'Here:\n```json\n{"age": 4}\n```', "Five.", '{"age": 5}', "No."))
+    model = serve(
+        in_turn('{"age":  3}', 'Here:\n```json\n{"age": 4}\n```', "Five.", '{"age": 5}', "No.")
+    )
     front = service(*model.flags)
     replies = [front.chat(response_format=FORMAT) for _ in range(4)]
     assert [it.content for it in replies[:3]] == ['{"age":  3}', '{"age":4}', '{"age": 5}']
@@ -261,9 +282,17 @@ def test_tools_work_over_anthropics_dialect(serve, service, flags):
     assert call["function"]["arguments"] == '{"city":"Oslo","days":2}'
     sent = model.requests[0].body
     assert (sent["system"], sent["tool_choice"]) == ("Be brief.", {"type": "any"})
-    assert sent["tools"][0] == {"name": "weather", "input_schema": WEATHER["function"]["parameters"]}
+    assert sent["tools"][0] == {
+        "name": "weather",
+        "input_schema": WEATHER["function"]["parameters"],
+    }
     _, calls, results = sent["messages"]
-    assert calls["content"][1] == {"type": "tool_use", "id": "call_1", "name": "weather", "input": ROME[1]}
+    assert calls["content"][1] == {
+        "type": "tool_use",
+        "id": "call_1",
+        "name": "weather",
+        "input": ROME[1],
+    }
     assert [(it["tool_use_id"], it["content"]) for it in results["content"]] == [
         ("call_0", "rain"),
         ("call_1", "sun"),
@@ -280,7 +309,10 @@ def test_a_model_of_ones_own_is_told_of_the_tools_in_words(engine):
     result = engine(model).solve("chat", {"messages": LOOP, "tools": TOOLS})
     assert isinstance(result, package.Result) and result.message["content"] == "One moment."
     assert json.loads(result.answer) == [{"name": "clock", "arguments": {}}]
-    assert seen[0].messages[-1]["content"] == "<tool_response>rain</tool_response>\n\n<tool_response>sun</tool_response>"
+    assert (
+        seen[0].messages[-1]["content"]
+        == "<tool_response>rain</tool_response>\n\n<tool_response>sun</tool_response>"
+    )
 
 
 def test_calls_are_stored_and_can_be_graded(reckon, serve):

@@ -13,7 +13,7 @@ from support.program import BUILD, ROOT
 from support.server import choice, completion
 
 PAGES = [ROOT / "README.md", ROOT / "CONTRIBUTING.md", *sorted(ROOT.glob("docs/*.md"))]
-COMMANDS = ["solve", "improve", "eval", "show", "runs", "serve", "tasks"]
+COMMANDS = ["solve", "improve", "eval", "tune", "show", "runs", "serve", "mcp", "tasks"]
 
 
 def blocks(language):
@@ -61,7 +61,12 @@ def shell(reckon, serve, service):
             ):  # set-up, installing and benchmarks have tests or figures of their own
                 command = ["bash", "-eo", "pipefail", "-c", line.replace("3f9a", run_id)]
                 done = subprocess.run(
-                    command, env=reckon.environment, cwd=reckon.home, capture_output=True, text=True
+                    command,
+                    env=reckon.environment,
+                    cwd=reckon.home,
+                    capture_output=True,
+                    text=True,
+                    input="",
                 )
                 assert done.returncode == 0 or (
                     done.returncode == 1 and "unsolved" in done.stderr

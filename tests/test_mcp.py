@@ -23,7 +23,9 @@ class Client:
     def send(self, method, **params):
         self.count += 1
         message = {"jsonrpc": "2.0", "method": method, "params": params}
-        self.write(json.dumps(message | ({} if "/cancel" in method else {"id": self.count})).encode())
+        self.write(
+            json.dumps(message | ({} if "/cancel" in method else {"id": self.count})).encode()
+        )
         return self.count
 
     def read(self):
@@ -128,7 +130,12 @@ def test_a_client_names_no_path_and_bad_messages_do_no_harm(reckon, mcp, serve):
     ]:
         result = client.call(**arguments)
         assert result["isError"] and words in result["content"][0]["text"]
-    for line, code in [(b"{", -32700), (b"\xff", -32700), (b"x" * (17 << 20), -32700), (b"{}", -32600)]:
+    for line, code in [
+        (b"{", -32700),
+        (b"\xff", -32700),
+        (b"x" * (17 << 20), -32700),
+        (b"{}", -32600),
+    ]:
         client.write(line)
         assert client.read()["error"]["code"] == code
     assert client.ask("resources/list")["error"]["code"] == -32601
@@ -171,5 +178,7 @@ print(json.dumps(asyncio.run(main())))
 def test_the_official_client_in_both_major_versions(reckon, serve, game, path, version):
     command = [BUILD / "reckon", "mcp", *serve(game24.perfect).flags, "--task", game]
     env = reckon.environment | {"PYTHONPATH": str(ROOT / path), "OTEL_SDK_DISABLED": "true"}
-    out = subprocess.check_output([sys.executable, "-c", OFFICIAL, *command], env=env, cwd=reckon.home)
+    out = subprocess.check_output(
+        [sys.executable, "-c", OFFICIAL, *command], env=env, cwd=reckon.home
+    )
     assert json.loads(out) == [version, ["solve", "game"], "solved", True]

@@ -31,8 +31,16 @@ def test_items_become_messages_and_the_reply_items(serve, service):
     function = {"name": "clock", "parameters": {"type": "object"}}
     assert model.requests[0].body["tools"] == [{"type": "function", "function": function}]
     text, call = reply["output"]
-    assert (text["content"][0]["text"], call["name"], call["call_id"]) == ("Again.", "clock", "call_0")
-    assert (reply["status"], reply["usage"]["total_tokens"], reply["tools"]) == ("completed", 15, [CLOCK])
+    assert (text["content"][0]["text"], call["name"], call["call_id"]) == (
+        "Again.",
+        "clock",
+        "call_0",
+    )
+    assert (reply["status"], reply["usage"]["total_tokens"], reply["tools"]) == (
+        "completed",
+        15,
+        [CLOCK],
+    )
 
 
 def test_any_task_can_be_searched(serve, service):
@@ -56,7 +64,9 @@ def test_a_limit_makes_it_incomplete_and_a_broken_stream_fails(serve, service):
         return streamed(["a"], None) if request.body.get("stream") else [choice("a", "length")]
 
     front = service(*serve(script).flags)
-    assert respond(front, max_output_tokens=1)["incomplete_details"] == {"reason": "max_output_tokens"}
+    assert respond(front, max_output_tokens=1)["incomplete_details"] == {
+        "reason": "max_output_tokens"
+    }
     assert respond(front, stream=True).events[-1]["response"]["status"] == "failed"
 
 

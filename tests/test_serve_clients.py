@@ -119,7 +119,10 @@ def test_openai_runs_a_tool_loop(url, model, stream):
     while (message := ask()).tool_calls:
         (call,) = message.tool_calls
         result = str(add(**json.loads(call.function.arguments)))
-        request["messages"] += [message, {"role": "tool", "tool_call_id": call.id, "content": result}]
+        request["messages"] += [
+            message,
+            {"role": "tool", "tool_call_id": call.id, "content": result},
+        ]
     assert (message.content, len(request["messages"])) == ("It is 5.", 3)
 
 
@@ -141,7 +144,10 @@ def test_langchain_binds_tools(url, model):
     reply = chat.bind_tools([add]).invoke(SUM)
     (call,) = reply.tool_calls
     result = {"role": "tool", "tool_call_id": call["id"], "content": str(add(**call["args"]))}
-    assert "".join(it.text for it in chat.bind_tools([add]).stream([*SUM, reply, result])) == "It is 5."
+    assert (
+        "".join(it.text for it in chat.bind_tools([add]).stream([*SUM, reply, result]))
+        == "It is 5."
+    )
     assert chat.with_structured_output(Sum).invoke(SUM).total == 5
 
 
@@ -151,7 +157,10 @@ def test_the_agents_sdk_runs_an_agent(url, model, api):
     async def run():
         async with openai.AsyncOpenAI(base_url=url, api_key="none") as client:
             agent = agents.Agent(
-                "adder", model=api(model, client), tools=[agents.function_tool(add)], output_type=Sum
+                "adder",
+                model=api(model, client),
+                tools=[agents.function_tool(add)],
+                output_type=Sum,
             )
             streamed = agents.Runner.run_streamed(agent, "2 + 3?")
             async for _ in streamed.stream_events():

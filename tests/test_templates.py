@@ -118,16 +118,24 @@ def tool_report(reckon, path):
     weather["function"]["description"] = "The forecast."
     for parameter in weather["function"]["parameters"]["properties"].values():
         parameter["description"] = "As asked."
-    command = [BUILD / "render_template", path, json.dumps({"messages": messages, "tools": [weather]})]
+    command = [
+        BUILD / "render_template",
+        path,
+        json.dumps({"messages": messages, "tools": [weather]}),
+    ]
     report = json.loads(subprocess.check_output(command, env=reckon.environment))
     function = report["calls"][0]["function"]
-    assert (function["name"], json.loads(function["arguments"])) == ("weather", arguments), path.stem
+    assert (function["name"], json.loads(function["arguments"])) == ("weather", arguments), (
+        path.stem
+    )
     return report
 
 
 @pytest.mark.slow
 def test_a_call_as_any_template_writes_it_is_read_back(reckon):
-    paths = [path for path in FOLDER.glob("*.jinja") if path.stem not in NOT_FOR_CHAT | NEEDS_VARIABLES]
+    paths = [
+        path for path in FOLDER.glob("*.jinja") if path.stem not in NOT_FOR_CHAT | NEEDS_VARIABLES
+    ]
     native = {path.stem for path in paths if tool_report(reckon, path)["native"]}
     assert native > {
         *["Qwen-Qwen3-0.6B", "Qwen3.5-4B", "meta-llama-Llama-3.2-3B-Instruct", "GLM-4.7-Flash"],

@@ -116,7 +116,9 @@ def event(delta: dict[str, str] | None, finish: str | None = None) -> bytes:
 
 
 FAST = completion(["Answer: 1"])
-STREAM_HEAD = b"HTTP/1.1 200 -\r\nContent-Type: text/event-stream\r\nTransfer-Encoding: chunked\r\n\r\n"
+STREAM_HEAD = (
+    b"HTTP/1.1 200 -\r\nContent-Type: text/event-stream\r\nTransfer-Encoding: chunked\r\n\r\n"
+)
 SECONDS_A_TOKEN = 0.002
 TOO_LONG = response({"error": {"message": "maximum context length is 4096 tokens"}}, 400)
 

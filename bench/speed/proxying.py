@@ -11,7 +11,9 @@ from bench.speed.harness import RECKON, Bench, free_port, peer_python, report
 WARM_UP, REQUESTS = 20, 200
 
 
-def one_request(connection: http.client.HTTPConnection, path: str, body: str) -> tuple[float, float]:
+def one_request(
+    connection: http.client.HTTPConnection, path: str, body: str
+) -> tuple[float, float]:
     """Milliseconds to the first token and to the end."""
     start = time.perf_counter()
     connection.request("POST", path, body.encode(), {"Content-Type": "application/json"})
@@ -50,7 +52,10 @@ def measure(bench: Bench) -> None:
         "Reckon, --no-store": ("chat/io", [*reckon, "--no-store"]),
     }
     if python := peer_python("optillm"):
-        proxies["optillm"] = "m", [python.with_name("optillm"), "--log", "error", "--base-url", upstream]
+        proxies["optillm"] = (
+            "m",
+            [python.with_name("optillm"), "--log", "error", "--base-url", upstream],
+        )
     if python := peer_python("litellm"):
         quiet = ["env", "LITELLM_LOCAL_MODEL_COST_MAP=True", "LITELLM_LOG=ERROR"]
         flags = ["--telemetry", "False", "--model", "openai/m", "--api_base", upstream]

@@ -3,7 +3,7 @@
 from ._callbacks import Check, Request, Rules
 from ._engine import Engine, eval, improve, solve
 from ._errors import CheckError, ContextError, Error, InputError, ModelError, StoreError
-from ._results import Report, Result, Usage
+from ._results import Report, Result, Tuning, Usage
 from ._search import Search, Thought, Thoughts
 
 __all__ = [
@@ -22,6 +22,7 @@ __all__ = [
     "StoreError",
     "Thought",
     "Thoughts",
+    "Tuning",
     "Usage",
     "eval",
     "improve",

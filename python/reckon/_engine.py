@@ -16,7 +16,7 @@ from ._connection import Connection
 from ._errors import Error, InputError
 from ._job import Job
 from ._library import c, encoded, made
-from ._results import Report, Result
+from ._results import Report, Result, Tuning
 from ._search import Strategy
 from ._task import Checker, Files, Grader, OpenTask, Parts, Paths, open_task, paths_in
 from ._values import Task, rows_as_lines, settings, to_json
@@ -29,7 +29,7 @@ SOLVE_KEYWORDS = {"check", "grade", "rules", "schema", "label"}
 IMPROVE_KEYWORDS = {"check", "strategy", "dir", "minimize", "write", "check_timeout", "read"}
 EVAL_KEYWORDS = {"check", "grade", "rules", "schema", "progress", "out", "parallel"}
 EVAL_KEYWORDS |= {"input_column", "label_column", "data_format", "select", "stride", "shard"}
-EVAL_KEYWORDS |= {"generate", "repeats", "equal_budget"}
+EVAL_KEYWORDS |= {"generate", "repeats", "equal_budget", "sweep"}
 
 _engines: "weakref.WeakSet[Engine]" = weakref.WeakSet()
 
@@ -182,6 +182,40 @@ class Engine:
         **options: Any,
     ) -> Report:
         """Compares strategies. `options` are those of `reckon eval`; `select` is its `--rows`."""
+        parts = Parts(check=check, grade=grade, rules=rules, schema=schema)
+        return self._study(
+            Report, task, rows, strategies, parts, progress, options | {"rows": select}
+        )
+
+    def tune(
+        self,
+        task: Task,
+        rows: Any = None,
+        strategies: Iterable[str | Strategy] = (),
+        *,
+        check: Checker | None = None,
+        grade: Grader | None = None,
+        rules: Rules | None = None,
+        schema: Any = None,
+        select: str | None = None,
+        progress: bool = True,
+        **options: Any,
+    ) -> Tuning:
+        """Picks a strategy within the engine's budget, as `reckon tune` does."""
+        parts = Parts(check=check, grade=grade, rules=rules, schema=schema)
+        options |= {"rows": select, "tune": True}
+        return self._study(Tuning, task, rows, strategies, parts, progress, options)
+
+    def _study(
+        self,
+        kind: Callable[[bytes, bytes, list[bytes]], T],
+        task: Task,
+        rows: Any,
+        strategies: Iterable[str | Strategy],
+        parts: Parts,
+        progress: bool,
+        options: Mapping[str, Any],
+    ) -> T:
         is_path = isinstance(rows, str | os.PathLike)
         lines = None if is_path or rows is None else encoded(rows_as_lines(rows))
         each = (
@@ -190,11 +224,11 @@ class Engine:
             else list(strategies)
         )
 
-        def work(job: Job[Report], connection: Connection, opened: OpenTask) -> Report:
+        def work(job: Job[T], connection: Connection, opened: OpenTask) -> T:
             specs = list(map(opened.spec_of, each))
             study = c.eval_new(opened.handle)
             with _watched(job, study, "eval", progress) as watcher:
-                given = settings({**options, "rows": select, "row_events": True})
+                given = settings({**options, "row_events": True})
                 for name, value in [*given, *((b"strategy", spec) for spec in specs)]:
                     c.eval_set(study, name, value)
                 if lines is None:
@@ -204,13 +238,11 @@ class Engine:
                 c.eval_prepare(study, connection.handle)
                 _run_evaluation(job, study, watcher)
                 finished = [watcher.rows[place] for place in sorted(watcher.rows)]
-                return Report(
+                return kind(
                     c.eval_summary(study, b"json"), c.eval_summary(study, b"text"), finished
                 )
 
-        return self._new_job(
-            work, task, Parts(check=check, grade=grade, rules=rules, schema=schema)
-        ).wait()
+        return self._new_job(work, task, parts).wait()
 
 
 @contextlib.contextmanager
@@ -240,6 +272,8 @@ def _run_evaluation(job: Job[Any], study: int, watcher: Watcher) -> None:
         c.eval_run(study)
     except Error as error:
         statuses = [json.loads(row)["status"] for row in watcher.rows.values()]
+        if not c.eval_summary(study, b"json"):
+            raise
         if len(statuses) < watcher.total or set(statuses) <= {"error"}:
             raise
         job.tell(functools.partial(log, str(error), True))

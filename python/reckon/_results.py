@@ -86,6 +86,21 @@ class Report:
         return report_html(self.summary, self._table)
 
 
+class Tuning:
+    """`summary` is what `reckon tune --json` prints. The rest are its members, and the runs."""
+
+    def __init__(self, summary: bytes, table: bytes, rows: list[bytes]) -> None:
+        self.summary: dict[str, Any] = json.loads(summary)
+        self.strategy: str = self.summary["strategy"]
+        self.held_out: dict[str, Any] | None = self.summary["held_out"]
+        self.rows = [_flat(json.loads(row)) for row in rows]
+        self._table = table.decode()
+
+    def __repr__(self) -> str:
+        return self._table
+
+
 def _flat(row: dict[str, Any]) -> dict[str, Any]:
     usage, agreement = row.pop("usage"), row.pop("agreement")
+    row.pop("models", None)
     return {**row, **usage, "agreement": agreement and agreement["votes"] / agreement["of"]}

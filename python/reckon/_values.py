@@ -31,6 +31,8 @@ def _setting(name: str, value: object) -> list[str]:
         pairs = ",".join(f"{key}={item}" for key, item in value.items())
         if name == "input-column":
             return [f"{key}={item}" for key, item in value.items()]
+        if name == "sweep":
+            return [f"{key}={','.join(map(str, values))}" for key, values in value.items()]
         return [to_json(value) if name == "extra-body" else pairs]
     if isinstance(value, list | tuple):
         texts = list(map(str, value))

@@ -73,10 +73,10 @@ const char *reckon_eval_summary(reckon_eval *eval, const char *format) {
     if (!eval->summary)
         return NULL;
     if (strcmp(format, "text") == 0) {
-        eval->text = summary_text(eval->summary);
+        eval->text = (eval->tunes ? tuning_text : summary_text)(eval->summary);
     } else if (strcmp(format, "json") == 0) {
         eval->text = json_to_text(eval->summary, JSON_RESULT_PRECISION);
-    } else if (strcmp(format, "html") == 0) {
+    } else if (strcmp(format, "html") == 0 && !eval->tunes) {
         g_autoptr(json_t) report = json_copy(eval->summary);
         json_object_set_new(report, "disagreements",
                             eval->keeps_answers ? tally_disagreements(eval->tally)

@@ -44,6 +44,7 @@ static void replay(Future *future) {
 }
 
 void scheduler_prepare_command(CallScheduler *calls, Subprocess *command) {
+    G_STATIC_ASSERT(G_N_ELEMENTS(command->hidden) == MODEL_ROLE_COUNT);
     Runtime *runtime = calls->runtime;
     for (ModelRole role = 0; role < MODEL_ROLE_COUNT; role++)
         command->hidden[role] = model_key_variable(runtime->sources[role]->model);

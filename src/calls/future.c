@@ -2,6 +2,16 @@
 
 #include "base/error.h"
 
+ModelRole scheduler_role_for(const CallScheduler *calls, ModelRole job) {
+    if (job == AS_JUDGE && runtime_has(calls->runtime, AS_JUDGE))
+        return AS_JUDGE;
+    return calls->is_escalated ? AS_SUCCESSOR : AS_GENERATOR;
+}
+
+PricedModel *scheduler_generator(const CallScheduler *calls) {
+    return calls->runtime->sources[scheduler_role_for(calls, AS_GENERATOR)];
+}
+
 void scheduler_stop(CallScheduler *calls, GError *why) {
     HOLDING(&calls->monitor);
     if (error_is(why, ERROR_STORE) && !calls->store_error)

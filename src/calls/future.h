@@ -14,8 +14,10 @@ struct Future {
     char *key;    // in the store
 
     Request *request;
-    char *digest; // of the request, the seed and the draw label
+    char *digest;   // of the request, the seed and the draw label
+    ModelRole role; // whose model it goes to
     PricedModel *source;
+    char *pool_key; // where there is a pool
     Worst worst;
     bool admitted;       // it holds a reservation in the run's ledger
     GError *shortfall;   // set when the ledger admitted only some of its samples
@@ -55,6 +57,7 @@ struct CallScheduler {
     GQueue new_commands; // Future
     bool is_live;        // it has needed a reply that the store lacks
     bool is_cancelled;
+    bool is_escalated;
     guint64 last_turns[MODEL_ROLE_COUNT];
     atomic_bool cancels_commands;
     guint64 last_command_turn;
@@ -73,6 +76,10 @@ struct CallScheduler {
     Spending spending;
     GQueue notices; // Notice
 };
+
+// The first role of the model that does that job now.
+ModelRole scheduler_role_for(const CallScheduler *calls, ModelRole job);
+PricedModel *scheduler_generator(const CallScheduler *calls);
 
 // Takes `why`. The first reason stands.
 void scheduler_stop(CallScheduler *calls, GError *why);

@@ -11,7 +11,7 @@ typedef struct {
 static json_t *compute(const void *payload, GError **error) {
     const Measuring *measuring = payload;
     CallScheduler *calls = measuring->calls;
-    Model *model = calls->runtime->sources[AS_GENERATOR]->model;
+    Model *model = scheduler_generator(calls)->model;
     if (!model_is_in_process(model) || calls->setup.is_dry)
         return measuring->measure(&(Capacity){model_known_context(model)}, measuring->payload);
     const Backend *backend = model_open(model, &calls->observer, error);
@@ -21,7 +21,7 @@ static json_t *compute(const void *payload, GError **error) {
 json_t *scheduler_measure(CallScheduler *calls, const json_t *question, Measurement *measure,
                           const void *payload, GError **error) {
     const Runtime *runtime = calls->runtime;
-    PricedModel *source = runtime->sources[AS_GENERATOR];
+    PricedModel *source = scheduler_generator(calls);
     const char *identity = calls->setup.is_dry
                                ? ""
                                : priced_model_identity(source, runtime->store, runtime->replay,
@@ -35,6 +35,6 @@ json_t *scheduler_measure(CallScheduler *calls, const json_t *question, Measurem
 
 guint scheduler_thinking_room(const CallScheduler *calls, const Request *request) {
     Request asked = *request;
-    asked.settings = model_options(calls->runtime->sources[AS_GENERATOR]->model)->settings;
+    asked.settings = model_options(scheduler_generator(calls)->model)->settings;
     return reasoning_allowance(&asked, false);
 }

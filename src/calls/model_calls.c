@@ -62,6 +62,7 @@ static void count_reused(Future *future, const Usage *usage) {
     budget_count(&calls->guard, &used);
     HOLDING(&calls->monitor);
     usage_add(&calls->spending.reused, usage);
+    usage_add(&calls->spending.by_model[future->role], usage);
 }
 
 // Returns whether that has settled the call.
@@ -92,6 +93,20 @@ static bool answer_from_store(Future *future) {
              prompt);
     }
     return replay || !reply_missing(call->reply);
+}
+
+static bool answer_from_pool(Future *future) {
+    Usage usage = {0};
+    if (!future->pool_key || !reply_pool_take(future->calls->setup.pool, future->pool_key,
+                                              future->request, future->call.reply, &usage))
+        return false;
+    const Price *price = &future->source->price;
+    if (price->known) { // exact, where a share of the cost is not
+        usage.cost = 0;
+        usage.cost = price_cost(price, &usage);
+    }
+    count_reused(future, &usage);
+    return true;
 }
 
 static Admission reserve_attempt(Call *call, Reservation *reservation) {
@@ -151,6 +166,7 @@ static void charge_attempt(Call *call, Reservation reservation, const Usage *usa
     monitor_leave(&calls->runtime->monitor);
     HOLDING(&calls->monitor);
     usage_add(&calls->spending.sent, &priced);
+    usage_add(&calls->spending.by_model[future->role], &priced);
 }
 
 static double calls_left(Call *call) {
@@ -257,16 +273,15 @@ static bool admit(Future *future) {
     future->admitted = admission == ADMIT_NOW;
     LOG_FUTURE(future, "ledger", "%s %u samples", future->admitted ? "admits" : "refuses", samples);
     future->accounted = g_new0(bool, samples);
-    future->call =
-        (Call){.request = future->request,
-               .reply = reply_new(samples),
-               .last_turn = &calls->last_turns[source != calls->runtime->sources[AS_GENERATOR]],
-               .reserve = reserve_attempt,
-               .charge = charge_attempt,
-               .calls_left = calls_left,
-               .notice = queue_notice,
-               .finished = call_finished,
-               .owner = future};
+    future->call = (Call){.request = future->request,
+                          .reply = reply_new(samples),
+                          .last_turn = &calls->last_turns[future->role],
+                          .reserve = reserve_attempt,
+                          .charge = charge_attempt,
+                          .calls_left = calls_left,
+                          .notice = queue_notice,
+                          .finished = call_finished,
+                          .owner = future};
     if (!future->admitted) {
         fail_unsent(future, g_error_copy(stop ? stop : calls->ledger_closed));
         return true;
@@ -274,7 +289,7 @@ static bool admit(Future *future) {
     future->shortfall = calls->ledger_closed ? g_error_copy(calls->ledger_closed) : NULL;
     if (!identify(future))
         fail_unsent(future, scheduler_stop_reason(calls));
-    else if (answer_from_store(future))
+    else if (answer_from_pool(future) || answer_from_store(future))
         finish(future, false);
     else
         queue_for_sending(future, false);

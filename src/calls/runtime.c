@@ -12,10 +12,14 @@ void runtime_init(Runtime *runtime, const Amounts *command_caps, const Runtime *
         budget_init(runtime->budget, true, command_caps, NULL);
 }
 
+bool runtime_has(const Runtime *runtime, ModelRole role) {
+    return role == AS_GENERATOR || runtime->sources[role] != runtime->sources[AS_GENERATOR];
+}
+
 void runtime_clear(Runtime *runtime) {
-    if (runtime->sources[AS_JUDGE] != runtime->sources[AS_GENERATOR])
-        priced_model_free(runtime->sources[AS_JUDGE]);
-    priced_model_free(runtime->sources[AS_GENERATOR]);
+    for (ModelRole role = MODEL_ROLE_COUNT; role-- > 0;)
+        if (runtime_has(runtime, role))
+            priced_model_free(runtime->sources[role]);
     if (!runtime->is_guest) {
         command_queue_free(runtime->commands);
         store_close(runtime->store);

@@ -4,13 +4,14 @@
 #include "calls/priced_model.h"
 #include "process/command_queue.h"
 
-typedef enum { AS_GENERATOR, AS_JUDGE, MODEL_ROLE_COUNT } ModelRole;
+// The last takes the generator's place for a problem that is escalated.
+typedef enum { AS_GENERATOR, AS_JUDGE, AS_SUCCESSOR, MODEL_ROLE_COUNT } ModelRole;
 
 enum { LANDING_COUNTERS = 4096 };
 
 // What the runs of one command have in common.
 typedef struct {
-    PricedModel *sources[MODEL_ROLE_COUNT]; // may be the same
+    PricedModel *sources[MODEL_ROLE_COUNT]; // a role that no other model has is the generator's
     Store *store;                           // may be NULL
     bool replay;
     Budget *budget; // for new spend
@@ -33,6 +34,9 @@ typedef struct {
 // uses that one's budget and store.
 void runtime_init(Runtime *runtime, const Amounts *command_caps, const Runtime *host);
 void runtime_clear(Runtime *runtime);
+
+// Whether the role has a model of its own.
+bool runtime_has(const Runtime *runtime, ModelRole role);
 
 // The new spend of all runs so far.
 Usage runtime_sent(Runtime *runtime);

@@ -20,6 +20,7 @@ static void future_free(Future *future) {
     json_decref(future->value);
     g_free(future->key);
     g_free(future->reuse_key);
+    g_free(future->pool_key);
     g_free(future->digest);
     g_free(future->accounted);
     g_free(future);
@@ -66,7 +67,8 @@ CallScheduler *scheduler_new(Runtime *runtime, const SchedulerSetup *setup) {
 }
 
 Future *scheduler_ask(CallScheduler *calls, ModelRole role, Request *request, const char *draw) {
-    request->settings = model_options(calls->runtime->sources[role]->model)->settings;
+    ModelRole taker = scheduler_role_for(calls, role);
+    request->settings = model_options(calls->runtime->sources[taker]->model)->settings;
     double top_p = request->chat ? json_number_value(chat_member(request->chat, "top_p")) : 0;
     request->settings.top_p = top_p > 0 ? top_p : request->settings.top_p;
     g_autofree char *context =
@@ -84,11 +86,18 @@ Future *scheduler_ask(CallScheduler *calls, ModelRole role, Request *request, co
     future = future_new(calls, &calls->unadmitted);
     future->request = request;
     future->digest = digest;
-    future->source = calls->runtime->sources[role];
+    future->role = taker;
+    future->source = calls->runtime->sources[taker];
+    future->pool_key = calls->setup.pool ? reply_pool_key(request, context, taker) : NULL;
     g_hash_table_insert(calls->asked, digest, future);
     LOG_FUTURE(future, "ask", "%u samples of up to %u tokens, of the %s", request->samples,
                request->max_tokens, role == AS_JUDGE ? "judge" : "generator");
     return future;
+}
+
+void scheduler_escalate(CallScheduler *calls) {
+    calls->is_escalated = true;
+    g_hash_table_remove_all(calls->asked);
 }
 
 Future *scheduler_command(CallScheduler *calls, Subprocess *command) {
@@ -260,7 +269,7 @@ const SubprocessResult *scheduler_wait_for_command(CallScheduler *calls, Future 
 }
 
 guint scheduler_samples_that_fit(CallScheduler *calls, const Request *request, guint most) {
-    const PricedModel *source = calls->runtime->sources[AS_GENERATOR];
+    const PricedModel *source = scheduler_generator(calls);
     Request asked = *request;
     asked.settings = model_options(source->model)->settings;
     Worst worst = priced_model_worst(source, &asked, reasoning_allowance(&asked, false));
@@ -310,6 +319,12 @@ void scheduler_free(CallScheduler *calls) {
     if (!calls)
         return;
     scheduler_drain(calls);
+    for (guint i = 0; i < calls->futures->len; i++) {
+        Future *future = calls->futures->pdata[i];
+        if (future->pool_key && future->call.reply)
+            reply_pool_add(calls->setup.pool, future->pool_key,
+                           g_steal_pointer(&future->call.reply));
+    }
     g_ptr_array_unref(calls->futures);
     g_ptr_array_unref(calls->first_requests);
     g_queue_clear(&calls->newly_ready);

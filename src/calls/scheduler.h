@@ -4,6 +4,7 @@
 // and those of a search that ends first are never sent. One thread uses a scheduler.
 #pragma once
 
+#include "calls/reply_pool.h"
 #include "calls/runtime.h"
 #include "process/subprocess.h"
 
@@ -24,13 +25,15 @@ typedef struct {
     // New replies are stored for this problem alone. Two stores that are to be merged could
     // otherwise hold different replies to one request, and a replay would follow only one of them.
     bool keeps_apart;
+    ReplyPool *pool;  // that it takes from and adds to; may be NULL
     bool is_dry;      // its first wait stops it, and nothing is sent
     bool only_grades; // no budget or deadline applies
 } SchedulerSetup;
 
 typedef struct {
-    Usage sent;   // new spend, failed attempts included
-    Usage reused; // what the replies from the store or another run once cost
+    Usage sent;                       // new spend, failed attempts included
+    Usage reused;                     // what the replies from the store or another run once cost
+    Usage by_model[MODEL_ROLE_COUNT]; // both of those, under each model's first role
 } Spending;
 
 CallScheduler *scheduler_new(Runtime *runtime, const SchedulerSetup *setup);
@@ -42,6 +45,9 @@ void scheduler_free(CallScheduler *calls);
 // Takes the request. The same request and draw label give the same reply, and in one run the same
 // future; another label gives fresh samples.
 Future *scheduler_ask(CallScheduler *calls, ModelRole role, Request *request, const char *draw);
+
+// From now on, the successor does all that the generator did.
+void scheduler_escalate(CallScheduler *calls);
 
 // Takes the command.
 Future *scheduler_command(CallScheduler *calls, Subprocess *command);

@@ -25,7 +25,7 @@ static void print_help(const Arguments *arguments) {
         g_autofree char *name = g_strjoin(" ", info->name, info->argument, NULL);
         g_autofree char *word = g_strconcat("--", info->name, NULL);
         if (i == arguments->flag_count)
-            puts("\nOptions of solve, improve, eval and serve:");
+            puts("\nOptions of every command that uses a model:");
         if (find_flag(arguments, word, &(const char *){NULL}) == (int)i) // else its own hides it
             printf("%s  %-3s --%-22s  %s\n", i ? "" : "\n", letter ? letter : "", name, info->help);
     }

@@ -6,6 +6,7 @@ enum { EXIT_UNSOLVED = 1, EXIT_USAGE = 2, EXIT_BROKEN = 3, EXIT_INTERRUPTED = 13
 int command_solve(char **words);
 int command_improve(char **words);
 int command_eval(char **words);
+int command_tune(char **words);
 int command_serve(char **words);
 int command_mcp(char **words);
 int command_show(char **words);

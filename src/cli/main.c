@@ -18,6 +18,7 @@ static const struct {
     {"solve", command_solve, "solve one problem"},
     {"improve", command_improve, "change files until a check passes or its score rises"},
     {"eval", command_eval, "compare strategies on a data set"},
+    {"tune", command_tune, "pick the strategy that pays on a data set"},
     {"show", command_show, "draw a stored run as text, JSON, DOT or a web page"},
     {"runs", command_runs, "list, delete and merge stored runs"},
     {"serve", command_serve, "serve searches to OpenAI clients, and runs to a browser"},

@@ -84,12 +84,29 @@ static PricedModel *open_source(Wanted wanted, const Config *config, const recko
     return model ? priced_model_new(model, &price, wanted.alias) : NULL;
 }
 
-// A judge is on the generator's server, unless it is plainly somewhere else.
-static bool shares_server(const Wanted *judge, const Config *config) {
-    const char *name = judge->address.name;
+// A further model is on the generator's server, unless it is plainly somewhere else.
+static bool shares_server(const Wanted *further, const Config *config) {
+    const char *name = further->address.name;
     g_autoptr(reckon_options) named = config_named_model(config, name);
-    return !judge->address.base_url && !named && !g_str_has_prefix(name, "hf/") &&
+    return !further->address.base_url && !named && !g_str_has_prefix(name, "hf/") &&
            !g_file_test(name, G_FILE_TEST_IS_REGULAR);
+}
+
+// Its four options follow each other, from `first`. Its name is NULL when there is none.
+static Wanted further_model(const Config *config, OptionId first) {
+    enum { BASE_URL = 1, KEY_ENV, PRICE };
+    const reckon_options *options = config->options;
+    Wanted wanted = {{options_text(options, first), options_text(options, first + BASE_URL),
+                      options_text(options, first + KEY_ENV)},
+                     options_text(options, first + PRICE)};
+    if (!wanted.address.name && wanted.address.base_url)
+        wanted.address.name = "default";
+    if (wanted.address.name && options_text(options, OPTION_BASE_URL) &&
+        shares_server(&wanted, config)) {
+        wanted.address.base_url = options_text(options, OPTION_BASE_URL);
+        fill_in(&wanted.address.key_env, options, OPTION_KEY_ENV);
+    }
+    return wanted;
 }
 
 bool sources_open(PricedModel *sources[MODEL_ROLE_COUNT], const Config *config,
@@ -100,23 +117,19 @@ bool sources_open(PricedModel *sources[MODEL_ROLE_COUNT], const Config *config,
                          options_text(options, OPTION_KEY_ENV), supplier},
                         options_text(options, OPTION_PRICE),
                         options_text(options, OPTION_STORE_AS)};
-    Wanted judge = {{options_text(options, OPTION_JUDGE_MODEL),
-                     options_text(options, OPTION_JUDGE_BASE_URL),
-                     options_text(options, OPTION_JUDGE_KEY_ENV)},
-                    options_text(options, OPTION_JUDGE_PRICE)};
     // A server with one model takes any name.
     if (!generator.address.name && generator.address.base_url)
         generator.address.name = "default";
     if (!generator.address.name)
         default_model_choose(&generator.address, replayed);
-    if (!judge.address.name && judge.address.base_url)
-        judge.address.name = "default";
-    if (judge.address.name && generator.address.base_url && shares_server(&judge, config)) {
-        judge.address.base_url = generator.address.base_url;
-        fill_in(&judge.address.key_env, options, OPTION_KEY_ENV);
+    if (!(sources[AS_GENERATOR] = open_source(generator, config, given, error)))
+        return false;
+    for (ModelRole role = AS_JUDGE; role < MODEL_ROLE_COUNT; role++) {
+        Wanted wanted =
+            further_model(config, role == AS_JUDGE ? OPTION_JUDGE_MODEL : OPTION_ESCALATE);
+        if (!(sources[role] = wanted.address.name ? open_source(wanted, config, given, error)
+                                                  : sources[AS_GENERATOR]))
+            return false;
     }
-    sources[AS_JUDGE] = sources[AS_GENERATOR] = open_source(generator, config, given, error);
-    if (sources[AS_GENERATOR] && judge.address.name)
-        sources[AS_JUDGE] = open_source(judge, config, given, error);
-    return sources[AS_JUDGE] != NULL;
+    return true;
 }

@@ -2,6 +2,8 @@
 
 #include "base/error.h"
 #include "base/limits.h"
+#include "eval/candidates.h"
+#include "eval/tuning.h"
 
 #include <math.h>
 #include <string.h>
@@ -65,11 +67,17 @@ bool evaluation_prepare(reckon_eval *eval, reckon_engine *engine, GError **error
     if (!eval->study.data || eval->study.engine)
         return fail(error, ERROR_USAGE, "an evaluation is prepared once, after its data is read");
     eval->study.engine = engine;
-    return eval->is_prepared = study_prepare(&eval->study, eval->strategies, error);
+    if (eval->tunes && (eval->sweep || eval->out || eval->study.repeats > 1))
+        return fail(error, ERROR_USAGE, "tuning takes no sweep, out or repeats");
+    if (eval->tunes && !eval->strategies)
+        eval->strategies = candidates_for(engine, eval->study.task);
+    return eval->is_prepared = sweep_parse(&eval->study.sweep, eval->sweep, error) &&
+                               study_prepare(&eval->study, eval->strategies, error) &&
+                               (!eval->tunes || tuning_check(&eval->study, error));
 }
 
 static bool check_ready(const reckon_eval *eval, GError **error) {
-    return (eval->is_prepared && !eval->tally) ||
+    return (eval->is_prepared && !eval->has_run) ||
            fail(error, ERROR_USAGE, "the evaluation is not prepared, or has been run");
 }
 
@@ -96,25 +104,36 @@ char *evaluation_plan(const reckon_eval *eval, bool as_json, GError **error) {
     return g_string_free(text, FALSE);
 }
 
-static json_t *summarise(reckon_eval *eval) {
+// Takes the findings, which are its further members.
+static json_t *summarise(const reckon_eval *eval, json_t *findings) {
     const Study *study = &eval->study;
     const reckon_progress *progress = &eval->progress;
-    bool is_whole = progress->done == progress->total && progress->stop != RECKON_STOP_BUDGET &&
-                    progress->stop != RECKON_STOP_INTERRUPTED;
-    return json_pack(
-        "{ss so so si si sI so sb ss sf so}", "task", study->task->name, "data",
+    json_t *summary = json_pack(
+        "{ss so so si si sI so sb ss sf}", "task", study->task->name, "data",
         json_text_or_null(data_title(study->data)), "model",
         json_text_or_null(study->engine->info.model), "rows", study->data->rows->len, "repeats",
         study->repeats, "seed", (json_int_t)study->engine->settings.seed, "equal_budget",
         study->equal_tokens ? json_integer(study->equal_tokens) : json_null(), "replay",
         study->engine->info.replay, "stop", stop_names[progress->stop], "seconds",
-        floor(progress->seconds * 1000) / 1000, "strategies", tally_summary(eval->tally, is_whole));
+        floor(progress->seconds * 1000) / 1000);
+    json_object_update_new(summary, findings);
+    return summary;
 }
 
 static guint usual_parallel(const reckon_engine *engine) {
     bool is_in_process = model_is_in_process(engine->runtime.sources[AS_GENERATOR]->model);
     return (guint)MIN(engine->info.concurrency,
                       is_in_process ? PARALLEL_IN_PROCESS : MOST_PARALLEL);
+}
+
+static json_t *compare(const Runner *runner, GError **error) {
+    reckon_progress *progress = runner->progress;
+    progress->stop = runner_run(runner, error);
+    if (runner->rows)
+        row_file_finish(runner->rows, *error ? NULL : error);
+    bool is_whole = progress->done == progress->total && progress->stop != RECKON_STOP_BUDGET &&
+                    progress->stop != RECKON_STOP_INTERRUPTED;
+    return json_pack("{so}", "strategies", tally_summary(runner->tally, is_whole));
 }
 
 bool evaluation_run(reckon_eval *eval, GError **error) {
@@ -128,7 +147,8 @@ bool evaluation_run(reckon_eval *eval, GError **error) {
     if (!study->can_grade && study->data->rows->len)
         tell(eval,
              "with no label, exact check or grade command, nothing tells which answers are right");
-    eval->tally = tally_new(study, eval->keeps_answers);
+    eval->has_run = true;
+    eval->tally = eval->tunes ? NULL : tally_new(study, eval->keeps_answers);
     Runner runner = {study,
                      eval->tally,
                      rows,
@@ -138,9 +158,7 @@ bool evaluation_run(reckon_eval *eval, GError **error) {
                      pass_event,
                      eval,
                      eval->tells_rows};
-    eval->progress.stop = runner_run(&runner, error);
-    if (rows)
-        row_file_finish(rows, *error ? NULL : error);
-    eval->summary = summarise(eval);
+    json_t *findings = eval->tunes ? tuning_run(&runner, error) : compare(&runner, error);
+    eval->summary = findings ? summarise(eval, findings) : NULL;
     return !*error;
 }

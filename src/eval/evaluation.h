@@ -7,16 +7,16 @@ enum { MOST_PARALLEL = 1024 };
 
 struct reckon_eval {
     GPtrArray *strategies, *input_columns; // texts; NULL when none is given
-    char *label_column, *rows, *shard, *recipe, *data_format, *out;
+    char *label_column, *rows, *shard, *recipe, *data_format, *out, *sweep;
     guint stride, parallel;
-    bool keeps_answers, tells_rows;
+    bool keeps_answers, tells_rows, tunes;
     reckon_observer_table observer;
     atomic_bool cancelled;
 
     Columns columns;
     Data *data;
     Study study;
-    bool is_prepared;
+    bool is_prepared, has_run;
     Tally *tally;
     reckon_progress progress;
     json_t *summary;

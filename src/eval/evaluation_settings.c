@@ -21,11 +21,13 @@ static const struct {
     {"generate", offsetof(reckon_eval, recipe)},
     {"data-format", offsetof(reckon_eval, data_format)},
     {"out", offsetof(reckon_eval, out)},
+    {"sweep", offsetof(reckon_eval, sweep)},
     {"stride", offsetof(reckon_eval, stride), TAKES_COUNT, G_MAXINT},
     {"repeats", offsetof(reckon_eval, study.repeats), TAKES_COUNT, 10000},
     {"equal-budget", offsetof(reckon_eval, study.equal_tokens), TAKES_COUNT, G_MAXINT},
     {"parallel", offsetof(reckon_eval, parallel), TAKES_COUNT, MOST_PARALLEL},
     {"report", offsetof(reckon_eval, keeps_answers), TAKES_NOTHING},
+    {"tune", offsetof(reckon_eval, tunes), TAKES_NOTHING},
     {"row-events", offsetof(reckon_eval, tells_rows), TAKES_NOTHING},
 };
 

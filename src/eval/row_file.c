@@ -102,6 +102,10 @@ RowFile *row_file_open(const char *path, const Study *study, GError **error) {
                       .extents = g_new0(Extent, study_trials(study) + 1),
                       .count = study_trials(study) + 1};
     json_array_extend(file->columns, study->metrics);
+    if (study->sweep.key)
+        json_array_append_new(file->columns, json_string("sweep"));
+    if (runtime_has(&study->engine->runtime, AS_SUCCESSOR))
+        json_array_append_new(file->columns, json_string("escalated"));
     if (!(file->stream = fopen(path, "we"))) {
         fail(error, ERROR_USAGE, "cannot write %s: %s", path, g_strerror(errno));
         return NULL;

@@ -19,16 +19,23 @@ typedef struct {
     GError *fatal;
 } Race;
 
-static bool take_trial(Race *race, guint *trial) {
+static bool goes_on(Race *race) {
     HOLDING(&race->monitor);
-    if (race->next < race->progress->total && !race->fatal && !race->met_budget &&
-        !*race->runner->interrupted) {
-        *trial = race->next++;
-        return true;
+    return !race->fatal && !race->met_budget && !*race->runner->interrupted;
+}
+
+// Returns how many trials from `*first` are this worker's.
+static guint take_trials(Race *race, guint *first) {
+    bool may_take = goes_on(race);
+    HOLDING(&race->monitor);
+    if (may_take && race->next < race->progress->total) {
+        *first = race->next;
+        race->next += study_family_size(race->runner->study, *first);
+        return race->next - *first;
     }
     race->workers--;
     monitor_notify(&race->monitor);
-    return false;
+    return 0;
 }
 
 static void report(const Race *race, Trial trial, const char *message) {
@@ -73,12 +80,13 @@ static void pass_event(const reckon_event *event, void *payload) {
     race->showed_command_errors |= event->topic == RECKON_TOPIC_COMMAND_ERRORS;
 }
 
-static void run_trial(Race *race, guint index) {
+static void run_trial(Race *race, guint index, ReplyPool *pool) {
     const Runner *runner = race->runner;
     Trial trial = study_trial(runner->study, index);
     g_autoptr(GError) error = NULL;
     g_autoptr(reckon_run) run = study_new_run(runner->study, trial, NULL);
     run->settings.interrupted = runner->interrupted;
+    run->settings.pool = pool;
     run->watcher = pass_event;
     run->payload = &(Running){race, trial};
     solver_solve(run, &error);
@@ -91,6 +99,8 @@ static void run_trial(Race *race, guint index) {
         return;
     gint64 calls = result->usage->calls + result->usage->cached_calls;
     race->met_budget |= result->limit == RECKON_LIMIT_ENGINE;
+    if (runner->finished && result->limit != RECKON_LIMIT_ENGINE && !*runner->interrupted)
+        runner->finished[index] = json_incref(row);
     if (result->stop == RECKON_STOP_BUDGET && !calls) { // it never ran
         if (!race->met_budget && race->unaffordable++ < MOST_REPORTED)
             report(race, trial, run->search->stop->message);
@@ -98,7 +108,8 @@ static void run_trial(Race *race, guint index) {
     }
     race->progress->done++;
     race->progress->afresh += result->usage->calls > 0 || !result->usage->cached_calls;
-    tally_add(runner->tally, index, row);
+    if (runner->tally)
+        tally_add(runner->tally, index, row);
     g_autofree char *text = runner->tells_rows ? json_to_text(row, JSON_RESULT_PRECISION) : NULL;
     if (text)
         runner->watcher(&(reckon_event){RECKON_EVENT_ROW, text, index, race->progress->total},
@@ -107,9 +118,14 @@ static void run_trial(Race *race, guint index) {
         row_file_add(runner->rows, index, row, race->fatal ? NULL : &race->fatal);
 }
 
-static void work(void *race) {
-    for (guint trial; take_trial(race, &trial);)
-        run_trial(race, trial);
+static void work(void *payload) {
+    Race *race = payload;
+    for (guint first, count; (count = take_trials(race, &first));) {
+        g_autoptr(GHashTable) pool = count > 1 ? reply_pool_new() : NULL;
+        g_autofree guint *order = pool ? sweep_order(&race->runner->study->sweep) : NULL;
+        for (guint i = 0; i < count && (!i || goes_on(race)); i++)
+            run_trial(race, first + (order ? order[i] : 0), pool);
+    }
 }
 
 static void watch(Race *race) {

@@ -6,8 +6,8 @@
 
 typedef struct {
     const Study *study;
-    Tally *tally;
-    RowFile *rows; // may be NULL
+    Tally *tally;  // may be NULL
+    RowFile *rows; // likewise
     guint parallel;
     const atomic_bool *interrupted;
 
@@ -16,6 +16,8 @@ typedef struct {
     reckon_watcher *watcher;
     void *payload;
     bool tells_rows;
+    json_t **finished; // by trial: gets the rows of those that no shared budget or Ctrl-C cut
+                       // short. May be NULL
 } Runner;
 
 // Returns how it stopped. With RECKON_STOP_ERROR, `error` says why.

@@ -18,30 +18,80 @@ Trial study_trial(const Study *study, guint index) {
 }
 
 reckon_run *study_new_run(const Study *study, Trial trial, GError **error) {
-    g_autoptr(reckon_run) run =
-        solver_new(study->engine, &g_array_index(study->entrants, Entrant, trial.entrant).spec);
+    const Entrant *entrant = &g_array_index(study->entrants, Entrant, trial.entrant);
+    g_autoptr(reckon_run) run = solver_new(study->engine, &entrant->spec);
     run->settings.seed += trial.repeat;
     run->settings.is_one_of_many = true;
     run->settings.trial = trial.row->fields;
     run->settings.keeps_apart = study->data->selection.shards > 1;
-    if (study->equal_tokens)
-        run->settings.caps.of[CAP_TOKENS] = study->equal_tokens;
+    if (entrant->tokens)
+        run->settings.caps.of[CAP_TOKENS] = entrant->tokens;
     run->label = (Label){g_strdup(trial.row->label),
                          study->label_form ? study->label_form : trial.row->label_form};
     g_autoptr(json_t) fields = json_loads(trial.row->fields, 0, NULL);
     return problem_set_object(run->problem, fields, error) ? g_steal_pointer(&run) : NULL;
 }
 
-static bool add_entrant(Study *study, const char *text, GError **error) {
-    Entrant entrant = {text ? text : study->task->strategy->text};
-    if (!engine_resolve(study->engine, &entrant.spec, text, study->task, error))
-        return false;
-    if (study->equal_tokens)
+// Takes the entrant's name.
+static bool add_entrant(Study *study, Entrant entrant, const char *text, GError **error) {
+    bool is_resolved = engine_resolve(study->engine, &entrant.spec, text, study->task, error);
+    if (is_resolved && entrant.tokens)
         spec_fill_budget(&entrant.spec);
     g_array_append_val(study->entrants, entrant);
-    return !spec_needs_person(&entrant.spec) ||
-           fail(error, ERROR_USAGE,
-                "%s has a person score thoughts, which only `solve` can ask for", entrant.name);
+    if (is_resolved && entrant.tokens > study->engine->settings.caps.of[CAP_TOKENS])
+        return fail(error, ERROR_USAGE, "%s is above the tokens of --problem-budget",
+                    study->equal_tokens ? "--equal-budget" : "a value of --sweep");
+    return is_resolved &&
+           (!spec_needs_person(&entrant.spec) ||
+            fail(error, ERROR_USAGE,
+                 "%s has a person score thoughts, which only `solve` can ask for", entrant.name));
+}
+
+// `text` is NULL for the task's own.
+static bool add_strategy(Study *study, const char *text, GError **error) {
+    const Sweep *sweep = &study->sweep;
+    const char *name = text ? text : study->task->strategy->text;
+    bool by_tokens = sweep_is_of_tokens(sweep);
+    Spec spec;
+    if (!engine_resolve(study->engine, &spec, text, study->task, error))
+        return false;
+    if (!sweep->key || (!by_tokens && !key_find(spec.strategy->keys, sweep->key)))
+        return add_entrant(study, (Entrant){g_strdup(name), .tokens = study->equal_tokens}, text,
+                           error);
+    for (guint i = 0; sweep->values[i]; i++) {
+        const char *value = sweep->values[i];
+        Entrant entrant = {by_tokens ? g_strdup_printf("%s at %s tokens", name, value)
+                                     : sweep_spec(sweep, name, i),
+                           .tokens = by_tokens ? (guint)g_ascii_strtoull(value, NULL, 10)
+                                               : study->equal_tokens,
+                           .family = name, .value = value};
+        if (!add_entrant(study, entrant, by_tokens ? text : entrant.name, error))
+            return false;
+    }
+    return true;
+}
+
+static bool add_strategies(Study *study, const GPtrArray *specs, GError **error) {
+    if (study->equal_tokens && sweep_is_of_tokens(&study->sweep))
+        return fail(error, ERROR_USAGE, "--equal-budget cannot go with a sweep of tokens");
+    bool is_swept = false;
+    for (guint i = 0; i < (specs ? specs->len : 1); i++) {
+        if (!add_strategy(study, specs ? specs->pdata[i] : NULL, error))
+            return false;
+        is_swept |=
+            g_array_index(study->entrants, Entrant, study->entrants->len - 1).family != NULL;
+    }
+    return is_swept || !study->sweep.key ||
+           fail(error, ERROR_USAGE, "--sweep: none of the strategies takes '%s'", study->sweep.key);
+}
+
+static void entrant_clear(Entrant *entrant) {
+    g_free(entrant->name);
+}
+
+guint study_family_size(const Study *study, guint index) {
+    bool is_swept = g_array_index(study->entrants, Entrant, index % study->entrants->len).family;
+    return is_swept ? g_strv_length(study->sweep.values) : 1;
 }
 
 static bool check_row(Study *study, const Row *row, GError **error) {
@@ -82,11 +132,9 @@ static LabelForm form_of_choice_labels(const Study *study) {
 bool study_prepare(Study *study, const GPtrArray *specs, GError **error) {
     study->entrants = g_array_new(FALSE, FALSE, sizeof(Entrant));
     study->metrics = json_array();
-    if (study->equal_tokens > study->engine->settings.caps.of[CAP_TOKENS])
-        return fail(error, ERROR_USAGE, "--equal-budget is above the tokens of --problem-budget");
-    for (guint i = 0; i < (specs ? specs->len : 1); i++)
-        if (!add_entrant(study, specs ? specs->pdata[i] : NULL, error))
-            return false;
+    g_array_set_clear_func(study->entrants, (GDestroyNotify)entrant_clear);
+    if (!add_strategies(study, specs, error))
+        return false;
     const GArray *rows = study->data->rows;
     if ((double)rows->len * study->repeats * study->entrants->len > LIMIT_TRIALS)
         return fail(error, ERROR_USAGE,
@@ -102,6 +150,7 @@ bool study_prepare(Study *study, const GPtrArray *specs, GError **error) {
 void study_clear(Study *study) {
     g_clear_pointer(&study->entrants, g_array_unref);
     json_decref(study->metrics);
+    sweep_clear(&study->sweep);
 }
 
 // Why there is no answer.
@@ -143,9 +192,9 @@ static const char *class_failure(const reckon_run *run, const json_t *correct) {
 
 json_t *study_row(const Study *study, Trial trial, const reckon_run *run) {
     static const char *const copied[] = {
-        "strategy", "seed",   "run",    "status",           "stop",
-        "input",    "answer", "usage",  "seconds",          "thoughts",
-        "visited",  "hops",   "volume", "first_wrong_step", "agreement"};
+        "strategy",  "seed",     "run",      "status",  "stop", "input",  "answer",
+        "usage",     "seconds",  "thoughts", "visited", "hops", "volume", "first_wrong_step",
+        "agreement", "escalated"};
     const json_t *result = outcome_document(run->outcome);
     const json_t *correct = json_object_get(run->outcome->grade, "correct");
     bool any = run->outcome->any_correct;
@@ -161,6 +210,11 @@ json_t *study_row(const Study *study, Trial trial, const reckon_run *run) {
                        "any_correct", study->can_grade ? json_boolean(any) : json_null(), "failure",
                        json_text_or_null(class_failure(run, correct)), "message",
                        json_text_or_null(json_text_at(result, "error"))));
+    json_object_set(row, "models", json_object_get(result, "models"));
+    if (study->sweep.key)
+        json_object_set_new(
+            row, "sweep",
+            json_text_or_null(g_array_index(study->entrants, Entrant, trial.entrant).value));
     json_object_update_new(row, metrics_of(run, study->metrics));
     return row;
 }

@@ -2,11 +2,15 @@
 #pragma once
 
 #include "eval/data.h"
+#include "eval/sweep.h"
 #include "solve/handles.h"
 
 typedef struct {
-    const char *name; // as the user wrote it
+    char *name; // as the user wrote it, with any swept value
     Spec spec;
+    guint tokens; // that it is to spend on a problem, or 0
+    // Of a strategy that is swept, whose entrants follow each other; else NULL.
+    const char *family, *value;
 } Entrant;
 
 typedef struct {
@@ -16,6 +20,7 @@ typedef struct {
     GArray *entrants;
     guint repeats;
     guint equal_tokens; // 0 unless every strategy is to spend as many on a problem
+    Sweep sweep;
 
     LabelForm label_form; // that all labels share, or LABEL_WRITTEN
     bool can_grade;       // something tells right from wrong
@@ -37,6 +42,9 @@ Trial study_trial(const Study *study, guint index);
 
 // The run for a trial, not yet solved. NULL, with an error, when the row is no input to the task.
 reckon_run *study_new_run(const Study *study, Trial trial, GError **error);
+
+// How many trials, from this one on, are one strategy's sweep on one problem; else 1.
+guint study_family_size(const Study *study, guint index);
 
 // Over all rows and seeds, within each problem's cap. May be infinite.
 double study_most_calls(const Study *study, guint entrant);

@@ -160,6 +160,44 @@ static void append_agreement(GString *text, const json_t *strategies) {
         append_aligned(g_string_append_c(text, '\n'), cells->str);
 }
 
+static void append_frontier(GString *text, const json_t *strategies) {
+    const char *joint = "\nNothing here beats these on both accuracy and tokens: ";
+    gsize before = text->len;
+    for (size_t i = 0; json_array_size(strategies) > 2 && i < json_array_size(strategies); i++) {
+        if (!json_is_true(json_object_get(json_array_get(strategies, i), "on_frontier")))
+            continue;
+        append_name(g_string_append(text, joint), json_array_get(strategies, i));
+        joint = "; ";
+    }
+    g_string_append(text, text->len > before ? "\n" : "");
+}
+
+static void append_models(GString *text, const json_t *strategies) {
+    g_autoptr(GString) cells = g_string_new("STRATEGY\tESCALATED\tMODEL\tCALLS\tTOKENS\tCOST $\n");
+    gsize header = cells->len;
+    for (size_t i = 0; i < json_array_size(strategies); i++) {
+        const json_t *strategy = json_array_get(strategies, i);
+        const json_t *models = json_object_get(strategy, "models");
+        for (size_t j = 0; j < json_array_size(models); j++) {
+            const json_t *model = json_array_get(models, j);
+            g_autofree char *file = g_path_get_basename(json_text_at(model, "model"));
+            append_name(cells, strategy);
+            append_number(cells, 100 * number_at(strategy, "escalated"), 1, "%");
+            g_string_append_printf(cells, "\t%s", g_strdelimit(file, "\t\n", ' '));
+            append_number(cells, number_at(model, "calls"), 0, "");
+            append_number(cells,
+                          number_at(model, "prompt_tokens") + number_at(model, "completion_tokens"),
+                          0, "");
+            append_number(cells, number_at(model, "cost_usd"), 5, "");
+            g_string_append_c(cells, '\n');
+        }
+    }
+    if (cells->len == header)
+        return;
+    append_aligned(g_string_append_c(text, '\n'), cells->str);
+    g_string_append(text, "These are totals over all problems.\n");
+}
+
 static void append_failures(GString *text, const json_t *strategies) {
     const char *title = "\nFailures:\n";
     for (size_t i = 0; i < json_array_size(strategies); i++) {
@@ -183,6 +221,52 @@ static void append_failures(GString *text, const json_t *strategies) {
     }
 }
 
+static void append_candidates(GString *text, const json_t *candidates) {
+    g_autoptr(GString) cells = g_string_new("CANDIDATE\tROWS\tACCURACY\tTOKENS\tCOST $\tOUTCOME\n");
+    for (size_t i = 0; i < json_array_size(candidates); i++) {
+        const json_t *candidate = json_array_get(candidates, i);
+        append_name(cells, candidate);
+        append_number(cells, number_at(candidate, "rows"), 0, "");
+        append_number(cells, 100 * number_at(candidate, "accuracy"), 1, "%");
+        append_number(cells, number_at(candidate, "tokens"), 0, "");
+        append_number(cells, number_at(candidate, "cost_usd"), 5, "");
+        g_string_append_printf(cells, "\t%s\n", json_text_at(candidate, "outcome"));
+    }
+    append_aligned(text, cells->str);
+    g_string_append(text, "Tokens and cost are means for a problem. These rows made the choice, so "
+                          "they flatter it.\n");
+}
+
+char *tuning_text(const json_t *summary) {
+    const json_t *held_out = json_object_get(summary, "held_out");
+    const json_t *paired = json_object_get(held_out, "paired");
+    GString *text = g_string_new(NULL);
+    g_string_printf(text, "%s on %s: %.0f rows of %s\n\n", json_text_at(summary, "task"),
+                    json_text_at(summary, "model"), number_at(summary, "rows"),
+                    json_text_at(summary, "data"));
+    append_candidates(text, json_object_get(summary, "candidates"));
+    g_string_append_printf(text, "\n%s\n", json_text_at(summary, "verdict"));
+    if (!json_is_object(held_out))
+        return g_string_free(text, FALSE);
+    const json_t *interval = json_object_get(held_out, "ci95");
+    g_string_append_printf(
+        text,
+        "On %.0f rows that took no part in the choice, it gets %.1f%% right (95%% interval %.1f to "
+        "%.1f), for %.0f tokens a problem.\n",
+        number_at(held_out, "rows"), 100 * number_at(held_out, "accuracy"),
+        100 * json_number_value(json_array_get(interval, 0)),
+        100 * json_number_value(json_array_get(interval, 1)),
+        number_at(json_object_get(held_out, "per_problem"), "tokens"));
+    if (json_is_object(paired)) {
+        g_string_append_printf(text, "That is %+.1f points against %s; ",
+                               100 * number_at(paired, "difference"),
+                               json_text_at(held_out, "against"));
+        append_verdict(text, paired);
+        g_string_append(text, ".\n");
+    }
+    return g_string_free(text, FALSE);
+}
+
 char *summary_text(const json_t *summary) {
     const json_t *strategies = json_object_get(summary, "strategies");
     gint64 rows = json_count_at(summary, "rows");
@@ -201,7 +285,9 @@ char *summary_text(const json_t *summary) {
         append_metric(text, strategies, name);
     }
     append_agreement(text, strategies);
+    append_models(text, strategies);
     append_comparisons(text, strategies);
+    append_frontier(text, strategies);
     append_failures(text, strategies);
     return g_string_free(text, FALSE);
 }

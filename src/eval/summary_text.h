@@ -4,3 +4,4 @@
 
 // An evaluation's summary as tables for a terminal.
 char *summary_text(const json_t *summary);
+char *tuning_text(const json_t *summary);

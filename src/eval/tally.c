@@ -3,6 +3,8 @@
 #include "eval/tally.h"
 
 #include "base/text.h"
+#include "eval/frontier.h"
+#include "eval/model_usage.h"
 #include "eval/statistics.h"
 
 #include <math.h>
@@ -136,6 +138,7 @@ void tally_add(Tally *tally, guint trial, const json_t *row) {
     count(json_object_get(counts, "failures"), json_text_at(row, "failure"));
     count(json_object_get(counts, "first_wrong_step"), step_name);
     count_agreement(json_object_get(counts, "by_agreement"), row);
+    model_usage_add(counts, row);
     if (tally->answers)
         tally->answers[trial] =
             json_pack("[ooooO]", excerpt(row, "input"), excerpt(row, "label"),
@@ -312,6 +315,14 @@ static json_t *entrant_to_json(const Tally *tally, guint index) {
                                            usage_to_json(tally, index, ran), "per_problem",
                                            means_to_json(tally, index)));
     json_object_update_new(json, sorted_by_key(counts));
+    if (runtime_has(&study->engine->runtime, AS_SUCCESSOR))
+        json_object_set_new(json, "escalated",
+                            json_real((double)json_count_at(counts, "escalated") / MAX(ran, 1)));
+    if (entrant->family)
+        json_object_set_new(json, "sweep",
+                            json_pack("{so so so}", "of", json_text_or_null(entrant->family), "key",
+                                      json_text_or_null(study->sweep.key), "value",
+                                      json_text_or_null(entrant->value)));
     json_object_set_new(json, "by_agreement",
                         agreement_to_json(study, json_object_get(counts, "by_agreement")));
     return json;
@@ -336,6 +347,7 @@ json_t *tally_summary(Tally *tally, bool is_whole) {
     json_t *strategies = json_array();
     for (guint i = 0; i < tally->study->entrants->len; i++)
         json_array_append_new(strategies, entrant_to_json(tally, i));
+    frontier_mark(strategies);
     return strategies;
 }
 

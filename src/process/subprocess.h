@@ -21,7 +21,7 @@ typedef struct {
     double timeout;
     char *purpose; // tells it from the same argv in another task, wherever the task's folder is
     guint jobs;    // how many may run at once in its folder; 0 when the user has not said
-    const char *hidden[2]; // variables to leave out of its environment, borrowed; or NULL
+    const char *hidden[3]; // variables to leave out of its environment, borrowed; or NULL
     Confinement confinement;
     bool is_recheck; // no stored result of an earlier look stands for it
     json_t *edits;   // to the snapshot

@@ -80,6 +80,10 @@ static void take_over(Search *search, Search *inner, const char *label) {
     search_note_error(search, inner->stop);
 }
 
+void search_absorb(Search *search, Search *other) {
+    take_over(search, other, NULL);
+}
+
 Thought *search_run_inside(Search *search, const Subsearch *wanted) {
     g_autoptr(GError) error = NULL;
     Spec spec;

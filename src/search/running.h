@@ -8,6 +8,9 @@ bool search_begin(Search *search);
 
 void search_run(Search *search);
 
+// Adds all that `other` has found to `search`, whose problem it shares, and leaves it empty.
+void search_absorb(Search *search, Search *other);
+
 typedef struct {
     const Strategy *strategy;
     const char *keys;       // key=value,... or NULL

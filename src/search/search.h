@@ -42,7 +42,8 @@ struct Search {
     Thought *chosen;    // one of them, where the strategy has a say
     bool solved;        // one of them passed an exact check
     bool is_incomplete; // the answer leaves out part of the input
-    json_t *details;    // further members of the result
+    bool is_escalated;
+    json_t *details; // further members of the result
     json_t *notes, *warnings;
 
     GError *stop;     // why the search could not go on, once a strategy has met it

@@ -77,8 +77,9 @@ static json_t *message_of_answer(const Chat *chat, reckon_run *run, bool *is_ver
 }
 
 json_t *chat_choice(const Chat *chat, guint index) {
-    static const char *const copied[] = {"run",      "status",   "stop",  "strategy", "seed",
-                                         "feedback", "warnings", "usage", "thoughts", "agreement"};
+    static const char *const copied[] = {"run",      "status",    "stop",     "strategy",
+                                         "seed",     "feedback",  "warnings", "usage",
+                                         "thoughts", "agreement", "escalated"};
     reckon_run *run = chat->runs->pdata[index];
     g_autoptr(json_t) result = json_loads(reckon_run_json(run, false), JSON_ALLOW_NUL, NULL);
     bool is_verified = reckon_run_result(run)->status == RECKON_SOLVED;

@@ -39,7 +39,7 @@ bool engine_check_prices(const reckon_engine *engine, const Amounts *caps, GErro
                         "a cap in dollars needs a price for %s: give --%sprice IN,OUT in dollars a "
                         "million tokens, or list it under `prices` in the config file",
                         model_name(runtime->sources[role]->model),
-                        role == AS_JUDGE ? "judge-" : "");
+                        (const char *[]){"", "judge-", "escalate-"}[role]);
     return true;
 }
 

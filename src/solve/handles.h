@@ -16,6 +16,7 @@ typedef struct {
     bool is_one_of_many; // it leaves notices on seeds and reuse to its caller
     // Of an evaluation: it is graded with no label too, and is not stored a second time.
     const char *trial;              // what tells it from the others; else NULL
+    ReplyPool *pool;                // of a sweep; else NULL
     const atomic_bool *interrupted; // the run's own `cancelled`, unless many share one
 } RunSettings;
 

@@ -8,7 +8,8 @@
 typedef struct {
     const char *id;
     const char *model;
-    const char *judge; // NULL when the model judges itself
+    const char *judge;     // NULL when the model judges itself
+    const char *successor; // NULL without --escalate
     guint64 seed;
     bool has_prices;
     Spending spending;

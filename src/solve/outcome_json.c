@@ -50,6 +50,22 @@ static json_t *statuses_to_json(const Outcome *outcome) {
     return statuses;
 }
 
+static json_t *models_to_json(const RunFacts *facts) {
+    const char *names[] = {facts->model, facts->judge, facts->successor}; // by ModelRole
+    json_t *models = json_array();
+    for (ModelRole role = 0; role < MODEL_ROLE_COUNT; role++) {
+        const Usage *usage = &facts->spending.by_model[role];
+        if (names[role])
+            json_array_append_new(
+                models, json_pack("{so sI sI sI so}", "model", json_text_or_null(names[role]),
+                                  "calls", (json_int_t)usage->calls, "prompt_tokens",
+                                  (json_int_t)usage->prompt_tokens, "completion_tokens",
+                                  (json_int_t)usage->completion_tokens, "cost_usd",
+                                  json_number_or_null(usage->cost)));
+    }
+    return models;
+}
+
 static void add_grade(json_t *document, const Outcome *outcome) {
     json_object_set(document, "grade", outcome->grade);
     if (json_is_null(json_object_get(outcome->grade, "correct")))
@@ -77,6 +93,7 @@ const json_t *outcome_document(Outcome *outcome) {
         {"key", json_text_or_null(result->key)},
         {"agreement", json_null()}, // until a vote sets it
         {"sources", json_array()},  // until a graph finds some
+        {"escalated", json_boolean(search->is_escalated)},
         {"error", json_text_or_null(outcome->error ? outcome->error->message : NULL)},
         {"usage", spending_to_json(&outcome->facts)},
         {"thoughts", json_integer(result->thoughts)},
@@ -99,6 +116,8 @@ const json_t *outcome_document(Outcome *outcome) {
     json_object_update(document, search->details);
     if (outcome->check && outcome->check->table)
         json_object_update(document, outcome->check->table);
+    if (outcome->facts.successor)
+        json_object_set_new(document, "models", models_to_json(&outcome->facts));
     json_t *message =
         search->task->is_chat ? chat_reply_message(search->graph, outcome->answer) : NULL;
     if (message)

@@ -6,11 +6,14 @@ RunFacts run_facts(const reckon_run *run) {
     const Runtime *runtime = &run->engine->runtime;
     const PricedModel *generator = runtime->sources[AS_GENERATOR];
     const PricedModel *judge = runtime->sources[AS_JUDGE];
+    const PricedModel *successor = runtime->sources[AS_SUCCESSOR];
     return (RunFacts){.id = run->id,
                       .model = model_name(generator->model),
                       .judge = judge == generator ? NULL : model_name(judge->model),
+                      .successor = successor == generator ? NULL : model_name(successor->model),
                       .seed = run->settings.seed,
-                      .has_prices = generator->price.known && judge->price.known,
+                      .has_prices =
+                          generator->price.known && judge->price.known && successor->price.known,
                       .spending = scheduler_spending(run->calls),
                       .seconds = (double)(g_get_monotonic_time() - run->started) / G_USEC_PER_SEC};
 }
@@ -63,6 +66,7 @@ static char *digest_of(reckon_run *run, const char *graph) {
     json_object_del(lasting, "run");
     json_object_del(lasting, "seconds");
     json_object_del(lasting, "usage");
+    json_object_del(lasting, "models");
     g_autofree char *result = json_to_text(lasting, JSON_RESULT_PRECISION);
     g_autoptr(GChecksum) checksum = g_checksum_new(G_CHECKSUM_MD5);
     g_checksum_update(checksum, (const guchar *)run->settings.trial, -1);

@@ -4,6 +4,7 @@
 #include "base/error.h"
 #include "base/limits.h"
 #include "solve/dry_run.h"
+#include "solve/escalation.h"
 #include "solve/grading.h"
 #include "solve/improving.h"
 #include "solve/long_input.h"
@@ -128,7 +129,8 @@ static guint raised_limit(const RunSettings *settings) {
 static bool begin(reckon_run *run, const CostEstimate *estimate) {
     run->settings.sampling.raised_tokens = raised_limit(&run->settings);
     run->started = g_get_monotonic_time();
-    run->calls = open_calls(run, (SchedulerSetup){.caps = caps_for(run, estimate)});
+    run->calls = open_calls(
+        run, (SchedulerSetup){.caps = caps_for(run, estimate), .pool = run->settings.pool});
     run->search = search_new(run->calls, run->problem, &run->spec, &run->settings.sampling);
     run->search->person = run->person;
     run->search->oracle_label = spec_is_on(&run->spec, &oracle_key) ? run->label.text : NULL;
@@ -196,7 +198,8 @@ bool solver_check_means(const reckon_run *run, bool will_grade, GError **error) 
     const Runtime *runtime = &run->engine->runtime;
     for (ModelRole role = 0;
          role < MODEL_ROLE_COUNT && !runtime->replay && run->estimate.most_calls; role++)
-        if (!model_check(runtime->sources[role]->model, spec_wants(&run->spec, role), error))
+        if (!model_check(runtime->sources[role]->model,
+                         role == AS_SUCCESSOR ? WANT_TEXT : spec_wants(&run->spec, role), error))
             return false;
     const Task *task = run->problem->task;
     if (!runtime->replay && spec_needs_person(&run->spec) && !run->person.score)
@@ -215,6 +218,12 @@ static bool prepare(reckon_run *run, CostEstimate *estimate, GError **error) {
         return fail(error, ERROR_USAGE,
                     "oracle=on picks a state by the right answer: give that with --label");
     *estimate = estimate_cost(run->problem, &run->spec);
+    if (runtime_has(&run->engine->runtime, AS_SUCCESSOR)) {
+        estimate_say(estimate,
+                     "if that is unsolved or has no majority, do it all on the second model");
+        estimate->most = (Effort){2 * estimate->most.calls, 2 * estimate->most.samples};
+        run->settings.sampling.relays = false;
+    }
     run->estimate.most_calls = estimate->most.calls;
     *error = g_steal_pointer(&estimate->error);
     return !*error;
@@ -270,8 +279,10 @@ bool solver_solve(reckon_run *run, GError **error) {
     bool is_listed = begin(run, &estimate);
     if (is_listed && task->project)
         run->start = improving_begin(run->search);
-    if (is_listed && (!run->start || improving_has_work(run->search)))
+    if (is_listed && (!run->start || improving_has_work(run->search))) {
         long_input_search(&run->search);
+        escalate_if_due(run->search, &run->engine->runtime);
+    }
     conclude(run, is_listed);
     g_clear_pointer(&run->problem->workspace, workspace_free);
     if (run->outcome->error)

@@ -35,7 +35,7 @@ function placeName(point, placed) {
   return svg("text", { x: left, y: box.y, class: "name", style: `fill: ${point.colour}` }, point.name);
 }
 
-// A point is {name, colour, cost, value, interval}.
+// A point is {name, colour, cost, value, interval, curve, isBest}. Those of one curve are joined.
 function chart(points, costTitle, unit) {
   const costs = points.map((point) => Math.max(point.cost, 1));
   const [least, most] = [Math.min(...costs) / 1.5, Math.max(...costs) * 1.5];
@@ -51,7 +51,10 @@ function chart(points, costTitle, unit) {
     ]),
     logTicks(least, most).map((tick) => svg("text", { x: x(tick), y: PLOT.bottom + 19, "text-anchor": "middle" }, figure(tick))),
     svg("text", { x: (PLOT.left + PLOT.right) / 2, y: PLOT.bottom + 38, "text-anchor": "middle" }, costTitle),
-    points.map(({ cost, value, interval, colour }) => [
+    points.map((point, index) => point.curve && point.curve === points[index - 1]?.curve && svg("line", { class: "curve",
+      x1: x(points[index - 1].cost), y1: y(points[index - 1].value), x2: x(point.cost), y2: y(point.value), stroke: point.colour })),
+    points.map(({ cost, value, interval, colour, isBest }) => [
+      isBest && svg("circle", { class: "frontier", cx: x(cost), cy: y(value), r: 8.5, stroke: colour }),
       interval && svg("line", { x1: x(cost), x2: x(cost), y1: y(interval[0]), y2: y(interval[1]), stroke: colour, "stroke-width": 2, opacity: 0.45 }),
       svg("circle", { cx: x(cost), cy: y(value), r: 5, fill: colour }),
     ]),

@@ -1,4 +1,6 @@
-const strategies = pageData.strategies.map((strategy, index) => ({ ...strategy, colour: colourOf(index) }));
+const familyOf = (strategy) => strategy.sweep?.of ?? strategy.name;
+const families = [...new Set(pageData.strategies.map(familyOf))];
+const strategies = pageData.strategies.map((strategy) => ({ ...strategy, colour: colourOf(families.indexOf(familyOf(strategy))) }));
 const isGraded = strategies[0].accuracy !== null;
 const metricNames = Object.keys(strategies[0].metrics).filter((name) => strategies.some((s) => s.metrics[name].rows));
 
@@ -62,9 +64,24 @@ function costSection() {
   ];
 }
 
+function escalationSection() {
+  const rows = strategies.flatMap((s) => (s.models ?? []).map((used) => ({ ...s, used })));
+  return rows.length > 0 && [
+    html("h2", {}, "What each model spent in all"),
+    table([
+      nameColumn,
+      ["Escalated", (s) => percent(s.escalated), "number"],
+      ["Model", (s) => s.used.model],
+      ["Calls", (s) => figure(s.used.calls), "number"],
+      ["Tokens", (s) => figure(s.used.prompt_tokens + s.used.completion_tokens), "number"],
+      ["Dollars", (s) => figure(s.used.cost_usd, 5), "number"],
+    ], rows),
+  ];
+}
+
 function charts(title, unit, measure) {
   const points = (key) => strategies.filter((s) => s.per_problem[key] !== null && measure(s).value !== null)
-    .map((s) => ({ name: s.name.slice(0, 32), colour: s.colour, cost: s.per_problem[key], ...measure(s) }));
+    .map((s) => ({ name: s.name.slice(0, 32), colour: s.colour, cost: s.per_problem[key], curve: s.sweep?.of, ...measure(s, key) }));
   return points("tokens").length > 0 && html("div", { class: "pair" },
     [["tokens", "tokens"], ["visited", "thoughts visited"]].map(([key, cost]) =>
       html("section", {}, html("h2", {}, `${title} against ${cost}`), chart(points(key), `${cost} a problem`, unit))));
@@ -121,7 +138,10 @@ show(byId("report"),
   isGraded && accuracySection(),
   metricNames.map(metricSection),
   costSection(),
-  isGraded && charts("Accuracy", "%", (s) => ({ value: 100 * s.accuracy, interval: s.ci95.map((end) => 100 * end) })),
+  escalationSection(),
+  isGraded && charts("Accuracy", "%", (s, key) =>
+    ({ value: 100 * s.accuracy, interval: s.ci95.map((end) => 100 * end), isBest: key === "tokens" && s.on_frontier })),
+  isGraded && note("A ring marks a strategy that nothing here beats on both accuracy and tokens."),
   metricNames.length > 0 && charts(`Mean ${words(metricNames[0])}`, "", firstMetric),
   isGraded && firstWrongSection(),
   strategies.length > 1 && disagreementSection());
