@@ -78,7 +78,8 @@ def test_several_files_need_names_and_keep_a_drafts_other_changes(project, serve
     project.write(
         {
             "lib/a b.py": "A = 1\n",
-            "test.py": "import calc\nassert calc.add(1, 1) == 2\nassert '2' in open('lib/a b.py').read()",
+            "test.py": "import calc\nassert calc.add(1, 1) == 2\n"
+            "assert '2' in open('lib/a b.py').read()",
         }
     )
     files = ["calc.py", "lib/a b.py"]

@@ -43,7 +43,8 @@ def test_changing_another_file_fails_and_the_next_candidate_finds_it_whole(proje
 
 @pytest.mark.parametrize("is_repository", [True, False])
 def test_ignored_and_new_files_may_change_and_do_not_last(project, serve, is_repository):
-    writes = "assert open('out/log').read() == 'old'\nopen('out/log', 'a').write('x')\nopen('new', 'x')\n"
+    writes = "assert open('out/log').read() == 'old'\n"
+    writes += "open('out/log', 'a').write('x')\nopen('new', 'x')\n"
     project.write({".gitignore": "out/\n", "out/log": "old", "test.py": writes + TEST})
     if is_repository:
         project.git("init")
