@@ -22,11 +22,12 @@ def local(reckon, small_model):
 
 
 @pytest.mark.slow
-def test_the_demo_solves_the_papers_puzzle():
+def test_the_demo_solves_the_papers_puzzle_and_a_job_that_one_try_fails():
     demo = subprocess.run([ROOT / "scripts/demo"], capture_output=True, text=True, check=True)
     assert eval(demo.stdout) == 24
     assert sorted(re.findall(r"\d+", demo.stdout), key=int) == ["4", "9", "10", "13"]
     assert re.search(r"solved.*visited \d+ states", demo.stderr, re.S)
+    assert re.findall(r"^\w*solved", demo.stderr, re.M) == ["solved", "unsolved", "solved"]
 
 
 def test_grammar_and_logprob_are_the_defaults_and_every_step_is_legal(local):

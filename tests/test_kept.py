@@ -4,6 +4,7 @@ import hashlib
 import json
 import shutil
 import subprocess
+import sys
 
 import pytest
 from support import services, tiny_model
@@ -60,9 +61,39 @@ def test_runs_of_0_1_at_the_default_limits_need_no_call(reckon, run):
         assert usage["completion_tokens"] == run["completion_tokens"]
 
 
+def test_the_upgrade_notes_task_replays_a_run_of_math(reckon):
+    shutil.copytree(KEPT / "store-1-defaults", reckon.home, dirs_exist_ok=True)
+    note = (ROOT / "docs/upgrading.md").read_text()
+    reckon.write("math.yaml", note.split("```yaml\n")[1].split("```")[0])
+    run = next(it for it in DEFAULT_RUNS if it["task"] == "math" and "tiny.gguf" not in it["words"])
+    words = ["math.yaml", run["input"], *run["words"], "--store", "store.db", "--replay", "--json"]
+    assert reckon("solve", *words, env=run["env"])["usage"]["cached_calls"] == run["calls"]
+
+
+def test_a_store_of_0_2_opens_whole_and_replays(reckon):
+    shutil.copytree(KEPT / "store-1-of-0.2", reckon.home, dirs_exist_ok=True)
+    runs = json.loads((reckon.home / "runs.json").read_text())
+    assert len(runs) == 4
+    for run in runs:
+        then = run["result"]
+        assert holds(
+            reckon("show", then["run"], "--format", "json", "--store", "store.db").json, then
+        )
+        again = reckon("solve", *run["words"], "--store", "store.db", "--replay", "--json")
+        kept = {key: then[key] for key in ("status", "answer", "agreement", "escalated")}
+        assert holds(again.json, kept) and again["usage"]["cached_calls"] == then["usage"]["calls"]
+
+
 @pytest.mark.slow
-def test_a_client_built_with_the_header_of_0_1_runs(reckon):
-    source = KEPT / "client-0.1"
+def test_a_python_client_of_0_2_runs(reckon):
+    env = reckon.environment | {"PYTHONPATH": str(BUILD / "python")}
+    subprocess.run([sys.executable, KEPT / "client-0.2/client.py"], env=env, check=True)
+
+
+@pytest.mark.slow
+@pytest.mark.parametrize("release", ["0.1", "0.2"])
+def test_a_client_built_with_the_header_of_a_release_runs(reckon, release):
+    source = KEPT / f"client-{release}"
     command = [
         "cc",
         f"-I{source}",

@@ -7,7 +7,7 @@ from support.builtins import INPUTS
 def test_every_built_in_task_can_be_copied_and_used(reckon, serve):
     server = serve("Answer: (10 - 4) * (13 - 9)")
     names = [line.split()[0] for line in reckon("tasks").out.splitlines()]
-    assert set(names) == {*INPUTS, "code", "sql"}
+    assert set(names) == {*INPUTS, "chat", "code", "sql"}
     for name in INPUTS:
         copy = reckon.write("copy.yaml", reckon("tasks", name).out)
         original = reckon.solve(server, name, INPUTS[name], "io")

@@ -98,7 +98,8 @@ def test_auto_learns_the_limit_from_a_refusal(reckon, serve, message, refusals):
     assert (result["answer"], result["warnings"]) == ("here", [])
     refused = [request for request in server.requests if tokens(request) > 2000]
     assert 1 <= len(refused) <= refusals and len(server.requests) <= 1.1 * len(parts(result))
-    assert len(parts(result)) < 200_000 / 3 / 800
+    # Halving can leave half of the room unused.
+    assert len(parts(result)) < 200_000 / 3 / (800 if refusals < 5 else 600)
 
 
 def test_a_context_that_is_given_is_never_passed(reckon, serve):

@@ -3,6 +3,7 @@
 import hashlib
 import json
 import random
+import re
 import signal
 import time
 
@@ -78,7 +79,14 @@ def test_solved_means_that_this_answer_passed(reckon, serve, strategy):
 @pytest.mark.parametrize("strategy", STRATEGIES + VARIANTS)
 @pytest.mark.parametrize(("goal", "divisor"), [("best", 1), ("pass", 41)])
 def test_scaling_or_shifting_the_scores_changes_nothing(reckon, serve, strategy, goal, divisor):
-    server = serve(wandering)
+    def blind_to_scores(request):
+        """A prompt that shows the score has another seed too."""
+        if "score is" in request.prompt:
+            shown = re.sub(r"score is \S+", "", request.prompt)
+            request.body |= {"seed": 0, "messages": [{"content": shown}]}
+        return wandering(request)
+
+    server = serve(blind_to_scores)
     for seed in range(2):
         seen = []
         for scale, shift in (1, 0), (0.01, 0), (0.3, -50):

@@ -10,7 +10,7 @@ FILES, CANDIDATES = 5000, 40
 def seconds(bench: Bench, folder: str, steps: int) -> float:
     words = ["Change it.", "main.py", "--dir", folder, "--check", "false", "--check-jobs", 1]
     words += ["-s", f"best-of-n:n={steps}", "--reuse-checks=off", "--graph"]
-    run = bench.reckon("improve", *words, "-m", "rewriter", "--base-url", bench.url("fast"))
+    run = bench.reckon("improve", *words, "-m", "rewriter", "--base-url", bench.url("0"))
     assert sum(thought["status"] == "invalid" for thought in run.json["graph"]) == steps
     return run.seconds
 

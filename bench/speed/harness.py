@@ -74,7 +74,9 @@ class Bench(contextlib.ExitStack):
         return self
 
     @contextlib.contextmanager
-    def serving(self, port: int, *command: object) -> Iterator[subprocess.Popen[bytes]]:
+    def serving(
+        self, port: int, *command: object, health: str = "/health"
+    ) -> Iterator[subprocess.Popen[bytes]]:
         quiet = subprocess.DEVNULL
         with subprocess.Popen(
             list(map(str, command)), env=self.environment, cwd=self.home, stdout=quiet, stderr=quiet
@@ -82,7 +84,7 @@ class Bench(contextlib.ExitStack):
             try:
                 while True:
                     with contextlib.suppress(OSError):
-                        fetch(f"http://127.0.0.1:{port}/health")
+                        fetch(f"http://127.0.0.1:{port}{health}")
                         break
                     if process.poll() is not None:
                         raise RuntimeError(f"{command[0]} did not start")

@@ -2,6 +2,7 @@
 
 import http.client
 import json
+import secrets
 import statistics
 import time
 from urllib.parse import urlsplit
@@ -9,6 +10,16 @@ from urllib.parse import urlsplit
 from bench.speed.harness import RECKON, Bench, free_port, peer_python, report
 
 WARM_UP, REQUESTS = 20, 200
+KEY = f"sk-{secrets.token_hex(32)}"  # LiteLLM does not start without one
+HEADERS = {"Content-Type": "application/json", "Authorization": f"Bearer {KEY}"}
+# What LiteLLM would otherwise download.
+FETCHED = [
+    "MODEL_COST_MAP",
+    "ANTHROPIC_BETA_HEADERS",
+    "AUTOROUTER_PRESETS",
+    "BLOG_POSTS",
+    "POLICY_TEMPLATES",
+]
 
 
 def one_request(
@@ -16,7 +27,7 @@ def one_request(
 ) -> tuple[float, float]:
     """Milliseconds to the first token and to the end."""
     start = time.perf_counter()
-    connection.request("POST", path, body.encode(), {"Content-Type": "application/json"})
+    connection.request("POST", path, body.encode(), HEADERS)
     reply = connection.getresponse()
     seen, first = b"", 0.0
     while piece := reply.read1():
@@ -57,12 +68,18 @@ def measure(bench: Bench) -> None:
             [python.with_name("optillm"), "--log", "error", "--base-url", upstream],
         )
     if python := peer_python("litellm"):
-        quiet = ["env", "LITELLM_LOCAL_MODEL_COST_MAP=True", "LITELLM_LOG=ERROR"]
+        quiet = [
+            "env",
+            f"LITELLM_MASTER_KEY={KEY}",
+            "LITELLM_LOG=ERROR",
+            *(f"LITELLM_LOCAL_{it}=True" for it in FETCHED),
+        ]
         flags = ["--telemetry", "False", "--model", "openai/m", "--api_base", upstream]
         proxies["LiteLLM"] = "openai/m", [*quiet, python.with_name("litellm"), *flags]
     for name, (model, command) in proxies.items():
         port = free_port()
-        with bench.serving(port, *command, "--host", "127.0.0.1", "--port", port):
+        health = "/health/liveliness" if name == "LiteLLM" else "/health"
+        with bench.serving(port, *command, "--host", "127.0.0.1", "--port", port, health=health):
             through = medians(f"http://127.0.0.1:{port}/v1", model)
         first, end, whole = (it - base for it, base in zip(through, direct, strict=True))
         figure = f"{first:.2f} ms to the first token, {end:.2f} to the last, {whole:.2f} unstreamed"

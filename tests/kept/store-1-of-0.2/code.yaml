@@ -1,0 +1,2 @@
+extends: code
+prompts: {reason: 'Write it. {{input}}'}

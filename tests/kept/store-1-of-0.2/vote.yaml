@@ -1,0 +1,3 @@
+description: Add.
+answer: math
+prompts: {reason: 'Add. {{input}}'}
