@@ -45,6 +45,12 @@ def test_only_sentences_that_get_a_yes_are_read_and_each_is_read_alone(reckon, s
     ]
 
 
+@pytest.mark.parametrize(("best", "total"), [(0.9, "1"), (0.6, "3"), (0.45, "3")])
+def test_the_bar_comes_down_where_even_the_best_odds_are_low(reckon, serve, best, total):
+    server = serve(judging(by_fact(a=best, b=0.42, c=0.33)))
+    assert ask(reckon, server, TEXT, "-s", "got:graph=total,sift=on")["answer"] == total
+
+
 @pytest.mark.parametrize(("second", "reads"), [(0.25, 1), (0.35, 2)])
 def test_find_reads_the_likeliest_and_those_near_it(reckon, serve, second, reads):
     server = serve(judging(by_fact(a=second, b=0.4, c=0.2)))

@@ -36,6 +36,12 @@ static int likeliest_first(const void *a, const void *b) {
                                      : (first->yes < second->yes) - (first->yes > second->yes);
 }
 
+// A model ranks sentences well, but how high its odds run varies with the question. So where even
+// the best is low, the bar comes down with it.
+static double least_yes(const Op *op, double best) {
+    return op->sifts_keys ? 0.5 : CLAMP(0.63 * best, 0.35, 0.5);
+}
+
 // For each call, whether its subject goes on. One with no rating does, as nothing speaks against
 // it.
 static bool *choose(const Job *job) {
@@ -53,8 +59,8 @@ static bool *choose(const Job *job) {
     for (guint i = 0; i < rated->len; i++) {
         Rating rating = g_array_index(rated, Rating, i);
         double best = g_array_index(rated, Rating, 0).yes;
-        chosen[rating.place] =
-            job->op->count ? i < job->op->count && rating.yes >= best - NEAR : rating.yes >= 0.5;
+        chosen[rating.place] = job->op->count ? i < job->op->count && rating.yes >= best - NEAR
+                                              : rating.yes >= least_yes(job->op, best);
     }
     return chosen;
 }
