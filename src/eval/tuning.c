@@ -211,7 +211,7 @@ json_t *tuning_run(const Runner *runner, GError **error) {
     Tournament tournament = {study->entrants->len, rows->len, runtime->budget->caps,
                              currency_of(runtime), play,      &tuning};
     Pick pick = halving_run(&tournament);
-    g_autofree Standing *standings = pick.standings;
+    G_GNUC_UNUSED g_autofree Standing *standings = pick.standings;
     runner->progress->stop = *runner->interrupted  ? RECKON_STOP_INTERRUPTED
                              : tuning.error        ? RECKON_STOP_ERROR
                              : !pick.held_out_rows ? RECKON_STOP_BUDGET

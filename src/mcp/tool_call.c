@@ -20,7 +20,7 @@ typedef struct {
 } ToolCall;
 
 static void report(ToolCall *call, gint64 thoughts, json_t *message) {
-    g_autoptr(json_t) owned = message;
+    G_GNUC_UNUSED g_autoptr(json_t) owned = message;
     json_t *token = member(member(member(call->request, "params"), "_meta"), "progressToken");
     gint64 now = g_get_monotonic_time();
     gint64 pause = thoughts == call->reported_thoughts ? IDLE_USEC : BUSY_USEC;

@@ -8,7 +8,7 @@
 json_t *tools_list(const Catalog *catalog, GError **error);
 
 // The run for a call. NULL with a rejection, whose status is 404 when there is no such tool.
-reckon_run *tools_new_run(const Catalog *catalog, const char *name, json_t *arguments,
+reckon_run *tools_new_run(const Catalog *catalog, const char *name, json_t *given,
                           Rejection *rejection);
 
 // What a call returns. `run` may be NULL if it was rejected.

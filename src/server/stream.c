@@ -40,7 +40,7 @@ static void queue_events(Stream *stream, json_t *events) {
 
 // Takes the delta.
 static void queue_delta(Stream *stream, json_t *delta, bool is_progress) {
-    g_autoptr(json_t) owned = delta;
+    G_GNUC_UNUSED g_autoptr(json_t) owned = delta;
     Chat *chat = stream->handler->chat;
     HOLDING(&stream->monitor);
     if (is_progress && stream->unsent->len > MOST_UNSENT_BYTES)

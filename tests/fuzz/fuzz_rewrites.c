@@ -21,6 +21,7 @@ static void rewrite(char *text, const char *reply) {
     g_assert(diff || remark);
     require_valid(diff);
     require_valid(surroundings);
+    require_valid(shown);
 }
 
 int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size) {

@@ -26,7 +26,7 @@ static PartialCall *find_call(const CallDeltas *deltas, const json_t *piece) {
 }
 
 void call_deltas_add(CallDeltas *deltas, json_t *piece) {
-    g_autoptr(json_t) owned = piece;
+    G_GNUC_UNUSED g_autoptr(json_t) owned = piece;
     if (!deltas->calls)
         deltas->calls = g_array_new(FALSE, FALSE, sizeof(PartialCall));
     if (!json_is_object(piece) || deltas->calls->len >= LIMIT_TOOLS)
