@@ -86,3 +86,11 @@ def engine(reckon):
     yield start
     for started in engines:
         started.close()
+
+
+@pytest.hookimpl(tryfirst=True)
+def pytest_collection_modifyitems(items):
+    """A sanitizer's library cannot be loaded into plain Python."""
+    for item in items:
+        if "engine" in item.fixturenames:
+            item.add_marker(pytest.mark.slow)
