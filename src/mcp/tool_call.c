@@ -98,7 +98,7 @@ void tool_call_start(Session *session, Workers *workers, json_t *request) {
         session, request,
         tools_new_run(session->catalog, name ? name : "", member(params, "arguments"), &rejection)};
     if (call->run && admit(call, &rejection)) {
-        json_incref(request);
+        call->request = json_deep_copy(request); // threads share no reference count
         monitor_enter(&session->monitor);
         g_ptr_array_add(session->calls, call);
         monitor_leave(&session->monitor);
