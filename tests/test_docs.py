@@ -2,6 +2,7 @@
 
 import contextlib
 import re
+import shlex
 import shutil
 import sqlite3
 import subprocess
@@ -55,7 +56,7 @@ def shell(reckon, serve, service):
         run_id = reckon("solve", "game24", "4 9 10 13", "--json")["run"]
         for line in text.splitlines():
             if line.startswith("reckon serve"):
-                assert service(*line.split()[2:]).chat().status == 200
+                assert service(*shlex.split(line, comments=True)[2:]).chat().status == 200
             elif (
                 "reckon " in line
             ):  # set-up, installing and benchmarks have tests or figures of their own

@@ -225,7 +225,7 @@ def test_the_report_has_the_table_the_charts_and_the_disagreements(reckon, serve
     page.goto((reckon.home / "r.html").as_uri())
     right = result["strategies"][1]["correct"]
     expect(page.locator("table").first).to_contain_text(f"{right} of 12")
-    expect(page.locator("svg circle")).to_have_count(4)
+    expect(page.locator("svg circle:not(.frontier)")).to_have_count(4)
     expect(page.get_by_role("columnheader", name="Step 2")).to_be_visible()
     expect(page.locator(".answers tbody tr")).to_have_count(right)
 
