@@ -151,7 +151,7 @@ def test_a_split_that_makes_no_sense_is_refused(reckon, how, message):
 def test_in_process_parts_fit_by_the_models_own_tokenizer(reckon, small_model):
     reckon.write("long.txt", " ".join(f"Qx{n}z." for n in range(150)))
     words = ["solve", "ask", "q", "--field", "document=@long.txt", "--graph", "--max-tokens", 4]
-    words += ["-m", small_model, "--context", 512]
+    words += ["-m", small_model, "--context", 512, "-s", "got:graph=find,sift=off"]
     result = reckon(*words)
     sizes = [call["prompt_tokens"] for call in result["exchanges"] if call["name"] == "find"]
     assert result["strategy"].startswith("got:graph=find") and 400 < max(sizes) <= 508
