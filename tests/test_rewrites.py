@@ -118,3 +118,14 @@ def test_git_and_write_agree_with_the_reply_in_the_files_own_style(project, serv
     )
     assert (project.folder / "calc.py").read_bytes().decode() == after
     assert project.write({"calc.py": before}).applied(result) == after
+
+
+def test_a_region_is_shown_with_what_is_near_it_and_is_named_last(project, serve):
+    before, after = ("".join(f"{side}{n} = 0\n" for n in range(900)) for side in "ab")
+    project.write({"calc.py": f"{before}# RECKON-BEGIN\n\n  A = 1\nB = 2\n# RECKON-END\n{after}"})
+    server = serve(fenced("A = 2\n"))
+    project.improve(server, "-s", "cot", check="false")
+    (prompt,) = server.prompts
+    shown = {name for name in ("a0", "a450", "a899", "b0", "b450", "b899") if f"{name} =" in prompt}
+    assert shown == {"a0", "a899", "b0"} and prompt.count("[lines not shown]\n") == 2
+    assert prompt.endswith("Of calc.py, write only the part that starts with: A = 1")

@@ -44,15 +44,18 @@ char *rewriting_show(const Project *project, const char *diff) {
     return g_strchomp(g_string_free(shown, FALSE));
 }
 
-// Of a long stretch, only the whole lines at its two ends.
+// Of a long stretch, only the whole lines that are near a region, or near the file's imports.
 static void append_stretch(GString *out, const char *text, Range range) {
-    enum { END_BYTES = 1500 };
+    enum { NEAR_BYTES = 1000 };
     g_autofree char *piece = piece_of(text, range);
     size_t length = strlen(piece);
-    const char *cut = length > 2 * (size_t)END_BYTES ? strchr(piece + END_BYTES / 2, '\n') : NULL;
-    const char *resume = cut ? strchr(piece + length - END_BYTES, '\n') : NULL;
-    if (cut && resume > cut)
-        g_string_append_printf(out, "%.*s\n[lines not shown]%s", (int)(cut - piece), piece, resume);
+    size_t head = range.from ? NEAR_BYTES : NEAR_BYTES / 2;
+    size_t tail = text[range.to] ? NEAR_BYTES : 1;
+    const char *cut = length > head + tail + NEAR_BYTES / 2 ? strchr(piece + head, '\n') : NULL;
+    const char *resume = cut ? strchr(piece + length - tail, '\n') : NULL;
+    if (cut && (!resume || resume > cut))
+        g_string_append_printf(out, "%.*s\n[lines not shown]%s", (int)(cut - piece), piece,
+                               resume ? resume : "\n");
     else
         g_string_append(out, piece);
 }
@@ -76,6 +79,23 @@ char *rewriting_surroundings(const Project *project) {
         append_fenced(shown, rest->str);
     }
     return g_string_free(shown, FALSE);
+}
+
+char *rewriting_reminder(const Project *project) {
+    GString *said = g_string_new(NULL);
+    for (guint i = 0; i < project->files->len; i++) {
+        const ProjectFile *file = project_file(project, i);
+        g_autoptr(GArray) regions = regions_find(file->text, NULL);
+        for (guint j = 0; j < regions->len; j++) {
+            g_autofree char *piece = piece_of(file->text, g_array_index(regions, Range, j));
+            g_strchug(piece);
+            piece[strcspn(piece, "\n")] = '\0';
+            if (*piece)
+                g_string_append_printf(said, "Of %s, write only the part that starts with: %s\n",
+                                       file->name, piece);
+        }
+    }
+    return g_string_free(said, FALSE);
 }
 
 // A reply may also quote the old text, or show how to call the new. The rewrite is the block that

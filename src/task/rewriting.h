@@ -8,6 +8,9 @@ char *rewriting_show(const Project *project, const char *diff);
 // What stands round the regions, or an empty text.
 char *rewriting_surroundings(const Project *project);
 
+// Names the regions by their first lines. Without it, a small model copies out the surroundings.
+char *rewriting_reminder(const Project *project);
+
 typedef struct {
     char *diff;   // against the project's files; NULL if the reply is unreadable
     char *remark; // why it is, or else what of it was ignored; may be NULL

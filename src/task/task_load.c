@@ -173,6 +173,8 @@ Task *task_for_files(const char *folder, const char *const *files, const char *c
     task->check.folder = g_strdup(task->project->folder);
     g_autofree char *shown = rewriting_show(task->project, "");
     g_autofree char *surroundings = rewriting_surroundings(task->project);
+    g_autofree char *reminder = rewriting_reminder(task->project);
+    json_object_set_new(task->fixed, "parts", json_string(reminder));
     json_object_set_new(task->fixed, "files", json_string(shown));
     json_object_set_new(task->fixed, "surroundings", json_string(surroundings));
     return g_steal_pointer(&task);

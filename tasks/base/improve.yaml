@@ -1,7 +1,7 @@
 # The task of `reckon improve`. Reckon fills in the optional fields, and shows a draft as its files.
 description: Change the code below as the instruction says.
 input: instruction
-optional: [files, surroundings, start]
+optional: [files, surroundings, start, parts]
 answer: code
 format: >-
   Reply with the name of each file that you change on a line, and under it all of that code,
@@ -22,6 +22,7 @@ prompts:
 
     Instruction: {{input.instruction}}
     {{format}}
+    {{input.parts}}
   reason: *write
   refine: |
     {{description}}
@@ -33,3 +34,4 @@ prompts:
 
     Instruction: {{input.instruction}}
     {{format}}
+    {{input.parts}}
