@@ -21,7 +21,8 @@ PROJECTS, FIRST_ROW, SEEDS = 30, 8, 3
 
 def show(result: reckon.Result, **facts: object) -> None:
     tokens = result.usage.prompt_tokens + result.usage.completion_tokens
-    print(json.dumps(facts | {"status": result.status, "tokens": tokens}), flush=True)
+    line = json.dumps(facts | {"status": result.status, "tokens": tokens})
+    print(line + "\n", end="", flush=True)  # one write, as threads share the output
 
 
 def passes_hidden(mutant: Mutant, code: str) -> bool:
