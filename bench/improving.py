@@ -69,12 +69,12 @@ def pack(engine: reckon.Engine, strategy: str, seed: int, tokens: int) -> None:
 def main() -> None:
     job, given, *words = sys.argv[1:]
     options: dict[str, Any] = dict(word.split("=", 1) for word in words)
-    with reckon.Engine(**options) as engine, ThreadPoolExecutor(16) as pool:
+    with reckon.Engine(**options) as engine, ThreadPoolExecutor(2 * PROJECTS) as pool:
         if job == "mend":
             runs = [
                 pool.submit(mend, engine, mutant, strategy)
                 for mutant in itertools.islice(mutants(Path(given), FIRST_ROW), PROJECTS)
-                for strategy in ("cot", "best-of-n:n=16,early=on")
+                for strategy in ("cot", "best-of-n:n=8,early=on")
             ]
         else:
             runs = [

@@ -18,6 +18,7 @@ def candidate(project, serve, reply, **options):
 @pytest.mark.parametrize(
     "reply",
     [
+        MENDED.rstrip(),
         fenced(MENDED, "**calc.py**"),
         fenced(MENDED, "Here is the mended `./calc.py`:"),
         fenced(MENDED, "The assertion in test.py fails, so I changed the sign:"),
@@ -45,6 +46,7 @@ def test_the_block_for_the_file_is_found(project, serve, reply):
         (fenced(BROKEN), "changes nothing"),
         (fenced(MENDED, "test.py"), "test.py was ignored"),
         ("```\n" + MENDED, "no fenced block"),
+        ("Change the sign.", "no fenced block"),
     ],
 )
 def test_what_is_no_whole_rewrite_is_unreadable(project, serve, reply, reason):

@@ -81,18 +81,22 @@ char *rewriting_surroundings(const Project *project) {
     return g_string_free(shown, FALSE);
 }
 
+static char *first_line_of(const char *text, Range range) {
+    char *piece = g_strchug(piece_of(text, range));
+    piece[strcspn(piece, "\n")] = '\0';
+    return piece;
+}
+
 char *rewriting_reminder(const Project *project) {
     GString *said = g_string_new(NULL);
     for (guint i = 0; i < project->files->len; i++) {
         const ProjectFile *file = project_file(project, i);
         g_autoptr(GArray) regions = regions_find(file->text, NULL);
         for (guint j = 0; j < regions->len; j++) {
-            g_autofree char *piece = piece_of(file->text, g_array_index(regions, Range, j));
-            g_strchug(piece);
-            piece[strcspn(piece, "\n")] = '\0';
-            if (*piece)
+            g_autofree char *line = first_line_of(file->text, g_array_index(regions, Range, j));
+            if (*line)
                 g_string_append_printf(said, "Of %s, write only the part that starts with: %s\n",
-                                       file->name, piece);
+                                       file->name, line);
         }
     }
     return g_string_free(said, FALSE);
@@ -247,12 +251,27 @@ static char *remark_on_others(const GArray *blocks) {
                : NULL;
 }
 
+// Where there is one text to rewrite, a reply that starts as that text does needs no fence.
+static char *with_fence(const Project *project, const char *reply) {
+    const char *text = project_file(project, 0)->text;
+    g_autoptr(GArray) ranges = open_ranges(text, line_is_mark(text));
+    g_autofree char *old_line = first_line_of(text, g_array_index(ranges, Range, 0));
+    g_autofree char *new_line = first_line_of(reply, (Range){0, strlen(reply)});
+    if (project->files->len > 1 || ranges->len > 1 || !*old_line || strstr(reply, "```") ||
+        !g_str_equal(old_line, new_line))
+        return g_strdup(reply);
+    GString *fenced = g_string_new(NULL);
+    append_fenced(fenced, reply);
+    return g_string_free(fenced, FALSE);
+}
+
 Rewrite rewriting_read(const Project *project, const char *base, const char *reply) {
     guint count = project->files->len;
     g_autofree const char **names = g_new0(const char *, count + 1);
     for (guint i = 0; i < count; i++)
         names[i] = project_file(project, i)->name;
-    g_autoptr(GArray) blocks = file_blocks_read(reply, names);
+    g_autofree char *fenced = with_fence(project, reply);
+    g_autoptr(GArray) blocks = file_blocks_read(fenced, names);
     g_autoptr(GString) diff = g_string_new(NULL);
     g_autofree char *fault = NULL;
     bool has_any = false;
