@@ -59,6 +59,15 @@ def test_find_reads_the_likeliest_and_those_near_it(reckon, serve, second, reads
     assert len(read) == reads and any("Fact b" in prompt for prompt in read)
 
 
+def test_find_also_reads_the_sentence_with_the_rare_words_of_the_question(reckon, serve):
+    server = serve(judging(by_fact(a=0.2, b=0.7)))
+    text = document(2000, ["Fact a is 1, for ZEBRAS.", "Fact b is 2."])
+    words = ["What of zebras?", "--field", f"document={text}", "-s", "got:graph=find,sift=on"]
+    reckon("solve", "ask", *words, *server.flags)
+    read = [prompt for prompt in shown(server) if prompt.startswith("document")]
+    assert sorted(re.search(r"Fact (\w)", prompt)[1] for prompt in read) == ["a", "b"]
+
+
 def test_a_sentence_that_could_not_be_judged_is_read(reckon, serve):
     server = serve(judging(by_fact(a=0.9, b=error(400, "no"), c=0.1)))
     assert ask(reckon, server, TEXT, "-s", "got:graph=total,sift=on")["answer"] == "3"

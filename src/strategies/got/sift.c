@@ -1,6 +1,7 @@
 // `sift`: asks yes or no of each sentence of the input, or each key of an answer, and passes on
 // what gets a yes. Shown a passage, a small model finds an answer whether or not one is there. Its
 // odds of "yes" for one thing at a time tell the two apart.
+#include "read/word_match.h"
 #include "strategies/got/operations.h"
 
 static const char *const labels[] = {"yes", "no", NULL};
@@ -65,10 +66,26 @@ static bool *choose(const Job *job) {
     return chosen;
 }
 
+// In real prose, a heading or an aside can get better odds than a long sentence with the answer.
+static void choose_by_words(const Job *job, const GPtrArray *sentences, bool *chosen) {
+    g_autofree char *question = scope_other_fields(scope_to_sift(job));
+    g_autofree const char **texts = g_new(const char *, sentences->len);
+    for (guint i = 0; i < sentences->len; i++)
+        texts[i] = scope_text_to_cut(sentences->pdata[i], NULL);
+    g_autofree double *scores = word_match_scores(question, texts, sentences->len);
+    guint best = 0;
+    for (guint i = 1; i < sentences->len; i++)
+        if (scores[i] > scores[best] || (scores[i] == scores[best] && chosen[i]))
+            best = i;
+    chosen[best] |= scores[best] > 0;
+}
+
 static void pass_on_sentences(Job *job) {
     Search *search = job->board->search;
     g_autoptr(GPtrArray) sentences = scope_sentences(scope_to_sift(job));
     g_autofree bool *chosen = choose(job);
+    if (job->op->count)
+        choose_by_words(job, sentences, chosen);
     GPtrArray *cut = g_ptr_array_new();
     for (guint i = 0; i < sentences->len; i++) {
         if (!chosen[i])
