@@ -209,6 +209,15 @@ def test_python_improves_and_writes(project, serve, engine):
     assert (project.folder / "calc.py").read_text() == "VALUE = 1\n"
 
 
+def test_python_logs_a_best_score_once(project, serve, engine, monkeypatch, capsys):
+    monkeypatch.setattr("reckon._watching.SECONDS_IN_A_LOG", 0)
+    project.scored()
+    engine(serve(value(7))).improve(
+        "Raise it.", "calc.py", "python3 test.py", "refine:rounds=5", dir=project.folder
+    )
+    assert capsys.readouterr().err.count("the best score so far is 7\n") == 1
+
+
 def test_reuse_checks_serves_any_task_while_its_folder_is_the_same(reckon, serve, tmp_path_factory):
     log = tmp_path_factory.mktemp("log") / "checks"
     server = serve(lambda _: ["Answer: no", "Answer: yes"])

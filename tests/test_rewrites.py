@@ -130,4 +130,5 @@ def test_a_region_is_shown_with_what_is_near_it_and_is_named_last(project, serve
     (prompt,) = server.prompts
     shown = {name for name in ("a0", "a450", "a899", "b0", "b450", "b899") if f"{name} =" in prompt}
     assert shown == {"a0", "a899", "b0"} and prompt.count("[lines not shown]\n") == 2
+    assert "a899 = 0\n[a part to rewrite]\nb0 = 0\n" in prompt and "RECKON" not in prompt
     assert prompt.endswith("Of calc.py, write only the part that starts with: A = 1")

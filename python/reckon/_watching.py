@@ -27,7 +27,7 @@ class Watcher:
         self._shows_progress = shows_progress
         self._in_place = "ipykernel" in sys.modules or bool(sys.stderr and sys.stderr.isatty())
         self._next_line = time.monotonic() + (0 if self._in_place else SECONDS_IN_A_LOG)
-        self._unshown = self._shown = ""
+        self._latest = self._sent = self._shown = ""
 
     def watch(self, pointer: Any, payload: None) -> None:
         event = pointer.contents
@@ -45,18 +45,20 @@ class Watcher:
             self._offer(f"{event.text.decode(errors='replace')}: {event.done / event.total:.0%}")
 
     def _offer(self, line: str) -> None:
-        self._unshown = line
-        if self._shows_progress and time.monotonic() >= self._next_line:
+        self._latest = line
+        if self._shows_progress and line != self._sent and time.monotonic() >= self._next_line:
             self._next_line = time.monotonic() + (
                 SECONDS_IN_PLACE if self._in_place else SECONDS_IN_A_LOG
             )
+            self._sent = line
             self._job.tell(functools.partial(self._show, line, not self._in_place))
 
     def _show(self, line: str, ends: bool) -> None:
         text = f"\rreckon: {line:{len(self._shown) or 1}}" if self._in_place else f"reckon: {line}"
-        print(text, end="\n" * ends, file=sys.stderr, flush=True)
+        print(text + "\n" * ends, end="", file=sys.stderr, flush=True)  # threads share the stream
         self._shown = line
 
     def finish(self, always: bool) -> None:
-        if self._shows_progress and self._unshown and (always or self._shown):
-            self._job.tell(functools.partial(self._show, self._unshown, True))
+        is_done = not self._latest or (self._latest == self._sent and not self._in_place)
+        if self._shows_progress and not is_done and (always or self._sent):
+            self._job.tell(functools.partial(self._show, self._latest, True))

@@ -44,10 +44,20 @@ char *rewriting_show(const Project *project, const char *diff) {
     return g_strchomp(g_string_free(shown, FALSE));
 }
 
+// A small model that sees the marks starts its reply with them, and loses its way.
+static char *unmarked_piece_of(const char *text, Range range) {
+    g_autofree char *piece = piece_of(text, range);
+    g_auto(GStrv) lines = text_lines(piece);
+    GString *kept = g_string_new(NULL);
+    for (char **line = lines; *line; line++)
+        g_string_append(kept, line_is_mark(*line) ? "" : *line);
+    return g_string_free(kept, FALSE);
+}
+
 // Of a long stretch, only the whole lines that are near a region, or near the file's imports.
 static void append_stretch(GString *out, const char *text, Range range) {
     enum { NEAR_BYTES = 1000 };
-    g_autofree char *piece = piece_of(text, range);
+    g_autofree char *piece = unmarked_piece_of(text, range);
     size_t length = strlen(piece);
     size_t head = range.from ? NEAR_BYTES : NEAR_BYTES / 2;
     size_t tail = text[range.to] ? NEAR_BYTES : 1;
