@@ -140,3 +140,9 @@ def test_an_option_that_holds_one_value_warns_when_given_twice(reckon):
     assert (
         "more than once" not in reckon("eval", "sort", "--generate=1", "--dry-run", *twice[2:]).err
     )
+
+
+def test_an_input_that_is_not_json_gets_no_complaint_about_json(reckon, serve):
+    for given, is_json in ("words", False), ('{"question": ', True):
+        said = reckon.solve(serve("x"), "sql", given, "cot").err
+        assert "takes several fields" in said and ("as JSON, line 1" in said) == is_json

@@ -354,3 +354,9 @@ def test_a_dry_run_counts_the_most_calls_and_makes_none(reckon, serve, sums):
     assert [strategy["most_calls"] for strategy in result["strategies"]] == [8, 40]
     assert (result.code, result["rows"], server.requests) == (0, 4, [])
     assert not (reckon.home / "rows.jsonl").exists()
+
+
+def test_the_table_says_what_to_do_about_truncated_replies(reckon, serve):
+    server = serve(lambda _: [choice("So", "length")])
+    said = reckon("eval", "game24", "--generate", "2", "-s", "cot", *server.flags).out
+    assert "2 truncated" in said and "--max-tokens" in said

@@ -13,7 +13,7 @@ from pydantic import BaseModel, Field
 from support import tasks
 from support.package import counting, finish_program, package, start_program
 from support.program import ROOT
-from support.server import error, in_turn
+from support.server import choice, error, in_turn
 
 pytestmark = pytest.mark.slow  # a sanitizer's library cannot be loaded into plain Python
 
@@ -274,6 +274,13 @@ def test_notices_go_to_the_logger(engine, serve, caplog):
     with caplog.at_level(logging.INFO, "reckon"):
         assert engine(server).solve("math", "q", "cot").answer == "1"
     assert "busy" in caplog.text
+
+
+def test_the_logger_says_why_there_is_no_answer(engine, serve, caplog):
+    assert (
+        engine(serve(lambda _: [choice("So", "length")])).solve("math", "q", "cot").answer is None
+    )
+    assert "cut off" in caplog.text
 
 
 def test_a_notebook_shows_the_search_as_text(engine, serve):

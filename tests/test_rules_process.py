@@ -132,6 +132,13 @@ def test_a_missing_program_is_found_before_any_call(reckon, serve):
     assert "the rules command 'no-such-program' is not on PATH" in result.err
 
 
+def test_a_missing_program_is_told_from_one_that_may_not_run(reckon, serve):
+    task = readable(reckon, rules="./mine")
+    assert "'./mine' is missing" in reckon.solve(serve("x"), task, "q", "cot").err
+    reckon.write("mine", "#!/bin/sh\n")
+    assert "not executable; chmod +x" in reckon.solve(serve("x"), task, "q", "cot").err
+
+
 def test_an_input_that_the_rules_refuse_costs_nothing(reckon, serve):
     server, task = serve("add"), counting(reckon)
     solved = reckon.solve(server, task, "many", "cot")

@@ -47,6 +47,12 @@ def test_it_says_plainly_when_search_does_not_pay(reckon, serve):
     assert "On 10 rows that took no part" in result.out and "points against cot-sc" in result.out
 
 
+def test_it_does_not_call_one_try_good_where_nothing_is_right(reckon, serve):
+    words = ["-s", "cot-sc", "-s", "cot", *serve("Answer: 2").flags]
+    said = reckon("tune", "math", write_rows(reckon, 20), *words).out
+    assert "Nothing got a row right" in said and "as good as" not in said
+
+
 def test_with_prices_the_cheapest_is_the_one_that_costs_least(reckon, serve):
     model = serve(lambda request: "sure" if "Review" in request.prompt else "Answer: 1")
     words = ["math", write_rows(reckon, 8), "-s", "refine", "-s", "cot-sc:n=6"]

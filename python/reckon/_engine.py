@@ -101,6 +101,9 @@ class Engine:
                 c.run_solve(run)
                 texts = c.run_json(run, False), c.run_json(run, True)
                 result = Result(*texts, opened.answer_type, parts["schema"])
+                if result.answer is None:
+                    for warning in result.warnings:
+                        job.tell(functools.partial(log, warning, True))
                 if writes and result.status != "unsolved" and not job.is_cancelled:
                     c.run_write(run)
                 return result

@@ -21,7 +21,7 @@ static void say_how_it_went(const reckon_progress *progress, const reckon_engine
     reckon_stop stop = progress->stop;
     if (progress->afresh < progress->done && stop == RECKON_STOP_DONE && engine->store &&
         !engine->replay)
-        print_error(0, "%" G_GINT64_FORMAT " reused stored replies alone; --fresh draws new ones",
+        print_error(0, "%" G_GINT64_FORMAT " of them needed no new reply; --fresh draws new ones",
                     progress->done - progress->afresh);
     if (stop == RECKON_STOP_BUDGET || stop == RECKON_STOP_INTERRUPTED ||
         progress->done < progress->total)

@@ -200,6 +200,7 @@ static void append_models(GString *text, const json_t *strategies) {
 
 static void append_failures(GString *text, const json_t *strategies) {
     const char *title = "\nFailures:\n";
+    bool has_truncated = false;
     for (size_t i = 0; i < json_array_size(strategies); i++) {
         const json_t *strategy = json_array_get(strategies, i);
         g_autoptr(json_t) failures = json_copy(json_object_get(strategy, "failures"));
@@ -209,6 +210,7 @@ static void append_failures(GString *text, const json_t *strategies) {
             continue;
         append_name(g_string_append(g_string_append(text, title), "  "), strategy);
         title = "";
+        has_truncated |= json_count_at(failures, "truncated") > 0;
         const char *joint = ": ";
         const char *kind;
         json_t *count;
@@ -219,6 +221,8 @@ static void append_failures(GString *text, const json_t *strategies) {
         }
         g_string_append_c(text, '\n');
     }
+    if (has_truncated)
+        g_string_append(text, "A truncated reply ran into its limit, which --max-tokens raises.\n");
 }
 
 static void append_candidates(GString *text, const json_t *candidates) {

@@ -176,7 +176,10 @@ static json_t *verdict_of(const Tuning *tuning, const Pick *pick) {
         has_search |= !entrant_at(tuning, i)->spec.strategy->asks_once;
     const Entrant *winner = entrant_at(tuning, pick->winner);
     g_autoptr(GString) text = g_string_new(NULL);
-    if (has_search && winner->spec.strategy->asks_once)
+    if (!pick->standings[pick->leader].right)
+        g_string_append(text, "Nothing got a row right, so the choice is only the cheapest; "
+                              "`reckon eval` counts why runs fail. ");
+    else if (has_search && winner->spec.strategy->asks_once)
         g_string_append(text, "One try is as good as any search here. ");
     g_string_append_printf(text, "Use -s %s.", winner->name);
     if (pick->leader != pick->winner)

@@ -227,10 +227,16 @@ bool command_can_run(const TaskCommand *command, const char *what, GError **erro
     const char *program = command->argv[0];
     g_autofree char *path = strchr(program, '/') ? g_canonicalize_filename(program, command->folder)
                                                  : g_find_program_in_path(program);
-    if (!path || !g_file_test(path, G_FILE_TEST_IS_EXECUTABLE))
-        return fail(error, ERROR_CHECK, "the %s command '%s' is %s", what, program,
-                    path ? "missing or not executable"
-                         : "not on PATH; write ./NAME for a local file");
+    if (!path)
+        return fail(error, ERROR_CHECK,
+                    "the %s command '%s' is not on PATH; write ./NAME for a local file", what,
+                    program);
+    if (!g_file_test(path, G_FILE_TEST_EXISTS))
+        return fail(error, ERROR_CHECK, "the %s command '%s' is missing: there is no %s", what,
+                    program, path);
+    if (!g_file_test(path, G_FILE_TEST_IS_EXECUTABLE))
+        return fail(error, ERROR_CHECK, "the %s command '%s' is not executable; chmod +x %s", what,
+                    program, path);
     return !has_windows_shebang(path) ||
            fail(error, ERROR_CHECK, "the #! line of '%s' ends in CRLF; save it with LF line ends",
                 program);

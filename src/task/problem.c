@@ -121,11 +121,14 @@ static bool set_whole(Problem *problem, const char *given, GError **error) {
     if (json && !task->fields[1])
         return set_from_json(problem, task->repeated, json, error);
     g_autofree char *fields = g_strjoinv(", ", task->fields);
+    g_autofree char *as_json =
+        may_be_json && *text ? g_strdup_printf(" (as JSON, line %d: %s)", json ? 1 : fault.line,
+                                               json ? "this is a list" : fault.text)
+                             : g_strdup("");
     return fail(
         error, ERROR_USAGE,
-        "task %s takes several fields (%s%s): give a JSON object, or each with --field NAME=TEXT (as JSON, line %d: %s)",
-        task->name, fields, task->fields[1] ? "" : ", more than once", json ? 1 : fault.line,
-        json ? "this is a list" : fault.text);
+        "task %s takes several fields (%s%s): give a JSON object, or each with --field NAME=TEXT%s",
+        task->name, fields, task->fields[1] ? "" : ", more than once", as_json);
 }
 
 static bool check_text(const char *text, gsize held, GError **error) {
