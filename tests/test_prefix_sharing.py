@@ -45,6 +45,25 @@ def test_padding_a_batch_changes_no_reply(reckon):
     assert len(set(ours)) > 1 and sum(map(str.__eq__, ours, theirs)) >= 20
 
 
+def test_small_batches_for_many_short_prompts_change_no_reply(reckon):
+    chance = random.Random(1)
+    lines = ["".join(chance.choices("abcdefgh", k=chance.randint(60, 90))) for _ in range(90)]
+    task = reckon.write("t.yaml", "description: x\nanswer: raw\nprompts: {reason: '{{input}}'}")
+    model = reckon.write("m.gguf", tiny_model.random_model(tiny_model.transformer))
+    words = ["eval", task, reckon.write("rows.txt", "\n".join(lines)), "-m", model, "--threads", 1]
+    words += ["--context", 8192, "--max-tokens", 6, "--parallel", 90]
+
+    def run(store, *more):
+        log = reckon(*words, "--store", store, "--out", "o.jsonl", *more, env={"RECKON_LOG": "1"})
+        runs = [row["run"] for row in reckon.rows("o.jsonl")]
+        shown = (reckon("show", run, "--store", store, "--format", "json") for run in runs[::3])
+        return "below a tile" in log.err, [it["exchanges"][0]["replies"][0] for it in shown]
+
+    (is_small, ours), (is_plain_small, theirs) = run("a.db"), run("b.db", "--no-prefix-cache")
+    assert is_small and not is_plain_small
+    assert len(set(ours)) > 1 and sum(map(str.__eq__, ours, theirs)) >= 25
+
+
 def test_eight_samples_evaluate_the_prompt_once(local, reckon):
     words = ["-s", "cot-sc:n=8", "-m", "m.gguf", "--max-tokens", 6, "--no-store", "--json"]
     result = reckon("solve", "ask", QUESTION, *words, env={"RECKON_LOG": "1"})

@@ -81,7 +81,7 @@ static void start(TokenTree *tree, Cursor *cursor, const GPtrArray *cursors) {
     int donor = nearest_state(tree, cursor, &length);
     if (donor >= 0)
         tree->slots[donor].last_used = tree->clock;
-    if (follows_another(tree, cursor, length) || tree->row_count >= tree->row_limit ||
+    if (follows_another(tree, cursor, length) || token_tree_batch_is_full(tree) ||
         tree->running >= tree->slot_count - KEPT_IDLE)
         return;
     int slot = token_tree_vacate(tree, donor);

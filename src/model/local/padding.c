@@ -3,6 +3,11 @@
 // Times relative to one number of a cell read by a tile, estimated from SmolLM2-1.7B's profile.
 enum { PAGE_BYTES = 4096, ROW_BY_ROW = 30, WEIGHTS_IN_THAT_TIME = 8 };
 
+bool tiles_are_wasted(const LocalModel *model, double path, guint cells) {
+    enum { CELLS_FOR_EACH_READ = 20 }; // from the profiles of SmolLM2-360M and 1.7B
+    return !model->uses_gpu && cells > path * CELLS_FOR_EACH_READ;
+}
+
 int padding_rows(const LocalModel *model, int rows, guint64 attended, guint cells) {
     const struct llama_model *weights = model->model;
     if (rows >= TILE_ROWS || model->sharing != SHARE_PREFIXES || model->uses_gpu)

@@ -2,12 +2,18 @@
 // path, which is cheap unless the cache's rows lie a whole page apart: they then share a few sets
 // of the processor's caches, and a long path takes ten times as long. From 64 rows, a tile reads
 // every cell once. So a batch of long, shared paths is faster when filled up with rows that nobody
-// needs.
+// needs, and one of many short paths when it stays below a tile.
 #pragma once
 
 #include "model/local/local_model.h"
 
-enum { TILE_ROWS = 64 };
+enum {
+    TILE_ROWS = 64,
+    BELOW_TILE_ROWS = 60, // matrix products take rows in fours
+};
+
+// Whether a tile would mostly read cells that are not on its rows' paths, of that mean length.
+bool tiles_are_wasted(const LocalModel *model, double path, guint cells);
 
 // How many rows to add to a batch whose paths have `attended` cells in all, of the `cells` in use.
 int padding_rows(const LocalModel *model, int rows, guint64 attended, guint cells);

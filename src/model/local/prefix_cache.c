@@ -42,7 +42,7 @@ static void place(TokenTree *tree, Cursor *cursor) {
             token_tree_want_logits(cursor, match);
             return;
         }
-        if ((!whole && tree->row_count >= tree->row_limit) || !take_slot(tree, cursor))
+        if ((!whole && token_tree_batch_is_full(tree)) || !take_slot(tree, cursor))
             return;
     }
     const Slot *slot = &tree->slots[cursor->slot];
@@ -53,6 +53,7 @@ static void place(TokenTree *tree, Cursor *cursor) {
 }
 
 void prefix_cache_fill(TokenTree *tree, const GPtrArray *cursors) {
+    token_tree_plan_batch(tree);
     for (guint i = 0; i < cursors->len; i++)
         place(tree, cursors->pdata[i]);
 }

@@ -74,6 +74,26 @@ void token_tree_free(TokenTree *tree) {
     g_free(tree);
 }
 
+void token_tree_plan_batch(TokenTree *tree) {
+    double rows = 0;
+    double attended = 0;
+    for (int i = 0; i < tree->slot_count; i++) {
+        const Slot *slot = &tree->slots[i];
+        double length = slot->user ? slot->user->tokens->len : slot->leaf->length;
+        rows += length - slot->leaf->length;
+        attended += (length - slot->leaf->length) * length;
+    }
+    bool avoided = tree->avoids_tiles;
+    tree->avoids_tiles = rows > 0 && tiles_are_wasted(tree->model, attended / rows, tree->cells);
+    if (tree->avoids_tiles && !avoided)
+        LOG("in-process", "keeps batches below a tile");
+}
+
+bool token_tree_batch_is_full(const TokenTree *tree) {
+    return tree->row_count >= tree->row_limit ||
+           (tree->avoids_tiles && tree->row_count >= BELOW_TILE_ROWS);
+}
+
 TokenNode *token_node_evaluated(TokenNode *node) {
     while (node->row >= 0)
         node = node->parent;
@@ -146,7 +166,7 @@ bool token_tree_occupy(TokenTree *tree, int slot, Cursor *cursor) {
 }
 
 static TokenNode *add_row(TokenTree *tree, TokenNode *parent, Cursor *cursor) {
-    if (tree->row_count >= tree->row_limit || !make_room(tree, 1))
+    if (token_tree_batch_is_full(tree) || !make_room(tree, 1))
         return NULL;
     TokenNode *node = g_new(TokenNode, 1);
     *node = (TokenNode){.token = g_array_index(cursor->tokens, llama_token, parent->length),
