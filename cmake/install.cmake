@@ -52,6 +52,7 @@ set(CPACK_STRIP_FILES ON)
 set(CPACK_DEBIAN_FILE_NAME DEB-DEFAULT)
 set(CPACK_DEBIAN_COMPRESSION_TYPE zstd)
 set(CPACK_DEBIAN_PACKAGE_SECTION science)
+set(CPACK_DEBIAN_PACKAGE_RECOMMENDS python3) # the `code` task runs answers with it
 set(CPACK_DEBIAN_PACKAGE_DEPENDS "ca-certificates, libc6, libcsv3, libcurl4, libglib2.0-0, \
 libgmp10, libgomp1, libjansson4, libmicrohttpd12, libmpc3, libmpfr6, libsqlite3-0, libstdc++6, \
 libseccomp2, libyaml-0-2, zlib1g")

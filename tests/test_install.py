@@ -51,6 +51,7 @@ def test_the_package_holds_a_working_program(reckon, small_model):
     output("cpack", "--config", BUILD / "CPackConfig.cmake", "-B", reckon.home, cwd=reckon.home)
     (package,) = reckon.home.glob("reckon_*.deb")
     output("dpkg-deb", "--extract", package, reckon.home / "root")
+    assert "python3" in output("dpkg-deb", "--field", package, "Recommends")
     output(
         "dpkg-query",
         "--status",
