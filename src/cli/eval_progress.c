@@ -11,17 +11,21 @@ char *eval_progress_spending(const reckon_progress *progress) {
                            progress->calls, progress->tokens, cost ? cost : "");
 }
 
-// Trials that the store answered say nothing of those to come.
-static char *time_left(const reckon_progress *progress) {
-    if (!progress->afresh)
+// Runs that the store answered before the first new reply say nothing of those to come. Later ones
+// do: a sweep's smaller points, for one, are free on every row.
+char *eval_progress_time_left(EvalProgressView *view, const reckon_progress *progress) {
+    if (!progress->afresh) {
+        view->resumed = progress->done;
         return g_strdup("-:--");
-    long left = (long)(progress->seconds / (double)progress->afresh *
+    }
+    long left = (long)(progress->seconds / (double)(progress->done - view->resumed) *
                        (double)(progress->total - progress->done));
     return left < 3600 ? g_strdup_printf("%ld:%02ld", left / 60, left % 60)
                        : g_strdup_printf("%ld:%02ld:%02ld", left / 3600, left / 60 % 60, left % 60);
 }
 
 static void show(EvalProgressView *view, const reckon_progress *progress) {
+    g_autofree char *left = eval_progress_time_left(view, progress);
     if (terminal_is_live() ? g_get_monotonic_time() < view->setup_until
                            : progress->seconds < view->last_logged + LOG_SECONDS)
         return;
@@ -29,7 +33,6 @@ static void show(EvalProgressView *view, const reckon_progress *progress) {
     char bar[BAR + 1] = {0};
     for (guint i = 0; i < BAR; i++)
         bar[i] = (guint64)i * progress->total < (guint64)progress->done * BAR ? '#' : '-';
-    g_autofree char *left = time_left(progress);
     g_autofree char *spending = eval_progress_spending(progress);
     g_autofree char *line =
         g_strdup_printf("[%s] %" G_GINT64_FORMAT "/%" G_GINT64_FORMAT ", %s left, %s", bar,
