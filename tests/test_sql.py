@@ -53,28 +53,34 @@ def test_the_model_sees_the_schema_and_the_user_the_rows(reckon, serve, ask):
     assert "pad | 5.5" in reckon("solve", "sql", *fields, *server.flags).err
 
 
-def test_queries_vote_by_result_and_an_error_goes_back_once(serve, ask):
+def test_queries_that_run_vote_by_result_and_need_no_repair(serve, ask):
     samples = [
         "SELECT 1",
         "SELECT 1",
         "SELECT id FROM item",
         "SELECT id * 1.0 AS n FROM item ORDER BY 1 DESC",
-        "SELECT ids FROM item",
+        "SELECT 2 UNION SELECT 1",
         "SELECT oops",
     ]
-
-    def script(request):
-        if request.n > 1:
-            return samples
-        return (
-            "SELECT 2 UNION SELECT 1" if "no such column: ids" in request.prompt else "SELECT again"
-        )
-
-    server = serve(script)
+    server = serve(lambda request: samples)
     result = ask(server, "consensus:n=6")
     assert (result["answer"], result["agreement"]) == (samples[2], {"votes": 3, "of": 6})
-    assert len(server.requests) == 3
+    assert len(server.requests) == 1
     assert ask(server, "consensus:n=6", "--replay")["rows"] == [[1], [2]]
+
+
+def test_where_no_query_runs_each_goes_back_once_with_its_error(serve, ask):
+    def script(request):
+        if request.n > 1:
+            return ["SELECT oops", "SELECT ids FROM item"]
+        return "SELECT id FROM item" if "no such column: ids" in request.prompt else "SELECT again"
+
+    server = serve(script)
+    assert ask(server, "consensus:n=2,repair=off")["status"] == "unsolved"
+    result = ask(server, "consensus:n=2")
+    assert (result["rows"], result["agreement"]) == ([[1], [2]], {"votes": 1, "of": 2})
+    assert len(server.requests) == 3
+    assert ask(server, "consensus:n=2", "--replay")["rows"] == [[1], [2]]
 
 
 @pytest.mark.parametrize(
@@ -207,10 +213,10 @@ def test_the_postgres_example_votes_by_result_on_a_real_server(reckon, serve):
             example / "shop.sql",
         ]
         subprocess.run(setup, check=True)
-        server = serve(lambda request: samples if request.n > 1 else "SELECT nothing")
+        server = serve(lambda request: samples)
         result = reckon.solve(
             server, example / "task.yaml", "Which?", "consensus:n=6", env={"PGHOST": host}
         )
     assert (result["answer"], result["agreement"]["votes"]) == (samples[4], 2)
     assert result["feedback"] == "3 rows\nink\npad\npen"
-    assert len(result.thoughts("invalid")) == 6 and not (example / "out").exists()
+    assert len(result.thoughts("invalid")) == 3 and not (example / "out").exists()

@@ -145,7 +145,8 @@ static void search_consensus(Search *search) {
         g_autofree char *draw = drawn ? text_from_number(drawn) : g_strdup("");
         g_autoptr(GPtrArray) samples = search_sample_answers(search, PROMPT_REASON, wave, draw);
         check_all(&poll, samples);
-        if (spec_is_on(&search->spec, &repair_key))
+        // Beside a sample that passed, repairs cost most of the tokens and seldom sway the vote.
+        if (spec_is_on(&search->spec, &repair_key) && !voters->len)
             repair(&poll, samples);
         if (takes_probes(search->task) && voters_differ(&poll) && !search->stop)
             probe(&poll);
@@ -162,7 +163,7 @@ static void estimate_consensus(CostEstimate *estimate) {
     estimate_say(estimate, "sample %s%u answers, and check each", early ? "up to " : "", n);
     estimate->most = (Effort){early ? 1 + n / 2 : 1, n};
     if (spec_is_on(estimate->spec, &repair_key) && task_has_check(estimate->spec->task)) {
-        estimate_say(estimate, "send each that fails back once");
+        estimate_say(estimate, "if all fail, send each back once");
         estimate_count(estimate, n, 1);
     }
     if (takes_probes(estimate->spec->task)) {
