@@ -1,6 +1,7 @@
 """Real servers on loopback, with a real model behind them."""
 
 import contextlib
+import shutil
 
 import pytest
 from support.program import ROOT, started
@@ -24,6 +25,8 @@ def llama_server(small_model):
 
 @pytest.fixture(scope="module")
 def ollama(small_model):
+    if not any(map(shutil.which, ["ollama", "micromamba", "mamba", "conda"])):
+        pytest.skip("Debian has no Ollama: put it on PATH, or micromamba, mamba or conda")
     with serving("ollama", small_model) as origin:
         yield {"OLLAMA_HOST": origin.removeprefix("http://"), "RECKON_MODEL": "ollama/local"}
 
