@@ -3,7 +3,6 @@
 import atexit
 import contextlib
 import functools
-import json
 import os
 import weakref
 from collections.abc import Callable, Iterable, Iterator, Mapping
@@ -235,7 +234,7 @@ class Engine:
                 else:
                     c.eval_read_text(study, b"rows.jsonl", lines)
                 c.eval_prepare(study, connection.handle)
-                _run_evaluation(job, study, watcher)
+                _run_evaluation(job, study)
                 finished = [watcher.rows[place] for place in sorted(watcher.rows)]
                 return kind(
                     c.eval_summary(study, b"json"), c.eval_summary(study, b"text"), finished
@@ -265,15 +264,12 @@ def _set_input(run: Any, given: object) -> None:
         c.run_set_json(run, encoded(to_json(given)))
 
 
-def _run_evaluation(job: Job[Any], study: int, watcher: Watcher) -> None:
+def _run_evaluation(job: Job[Any], study: int) -> None:
     """A few failed runs must not cost the report on all the others."""
     try:
         c.eval_run(study)
     except Error as error:
-        statuses = [json.loads(row)["status"] for row in watcher.rows.values()]
-        if not c.eval_summary(study, b"json"):
-            raise
-        if len(statuses) < watcher.total or set(statuses) <= {"error"}:
+        if not c.private_eval_is_usable(study):
             raise
         job.tell(functools.partial(log, str(error), True))
 

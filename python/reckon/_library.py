@@ -132,6 +132,7 @@ SIGNATURES: dict[str, list[Any]] = {
     "eval_read_text": [CODE, Pointer, Text, Text],
     "eval_prepare": [CODE, Pointer, Pointer],
     "eval_run": [CODE, Pointer],
+    "private_eval_is_usable": [ctypes.c_bool, Pointer],
     "eval_cancel": [None, Pointer],
     "eval_summary": [Text, Pointer, Text],
 }

@@ -21,7 +21,6 @@ def log(text: str, is_trouble: bool) -> None:
 class Watcher:
     def __init__(self, job: Job[Any], shows_progress: bool) -> None:
         self.rows: dict[int, bytes] = {}
-        self.total = 0
         self.shows_scores = False
         self._job = job
         self._shows_progress = shows_progress
@@ -32,7 +31,7 @@ class Watcher:
     def watch(self, pointer: Any, payload: None) -> None:
         event = pointer.contents
         if event.kind == _library.EVENT_ROW:
-            self.rows[event.done], self.total = event.text, event.total
+            self.rows[event.done] = event.text
         elif event.kind == _library.EVENT_NOTICE:
             text = event.text.decode(errors="replace")
             self._job.tell(functools.partial(log, text, bool(event.topic)))

@@ -56,7 +56,7 @@ void scheduler_prepare_command(CallScheduler *calls, Subprocess *command) {
     G_STATIC_ASSERT(G_N_ELEMENTS(command->hidden) == MODEL_ROLE_COUNT);
     Runtime *runtime = calls->runtime;
     for (ModelRole role = 0; role < MODEL_ROLE_COUNT; role++)
-        command->hidden[role] = runtime->sources[role]->model->key_variable;
+        command->hidden[role] = runtime->models[role]->model->key_variable;
     if (runtime->check_jobs)
         command->jobs = runtime->check_jobs;
     if (command->confinement && runtime->lifts_sandbox) {

@@ -9,7 +9,7 @@ ModelRole scheduler_role_for(const CallScheduler *calls, ModelRole job) {
 }
 
 PricedModel *scheduler_generator(const CallScheduler *calls) {
-    return calls->runtime->sources[scheduler_role_for(calls, ROLE_GENERATOR)];
+    return calls->runtime->models[scheduler_role_for(calls, ROLE_GENERATOR)];
 }
 
 void scheduler_stop(CallScheduler *calls, GError *why) {

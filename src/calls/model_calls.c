@@ -358,5 +358,5 @@ void model_calls_cancel(CallScheduler *calls) {
     }
     monitor_leave(&calls->runtime->monitor);
     for (ModelRole role = 0; role < MODEL_ROLE_COUNT; role++)
-        model_wake(calls->runtime->sources[role]->model);
+        model_wake(calls->runtime->models[role]->model);
 }

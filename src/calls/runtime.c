@@ -16,13 +16,13 @@ void runtime_init(Runtime *runtime, const Amounts *command_caps, const Runtime *
 }
 
 bool runtime_has(const Runtime *runtime, ModelRole role) {
-    return role == ROLE_GENERATOR || runtime->sources[role] != runtime->sources[ROLE_GENERATOR];
+    return role == ROLE_GENERATOR || runtime->models[role] != runtime->models[ROLE_GENERATOR];
 }
 
 void runtime_clear(Runtime *runtime) {
     for (ModelRole role = MODEL_ROLE_COUNT; role-- > 0;)
         if (runtime_has(runtime, role))
-            priced_model_free(runtime->sources[role]);
+            priced_model_free(runtime->models[role]);
     if (!runtime->is_guest) {
         command_queue_free(runtime->commands);
         coprocess_pool_free(runtime->reviewers);

@@ -33,8 +33,9 @@ typedef enum { ROLE_GENERATOR, ROLE_JUDGE, ROLE_ESCALATION, MODEL_ROLE_COUNT } M
 enum { FINISH_COUNTERS = 4096 };
 
 typedef struct {
-    PricedModel *sources[MODEL_ROLE_COUNT]; // a role that no other model has is the generator's
-    Store *store;                           // may be NULL
+    PricedModel
+        *models[MODEL_ROLE_COUNT]; // by role; one that no other model has is the generator's
+    Store *store;                  // may be NULL
     bool replay;
     Budget *budget; // for new spend
     bool is_guest;  // the store, the budget and the commands are another's

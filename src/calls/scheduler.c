@@ -74,7 +74,7 @@ Future *scheduler_ask(CallScheduler *calls, ModelRole role, Request *request, co
         secrets_mask_prompt(calls->setup.secrets,
                             &g_array_index(request->messages, Message, i).text);
     ModelRole taker = scheduler_role_for(calls, role);
-    request->settings = model_options(calls->runtime->sources[taker]->model)->settings;
+    request->settings = model_options(calls->runtime->models[taker]->model)->settings;
     double top_p = request->chat ? json_number_value(chat_member(request->chat, "top_p")) : 0;
     request->settings.top_p = top_p > 0 ? top_p : request->settings.top_p;
     g_autofree char *context =
@@ -93,7 +93,7 @@ Future *scheduler_ask(CallScheduler *calls, ModelRole role, Request *request, co
     future->request = request;
     future->digest = digest;
     future->role = taker;
-    future->priced = calls->runtime->sources[taker];
+    future->priced = calls->runtime->models[taker];
     future->pool_key = calls->setup.pool ? reply_pool_key(request, context, taker) : NULL;
     g_hash_table_insert(calls->asked, digest, future);
     LOG_FUTURE(future, "ask", "%u samples of up to %u tokens, of the %s", request->samples,

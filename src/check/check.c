@@ -94,7 +94,7 @@ static void start_command(Check *check, CallScheduler *calls, const Problem *pro
 char *check_form(const Problem *problem, const Thought *answer) {
     const TaskKind *kind = problem->task->kind;
     char *message = kind->form_error ? kind->form_error(problem, answer) : NULL;
-    if (message || !problem->reader.schema || json_object_get(answer->message, "tool_calls"))
+    if (message || !problem->reader.schema || thought_tool_calls(answer))
         return message;
     return schema_misfit(problem->reader.schema, answer->answer);
 }

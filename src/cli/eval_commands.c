@@ -180,10 +180,9 @@ static int write_task(const Arguments *arguments, reckon_eval *eval) {
     bool is_file = strpbrk(task, "/.") || !reckon_task_builtin_text(task);
     g_autofree char *parent =
         is_file && !is_here ? g_canonicalize_filename(task, here) : g_strdup(task);
-    g_autoptr(json_t) summary = json_loads(reckon_eval_summary(eval, "json"), 0, NULL);
     g_autoptr(GString) text = g_string_new(NULL);
     append_key(text, "extends", json_text_or_null(parent));
-    append_key(text, "strategy", json_incref(json_object_get(summary, "strategy")));
+    append_key(text, "strategy", json_text_or_null(eval_chosen_strategy(eval)));
     if (check) {
         g_autofree char *quoted = g_shell_quote(here);
         g_autofree char *line =

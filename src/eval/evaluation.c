@@ -151,20 +151,20 @@ static json_t *summarise(const reckon_eval *eval, json_t *findings) {
 }
 
 static guint usual_parallel(const reckon_engine *engine) {
-    Capabilities can = model_capabilities(engine->runtime.sources[ROLE_GENERATOR]->model);
+    Capabilities can = model_capabilities(engine->runtime.models[ROLE_GENERATOR]->model);
     return (guint)MIN(engine->info.concurrency, can.share_kv_cache
                                                     ? PARALLEL_IN_ONE_KV_CACHE
                                                     : (int)option_table[OPTION_PARALLEL].most);
 }
 
-json_t *evaluation_compare(const Runner *runner, GError **error) {
+json_t *evaluation_compare(reckon_eval *eval, const Runner *runner, GError **error) {
     reckon_progress *progress = runner->progress;
     progress->stop = runner_run(runner, error);
     if (runner->rows)
         row_file_finish(runner->rows, *error ? NULL : error);
     bool is_whole = progress->done == progress->total && progress->stop != RECKON_STOP_BUDGET &&
                     progress->stop != RECKON_STOP_INTERRUPTED;
-    return json_pack("{so}", "strategies", tally_summary(runner->tally, is_whole));
+    return json_pack("{so}", "strategies", tally_summary(eval->tally, is_whole));
 }
 
 bool evaluation_run(reckon_eval *eval, RunTrials *run_trials, GError **error) {
@@ -190,7 +190,7 @@ bool evaluation_run(reckon_eval *eval, RunTrials *run_trials, GError **error) {
         pass_event,
         eval,
         options_switch(eval->options, OPTION_ROW_EVENTS)};
-    json_t *findings = run_trials(&runner, error);
+    json_t *findings = run_trials(eval, &runner, error);
     eval->summary = findings ? summarise(eval, findings) : NULL;
     return !*error;
 }

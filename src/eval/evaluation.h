@@ -16,7 +16,8 @@ struct reckon_eval {
     Tally *tally;
     reckon_progress progress;
     json_t *summary;
-    char *text; // last lent
+    const char *chosen; // the name of the strategy that a tuning picked, or NULL
+    char *text;         // last lent
 };
 
 reckon_eval *evaluation_for(const Task *task);
@@ -28,6 +29,6 @@ bool evaluation_prepare(reckon_eval *eval, reckon_engine *engine, GError **error
 char *evaluation_plan(const reckon_eval *eval, bool as_json, GError **error);
 
 // Runs the trials that it wants, sets the progress's stop, and returns its members of the summary.
-typedef json_t *RunTrials(const Runner *runner, GError **error);
+typedef json_t *RunTrials(reckon_eval *eval, const Runner *runner, GError **error);
 RunTrials evaluation_compare; // runs them all
 bool evaluation_run(reckon_eval *eval, RunTrials *run_trials, GError **error);

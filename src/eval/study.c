@@ -95,23 +95,19 @@ guint study_family_size(const Study *study, guint index) {
     return is_swept ? g_strv_length(study->sweep.values) : 1;
 }
 
-json_t *study_grade_of_no_answer(const reckon_run *run) {
+Grade study_grade_of_no_answer(const reckon_run *run) {
     RulesInput facts = problem_rules_input(run->problem);
     bool by_rules = facts.rules->grade && !task_has_grader(run->problem->task);
-    return by_rules ? facts.rules->grade(&facts, NULL, run->label.text, NULL) : NULL;
+    return by_rules ? facts.rules->grade(&facts, NULL, run->label.text, NULL) : (Grade){0};
 }
 
 // The task's own figures: those of its rules, its commands' scores and its judge's ratings.
 static json_t *metric_names(const reckon_run *run, bool can_grade) {
     const Task *task = run->problem->task;
-    g_autoptr(json_t) grade = study_grade_of_no_answer(run);
+    Grade grade = study_grade_of_no_answer(run);
     json_t *names = json_array();
-    const char *name;
-    json_t *value;
-    json_object_foreach(grade, name, value) {
-        if (json_is_number(value))
-            json_array_append_new(names, json_string(name));
-    }
+    for (const Metric *metric = grade.metrics; metric->name; metric++)
+        json_array_append_new(names, json_string(metric->name));
     if (task_has_grader(task) ||
         ((task_has_users_check(task) || task->rules->has_nodes) && task->scoring.goal == GOAL_BEST))
         json_append_printf(names, "score");

@@ -50,6 +50,6 @@ guint study_family_size(const Study *study, guint index);
 double study_most_calls(const Study *study, guint config);
 
 // What the task's rules give a run that has no answer; NULL if they do not grade.
-json_t *study_grade_of_no_answer(const reckon_run *run);
+Grade study_grade_of_no_answer(const reckon_run *run);
 
 G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC(Study, study_clear)

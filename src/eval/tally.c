@@ -52,6 +52,7 @@ struct Tally {
     double *figures;              // by trial, then TrialFigure; NAN for unknown
     StrategyCounts *counts;       // by strategy
     bool is_whole;                // no trial was left out or cut short
+    bool has_result;              // some trial has ended with a status other than `error`
     json_t **answers;             // by trial; NULL unless they are kept
 };
 
@@ -123,6 +124,7 @@ void tally_add(Tally *tally, guint trial, const TrialResult *result) {
     count(counts->failures, result->failure);
     count(counts->first_wrong_steps, result->first_wrong_step ? step : NULL);
     counts->escalated += result->is_escalated;
+    tally->has_result |= result->status != RECKON_ERROR;
     for (ModelRole role = 0; role < MODEL_ROLE_COUNT; role++) {
         counts->facts.models[role] = result->facts.models[role];
         usage_add(&counts->facts.spending.by_model[role], &result->facts.spending.by_model[role]);
@@ -132,6 +134,10 @@ void tally_add(Tally *tally, guint trial, const TrialResult *result) {
         tally->answers[trial] =
             json_pack("[ooooO]", excerpt(row, "input"), excerpt(row, "label"),
                       excerpt(row, "answer"), excerpt(row, "failure"), json_object_get(row, "run"));
+}
+
+bool tally_has_only_errors(const Tally *tally) {
+    return !tally->has_result;
 }
 
 static double figure_at(const Tally *tally, size_t problem, guint config, guint figure) {

@@ -11,6 +11,8 @@ void tally_free(Tally *tally);
 
 // A trial that `is_spoilt` takes no part in any test.
 void tally_add(Tally *tally, guint trial, const TrialResult *result);
+// Whether every trial that was added has the status `error`.
+bool tally_has_only_errors(const Tally *tally);
 
 // An object for each strategy. Trials that were never added count as wrong. Unless all
 // have finished, no gap is tested.

@@ -4,26 +4,27 @@
 
 #include <math.h>
 
-// By name. A run with no answer gets what no answer deserves.
-static json_t *all_metrics(const reckon_run *run) {
+// A run with no answer gets what no answer deserves.
+static Metric metric_named(const reckon_run *run, const Grade *grade, const char *name) {
     const Task *task = run->problem->task;
-    const json_t *result = outcome_document(run->outcome);
-    const Thought *answer = run->outcome->answer;
+    const SearchReport *report = &run->search->report;
     const Check *check = run->outcome->check;
-    json_t *figures =
-        json_pack("{siso}", "passed", check && check->outcome >= CHECK_ABSENT, "score",
-                  json_number_or_null(check && !task_has_grader(task) ? check->score : NAN));
-    json_t *grade = run->outcome->grade;
-    json_object_update_new(figures, grade ? json_incref(grade) : study_grade_of_no_answer(run));
-    json_object_set_new(figures, "model_score",
-                        answer ? json_incref(json_object_get(result, "model_score"))
-                               : json_real(0));
-    for (char **rating = task->scoring.ratings; rating && *rating; rating++) {
-        g_autofree char *name = g_strconcat("model_", *rating, NULL);
-        json_t *given = json_object_get(json_object_get(result, "model_ratings"), *rating);
-        json_object_set_new(figures, name, answer ? json_incref(given) : json_real(0));
+    bool is_rated = run->outcome->answer && report->ratings;
+    double unrated = run->outcome->answer ? NAN : 0;
+    for (guint i = 0; task->scoring.ratings && task->scoring.ratings[i]; i++) {
+        g_autofree char *own = g_strconcat("model_", task->scoring.ratings[i], NULL);
+        if (g_str_equal(name, own))
+            return (Metric){name, is_rated ? report->ratings[i] : unrated};
     }
-    return figures;
+    if (g_str_equal(name, "model_score"))
+        return (Metric){name, is_rated ? report->model_score : unrated};
+    for (const Metric *metric = grade->metrics; metric->name; metric++)
+        if (g_str_equal(name, metric->name))
+            return *metric;
+    if (g_str_equal(name, "passed"))
+        return (Metric){name, check && check->outcome >= CHECK_ABSENT, true};
+    bool has_score = g_str_equal(name, "score") && check && !task_has_grader(task);
+    return (Metric){name, has_score ? check->score : NAN};
 }
 
 // Why there is no answer.
@@ -42,14 +43,15 @@ static const char *find_obstacle(const Outcome *outcome) {
     return commonest;
 }
 
-static const char *class_failure(const reckon_run *run, const json_t *correct) {
+static const char *class_failure(const reckon_run *run) {
+    GradeVerdict verdict = run->outcome->grade.verdict;
     const reckon_result *result = &run->outcome->result;
     const char *of_trace = run->search->report.failure_class;
-    if (json_is_true(correct))
+    if (verdict == GRADE_CORRECT)
         return NULL;
     if (run->outcome->error)
         return "error";
-    if (!correct)
+    if (verdict == GRADE_NONE)
         return "interrupted";
     if (of_trace)
         return of_trace;
@@ -57,7 +59,7 @@ static const char *class_failure(const reckon_run *run, const json_t *correct) {
         return find_obstacle(run->outcome);
     if (result->status == RECKON_UNSOLVED)
         return run->search->report.is_incomplete ? "incomplete" : "rejected";
-    if (json_is_null(correct))
+    if (verdict == GRADE_UNKNOWN)
         return NULL;
     return result->status == RECKON_SOLVED ? "passed_but_wrong" : "wrong";
 }
@@ -97,14 +99,13 @@ static GArray *common_figures(const Outcome *outcome, bool is_correct, bool any_
 }
 
 static void add_metrics(TrialResult *result, const reckon_run *run, const json_t *names) {
-    g_autoptr(json_t) metrics = json_array_size(names) ? all_metrics(run) : NULL;
+    Grade grade = run->outcome->grade;
+    if (grade.verdict == GRADE_NONE && json_array_size(names))
+        grade = study_grade_of_no_answer(run);
     for (size_t i = 0; i < json_array_size(names); i++) {
-        const char *name = json_string_value(json_array_get(names, i));
-        json_t *value = json_object_get(metrics, name);
-        double figure = json_is_number(value) || json_is_boolean(value)
-                            ? json_number_value(value) + json_is_true(value)
-                            : NAN;
-        json_object_set(result->row, name, value ? value : json_null());
+        Metric metric = metric_named(run, &grade, json_string_value(json_array_get(names, i)));
+        double figure = isfinite(metric.value) ? metric.value : NAN;
+        json_object_set_new(result->row, metric.name, metric_to_value(&metric));
         g_array_append_val(result->figures, figure);
     }
 }
@@ -140,17 +141,17 @@ static json_t *row_of(const Study *study, Trial trial, Outcome *outcome,
 TrialResult *trial_result_new(const Study *study, Trial trial, const reckon_run *run) {
     Outcome *outcome = run->outcome;
     const SearchReport *report = &run->search->report;
-    const json_t *correct = json_object_get(outcome->grade, "correct");
+    bool is_correct = outcome->grade.verdict == GRADE_CORRECT;
     TrialResult *result = g_new(TrialResult, 1);
-    *result =
-        (TrialResult){.figures = common_figures(outcome, study->can_grade && json_is_true(correct),
-                                                study->can_grade && outcome->any_correct),
-                      .failure = class_failure(run, correct),
-                      .first_wrong_step = outcome->first_wrong_step,
-                      .votes = report->votes,
-                      .voters = report->voters,
-                      .is_escalated = report->is_escalated,
-                      .is_spoilt = is_spoilt(run)};
+    *result = (TrialResult){.figures = common_figures(outcome, study->can_grade && is_correct,
+                                                      study->can_grade && outcome->any_correct),
+                            .status = outcome->result.status,
+                            .failure = class_failure(run),
+                            .first_wrong_step = outcome->first_wrong_step,
+                            .votes = report->votes,
+                            .voters = report->voters,
+                            .is_escalated = report->is_escalated,
+                            .is_spoilt = is_spoilt(run)};
     result->facts = outcome->facts;
     result->facts.id = NULL;
     result->row = row_of(study, trial, outcome, result);

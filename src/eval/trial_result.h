@@ -27,6 +27,7 @@ typedef enum {
 
 typedef struct {
     json_t *row;
+    reckon_status status;
     GArray *figures; // a double for each TrialFigure and then each metric; NAN where it is unknown
     const char *failure;    // why the answer is wrong; NULL if nothing is known against it
     guint first_wrong_step; // 0 where the rules cannot tell

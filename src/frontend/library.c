@@ -4,6 +4,7 @@
 #include "frontend/library.h"
 
 #include "api/api.h"
+#include "eval/evaluation.h"
 
 void run_add_unread_file(reckon_run *run, const char *name, const char *reason, bool is_document) {
     UnreadFile file = {g_utf8_make_valid(name, -1), g_utf8_make_valid(reason, -1), is_document};
@@ -12,6 +13,14 @@ void run_add_unread_file(reckon_run *run, const char *name, const char *reason, 
 
 json_t *run_result_json(reckon_run *run) {
     return run->outcome ? json_deep_copy(outcome_document(run->outcome)) : NULL;
+}
+
+ChatMessage *run_chat_message(const reckon_run *run) {
+    return run->outcome ? chat_message_copy(run->outcome->message) : NULL;
+}
+
+const char *eval_chosen_strategy(const reckon_eval *eval) {
+    return eval->chosen;
 }
 
 GStrv task_input_fields(const reckon_task *task, bool only_required) {
@@ -26,6 +35,11 @@ GStrv task_input_fields(const reckon_task *task, bool only_required) {
 
 const char *reckon_private_error_subject(const reckon_error *error) {
     return error->subject;
+}
+
+bool reckon_private_eval_is_usable(const reckon_eval *eval) {
+    return eval->tally && eval->progress.done == eval->progress.total &&
+           !tally_has_only_errors(eval->tally);
 }
 
 int reckon_private_option_type(int scope, const char *name) {

@@ -2,7 +2,7 @@
 // functions below. Those are for Reckon's own front ends, so no release promises to keep them.
 #pragma once
 
-#include "base/json.h"
+#include "base/chat_message.h"
 #include "config/options.h"
 #include "reckon.h"
 
@@ -14,6 +14,12 @@ void run_add_unread_file(reckon_run *run, const char *name, const char *reason, 
 // A copy of the tree that reckon_run_json prints; NULL until there is a result.
 json_t *run_result_json(reckon_run *run);
 
+// A copy of the model's own reply to a chat; NULL for any other run, and when no reply came.
+ChatMessage *run_chat_message(const reckon_run *run);
+
+// The name of the strategy that a tuning has picked, or NULL. Lent until the evaluation is freed.
+const char *eval_chosen_strategy(const reckon_eval *eval);
+
 // The fields that an input of the task can set, or only those that it must.
 GStrv task_input_fields(const reckon_task *task, bool only_required);
 
@@ -22,6 +28,8 @@ GStrv task_input_fields(const reckon_task *task, bool only_required);
 // What the error is about, or NULL: a field of the input, or the key that a program's own model
 // set on the reply with which it failed.
 RECKON_API const char *reckon_private_error_subject(const reckon_error *error);
+// Whether every run of a comparison has ended, and not all of them in an error.
+RECKON_API bool reckon_private_eval_is_usable(const reckon_eval *eval);
 // The OptionType of the option with that name in that OptionScope, or -1 when there is none.
 RECKON_API int reckon_private_option_type(int scope, const char *name);
 

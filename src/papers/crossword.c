@@ -296,15 +296,15 @@ static RulesVerdict judge(const RulesInput *problem, const char *answer) {
                           g_strdup_printf("%d of the 25 cells are empty", empty)};
 }
 
-static json_t *grade(const RulesInput *problem, const char *answer, const char *label,
-                     GError **error) {
+static Grade grade(const RulesInput *problem, const char *answer, const char *label,
+                   GError **error) {
     Grid right;
     Grid given = board_empty();
     if (!label)
-        return NULL;
+        return (Grade){GRADE_NONE};
     if (!board_read(label, &right) || board_letters(&right) != CELLS) {
         fail(error, ERROR_USAGE, "a crossword's label is its 25 letters, row by row");
-        return NULL;
+        return (Grade){GRADE_NONE};
     }
     if (answer)
         board_read(answer, &given);
@@ -314,8 +314,10 @@ static json_t *grade(const RulesInput *problem, const char *answer, const char *
         letters += given.cells[i] == right.cells[i];
     for (int slot = 0; slot < SLOTS; slot++)
         words += strcmp(board_word(&given, slot).text, board_word(&right, slot).text) == 0;
-    return json_pack("{sbsfsfsi}", "correct", letters == CELLS, "letters", (double)letters / CELLS,
-                     "words", (double)words / SLOTS, "games", letters == CELLS);
+    return (Grade){letters == CELLS ? GRADE_CORRECT : GRADE_WRONG,
+                   {{"letters", (double)letters / CELLS},
+                    {"words", (double)words / SLOTS},
+                    {"games", letters == CELLS, true}}};
 }
 
 static bool can_be_solved(const char *state, const char *label) {

@@ -140,8 +140,8 @@ static gint64 integers_compare(GArray *wanted, GArray *given, GPtrArray *message
     return errors;
 }
 
-static json_t *grade(const RulesInput *problem, const char *answer, const char *label,
-                     GError **error) {
+static Grade grade(const RulesInput *problem, const char *answer, const char *label,
+                   GError **error) {
     g_auto(RulesVerdict) verdict = problem->rules->judge(problem, answer);
     return grade_by_errors((gint64)-verdict.score, answer != NULL);
 }

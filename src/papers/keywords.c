@@ -156,12 +156,12 @@ static RulesVerdict judge(const RulesInput *problem, const char *answer) {
 }
 
 // A label is an object of counts, or a list with an item for each mention.
-static json_t *grade(const RulesInput *problem, const char *answer, const char *label,
-                     GError **error) {
+static Grade grade(const RulesInput *problem, const char *answer, const char *label,
+                   GError **error) {
     g_autoptr(json_t) keywords = listed_keywords(problem);
     bool has_list = json_object_size(keywords) > 0;
     if (!label && !has_list)
-        return NULL;
+        return (Grade){GRADE_NONE};
     g_autoptr(json_t) given = json_object();
     g_autoptr(json_t) wanted = label ? json_object() : count_in_text(problem, keywords, true);
     g_autoptr(json_t) tally = label && !strchr(label, '{') ? tally_list(label) : NULL;
@@ -169,7 +169,7 @@ static json_t *grade(const RulesInput *problem, const char *answer, const char *
         tally ? json_to_text(tally, 0) : read_text(label ? label : "{}", true);
     if (!counts) {
         fail(error, ERROR_USAGE, "the label is neither an object of counts nor a list of mentions");
-        return NULL;
+        return (Grade){GRADE_NONE};
     }
     add_counts(wanted, counts, has_list);
     add_counts(given, answer, has_list);

@@ -151,6 +151,14 @@ const char *node_illegal_reason(const json_t *node) {
     return json_text_at(node, "illegal");
 }
 
+const char *node_played_moves(const json_t *node) {
+    return json_text_at(node, "played");
+}
+
+const char *node_refused_move(const json_t *node) {
+    return json_text_at(node, "refused");
+}
+
 const char *node_answer(const json_t *node) {
     return json_text_at(node, "answer");
 }
@@ -183,6 +191,5 @@ GStrv node_distinct_moves(const json_t *node) {
 const char *reported_answer(const Thought *thought) {
     if (!thought)
         return NULL;
-    return node_illegal_reason(thought->node) ? json_text_at(thought->node, "played")
-                                              : thought->answer;
+    return node_illegal_reason(thought->node) ? node_played_moves(thought->node) : thought->answer;
 }

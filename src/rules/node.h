@@ -23,6 +23,10 @@ bool node_is_solved(const json_t *node);
 // Why the line is illegal, and the rules' own spelling of the answer. Either may be NULL.
 const char *node_illegal_reason(const json_t *node);
 const char *node_answer(const json_t *node);
+// Where an answer's moves lead: those that were played, a line each, and the illegal one that ended
+// them. Either may be NULL.
+const char *node_played_moves(const json_t *node);
+const char *node_refused_move(const json_t *node);
 
 // The line as a move that leads to the node.
 Move node_to_move(json_t *node, const char *line);

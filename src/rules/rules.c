@@ -32,8 +32,14 @@ RulesVerdict rules_verdict_by_errors(gint64 errors, GPtrArray *messages) {
     return verdict;
 }
 
-json_t *grade_by_errors(gint64 errors, bool has_answer) {
-    return json_pack("{sbsI}", "correct", has_answer && errors == 0, "error", (json_int_t)errors);
+Grade grade_by_errors(gint64 errors, bool has_answer) {
+    return (Grade){has_answer && errors == 0 ? GRADE_CORRECT : GRADE_WRONG,
+                   {{"error", (double)errors, true}}};
+}
+
+json_t *metric_to_value(const Metric *metric) {
+    return metric->is_count ? json_integer((json_int_t)metric->value)
+                            : json_number_or_null(metric->value);
 }
 
 void move_clear(Move *move) {

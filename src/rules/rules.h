@@ -49,6 +49,22 @@ typedef struct {
     json_t *node;        // after it, under rules that have nodes
 } Move;
 
+// GRADE_NONE is the lack of a grade; GRADE_UNKNOWN is that of an answer that nothing can judge.
+typedef enum { GRADE_NONE, GRADE_UNKNOWN, GRADE_WRONG, GRADE_CORRECT } GradeVerdict;
+
+// A figure of the task's own.
+typedef struct {
+    const char *name;
+    double value;  // NAN when it is unknown
+    bool is_count; // it is written as an integer
+} Metric;
+
+// What hindsight says of an answer.
+typedef struct {
+    GradeVerdict verdict;
+    Metric metrics[4]; // at most three, and then one with no name
+} Grade;
+
 typedef enum { TRACE_DFS, TRACE_BFS, TRACE_RANDOM } TraceStyle;
 typedef enum { LENGTH_SHORT, LENGTH_NORMAL, LENGTH_LONG } TraceLength;
 
@@ -108,9 +124,9 @@ struct Rules {
     TraceRules trace;
 
     // Hindsight, which serves evaluation and never the search.
-    // {"correct", metrics...}, or NULL if it cannot tell. The answer and the label may be NULL.
-    json_t *(*grade)(const RulesInput *problem, const char *answer, const char *label,
-                     GError **error);
+    // GRADE_NONE if it cannot tell. The answer and the label may be NULL.
+    Grade (*grade)(const RulesInput *problem, const char *answer, const char *label,
+                   GError **error);
     bool (*can_be_solved)(const char *state, const char *label);
     // The required fields of a random problem, in order. `size` is 0 for the default.
     GStrv (*generate_problem)(GRand *random, guint size);
@@ -129,8 +145,10 @@ RulesVerdict rules_verdict_by_errors(gint64 errors, GPtrArray *messages);
 GPtrArray *error_list_new(void);
 void error_list_add(GPtrArray *messages, const char *format, ...) G_GNUC_PRINTF(2, 3);
 
-// {"correct", "error"}
-json_t *grade_by_errors(gint64 errors, bool has_answer);
+// With the metric "error".
+Grade grade_by_errors(gint64 errors, bool has_answer);
+
+json_t *metric_to_value(const Metric *metric);
 
 void move_clear(Move *move);
 void rules_verdict_clear(RulesVerdict *verdict);

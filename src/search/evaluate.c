@@ -312,7 +312,7 @@ static double mean_rating(const Reply *reply, const char *name, bool is_only) {
 
 // The harmonic mean, so that no rating makes up for another. `ratings` may be NULL.
 static double score_ratings(const Reply *reply, char *const *names, GString *summary,
-                            json_t *ratings) {
+                            double *ratings) {
     double reciprocals = 0;
     guint count = 0;
     for (; names[count]; count++) {
@@ -320,7 +320,7 @@ static double score_ratings(const Reply *reply, char *const *names, GString *sum
         reciprocals += rating == 0 ? INFINITY : 1 / rating;
         g_string_append_printf(summary, "%s%s %.1f/10", count ? ", " : "", names[count], rating);
         if (ratings)
-            json_object_set_new(ratings, names[count], json_number_or_null(rating));
+            ratings[count] = rating;
     }
     return count / reciprocals / 10;
 }
@@ -396,11 +396,16 @@ void evaluation_finish(Evaluation *evaluation) {
 void evaluate_result(Search *search, const Thought *answer) {
     g_autoptr(Ask) ask = ask_for_ratings(search, search->problem, answer);
     g_autoptr(GString) summary = g_string_new(NULL);
+    GStrv names = search->task->scoring.ratings;
+    SearchReport *report = &search->report;
+    report->ratings = g_renew(double, report->ratings, g_strv_length(names));
+    double score = score_ratings(search_wait(search, ask), names, summary, report->ratings);
+    report->model_score = 10 * score;
     json_t *ratings = json_object();
-    double score =
-        score_ratings(search_wait(search, ask), search->task->scoring.ratings, summary, ratings);
-    json_object_set_new(search->report.details, "model_ratings", ratings);
-    json_object_set_new(search->report.details, "model_score", json_number_or_null(10 * score));
+    for (guint i = 0; names[i]; i++)
+        json_object_set_new(ratings, names[i], json_number_or_null(report->ratings[i]));
+    json_object_set_new(report->details, "model_ratings", ratings);
+    json_object_set_new(report->details, "model_score", json_number_or_null(report->model_score));
     search_exchange(search, ask);
     if (!isnan(score))
         json_append_printf(search->report.notes, "the model's rating: %s", summary->str);

@@ -37,6 +37,7 @@ void search_free(Search *search) {
     g_hash_table_unref(search->answers.person_scores);
     g_ptr_array_unref(search->answers.candidates);
     json_decref(search->report.details);
+    g_free(search->report.ratings);
     json_decref(search->report.notes);
     json_decref(search->report.warnings);
     graph_free(search->graph);
@@ -280,7 +281,7 @@ static GPtrArray *read_as_they_are(Search *search, Ask *ask, ThoughtKind kind, T
 // Asks for the same answer in the schema's form, unless it has that. Else NULL.
 static Ask *ask_to_conform(Search *search, Thought *draft) {
     const Schema *schema = search->problem->reader.schema;
-    if (json_object_get(draft->message, "tool_calls"))
+    if (thought_tool_calls(draft))
         return NULL;
     if (draft->status != THOUGHT_KEPT && (draft->status != THOUGHT_UNREADABLE || !*draft->text))
         return NULL;

@@ -47,7 +47,9 @@ typedef struct {
     json_t *details;           // further members of the result; no decision reads them
     guint votes, voters;       // the winner's votes, and the samples drawn; 0 without a vote
     const char *failure_class; // the strategy's name for the way it went wrong; may be NULL
-    bool is_incomplete;        // the answer leaves out part of the input
+    double *ratings;    // the judge's of the answer, in the task's order; NULL unless it was asked
+    double model_score; // their harmonic mean, where there are any; NAN if one was unreadable
+    bool is_incomplete; // the answer leaves out part of the input
     bool is_escalated;
 } SearchReport;
 

@@ -31,13 +31,10 @@ static Thought *deepest(const GPtrArray *states) {
 static double sum_of_metrics(const Search *search, const Thought *state) {
     RulesInput facts = problem_rules_input(search->problem);
     g_autofree char *answer = facts.rules->answer_so_far(state->state);
-    g_autoptr(json_t) grade = facts.rules->grade(&facts, answer, search->oracle_label, NULL);
+    Grade grade = facts.rules->grade(&facts, answer, search->oracle_label, NULL);
     double sum = 0;
-    const char *name;
-    json_t *metric;
-    json_object_foreach(grade, name, metric) {
-        sum += json_number_value(metric);
-    }
+    for (const Metric *metric = grade.metrics; metric->name; metric++)
+        sum += metric->value;
     return sum;
 }
 

@@ -4,8 +4,6 @@
 
 #include <string.h>
 
-const char *const finish_reasons[] = {"stop", "length", "tool_calls", "content_filter", NULL};
-
 // With no answer, a client is used to getting the reply that was cut off.
 static const char *cut_off_answer(reckon_run *run) {
     reckon_thought first = {.id = INT64_MAX};
@@ -19,27 +17,19 @@ static const char *cut_off_answer(reckon_run *run) {
 }
 
 // A stream has shown the path already. What a stop text has left of a solution is none.
-static ChatChoice choice_of_answer(const Chat *chat, reckon_run *run, bool *is_verified) {
+static ChatMessage *message_of_answer(const Chat *chat, reckon_run *run, bool *is_verified) {
     const reckon_result *result = reckon_run_result(run);
     const char *cut = cut_off_answer(run);
     g_autofree char *text = g_strdup(result->answer ? result->answer : cut ? cut : "");
     bool is_spoilt = text_cut_at_first(text, chat->stops) && *is_verified;
     *is_verified &= !is_spoilt;
     g_autofree char *path = chat->streams ? g_strdup("") : g_strjoinv("\n", (char **)result->path);
-    json_t *reasoning =
-        json_sprintf("%s%s%s", path, *path ? "\n\n" : "",
-                     is_spoilt ? "Unverified: a stop text cut the solution." : run_verdict(result));
-    return (ChatChoice){json_pack("{ss ss so}", "role", "assistant", "content", text,
-                                  "reasoning_content", reasoning),
-                        cut || result->stop == RECKON_STOP_BUDGET ? ENDED_AT_LIMIT : ENDED_WHOLE};
-}
-
-// Takes a model's own message, which comes with its finish reason.
-static ChatChoice choice_of_message(json_t *message) {
-    ChatChoice choice = {message,
-                         text_index(json_text_at(message, "finish_reason"), finish_reasons)};
-    json_object_del(message, "finish_reason");
-    return choice;
+    g_autofree char *reasoning = g_strdup_printf(
+        "%s%s%s", path, *path ? "\n\n" : "",
+        is_spoilt ? "Unverified: a stop text cut the solution." : run_verdict(result));
+    bool is_cut = cut || result->stop == RECKON_STOP_BUDGET;
+    return chat_message_copy(
+        &(ChatMessage){text, reasoning, NULL, is_cut ? ENDED_AT_LIMIT : ENDED_WHOLE});
 }
 
 ChatChoice chat_choice(const Chat *chat, guint index) {
@@ -48,11 +38,10 @@ ChatChoice chat_choice(const Chat *chat, guint index) {
                                          "thoughts", "agreement", "escalated"};
     reckon_run *run = chat->runs->pdata[index];
     bool is_verified = reckon_run_result(run)->status == RECKON_SOLVED;
-    g_autoptr(json_t) result = run_result_json(run);
     // A chat has a message unless no reply came.
-    json_t *message = chat->is_passed_on ? json_incref(member(result, "message")) : NULL;
-    ChatChoice choice =
-        message ? choice_of_message(message) : choice_of_answer(chat, run, &is_verified);
+    ChatMessage *own = chat->is_passed_on ? run_chat_message(run) : NULL;
+    ChatChoice choice = {own ? own : message_of_answer(chat, run, &is_verified)};
+    g_autoptr(json_t) result = run_result_json(run);
     choice.details = json_pack("{sbsO}", "verified", is_verified, "ignored", chat->ignored);
     for (size_t i = 0; i < G_N_ELEMENTS(copied); i++)
         json_object_set(choice.details, copied[i], json_object_get(result, copied[i]));
@@ -60,7 +49,7 @@ ChatChoice chat_choice(const Chat *chat, guint index) {
 }
 
 void chat_choice_clear(ChatChoice *choice) {
-    json_decref(choice->message);
+    chat_message_free(choice->message);
     json_decref(choice->details);
 }
 

@@ -3,13 +3,9 @@
 
 #include "server/chat_request.h"
 
-typedef enum { ENDED_WHOLE, ENDED_AT_LIMIT, ENDED_IN_CALLS, ENDED_BY_FILTER } ChoiceEnd;
-extern const char *const finish_reasons[]; // by ChoiceEnd, then NULL
-
 // The outcome of one of a request's searches.
 typedef struct {
-    json_t *message; // the assistant's
-    ChoiceEnd end;
+    ChatMessage *message;
     json_t *details; // what the client gets as "reckon"
 } ChatChoice;
 

@@ -15,9 +15,10 @@ static json_t *whole(const Chat *chat) {
     for (guint i = 0; i < chat->runs->len; i++) {
         g_auto(ChatChoice) choice = chat_choice(chat, i);
         json_array_append_new(choices,
-                              json_pack("{si sO ss sO*}", "index", i, "message", choice.message,
-                                        "finish_reason", finish_reasons[choice.end], "reckon",
-                                        chat->runs->len > 1 ? choice.details : NULL));
+                              json_pack("{si so ss sO*}", "index", i, "message",
+                                        chat_message_to_json(choice.message, false),
+                                        "finish_reason", finish_reasons[choice.message->end],
+                                        "reckon", chat->runs->len > 1 ? choice.details : NULL));
         if (i == 0)
             json_object_set(completion, "reckon", choice.details);
     }
@@ -46,13 +47,11 @@ static void add_delta(Chat *chat, json_t *delta, json_t *events) {
 // Returns its last chunk.
 static json_t *close_choice(const Chat *chat, guint index, json_t *events) {
     g_auto(ChatChoice) choice = chat_choice(chat, index);
-    const json_t *message = choice.message;
+    const ChatMessage *message = choice.message;
     g_autoptr(GString) nothing = g_string_new(NULL);
-    const char *reasoning = unsent_part(json_text_at(message, "reasoning_content"),
-                                        index ? nothing : chat->sent_reasoning);
-    const char *content =
-        unsent_part(json_text_at(message, "content"), index ? nothing : chat->sent);
-    const json_t *calls = json_object_get(message, "tool_calls");
+    const char *reasoning = unsent_part(message->reasoning, index ? nothing : chat->sent_reasoning);
+    const char *content = unsent_part(message->content, index ? nothing : chat->sent);
+    const json_t *calls = message->calls;
     if (*reasoning)
         add_chunk(chat, index, json_pack("{ss}", "reasoning_content", reasoning), NULL, events);
     if (*content || !chat->is_passed_on)
@@ -62,7 +61,8 @@ static json_t *close_choice(const Chat *chat, guint index, json_t *events) {
         add_chunk(chat, index, json_pack("{s[O]}", "tool_calls", json_array_get(calls, i)), NULL,
                   events);
     }
-    json_t *last = add_chunk(chat, index, json_object(), finish_reasons[choice.end], events);
+    json_t *last =
+        add_chunk(chat, index, json_object(), finish_reasons[choice.message->end], events);
     json_object_set(last, "reckon", choice.details);
     return last;
 }

@@ -41,9 +41,9 @@ static json_t *message_item(const Chat *chat, const char *text, const char *stat
                      "assistant", "status", status, "content", text ? text_part(text) : NULL);
 }
 
-static json_t *output_of(const Chat *chat, const json_t *message, const char *status) {
-    const char *text = json_text_at(message, "content");
-    const json_t *calls = json_object_get(message, "tool_calls");
+static json_t *output_of(const Chat *chat, const ChatMessage *message, const char *status) {
+    const char *text = message->content;
+    const json_t *calls = message->calls;
     json_t *output = json_array();
     if (!calls || (text && *text) || chat->sent->len)
         json_array_append_new(output, message_item(chat, text ? text : "", status));
@@ -62,9 +62,9 @@ static json_t *output_of(const Chat *chat, const json_t *message, const char *st
 static json_t *whole(const Chat *chat) {
     g_auto(ChatChoice) choice = chat_choice(chat, 0);
     g_autoptr(json_t) usage = chat_usage(chat);
-    const char *lack = choice.end == ENDED_AT_LIMIT    ? "max_output_tokens"
-                       : choice.end == ENDED_BY_FILTER ? "content_filter"
-                                                       : NULL;
+    const char *lack = choice.message->end == ENDED_AT_LIMIT    ? "max_output_tokens"
+                       : choice.message->end == ENDED_BY_FILTER ? "content_filter"
+                                                                : NULL;
     const char *status = lack ? "incomplete" : "completed";
     json_t *response = response_of(chat, status, output_of(chat, choice.message, status));
     const json_t *details = member(choice.details, "usage");

@@ -19,11 +19,11 @@ bool engine_check_prices(const reckon_engine *engine, const Amounts *caps, GErro
     if (isinf(runtime->budget->caps.of[CAP_USD]) && isinf(caps->of[CAP_USD]))
         return true;
     for (ModelRole role = 0; role < MODEL_ROLE_COUNT; role++)
-        if (!runtime->sources[role]->price.known)
+        if (!runtime->models[role]->price.known)
             return fail(error, ERROR_USAGE,
                         "a cap in dollars needs a price for %s: give --%sprice IN,OUT in dollars a "
                         "million tokens, or list it under `prices` in the config file",
-                        model_name(runtime->sources[role]->model),
+                        model_name(runtime->models[role]->model),
                         (const char *[]){"", "judge-", "escalate-"}[role]);
     return true;
 }
@@ -59,14 +59,14 @@ reckon_engine *engine_open(const reckon_options *given, const reckon_engine *hos
     engine->own_model = given ? own_model_ref(given->own_model) : NULL;
     g_autofree char *path = config_store_path(&config);
     bool opens_store = !host && !options_switch(options, OPTION_NO_STORE);
-    if (!config_open_models(&config, given, own_model_callback(engine->own_model), runtime->sources,
+    if (!config_open_models(&config, given, own_model_callback(engine->own_model), runtime->models,
                             error) ||
         !engine_check_prices(engine, &engine->settings.caps, error))
         return NULL;
     // A store is made only for options that are sound; a replay makes none.
     if (opens_store && !(runtime->store = store_open(path, !runtime->replay, error)))
         return NULL;
-    const Model *model = runtime->sources[ROLE_GENERATOR]->model;
+    const Model *model = runtime->models[ROLE_GENERATOR]->model;
     engine->info =
         (reckon_engine_info){model_name(model), runtime->store ? store_path(runtime->store) : NULL,
                              model_options(model)->concurrency, runtime->replay};
@@ -75,14 +75,14 @@ reckon_engine *engine_open(const reckon_options *given, const reckon_engine *hos
 
 bool engine_resolve(const reckon_engine *engine, Spec *spec, const char *text, const Task *task,
                     GError **error) {
-    PricedModel *const *sources = engine->runtime.sources;
-    RoleCapabilities can = {model_capabilities(sources[ROLE_GENERATOR]->model),
-                            model_capabilities(sources[ROLE_JUDGE]->model)};
+    PricedModel *const *models = engine->runtime.models;
+    RoleCapabilities can = {model_capabilities(models[ROLE_GENERATOR]->model),
+                            model_capabilities(models[ROLE_JUDGE]->model)};
     if (!spec_resolve(spec, text, task, can, error))
         return false;
-    spec->context = model_known_context(sources[ROLE_GENERATOR]->model);
+    spec->context = model_known_context(models[ROLE_GENERATOR]->model);
     if (runtime_has(&engine->runtime, ROLE_ESCALATION)) {
-        const Model *second = sources[ROLE_ESCALATION]->model;
+        const Model *second = models[ROLE_ESCALATION]->model;
         can.generator = model_capabilities(second);
         if (!runtime_has(&engine->runtime, ROLE_JUDGE))
             can.judge = can.generator;
@@ -95,10 +95,10 @@ bool engine_resolve(const reckon_engine *engine, Spec *spec, const char *text, c
 bool engine_load(reckon_engine *engine, const Observer *observer, GError **error) {
     const Runtime *runtime = &engine->runtime;
     for (ModelRole role = 0; role < MODEL_ROLE_COUNT && !runtime->replay; role++) {
-        PricedModel *source = runtime->sources[role];
-        if (!model_check(source->model, WANT_TEXT, error) ||
-            !priced_model_identity(source, runtime->store, false, observer, error) ||
-            !model_open(source->model, observer, error))
+        PricedModel *priced = runtime->models[role];
+        if (!model_check(priced->model, WANT_TEXT, error) ||
+            !priced_model_identity(priced, runtime->store, false, observer, error) ||
+            !model_open(priced->model, observer, error))
             return false;
     }
     return true;

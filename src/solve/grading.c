@@ -5,21 +5,11 @@
 #include "read/reply/cleanup.h"
 #include "search/answers.h"
 
-static bool is_correct(const json_t *grade) {
-    return json_is_true(json_object_get(grade, "correct"));
-}
-
-static void note_grade(Outcome *outcome, json_t *grade) {
-    const json_t *correct = json_object_get(grade, "correct");
-    g_autoptr(GString) text = g_string_new(json_is_null(correct)   ? "unknown"
-                                           : json_is_true(correct) ? "correct"
-                                                                   : "wrong");
-    const char *name;
-    json_t *metric;
-    json_object_foreach(grade, name, metric) {
-        if (json_is_number(metric))
-            g_string_append_printf(text, ", %s %g", name, json_number_value(metric));
-    }
+static void note_grade(Outcome *outcome) {
+    static const char *const verdicts[] = {[GRADE_UNKNOWN] = "unknown", "wrong", "correct"};
+    g_autoptr(GString) text = g_string_new(verdicts[outcome->grade.verdict]);
+    for (const Metric *metric = outcome->grade.metrics; metric->name; metric++)
+        g_string_append_printf(text, ", %s %g", metric->name, metric->value);
     g_ptr_array_add(outcome->notes, g_strconcat("grade: ", text->str, NULL));
 }
 
@@ -43,9 +33,9 @@ static bool has_right_candidate(const Search *search, CallScheduler *calls, cons
     }
     bool found = false;
     for (guint i = 0; i < gradings->len; i++) {
-        g_autoptr(json_t) grade = grade_finish(&g_array_index(gradings, Grading, i), calls,
-                                               search->task, NULL, error ? NULL : &error);
-        found |= is_correct(grade);
+        Grade grade = grade_finish(&g_array_index(gradings, Grading, i), calls, search->task, NULL,
+                                   error ? NULL : &error);
+        found |= grade.verdict == GRADE_CORRECT;
     }
     if (error)
         g_ptr_array_add(warnings, g_strconcat("a candidate is ungraded: ", error->message, NULL));
@@ -130,13 +120,13 @@ void outcome_grade(Outcome *outcome, CallScheduler *calls, const Label *label) {
     Grading grading = grade_start(calls, search->problem, result, label, outcome->check);
     outcome->grade = grade_finish(&grading, calls, search->task, outcome->warnings, &error);
     outcome_fail(outcome, error);
-    if (!outcome->grade)
+    if (outcome->grade.verdict == GRADE_NONE)
         return;
-    note_grade(outcome, outcome->grade);
-    if (json_is_null(json_object_get(outcome->grade, "correct")))
+    note_grade(outcome);
+    if (outcome->grade.verdict == GRADE_UNKNOWN)
         return;
+    bool is_correct = outcome->grade.verdict == GRADE_CORRECT;
     outcome->any_correct =
-        is_correct(outcome->grade) || has_right_candidate(search, calls, label, outcome->warnings);
-    outcome->first_wrong_step =
-        is_correct(outcome->grade) ? 0 : first_wrong_step(search, label->text);
+        is_correct || has_right_candidate(search, calls, label, outcome->warnings);
+    outcome->first_wrong_step = is_correct ? 0 : first_wrong_step(search, label->text);
 }

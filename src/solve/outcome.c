@@ -161,6 +161,8 @@ Outcome *outcome_new(const Search *search, const RunFacts *facts) {
             g_strdup_printf("%u of %u samples agree", search->report.votes, search->report.voters));
     if (search->task->kind->add_result_fields)
         search->task->kind->add_result_fields(search, outcome->kind_fields, outcome->notes);
+    if (search->task->kind->final_message)
+        outcome->message = search->task->kind->final_message(search);
     return outcome;
 }
 
@@ -201,7 +203,7 @@ void outcome_free(Outcome *outcome) {
     g_ptr_array_unref(outcome->notes);
     g_clear_error(&outcome->error);
     json_decref(outcome->kind_fields);
-    json_decref(outcome->grade);
+    chat_message_free(outcome->message);
     json_decref(outcome->document);
     g_free(outcome->strategy);
     g_free(outcome->id);

@@ -26,8 +26,9 @@ typedef struct {
     GError *error;                        // why the run failed, or NULL
     GPtrArray *path, *warnings, *notes;   // texts
     json_t *kind_fields;                  // the members that the kind adds to the result
+    ChatMessage *message;                 // for the client of a chat; else NULL
 
-    json_t *grade; // {"correct", metrics...}; NULL unless it is graded
+    Grade grade;
     bool any_correct;
     guint first_wrong_step; // 0 where the rules cannot tell
 

@@ -63,8 +63,14 @@ static json_t *agreement_to_json(const SearchReport *report) {
 }
 
 static void add_grade(json_t *document, const Outcome *outcome) {
-    json_object_set(document, "grade", outcome->grade);
-    if (json_is_null(json_object_get(outcome->grade, "correct")))
+    GradeVerdict verdict = outcome->grade.verdict;
+    json_t *grade =
+        json_pack("{so}", "correct",
+                  verdict == GRADE_UNKNOWN ? json_null() : json_boolean(verdict == GRADE_CORRECT));
+    for (const Metric *metric = outcome->grade.metrics; metric->name; metric++)
+        json_object_set_new(grade, metric->name, metric_to_value(metric));
+    json_object_set_new(document, "grade", grade);
+    if (verdict == GRADE_UNKNOWN)
         return;
     json_object_set_new(document, "any_correct", json_boolean(outcome->any_correct));
     json_object_set_new(document, "first_wrong_step",
@@ -112,9 +118,11 @@ const json_t *outcome_document(Outcome *outcome) {
         json_object_set_new(document, members[i].key, members[i].value);
     json_object_update(document, search->report.details);
     json_object_update(document, outcome->kind_fields);
+    if (outcome->message)
+        json_object_set_new(document, "message", chat_message_to_json(outcome->message, true));
     if (outcome->facts.models[ROLE_ESCALATION])
         json_object_set_new(document, "models", models_to_json(&outcome->facts));
-    if (outcome->grade)
+    if (outcome->grade.verdict != GRADE_NONE)
         add_grade(document, outcome);
     return outcome->document = document;
 }

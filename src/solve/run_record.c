@@ -11,9 +11,9 @@ RunFacts run_facts(const reckon_run *run) {
                       .spending = scheduler_spending(run->calls),
                       .seconds = (double)(g_get_monotonic_time() - run->started) / G_USEC_PER_SEC};
     for (ModelRole role = 0; role < MODEL_ROLE_COUNT; role++) {
-        facts.has_prices &= runtime->sources[role]->price.known;
+        facts.has_prices &= runtime->models[role]->price.known;
         if (runtime_has(runtime, role))
-            facts.models[role] = model_name(runtime->sources[role]->model);
+            facts.models[role] = model_name(runtime->models[role]->model);
     }
     return facts;
 }

@@ -36,6 +36,7 @@ void solver_free(reckon_run *run) {
     g_array_unref(run->tables);
     g_free(run->id);
     g_free(run->label.text);
+    right_answers_free(run->label.right);
     g_free(run->report);
     g_free(run->json);
     outcome_free(run->outcome);
@@ -195,7 +196,7 @@ bool solver_check_prerequisites(const reckon_run *run, bool will_grade, GError *
     const Runtime *runtime = &run->engine->runtime;
     for (ModelRole role = 0;
          role < MODEL_ROLE_COUNT && !runtime->replay && run->estimate.most_calls; role++)
-        if (!model_check(runtime->sources[role]->model,
+        if (!model_check(runtime->models[role]->model,
                          role == ROLE_ESCALATION ? WANT_TEXT : spec_wants(&run->spec, role), error))
             return false;
     const Task *task = run->problem->task;
@@ -209,7 +210,7 @@ bool solver_check_prerequisites(const reckon_run *run, bool will_grade, GError *
 static bool prepare(reckon_run *run, CostEstimate *estimate, GError **error) {
     if (run->search)
         return fail(error, ERROR_USAGE, "a run can be solved only once");
-    if (!problem_finish(run->problem, error) || !grade_accepts(run->problem, &run->label, error))
+    if (!problem_finish(run->problem, error) || !grade_prepare(run->problem, &run->label, error))
         return false;
     if (spec_is_on(&run->spec, &oracle_key) && !run->label.text)
         return fail(error, ERROR_USAGE,

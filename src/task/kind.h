@@ -102,4 +102,6 @@ struct TaskKind {
     void (*add_question_fields)(const Problem *problem, json_t *question);
     // Sets members of the result, and adds texts to its notes.
     void (*add_result_fields)(const struct Search *search, json_t *fields, GPtrArray *notes);
+    // The reply that a chat's client gets, which is the result's `message`; or NULL.
+    ChatMessage *(*final_message)(const struct Search *search);
 };

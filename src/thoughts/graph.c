@@ -57,7 +57,7 @@ void thought_free(Thought *thought) {
     g_free(thought->text);
     g_free(thought->state);
     json_decref(thought->node);
-    json_decref(thought->message);
+    chat_message_free(thought->message);
     g_free(thought->answer);
     g_free(thought->scope);
     g_free(thought->remark);
@@ -156,6 +156,10 @@ void thought_mark(Thought *thought, ThoughtStatus status, const char *reason) {
         g_free(thought->reason);
         thought->reason = copy;
     }
+}
+
+const json_t *thought_tool_calls(const Thought *thought) {
+    return thought->message ? thought->message->calls : NULL;
 }
 
 Thought *thought_parent(const Thought *thought) {

@@ -6,7 +6,7 @@
 // - the exchanges that a thought refers to are the graph's.
 #pragma once
 
-#include "base/json.h"
+#include "base/chat_message.h"
 
 typedef enum {
     KIND_INPUT,  // the root
@@ -53,13 +53,12 @@ struct Thought {
     GPtrArray *parents; // Thought, all with smaller ids
     guint hops;         // the longest path from the input: the latency of Besta et al.
     char *text;
-    char *state; // what the rules know after this thought; NULL without rules
-    json_t
-        *node; // the same from a user's own rules (rules/node.h), or where an answer's moves lead
-    char *answer;      // of a KIND_ANSWER thought
-    json_t *message;   // under a chat: the reply as its client gets it, with a finish_reason
-    char *scope;       // the slice of the input that it covers; NULL for all of it
-    double confidence; // the model's own, summed over its proposals; 0 for none
+    char *state;  // what the rules know after this thought; NULL without rules
+    json_t *node; // the same from a user's rules (rules/node.h), or where an answer's moves lead
+    char *answer; // of a KIND_ANSWER thought
+    ChatMessage *message; // under a chat: the reply as its client gets it; else NULL
+    char *scope;          // the slice of the input that it covers; NULL for all of it
+    double confidence;    // the model's own, summed over its proposals; 0 for none
     Scores scores;
     char *reason; // for the status or the score
     char *remark; // on its reply, for the feedback of its check; or NULL
@@ -106,6 +105,9 @@ int compare_values(double a, double b);
 bool thought_has_check_score(const Thought *thought);
 // The one number that users see: the check's score, else the value, else the votes; or NAN.
 double thought_shown_score(const Thought *thought);
+
+// The list of tools that its message calls, or NULL.
+const json_t *thought_tool_calls(const Thought *thought);
 
 // The first parent, or NULL for the input.
 Thought *thought_parent(const Thought *thought);

@@ -216,7 +216,7 @@ static json_t *verdict_of(const Tuning *tuning, const Pick *pick) {
 static Cap currency_of(const Runtime *runtime) {
     bool costs = false;
     for (ModelRole role = 0; role < MODEL_ROLE_COUNT; role++) {
-        const Price *price = &runtime->sources[role]->price;
+        const Price *price = &runtime->models[role]->price;
         if (!price->known)
             return CAP_TOKENS;
         costs |= price->input > 0 || price->output > 0;
@@ -224,7 +224,7 @@ static Cap currency_of(const Runtime *runtime) {
     return costs ? CAP_USD : CAP_TOKENS;
 }
 
-json_t *tuning_run(const Runner *runner, GError **error) {
+json_t *tuning_run(reckon_eval *eval, const Runner *runner, GError **error) {
     const Study *study = runner->study;
     const Runtime *runtime = &study->engine->runtime;
     g_autoptr(GArray) rows = shuffled_rows(study);
@@ -247,8 +247,8 @@ json_t *tuning_run(const Runner *runner, GError **error) {
              *runner->interrupted ? "interrupted" : "--budget ran out");
     if (*error)
         return NULL;
-    return json_pack("{so so so so}", "strategy",
-                     json_text_or_null(config_at(&tuning, pick.winner)->name), "verdict",
+    eval->chosen = config_at(&tuning, pick.winner)->name;
+    return json_pack("{so so so so}", "strategy", json_text_or_null(eval->chosen), "verdict",
                      verdict_of(&tuning, &pick), "held_out",
                      pick.held_out_rows ? held_out_to_json(&tuning, &pick) : json_null(),
                      "candidates", candidates_to_json(&tuning, &pick, tournament.currency));

@@ -6,5 +6,5 @@
 // Prepares the evaluation, with the strategies that suit its task if it names none.
 bool tuning_prepare(reckon_eval *eval, reckon_engine *engine, GError **error);
 
-// Its members of the summary say what was chosen. It returns NULL, with an error, if nothing was.
+// Sets the evaluation's `chosen`. It returns NULL, with an error, if nothing was chosen.
 RunTrials tuning_run;

@@ -20,8 +20,10 @@ int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size) {
         const Row *row = &g_array_index(set->rows, Row, i);
         g_autoptr(json_t) fields = json_loads(row->fields, 0, NULL);
         g_autoptr(Problem) problem = problem_new(task);
+        Label label = {row->label, row->label_form};
         if (problem_set_object(problem, fields, NULL) && problem_finish(problem, NULL))
-            grade_accepts(problem, &(Label){row->label, row->label_form}, NULL);
+            grade_prepare(problem, &label, NULL);
+        right_answers_free(label.right);
     }
     return 0;
 }

@@ -17,10 +17,10 @@ int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size) {
         Label label = {lines[1], size % (LABEL_OPTION_TEXT + 1)};
         g_autoptr(GError) error = NULL;
         g_autofree char *answer = answer_read(&reader, lines[2]);
-        bool is_usable = label_check(&reader, &label, &error);
-        g_assert(is_usable == !error);
-        if (is_usable)
-            label_allows(&reader, &label, answer, lines[2]);
+        g_autoptr(RightAnswers) right = label_read(&reader, &label, &error);
+        g_assert(!right != !error);
+        if (right)
+            right_answers_allow(right, answer, lines[2]);
     }
     choice_options_clear(&options);
     return 0;

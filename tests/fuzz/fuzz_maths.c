@@ -17,6 +17,8 @@ int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size) {
     g_autofree char *key = answer ? answer_key(&maths, answer) : NULL;
     require_valid(answer);
     require_valid(key);
-    label_allows(&maths, &(Label){line}, answer, reply);
+    g_autoptr(RightAnswers) right = label_read(&maths, &(Label){line}, NULL);
+    if (right)
+        right_answers_allow(right, answer, reply);
     return 0;
 }

@@ -26,7 +26,8 @@ static char *wrapped(size_t wrapping, const char *text) {
 
 static int check_grade(const char *label, const char *reply, bool is_right) {
     g_autofree char *answer = answer_read(&maths, reply);
-    if (label_allows(&maths, &(Label){(char *)label}, answer, reply) == is_right)
+    g_autoptr(RightAnswers) right = label_read(&maths, &(Label){(char *)label}, NULL);
+    if ((right && right_answers_allow(right, answer, reply)) == is_right)
         return 0;
     g_printerr("[%s], read as [%s], is %s [%s]\n", reply, answer ? answer : "nothing",
                is_right ? "not" : "taken for", label);

@@ -140,16 +140,14 @@ static char *error_of_call(Conversation *conversation, const json_t *call) {
 
 // Gives a thought about that sample its message.
 static void chat_reply_attach(Thought *thought, const Sample *sample) {
-    const char *finish = sample->finish == FINISH_LENGTH    ? "length"
-                         : sample->finish == FINISH_REFUSED ? "content_filter"
-                         : sample->calls                    ? "tool_calls"
-                                                            : "stop";
-    thought->message =
-        json_pack("{ss ss? ss* so* ss}", "role", "assistant", "content",
-                  sample->calls && !*sample->text ? NULL : sample->text, "reasoning_content",
-                  sample->reasoning, "tool_calls",
-                  sample->calls ? json_loads(sample->calls, JSON_ALLOW_NUL, NULL) : NULL,
-                  "finish_reason", finish);
+    g_autoptr(json_t) calls =
+        sample->calls ? json_loads(sample->calls, JSON_ALLOW_NUL, NULL) : NULL;
+    ChatEnd end = sample->finish == FINISH_LENGTH    ? ENDED_AT_LIMIT
+                  : sample->finish == FINISH_REFUSED ? ENDED_BY_FILTER
+                  : sample->calls                    ? ENDED_IN_CALLS
+                                                     : ENDED_WHOLE;
+    thought->message = chat_message_copy(&(ChatMessage){
+        sample->calls && !*sample->text ? NULL : sample->text, sample->reasoning, calls, end});
 }
 
 static char *spell_calls(const json_t *calls) {
@@ -175,7 +173,8 @@ static void strip_to_json(Thought *thought, const Schema *schema) {
         return;
     g_free(thought->answer);
     thought->answer = json;
-    json_object_set_new(thought->message, "content", json_string(json));
+    g_free(thought->message->content);
+    thought->message->content = g_strdup(json);
 }
 
 // A thought, outside the graph as yet, for a whole sample. Its answer is its text, or its tool
@@ -183,7 +182,7 @@ static void strip_to_json(Thought *thought, const Schema *schema) {
 static Thought *chat_reply_read(const Problem *problem, const Sample *sample, Thought *parent) {
     Thought *thought = thought_new(KIND_ANSWER, sample->text, parent);
     chat_reply_attach(thought, sample);
-    const json_t *calls = json_object_get(thought->message, "tool_calls");
+    const json_t *calls = thought_tool_calls(thought);
     if (calls) {
         thought->answer = spell_calls(calls);
         g_free(thought->text);
@@ -251,7 +250,7 @@ static Thought *read_sample(Search *search, const Ask *ask, guint index, Thought
 
 static char *form_error(const Problem *problem, const Thought *answer) {
     Conversation *conversation = problem->state;
-    const json_t *calls = json_object_get(answer->message, "tool_calls");
+    const json_t *calls = thought_tool_calls(answer);
     if (!conversation)
         return NULL;
     if (conversation->body->must_call && !json_array_size(calls))
@@ -276,16 +275,13 @@ static Thought *first_ill_formed(const Search *search) {
 }
 
 // The client gets the answer's message, or with no answer the first message that came.
-static void add_result_fields(const Search *search, json_t *fields, GPtrArray *notes) {
+static ChatMessage *final_message(const Search *search) {
     const Thought *answer = answer_best(search);
-    json_t *message = answer ? json_incref(answer->message) : NULL;
-    if (answer && !message)
-        message = json_pack("{ssssss}", "role", "assistant", "content", answer->answer,
-                            "finish_reason", "stop");
+    ChatMessage plain = {answer ? answer->answer : NULL};
+    const ChatMessage *message = !answer ? NULL : answer->message ? answer->message : &plain;
     for (guint id = 0; !message && id < search->graph->thoughts->len; id++)
-        message = json_incref(((Thought *)search->graph->thoughts->pdata[id])->message);
-    if (message)
-        json_object_set_new(fields, "message", message);
+        message = ((Thought *)search->graph->thoughts->pdata[id])->message;
+    return chat_message_copy(message);
 }
 
 const TaskKind chat_kind = {
@@ -299,5 +295,5 @@ const TaskKind chat_kind = {
     .read_answer = read_answer,
     .read_sample = read_sample,
     .form_error = form_error,
-    .add_result_fields = add_result_fields,
+    .final_message = final_message,
 };

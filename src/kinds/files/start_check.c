@@ -8,8 +8,9 @@
 #include <math.h>
 #include <string.h>
 
-// No rewrite mends these, so they are told before the calls are spent. The pattern is for what a
-// shell or the system says.
+// No rewrite mends these, so they are told before the calls are spent. A refusal inside the user's
+// command reaches us only as what its shell or its programs printed, which the feedback quotes. So
+// that outside text is matched here, once, and only a notice depends on it.
 static void tell_of_set_up_error(Search *search, const Check *start) {
     PATTERN(
         refusal,
@@ -119,9 +120,10 @@ static bool skips_tests_in_copy(Search *search, const Check *start) {
         scheduler_wait_for_command(calls, scheduler_command(calls, g_steal_pointer(&command)),
                                    scheduler_is_replaying(calls) ? NULL : &error);
     search_note_error(search, error);
-    g_autoptr(json_t) counts = result ? json_loads(result->output, 0, NULL) : NULL;
-    gint64 lost = MIN(json_count_at(counts, "ran") - in_copy->ran,
-                      in_copy->skipped - json_count_at(counts, "skipped"));
+    // The journal holds what keep_only_counts left, which is decoded here alone.
+    g_autoptr(json_t) kept = result ? json_loads(result->output, 0, NULL) : NULL;
+    TestSummary own = {.ran = json_count_at(kept, "ran"), json_count_at(kept, "skipped")};
+    gint64 lost = MIN(own.ran - in_copy->ran, in_copy->skipped - own.skipped);
     if (lost > 0)
         json_append_printf(
             search->report.notes,

@@ -35,22 +35,31 @@ typedef struct {
     void *payload;
 } QueryLimits;
 
-// {"error"}, if the query does not run. Otherwise:
-//
-//   columns, rows, row_count   with only the first rows
-//   key         the same whatever the order of the rows and the names of the columns
-//   sequence    stands for the rows in the order in which they came
-//   order       if it sorts, stands for that order, ties aside; it is `sequence` when no rows tie
-//   is_empty    whether it found nothing: no rows, or only NULLs
-//   misnamed    SQLite's error, if it took for a string what stands where a name does
-//   is_doubtful whether it took for a string what may have been meant as a name
+// What came of a query. It borrows from the JSON that it was decoded from.
+typedef struct {
+    bool was_tried;
+    const char *error;    // why it does not run, in which case the rest is empty; else NULL
+    json_t *columns;      // their names
+    json_t *rows;         // only the first
+    gint64 row_count;     // of all rows
+    const char *key;      // the same whatever the order of the rows and the names of the columns
+    const char *sequence; // stands for the rows in the order in which they came
+    const char *order; // if it sorts, stands for that order, ties aside; `sequence` if no rows tie
+    bool is_empty;     // it found nothing: no rows, or only NULLs
+    const char *misnamed; // SQLite's error, if it took for a string what stands where a name does
+    bool is_doubtful;     // it took for a string what may have been meant as a name
+    bool fits;            // the one finding of sql_compare
+} QueryResult;
+
+// This and sql_compare give a QueryResult as the journal stores it, in a form that is frozen so
+// that old stores replay. Only sql_result_decode reads that; NULL is a query that was not tried.
 json_t *sql_run(const char *path, const char *query, const QueryLimits *limits, GError **error);
+QueryResult sql_result_decode(const json_t *stored);
 
 typedef enum {
     SQL_FITS_ORDER, // the rows are the other's, in an order that it allows
     SQL_FITS_CUT,   // they are those that the other gives, if its LIMIT keeps other rows of a tie
 } SqlComparison;
 
-// {"fits"}, or {"error"}.
 json_t *sql_compare(const char *path, const char *query, const char *other,
                     SqlComparison comparison, const QueryLimits *limits, GError **error);

@@ -275,6 +275,21 @@ static json_t *result_of(sqlite3 *database, sqlite3_stmt *statement, const char 
                      "is_doubtful", doubt != NULL);
 }
 
+QueryResult sql_result_decode(const json_t *stored) {
+    return (QueryResult){.was_tried = stored != NULL,
+                         .error = json_text_at(stored, "error"),
+                         .columns = json_object_get(stored, "columns"),
+                         .rows = json_object_get(stored, "rows"),
+                         .row_count = json_count_at(stored, "row_count"),
+                         .key = json_text_at(stored, "key"),
+                         .sequence = json_text_at(stored, "sequence"),
+                         .order = json_text_at(stored, "order"),
+                         .is_empty = json_is_true(json_object_get(stored, "is_empty")),
+                         .misnamed = json_text_at(stored, "misnamed"),
+                         .is_doubtful = json_is_true(json_object_get(stored, "is_doubtful")),
+                         .fits = json_is_true(json_object_get(stored, "fits"))};
+}
+
 typedef struct {
     const char *query;
     const char *other; // NULL unless the query is only to be compared with this one

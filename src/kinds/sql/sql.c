@@ -28,66 +28,56 @@ static json_t *compute(const void *payload, GError **error) {
                : sql_run(path, query->text, &limits, error);
 }
 
-// NULL when it could not be tried, and once there is an error.
-static const json_t *run(CallScheduler *calls, const Problem *problem, const char *text,
-                         GError **error) {
+// By way of the journal, under `question`. The result lasts as long as the scheduler.
+static QueryResult ask(const json_t *question, const SqlQuestion *query, GError **error) {
+    return sql_result_decode(scheduler_compute(query->calls, question, compute, query, error));
+}
+
+// Once there is an error, it is not tried.
+static QueryResult run(CallScheduler *calls, const Problem *problem, const char *text,
+                       GError **error) {
     g_autoptr(json_t) question =
         json_pack("[ss?s?s]", "sql result", json_text_at(problem->fields, "database"),
                   json_text_at(problem->shown, "database"), text);
-    return *error ? NULL
-                  : scheduler_compute(calls, question, compute,
-                                      &(SqlQuestion){calls, problem, text}, error);
-}
-
-static bool have_same(const json_t *result, const json_t *other, const char *name) {
-    return json_equal(json_object_get(result, name), json_object_get(other, name));
+    return *error ? (QueryResult){0} : ask(question, &(SqlQuestion){calls, problem, text}, error);
 }
 
 // Whether `text` gives its rows in an order that `sorter`, which gives the same rows, allows.
 static bool fits_order(CallScheduler *calls, const Problem *problem, const char *text,
                        const char *sorter, GError **error) {
-    const json_t *given = run(calls, problem, text, error);
-    const json_t *wanted = run(calls, problem, sorter, error);
-    const char *order = json_text_at(wanted, "order");
-    if (!order || have_same(given, wanted, "sequence") || have_same(given, wanted, "order"))
+    QueryResult given = run(calls, problem, text, error);
+    QueryResult wanted = run(calls, problem, sorter, error);
+    if (!wanted.order || g_strcmp0(given.sequence, wanted.sequence) == 0 ||
+        g_strcmp0(given.order, wanted.order) == 0)
         return !*error;
-    if (g_str_equal(order, json_text_at(wanted, "sequence"))) // no rows tie
+    if (g_str_equal(wanted.order, wanted.sequence)) // no rows tie
         return false;
-    g_autoptr(json_t) question =
-        json_pack("[sss?]", "sql order", order, json_text_at(given, "sequence"));
-    const json_t *verdict =
-        scheduler_compute(calls, question, compute,
-                          &(SqlQuestion){calls, problem, text, sorter, SQL_FITS_ORDER}, error);
-    return json_is_true(json_object_get(verdict, "fits"));
-}
-
-static bool is_empty(const json_t *result) {
-    return json_is_true(json_object_get(result, "is_empty"));
+    g_autoptr(json_t) question = json_pack("[sss?]", "sql order", wanted.order, given.sequence);
+    return ask(question, &(SqlQuestion){calls, problem, text, sorter, SQL_FITS_ORDER}, error).fits;
 }
 
 // Any mistake may find nothing, so such a query has a key of its own.
-static char *key_of(const json_t *result, const char *text) {
-    if (!is_empty(result))
-        return g_strdup(json_text_at(result, "key"));
+static char *key_of(const QueryResult *result, const char *text) {
+    if (!result->is_empty)
+        return g_strdup(result->key);
     g_autofree char *normal = sql_normalised(text);
     return g_compute_checksum_for_string(G_CHECKSUM_SHA256, normal, -1);
 }
 
 static void check_runs(Check *check, CallScheduler *calls, const Problem *problem,
                        const char *answer) {
-    const json_t *result = run(calls, problem, answer, &check->broken);
-    const char *misnamed = json_text_at(result, "misnamed");
-    const char *message = misnamed ? misnamed : json_text_at(result, "error");
-    check->outcome = !result ? CHECK_UNFINISHED : message ? CHECK_FAILED : CHECK_ABSENT;
-    check->feedback = message ? g_strconcat("SQLite says: ", message,
-                                            misnamed ? " (a string takes single quotes)" : "", NULL)
-                              : NULL;
-    if (!result || message)
+    QueryResult result = run(calls, problem, answer, &check->broken);
+    const char *message = result.misnamed ? result.misnamed : result.error;
+    check->outcome = !result.was_tried ? CHECK_UNFINISHED : message ? CHECK_FAILED : CHECK_ABSENT;
+    check->feedback =
+        message ? g_strconcat("SQLite says: ", message,
+                              result.misnamed ? " (a string takes single quotes)" : "", NULL)
+                : NULL;
+    if (!result.was_tried || message)
         return;
-    check->key = key_of(result, answer);
-    check->details = json_pack("{sOsOsO}", "columns", json_object_get(result, "columns"), "rows",
-                               json_object_get(result, "rows"), "row_count",
-                               json_object_get(result, "row_count"));
+    check->key = key_of(&result, answer);
+    check->details = json_pack("{sOsOsI}", "columns", result.columns, "rows", result.rows,
+                               "row_count", (json_int_t)result.row_count);
 }
 
 static json_t *gold_queries(const char *label) {
@@ -98,12 +88,11 @@ static json_t *gold_queries(const char *label) {
 // Only the outermost ORDER BY of a gold query asks for an order.
 static bool matches_gold(CallScheduler *calls, const Problem *problem, const char *answer,
                          const char *gold, GError **error) {
-    const json_t *given = run(calls, problem, answer, error);
-    const json_t *wanted = run(calls, problem, gold, error);
-    if (!json_text_at(wanted, "key") || json_array_size(json_object_get(given, "columns")) !=
-                                            json_array_size(json_object_get(wanted, "columns")))
+    QueryResult given = run(calls, problem, answer, error);
+    QueryResult wanted = run(calls, problem, gold, error);
+    if (!wanted.key || json_array_size(given.columns) != json_array_size(wanted.columns))
         return false;
-    if (have_same(given, wanted, "key"))
+    if (g_strcmp0(given.key, wanted.key) == 0)
         return !sql_sorting(gold).is_outermost || fits_order(calls, problem, answer, gold, error);
     g_autoptr(GArray) cuts = sql_cuts(gold);
     if (!cuts->len)
@@ -111,16 +100,13 @@ static bool matches_gold(CallScheduler *calls, const Problem *problem, const cha
     g_autoptr(json_t) question =
         json_pack("[ss?s?ss]", "sql ties", json_text_at(problem->fields, "database"),
                   json_text_at(problem->shown, "database"), answer, gold);
-    SqlQuestion query = {calls, problem, answer, gold, SQL_FITS_CUT};
-    return json_is_true(
-        json_object_get(scheduler_compute(calls, question, compute, &query, error), "fits"));
+    return ask(question, &(SqlQuestion){calls, problem, answer, gold, SQL_FITS_CUT}, error).fits;
 }
 
 static void grade(Check *check, CallScheduler *calls, const Problem *problem, const char *answer,
                   const char *label) {
     g_autoptr(json_t) golds = gold_queries(label);
-    const json_t *result = run(calls, problem, answer, &check->broken);
-    bool runs = json_text_at(result, "key");
+    bool runs = run(calls, problem, answer, &check->broken).key;
     check->outcome = CHECK_FAILED;
     for (size_t i = 0; runs && i < json_array_size(golds) && check->outcome == CHECK_FAILED; i++) {
         const char *gold = json_string_value(json_array_get(golds, i));
@@ -134,12 +120,13 @@ static bool check_label(const Problem *problem, const char *label, GError **erro
     g_autofree char *message = g_strdup("there is none");
     for (size_t i = 0; i < json_array_size(golds) && json_is_string(json_array_get(golds, i));
          i++) {
-        g_autoptr(json_t) result = compute(
+        g_autoptr(json_t) computed = compute(
             &(SqlQuestion){NULL, problem, json_string_value(json_array_get(golds, i))}, error);
-        if (!json_text_at(result, "error"))
-            return result != NULL;
+        QueryResult result = sql_result_decode(computed);
+        if (!result.error)
+            return result.was_tried;
         g_free(message);
-        message = g_strdup(json_text_at(result, "error"));
+        message = g_strdup(result.error);
     }
     return fail(error, ERROR_USAGE, "no query of the label runs: %s", message);
 }
@@ -180,16 +167,16 @@ struct Voter {
 static Voter new_voter(Search *search, const AnswerVote *vote) {
     g_autoptr(GError) error = NULL;
     const char *answer = vote->thought->answer;
-    const json_t *result = run(search->calls, search->problem, answer, &error);
-    g_autofree char *key = key_of(result, answer);
+    QueryResult result = run(search->calls, search->problem, answer, &error);
+    g_autofree char *key = key_of(&result, answer);
     bool has_own_key =
         g_strcmp0(key, vote->check->key) == 0; // a check of the user's may give another
     return (Voter){vote->thought,
                    vote->check,
                    vote->key,
-                   .is_doubtful = json_is_true(json_object_get(result, "is_doubtful")),
-                   .is_empty = is_empty(result) && has_own_key,
-                   .minds_order = json_text_at(result, "order") && has_own_key};
+                   .is_doubtful = result.is_doubtful,
+                   .is_empty = result.is_empty && has_own_key,
+                   .minds_order = result.order && has_own_key};
 }
 
 static bool backs(Search *search, const Voter *voter, const Voter *candidate) {

@@ -140,10 +140,10 @@ static json_t *play_marked(CallScheduler *calls, const Problem *problem, const c
     GStrv lines = move_lines(marked, LIMIT_TRACE_LINES);
     g_auto(GStrv) items = lines[0] ? move_items(lines[0]) : NULL;
     json_t *ending = play_lines(calls, problem, lines, error);
-    if (!ending || json_text_at(ending, "played") || !items || g_strv_length(items) < 2)
+    if (!ending || node_played_moves(ending) || !items || g_strv_length(items) < 2)
         return ending;
     json_t *by_items = play_lines(calls, problem, g_steal_pointer(&items), error);
-    return !by_items || json_text_at(by_items, "played") ? by_items : ending;
+    return !by_items || node_played_moves(by_items) ? by_items : ending;
 }
 
 // The ending of the moves after the reply's "Answer:". If there are none, and unless `needs_mark`,
@@ -167,8 +167,8 @@ static void read_moves(Search *search, Thought *thought, const char *reply, bool
             json_incref(play_reply(search->calls, search->problem, reply, needs_mark, &error));
     // The answer is the rules' own, or else the moves. An illegal move is the last of them, so that
     // answers with different verdicts differ.
-    const char *played = json_text_at(thought->node, "played");
-    const char *refused = json_text_at(thought->node, "refused");
+    const char *played = node_played_moves(thought->node);
+    const char *refused = node_refused_move(thought->node);
     if (refused)
         thought->answer = played ? g_strjoin("\n", played, refused, NULL) : g_strdup(refused);
     else

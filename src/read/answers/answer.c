@@ -44,7 +44,8 @@ static char *unless_blank(char *text) {
 }
 
 // A marked answer is on its first line with content; an unmarked one on the last that has any.
-static char *read_by_rules(const Rules *rules, const char *text) {
+static char *read_by_rules(const Rules *rules, const char *reply) {
+    g_autofree char *text = strip_markup(reply);
     g_autofree char *marked = span_marked(text);
     if (rules->read_text)
         return rules->read_text(marked ? marked : text, marked != NULL);
@@ -74,15 +75,15 @@ static char *read_quantity(const Span *span, bool number_only) {
 }
 
 char *answer_read(const AnswerReader *reader, const char *reply) {
-    if (!answer_is_read_by_rules(reader) && reader->type == ANSWER_CODE)
+    if (answer_is_read_by_rules(reader))
+        return read_by_rules(reader->rules, reply);
+    if (reader->type == ANSWER_CODE)
         return unless_blank(code_answer_read(reply));
-    if (!answer_is_read_by_rules(reader) && reader->type == ANSWER_DOCUMENT)
+    if (reader->type == ANSWER_DOCUMENT)
         return unless_blank(document_read(reply));
-    if (!answer_is_read_by_rules(reader) && reader->type == ANSWER_RAW)
+    if (reader->type == ANSWER_RAW)
         return unless_blank(strip_reasoning_exactly(reply));
     g_autofree char *text = strip_markup(reply);
-    if (answer_is_read_by_rules(reader))
-        return read_by_rules(reader->rules, text);
     if (reader->type == ANSWER_REGEX)
         return unless_blank(regex_answer_read(reader->regex, text));
     g_autofree char *own = span_before_run_on(text);

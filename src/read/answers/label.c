@@ -11,6 +11,14 @@
 
 #include <string.h>
 
+// Mathematics is compared formula with formula, as that allows for rounding and units. All else is
+// compared by key.
+struct RightAnswers {
+    const AnswerReader *reader;
+    bool are_formulas;
+    GPtrArray *values; // a Quantity or a key for each
+};
+
 static bool is_one_thing(const AnswerReader *reader) {
     return reader->type <= ANSWER_CHOICE && !answer_is_read_by_rules(reader);
 }
@@ -85,8 +93,8 @@ static Quantity *read_quantity(const char *text) {
 }
 
 // The label as an answer would be spelt; NULL when it holds none.
-static char *read_label(const AnswerReader *reader, const char *text, LabelForm form,
-                        GError **error) {
+static char *spell_label(const AnswerReader *reader, const char *text, LabelForm form,
+                         GError **error) {
     if (!is_one_thing(reader) || reader->type == ANSWER_TEXT)
         return answer_read(reader, text);
     if (reader->type == ANSWER_CHOICE)
@@ -125,8 +133,14 @@ static char *with_decimal_point(const AnswerReader *reader, const Label *label) 
                : NULL;
 }
 
+static void add_answer(GPtrArray *answers, char *answer) {
+    if (answer)
+        g_ptr_array_add(answers, answer);
+}
+
 // Every answer that is right. Of a list of choices, all of them together are right too.
-static GPtrArray *right_answers(const AnswerReader *reader, const Label *label, GError **error) {
+static GPtrArray *spell_right_answers(const AnswerReader *reader, const Label *label,
+                                      GError **error) {
     GPtrArray *answers = g_ptr_array_new_with_free_func(g_free);
     g_autoptr(json_t) written = listed_answers(reader, label);
     g_autoptr(json_t) marked =
@@ -136,65 +150,66 @@ static GPtrArray *right_answers(const AnswerReader *reader, const Label *label, 
     for (size_t i = 0; i < json_array_size(list); i++) {
         const json_t *member = json_array_get(list, i);
         g_autofree char *text = member_text(member);
-        char *answer = read_label(reader, text,
-                                  json_is_string(member) ? LABEL_OPTION_TEXT : LABEL_INDEX, NULL);
-        if (answer)
-            g_ptr_array_add(answers, answer);
+        char *answer = spell_label(reader, text,
+                                   json_is_string(member) ? LABEL_OPTION_TEXT : LABEL_INDEX, NULL);
+        add_answer(answers, answer);
         g_string_append_printf(together, "%s%s", together->len ? ", " : "", answer ? answer : "?");
     }
     g_autofree char *pointed = with_decimal_point(reader, label);
-    char *others[] = {
-        pointed ? read_label(reader, pointed, label->form, NULL) : NULL,
-        list && reader->type == ANSWER_CHOICE
-            ? choice_letters(together->str, answer_options(reader))
-        : list && reader->type == ANSWER_NUMBER
-            ? NULL
-            : read_label(reader, label->text, label->form, pointed || answers->len ? NULL : error)};
-    for (size_t i = 0; i < G_N_ELEMENTS(others); i++)
-        if (others[i])
-            g_ptr_array_add(answers, others[i]);
+    if (pointed)
+        add_answer(answers, spell_label(reader, pointed, label->form, NULL));
+    GError **cause = pointed || answers->len ? NULL : error;
+    if (list && reader->type == ANSWER_CHOICE)
+        add_answer(answers, choice_letters(together->str, answer_options(reader)));
+    else if (!list || reader->type != ANSWER_NUMBER)
+        add_answer(answers, spell_label(reader, label->text, label->form, cause));
     return answers;
 }
 
-bool label_check(const AnswerReader *reader, const Label *label, GError **error) {
+RightAnswers *label_read(const AnswerReader *reader, const Label *label, GError **error) {
+    const char *choice_forms = ": a letter, an option's text or key, or an index from 0";
     g_autofree char *shown = text_excerpt(label->text, 60);
     g_autoptr(json_t) object = is_one_thing(reader) && label->form == LABEL_TYPED
                                    ? json_loads(label->text, 0, NULL)
                                    : NULL;
-    if (json_is_object(object) || json_is_object(json_array_get(object, 0)))
-        return fail(
-            error, ERROR_USAGE,
-            "the label %s has several members; name one, as in --label-column COLUMN.MEMBER",
-            shown);
     GError *cause = NULL;
-    g_autoptr(GPtrArray) answers = right_answers(reader, label, &cause);
-    if (cause)
+    if (json_is_object(object) || json_is_object(json_array_get(object, 0)))
+        fail(&cause, ERROR_USAGE,
+             "the label %s has several members; name one, as in --label-column COLUMN.MEMBER",
+             shown);
+    g_autoptr(GPtrArray) answers = cause ? NULL : spell_right_answers(reader, label, &cause);
+    if (!cause && !answers->len)
+        fail(&cause, ERROR_USAGE, "the label '%s' holds no answer of type %s%s", shown,
+             answer_type_names[reader->type], reader->type == ANSWER_CHOICE ? choice_forms : "");
+    if (cause) {
         g_propagate_error(error, cause);
-    if (answers->len || cause)
-        return !cause;
-    if (reader->type == ANSWER_CHOICE)
-        return fail(
-            error, ERROR_USAGE,
-            "the label '%s' holds no answer of type choice: a letter, an option's text or key, or an index from 0",
-            shown);
-    return fail(error, ERROR_USAGE, "the label '%s' holds no answer of type %s", shown,
-                answer_type_names[reader->type]);
+        return NULL;
+    }
+    bool are_formulas = is_one_thing(reader) && reader->type == ANSWER_MATH;
+    GPtrArray *values =
+        g_ptr_array_new_with_free_func(are_formulas ? (GDestroyNotify)quantity_free : g_free);
+    for (guint i = 0; i < answers->len; i++)
+        g_ptr_array_add(values, are_formulas ? (void *)read_quantity(answers->pdata[i])
+                                             : answer_key(reader, answers->pdata[i]));
+    return g_memdup2(&(RightAnswers){reader, are_formulas, values}, sizeof(RightAnswers));
 }
 
-bool label_allows(const AnswerReader *reader, const Label *label, const char *answer,
-                  const char *reply) {
+bool right_answers_allow(const RightAnswers *right, const char *answer, const char *reply) {
     if (!answer)
         return false;
-    bool is_math = is_one_thing(reader) && reader->type == ANSWER_MATH;
-    g_autoptr(GPtrArray) rights = right_answers(reader, label, NULL);
-    g_autoptr(Quantity) quantity = is_math ? quantity_of_answer(answer, reply) : NULL;
-    g_autofree char *key = is_math ? NULL : answer_key(reader, answer);
-    for (guint i = 0; i < rights->len; i++) {
-        g_autoptr(Quantity) right = is_math ? read_quantity(rights->pdata[i]) : NULL;
-        g_autofree char *right_key = is_math ? NULL : answer_key(reader, rights->pdata[i]);
-        if (is_math ? formula_matches(quantity->phrase, right->phrase)
-                    : strcmp(key, right_key) == 0)
-            return true;
+    if (!right->are_formulas) {
+        g_autofree char *key = answer_key(right->reader, answer);
+        return g_ptr_array_find_with_equal_func(right->values, key, g_str_equal, NULL);
     }
+    g_autoptr(Quantity) given = quantity_of_answer(answer, reply);
+    for (guint i = 0; i < right->values->len; i++)
+        if (formula_matches(given->phrase, ((Quantity *)right->values->pdata[i])->phrase))
+            return true;
     return false;
+}
+
+void right_answers_free(RightAnswers *right) {
+    if (right)
+        g_ptr_array_unref(right->values);
+    g_free(right);
 }

@@ -1,0 +1,21 @@
+// A model's reply in a chat, as the chat's client gets it.
+#pragma once
+
+#include "base/json.h"
+
+typedef enum { ENDED_WHOLE, ENDED_AT_LIMIT, ENDED_IN_CALLS, ENDED_BY_FILTER } ChatEnd;
+extern const char *const finish_reasons[]; // by ChatEnd
+
+typedef struct {
+    char *content;   // NULL when it only calls tools
+    char *reasoning; // may be NULL
+    json_t *calls;   // the list of its tool calls, in OpenAI's form; or NULL
+    ChatEnd end;
+} ChatMessage;
+
+// Shares nothing with the original. NULL for NULL.
+ChatMessage *chat_message_copy(const ChatMessage *message);
+void chat_message_free(ChatMessage *message);
+
+// The assistant's message of a chat completion, with its finish reason if that is wanted.
+json_t *chat_message_to_json(const ChatMessage *message, bool with_end);
