@@ -348,6 +348,7 @@ typedef struct {
     reckon_limit limit;        /* what stopped it, with RECKON_STOP_BUDGET */
     const char *limit_message; /* the same in words, or NULL */
     int64_t tests_run;         /* tests or assertions that the answer's check ran; -1 if unknown */
+    const char *working;       /* what a person can check the answer by, as a program; or NULL */
 } reckon_result;
 
 /* [any] As the JSON result spells it. Lent for good. */

@@ -24,6 +24,7 @@ class Result:
     status: str
     stop: str
     answer: str | None
+    working: str | None
     feedback: str | None
     score: float | None
     start_score: float | None

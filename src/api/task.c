@@ -3,6 +3,8 @@
 #include "kinds/files/files.h"
 #include "solve/own_strategy.h"
 
+#include <string.h>
+
 // Takes `loaded`, or else the failure.
 static reckon_code hand_over(reckon_task **task, Task *loaded, GError *failure,
                              reckon_error **error) {
@@ -79,8 +81,19 @@ const char *reckon_task_builtin_at(size_t index) {
     return index < g_strv_length((char **)names) ? names[index] : NULL;
 }
 
+// The two files that every task starts from, as one: the second has only prompts.
+static void *join_base_files(void *unused) {
+    static const char key[] = "\nprompts:\n";
+    GString *text = g_string_new(builtin_text("base/generic"));
+    g_autofree char *prompts =
+        g_strconcat(strstr(builtin_text("base/words"), key) + strlen(key), "\n", NULL);
+    g_string_insert(text, strstr(text->str, "\ngraphs:\n") + 1 - text->str, prompts);
+    return g_string_free(text, FALSE);
+}
+
 const char *reckon_task_builtin_text(const char *name) {
-    return builtin_text(name ? name : "base/generic");
+    static GOnce base = G_ONCE_INIT;
+    return name ? builtin_text(name) : g_once(&base, join_base_files, NULL);
 }
 
 const reckon_task_info *reckon_task_describe(const reckon_task *task) {

@@ -59,7 +59,7 @@ void scheduler_prepare_command(CallScheduler *calls, Subprocess *command) {
         command->hidden[role] = runtime->models[role]->model->key_variable;
     if (runtime->check_jobs)
         command->jobs = runtime->check_jobs;
-    if (command->confinement && runtime->lifts_sandbox) {
+    if (command->confinement && runtime->lifts_sandbox && !command->stays_confined) {
         command->confinement = CONFINEMENT_LIFTED;
         // Before a run has begun, nobody hears a notice.
         if (!calls->setup.is_dry && !atomic_exchange(&runtime->has_told_of_lifting, true))

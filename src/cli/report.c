@@ -114,6 +114,12 @@ static void print_path(const reckon_result *result) {
     }
 }
 
+static void print_working(const char *working) {
+    g_autoptr(GString) text = g_string_new("  working:\n");
+    text_append_indented(text, working, "    ");
+    terminal_print(stderr, STYLE_PLAIN, "%s", text->str);
+}
+
 void report_warnings(const reckon_result *result) {
     for (const char *const *warning = result->warnings; *warning; warning++)
         if (g_strcmp0(*warning, shown_errors) != 0)
@@ -131,7 +137,9 @@ void report_result(const reckon_result *result, bool is_diff) {
         printf("%s%s", result->answer, ending);
     fflush(stdout);
     print_status(result, is_diff);
-    if (!is_diff)
+    if (result->working)
+        print_working(result->working);
+    else if (!is_diff)
         print_path(result);
     g_autofree char *usage = describe_usage(result->usage, result->seconds);
     terminal_print(stderr, STYLE_DIM, "run %s: %s on %s\n", result->id, result->strategy,

@@ -39,6 +39,7 @@ static bool open_catalog(reckon_options *given, Catalog *catalog, guint *paralle
              "a server does not take --no-sandbox: its clients steer what the model writes");
         return false;
     }
+    reckon_options_set(given, "no-sandbox", "off", NULL); // whatever the config file says
     if (!catalog_open(catalog, given, options_list(given, OPTION_SERVED_MODELS),
                       options_list(given, OPTION_SERVED_TASKS), error))
         return false;

@@ -1,6 +1,7 @@
 #include "mcp/tools.h"
 
 #include "base/error.h"
+#include "base/fence.h"
 #include "base/text.h"
 
 #define SOLVE "solve"
@@ -148,6 +149,8 @@ static char *text_of(const reckon_result *result) {
     for (size_t i = 0; i < G_N_ELEMENTS(lists); i++)
         for (const char *const *line = lists[i]; *line; line++)
             g_string_append_printf(text, "\n%s", *line);
+    if (result->working)
+        append_fenced(g_string_append(text, "\n\nWorking:\n"), result->working);
     return g_string_free(text, FALSE);
 }
 

@@ -67,5 +67,9 @@ char *tree_text(const json_t *run, GError **error) {
                            json_text_at(run, "status") ? stored_text(run, "status") : "unfinished",
                            json_text_at(run, "answer") ? ": " : "", stored_text(run, "answer"));
     append_sources(text, json_object_get(run, "sources"));
+    if (json_text_at(run, "working")) {
+        g_string_append(text, "\nworking:\n");
+        text_append_indented(text, json_text_at(run, "working"), "  ");
+    }
     return text_harmless(text->str);
 }

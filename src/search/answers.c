@@ -158,3 +158,9 @@ Thought *answer_best(const Search *search) {
             best = search->answers.candidates->pdata[i];
     return best;
 }
+
+const char *search_working(const Search *search) {
+    const Thought *answer = answer_best(search);
+    return search->report.working ? search->report.working
+                                  : (answer ? answer : graph_root(search->graph))->working;
+}

@@ -34,3 +34,7 @@ void answer_choose(Search *search, Thought *answer);
 
 // The search's result so far, or NULL.
 Thought *answer_best(const Search *search);
+
+// The result's working: the strategy's own, or else that of the search inside it that came to the
+// same result. NULL when there is none.
+const char *search_working(const Search *search);

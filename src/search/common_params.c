@@ -136,6 +136,10 @@ bool spec_check(const Spec *spec, GError **error) {
     if (spec->task->kind->indivisible_job && spec->strategy->works_in_parts)
         return fail(error, ERROR_USAGE, "%s cannot %s; use best-of-n, ab-mcts, refine or consensus",
                     spec->strategy->name, spec->task->kind->indivisible_job);
+    const char *misfit = spec->strategy->misfit ? spec->strategy->misfit(spec->task) : NULL;
+    if (misfit)
+        return fail(error, ERROR_USAGE, "%s cannot serve task %s: %s", spec->strategy->name,
+                    spec->task->name, misfit);
     for (const Param *const *key = spec->strategy->keys; key && *key; key++) {
         const char *lack = (*key)->unmet_need ? (*key)->unmet_need(spec) : NULL;
         if (lack)

@@ -49,8 +49,21 @@ static Thought *add_part(Search *search, const Search *inner, const char *label)
     return graph_add(search->graph, part);
 }
 
+// The working stays with the answer that it shows, as the outer search may choose another. Where
+// there is no answer, the input keeps it.
+static void keep_working(Search *search, const Search *inner) {
+    Thought *keeper = answer_best(inner) ? answer_best(inner) : graph_root(search->graph);
+    char *working = g_strdup(search_working(inner));
+    if (!working)
+        return;
+    g_free(keeper->working);
+    keeper->working = working;
+}
+
 void search_absorb(Search *search, Search *inner, const char *label) {
     bool is_whole = inner->problem == search->problem;
+    if (is_whole)
+        keep_working(search, inner);
     graph_graft(search->graph, inner->graph,
                 is_whole ? graph_root(search->graph) : add_part(search, inner, label));
     GHashTableIter each;

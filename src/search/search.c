@@ -40,6 +40,7 @@ void search_free(Search *search) {
     g_free(search->report.ratings);
     json_decref(search->report.notes);
     json_decref(search->report.warnings);
+    g_free(search->report.working);
     graph_free(search->graph);
     g_free(search->label);
     g_free(search->answers.last_crash);

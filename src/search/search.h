@@ -49,6 +49,7 @@ typedef struct {
     const char *failure_class; // the strategy's name for the way it went wrong; may be NULL
     double *ratings;    // the judge's of the answer, in the task's order; NULL unless it was asked
     double model_score; // their harmonic mean, where there are any; NAN if one was unreadable
+    char *working;      // what a person can check the result by; owned, and may be NULL
     bool is_incomplete; // the answer leaves out part of the input
     bool is_escalated;
 } SearchReport;

@@ -42,6 +42,10 @@ typedef struct {
     bool asks_once;       // and takes that reply
     bool (*needs_person)(const Spec *spec);
     bool (*weighs_labels)(const Spec *spec); // other than for evaluate=logprob
+    // Why it does not suit the task, as the end of "it cannot serve task NAME: "; or NULL.
+    const char *(*misfit)(const Task *task);
+    // Fails when this machine lacks what it runs. `needs_sandbox` is false under --no-sandbox.
+    bool (*can_run)(bool needs_sandbox, GError **error);
 } Strategy;
 
 // What the back end of each role's model can do.

@@ -33,9 +33,9 @@ static ChatMessage *message_of_answer(const Chat *chat, reckon_run *run, bool *i
 }
 
 ChatChoice chat_choice(const Chat *chat, guint index) {
-    static const char *const copied[] = {"run",      "status",    "stop",     "strategy",
-                                         "seed",     "feedback",  "warnings", "usage",
-                                         "thoughts", "agreement", "escalated"};
+    static const char *const copied[] = {"run",      "status",    "stop",      "strategy",
+                                         "seed",     "feedback",  "warnings",  "usage",
+                                         "thoughts", "agreement", "escalated", "working"};
     reckon_run *run = chat->runs->pdata[index];
     bool is_verified = reckon_run_result(run)->status == RECKON_SOLVED;
     // A chat has a message unless no reply came.

@@ -151,7 +151,8 @@ Outcome *outcome_new(const Search *search, const RunFacts *facts) {
                         .seconds = floor(facts->seconds * 1000) / 1000,
                         .score = check ? check->score : NAN,
                         .key = check ? check->key : NULL,
-                        .tests_run = check ? evidence_tests_run(&check->evidence) : -1};
+                        .tests_run = check ? evidence_tests_run(&check->evidence) : -1,
+                        .working = search_working(search)};
     set_verdict(&outcome->result, search, answer);
     outcome_fail(outcome, search_error(search) ? g_error_copy(search_error(search)) : NULL);
     count_and_warn(outcome);

@@ -90,6 +90,7 @@ const json_t *outcome_document(Outcome *outcome) {
         {"status", json_string(status_names[result->status])},
         {"stop", json_string(stop_names[result->stop])},
         {"answer", json_text_or_null(result->answer)},
+        {"working", json_text_or_null(result->working)},
         {"feedback", json_text_or_null(result->feedback)},
         {"score", json_number_or_null(result->score)},
         {"key", json_text_or_null(result->key)},

@@ -204,6 +204,9 @@ bool solver_check_prerequisites(const reckon_run *run, bool will_grade, GError *
         return fail(
             error, ERROR_USAGE,
             "this strategy has a person score thoughts, and there is no terminal to ask on, nor a reckon_person");
+    const Strategy *strategy = run->spec.strategy;
+    if (!runtime->replay && strategy->can_run && !strategy->can_run(!runtime->lifts_sandbox, error))
+        return false;
     return runtime->replay || check_can_run(task, will_grade, !runtime->lifts_sandbox, error);
 }
 

@@ -33,6 +33,7 @@ static void take_result(Search *search, Search *second) {
     search->report = second->report;
     search->report.warnings = first.warnings;
     first.warnings = second->report.warnings;
+    g_clear_pointer(&first.working, g_free); // it is not that of the second's answer
     second->report = first;
     search->spec = second->spec;
     search->answers.best_scores = second->answers.best_scores;

@@ -18,7 +18,8 @@
     EACH(ab_mcts)        \
     EACH(aot)            \
     EACH(got)            \
-    EACH(auto)
+    EACH(auto)           \
+    EACH(program)
 
 #define DECLARE_STRATEGY(name) extern const Strategy name##_strategy;
 STRATEGIES(DECLARE_STRATEGY)

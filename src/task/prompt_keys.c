@@ -80,7 +80,7 @@ bool prompts_read(Task *task, const Yaml *map, GError **error) {
 }
 
 bool prompts_check_use(Task *task, const Yaml *map, GError **error) {
-    if (!task->prompts.generic_count) // this is the first layer
+    if (!task->prompts.generic_count) // every task starts from this layer
         task->prompts.generic_count = g_strv_length((char **)task->prompts.names);
     const char *known[MOST_PROMPTS + 1] = {0};
     memcpy(known, task->prompts.names, task->prompts.generic_count * sizeof *known);

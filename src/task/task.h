@@ -114,6 +114,7 @@ typedef struct {
     bool has_users_limit;   // max_tokens is from a file of the user's
     double tokens_per_byte; // of the input, added to max_tokens
     double temperature;
+    bool has_users_temperature; // it is from a file of the user's
 } TaskReplies;
 
 typedef struct {
@@ -177,7 +178,7 @@ bool task_has_grader(const Task *task);
 // Whether its rules verify steps.
 bool task_has_steps(const Task *task);
 
-// A prompt of tasks/base/generic.yaml, as this task has it.
+// A prompt of tasks/base/generic.yaml or words.yaml, as this task has it.
 PromptId task_prompt(const Task *task, const char *name);
 // The names of all input fields.
 GStrv task_field_names(const Task *task);

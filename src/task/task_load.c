@@ -89,7 +89,9 @@ static bool apply_layer(Task *task, const char *source, const Yaml *root, int de
     g_autofree char *absolute = g_canonicalize_filename(folder, NULL);
     if (!task_apply_keys(task, root, absolute, error))
         return false;
-    task->replies.has_users_limit |= is_path(source) && yaml_get(root, "max_tokens");
+    bool is_users = is_path(source);
+    task->replies.has_users_limit |= is_users && yaml_get(root, "max_tokens");
+    task->replies.has_users_temperature |= is_users && yaml_get(root, "temperature");
     return depth > 0 || !text_is_blank(task->description) ||
            yaml_fail(root, error, "a task needs a description");
 }
@@ -117,6 +119,13 @@ void task_add_fallbacks(Task *task, const char *builtin) {
     }
 }
 
+// A layer that every task starts from, whose prompts need no graph to use them.
+static bool add_base(Task *task, const char *name, GError **error) {
+    const Yaml *base = add_builtin(task, name, error);
+    task->prompts.generic_count = 0;
+    return base && task_apply_keys(task, base, NULL, error);
+}
+
 // With `text`, the source is only a name.
 static Task *load(const TaskRegistry *registry, const char *source, const char *text,
                   GError **error) {
@@ -132,8 +141,7 @@ static Task *load(const TaskRegistry *registry, const char *source, const char *
     task->input.fixed = json_object();
     task->input.optional = g_new0(char *, 1);
     const Yaml *formats = add_builtin(task, "base/formats", error);
-    const Yaml *base = formats ? add_builtin(task, "base/generic", error) : NULL;
-    if (!base || !task_apply_keys(task, base, NULL, error))
+    if (!formats || !add_base(task, "base/generic", error) || !add_base(task, "base/words", error))
         return NULL;
     const Yaml *root = text ? add_file(task, source, text, strlen(text), error)
                             : read_layer(task, source, NULL, error);

@@ -61,6 +61,7 @@ void thought_free(Thought *thought) {
     g_free(thought->answer);
     g_free(thought->scope);
     g_free(thought->remark);
+    g_free(thought->working);
     g_free(thought->reason);
     g_free(thought);
 }

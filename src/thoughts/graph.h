@@ -60,8 +60,9 @@ struct Thought {
     char *scope;          // the slice of the input that it covers; NULL for all of it
     double confidence;    // the model's own, summed over its proposals; 0 for none
     Scores scores;
-    char *reason; // for the status or the score
-    char *remark; // on its reply, for the feedback of its check; or NULL
+    char *reason;  // for the status or the score
+    char *remark;  // on its reply, for the feedback of its check; or NULL
+    char *working; // of a search inside another, which ended with this thought; or NULL
     const Thought *merged_into;
     const Exchange *made_by; // with `sample`, the reply that this thought was read from
     guint sample;

@@ -182,3 +182,11 @@ def test_the_official_client_in_both_major_versions(reckon, serve, game, path, v
         [sys.executable, "-c", OFFICIAL, *command], env=env, cwd=reckon.home
     )
     assert json.loads(out) == [version, ["solve", "game"], "solved", True]
+
+
+def test_a_program_is_run_and_shown_as_the_working(mcp, serve):
+    client = mcp(*serve("```python\nprint(6 * 3)\n```").flags)
+    result = client.call(task="math", input="q", strategy="program:n=1")
+    assert result["structuredContent"]["working"] == "print(6 * 3)"
+    text = result["content"][0]["text"]
+    assert text.startswith("18\n") and "Working:\n```\nprint(6 * 3)\n```" in text

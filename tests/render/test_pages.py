@@ -81,6 +81,13 @@ def test_a_thought_can_be_selected_and_its_text_is_as_typed(reckon, serve, page,
     assert page.locator("img, b").count() == 0 < page.locator(".thought.wins").count()
 
 
+def test_the_working_is_shown_as_text(reckon, serve, page):
+    program = f"# {MARKUP}\nprint(6 * 3)"
+    reckon.solve(serve(f"```python\n{program}\n```"), "math", "q", "program:n=1")
+    open_latest(reckon, page)
+    assert page.inner_text("#working") == program and page.locator("img, b").count() == 0
+
+
 def test_an_answer_shows_the_passage_that_it_came_from(reckon, serve, page):
     server = serve(f"Quote: {MARKUP}\nAnswer: 7")
     documents.ask(reckon, server, f"Some words.\n{MARKUP}", "-s", "got:graph=find")

@@ -12,7 +12,7 @@ from pathlib import Path
 import pytest
 from prometheus_client.parser import text_string_to_metric_families
 from support import game24, tasks
-from support.builtins import STRATEGIES
+from support.builtins import STRATEGIES, TRANSLATING_STRATEGIES
 from support.program import wait_until
 from support.server import STALL, choice, completion, error
 from support.serving import question, receive, tool
@@ -53,6 +53,7 @@ def test_models_lists_every_strategy_and_each_can_be_named(serve, service):
     assert names[: len(STRATEGIES)] == STRATEGIES and {"game24/tot-bfs", "cot@other/one:1b"} < set(
         names
     )
+    assert set(TRANSLATING_STRATEGIES) < set(names)
     assert {front.get(f"/v1/models/{name}").status for name in names} == {200}
 
 

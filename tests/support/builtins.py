@@ -22,6 +22,9 @@ STRATEGIES = [
     "auto",
 ]
 
+# These translate a problem for code to solve, so they serve only some tasks.
+TRANSLATING_STRATEGIES = ["program"]
+
 INPUTS = {
     "ask": "What is six times four?",
     "math": "What is six times four?",

@@ -53,6 +53,10 @@ function sourcesSection(sources) {
   return sources.length > 0 && [html("h3", {}, counted(sources.length, "source")), shown];
 }
 
+function workingSection(working) {
+  return working ? [html("h3", {}, "Working"), html("pre", { id: "working" }, working)] : null;
+}
+
 function drawDetails(run, node, select) {
   const link = (id) => Object.assign(html("button", {}, `#${id}`), { onclick: () => select(id) });
   const isDiff = "minimize" in run && node.answer;
@@ -73,6 +77,7 @@ function drawDetails(run, node, select) {
     html("h2", {}, `#${node.id} ${node.kind}`),
     isDiff ? diffSection(node.answer) : html("pre", { id: "thought-text" }, node.text),
     html("dl", {}, facts.filter(([, value]) => value).map(([name, value]) => [html("dt", {}, name), html("dd", {}, value)])),
+    (!node.id || node.id === run.answer_thought) && workingSection(run.working),
     node.id === run.answer_thought && sourcesSection(run.sources ?? []),
     callSection("Made by", run.exchanges?.[node.made_by], node.sample),
     callSection("Scored by", run.exchanges?.[node.scored_by], null));

@@ -6,31 +6,10 @@
 #include "base/text.h"
 #include "check/check.h"
 #include "process/run/coprocess_pool.h"
+#include "process/run/interpreter.h"
 #include "process/run/subprocess.h"
 
-#include <pthread.h>
 #include <string.h>
-
-static char *interpreter; // for good
-
-// The python3 on PATH may be a script that picks one, which is slow and reads much.
-static void find_interpreter(void) {
-    enum { SECONDS = 30 };
-    Subprocess *asking = subprocess_new(
-        (char *[]){"python3", "-Ic", "import sys; print(sys.executable)", NULL}, ".", "", SECONDS);
-    static const atomic_bool never;
-    SubprocessResult *result = subprocess_run(asking, &never, NULL);
-    if (result && !result->status && g_path_is_absolute(result->output))
-        interpreter = text_trimmed(result->output);
-    subprocess_result_free(result);
-    subprocess_free(asking);
-}
-
-static bool can_run(GError **error) {
-    static pthread_once_t once = PTHREAD_ONCE_INIT;
-    pthread_once(&once, find_interpreter);
-    return interpreter || fail(error, ERROR_CHECK, "running Python needs a python3 on PATH");
-}
 
 // `mode` is the module of tasks/base/python that runs.
 static Subprocess *harness_new(const Task *task, const char *mode, const char *input) {
@@ -38,7 +17,6 @@ static Subprocess *harness_new(const Task *task, const char *mode, const char *i
         "cases",  "check",   "instrument",   "names",       "pools",        "printing",
         "probes", "program", "recorder",     "reference",   "review",       "running",
         "suite",  "wanted",  "with_doctest", "with_pytest", "with_unittest"};
-    can_run(NULL); // a replay has not looked for the interpreter
     g_autoptr(GStrvBuilder) words = g_strv_builder_new();
     g_strv_builder_add_many(words, "python3", "-sBc", builtin_text("base/run_python.py"), mode,
                             NULL);
@@ -51,7 +29,7 @@ static Subprocess *harness_new(const Task *task, const char *mode, const char *i
     command->jobs = task->checks.jobs ? task->checks.jobs : processor_count();
     command->confinement = CONFINEMENT_ON;
     command->is_built_in = true;
-    command->program = interpreter;
+    command->program = python_interpreter();
     command->readable = task->checks.readable;
     return command;
 }
@@ -203,7 +181,7 @@ static void adapt_row(json_t *row, const char *label, const char *folder) {
 const TaskKind python_kind = {
     .name = "python",
     .adapt_row = adapt_row,
-    .can_run = can_run,
+    .can_run = python_can_run,
     .review_input = review,
     .tune_skips = "io refine",
     .fence = "python",

@@ -32,9 +32,10 @@ typedef struct {
     guint jobs;    // how many may run at once in its folder; 0 when the user has not said
     const char *hidden[3]; // variables to leave out of its environment, borrowed; or NULL
     Confinement confinement;
-    bool is_recheck;  // no stored result of an earlier look stands for it
-    bool is_built_in; // so a replay can run it, where another release's gave the stored result
-    json_t *edits;    // to the snapshot
+    bool stays_confined; // even under --no-sandbox
+    bool is_recheck;     // no stored result of an earlier look stands for it
+    bool is_built_in;    // so a replay can run it, where another release's gave the stored result
+    json_t *edits;       // to the snapshot
     void (*condense)(SubprocessResult *result); // before it is stored; or NULL
     // The rest is borrowed, and only for a command that is confined.
     const char *program; // to run in place of argv[0]; or NULL
