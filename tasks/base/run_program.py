@@ -110,8 +110,8 @@ def is_json(text: str) -> bool:
 
 
 def last_line(printed: str, answer_type: str) -> str:
-    """A list or an object that was printed over several lines counts as one."""
-    text = printed.rstrip()
+    """A list or an object that was printed over several lines counts as one, and a rule as none."""
+    text = re.sub(r"(?m)^[-=*_#]{4,}$", "", printed).rstrip()
     starts = list(re.finditer(r"^(?:\w[\w ]*: ?)?([\[{])", text, re.M))
     if answer_type in ("json", "list") and starts:
         whole = text[starts[-1].start(1) :]
@@ -123,6 +123,7 @@ def last_line(printed: str, answer_type: str) -> str:
 def without_label(line: str, source: str) -> str:
     """Takes "Total cost:" off, but leaves a title such as "Alien: Resurrection" whole."""
     line = re.sub(r"(?i)^(?:the )?(?:final )?(?:answer|result)(?: is\b:?| ?[:=])\s*", "", line)
+    line = re.sub(r"^[^\W\d]\w+ = (?=-?\d[\d.]*$)", "", line)
     match = re.fullmatch(r"([^\W\d][^:\[{\"]*):\s+(.+)", line)
     if not match:
         return line
@@ -150,6 +151,8 @@ def in_notation(text: str, answer_type: str) -> str:
     if answer_type in ("json", "list"):
         is_python = isinstance(value, (list, tuple, dict, bool)) and not is_json(text)
         return json.dumps(value, ensure_ascii=False, default=list) if is_python else text
+    if answer_type in ("number", "math") and isinstance(value, (tuple, dict)) and len(value) == 1:
+        return str(*value.values() if isinstance(value, dict) else value)
     if isinstance(value, list) and value and not any(isinstance(v, (list, dict)) for v in value):
         return ", ".join(map(str, value))
     return text

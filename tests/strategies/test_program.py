@@ -76,6 +76,9 @@ READINGS = {
         "print(f'Total cost for 3 days: ${18:.2f}')": "18",
         "print('The answer is', 18)": "18",
         "print('She makes', 18.0, 'dollars.')": "18",
+        "print(18)\nprint('-' * 20)": "18",
+        "print({'x1': 18.0})": "18",
+        "print((18,))": "18",
         "print(17.999999999999996)": "18",
         "print(100.1 - 100)": "0.1",
         "print(-0.0)": "0",
@@ -105,6 +108,7 @@ READINGS = {
         "print(sorted(['b', 'a']))": "a, b",
         "print('Answer:', 3 > 2)": "True",
         "print(36 / 2)": "18",
+        "total = 18\nprint(f'{total = }')": "18",
         "print('1.0.0 at 12:30')": "1.0.0 at 12:30",
     },
     "list": {
