@@ -86,3 +86,48 @@ prompts:
       steps that led to it. {{format}}
     text: "{{input}}"
     max_tokens: 1024
+
+  # A guided trace names a move by the numbers that it leaves.
+  aot_guided:
+    system: >-
+      The goal is to make 24 with + - * /. Each "try" combines two numbers and shows the numbers
+      left. After two last numbers comes the nearest that they get to 24.
+    text: "{{state}}"
+    shots:
+      - {state: 2 5 8 9, reply: "try 2 3 9\ntry 2 12 -> 24"}
+      - {state: 3 4 5 12, reply: "try 3 3 5\ntry 3 8 -> 24"}
+      - {state: 2 3 7 11, reply: "try 6 7 11\ntry 11 13 -> 24"}
+      - state: 1 2 7 8
+        reply: |
+          try 1 2 15
+          try 2 14 -> 28
+          try 1 30 -> 29
+          back -> 1 2 7 8
+          try 1 8 14
+          try 8 15 -> 23
+          try 1 22 -> 23
+          back -> 1 2 7 8
+          try 2 8 8
+          try 8 16 -> 24
+      - {state: 1 3 4 7, reply: "try 1 3 28\ntry 3 27 -> 24"}
+      - {state: 1 5 6 9, reply: "try 1 4 6\ntry 4 6 -> 24"}
+      - state: 2 4 6 10
+        reply: |
+          try 2 10 10
+          try 10 12 -> 22
+          try 2 20 -> 22
+          back -> 2 4 6 10
+          try 6 8 10
+          try 6 18 -> 24
+      - {state: 2 2 8 12, reply: "try 2 4 12\ntry 2 48 -> 24"}
+      - state: 1 3 5 6
+        reply: |
+          try 1 6 15
+          try 1 21 -> 22
+          try 6 16 -> 22
+          back -> 1 3 5 6
+          try 3 5 5
+          try 3 25 -> 22
+          back -> 1 3 5 6
+          try 1 5 18
+          try 1 23 -> 24

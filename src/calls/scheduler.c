@@ -73,6 +73,11 @@ Future *scheduler_ask(CallScheduler *calls, ModelRole role, Request *request, co
     for (guint i = 0; i < request->messages->len; i++)
         secrets_mask_prompt(calls->setup.secrets,
                             &g_array_index(request->messages, Message, i).text);
+    if (request->reply_start) {
+        secrets_mask_prompt(calls->setup.secrets, &request->reply_start);
+        for (char **choice = request->choices; *choice; choice++)
+            secrets_mask_prompt(calls->setup.secrets, choice);
+    }
     ModelRole taker = scheduler_role_for(calls, role);
     request->settings = model_options(calls->runtime->models[taker]->model)->settings;
     double top_p = request->chat ? json_number_value(chat_member(request->chat, "top_p")) : 0;

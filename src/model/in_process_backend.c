@@ -99,6 +99,7 @@ const BackendType in_process_backend = {
     .can = {.follow_grammar = true,
             .weigh_labels = true,
             .reorder_items = true,
+            .continue_reply = true,
             .count_tokens = true,
             .call_cheaply = true,
             .share_kv_cache = true},

@@ -23,6 +23,7 @@ void request_free(Request *request) {
     g_strfreev(request->choices);
     g_strfreev(request->stop);
     g_strfreev(request->items);
+    g_free(request->reply_start);
     g_free(request);
 }
 
@@ -56,7 +57,7 @@ const char *request_prompt(const Request *request) {
 }
 
 gsize request_bytes(const Request *request) {
-    gsize bytes = 0;
+    gsize bytes = request->reply_start ? strlen(request->reply_start) : 0;
     for (guint i = 0; i < request->messages->len; i++)
         bytes += strlen(request_message(request, i)->text);
     return request->chat ? MAX(bytes, strlen(request->chat->text)) : bytes;
@@ -123,6 +124,11 @@ char *request_digest(const Request *request, const char *context) {
     for (char **item = request->items; item && *item; item++) {
         digest_field(checksum, "");
         digest_field(checksum, *item);
+    }
+    if (request->reply_start) {
+        digest_field(checksum, "");
+        digest_field(checksum, "reply start");
+        digest_field(checksum, request->reply_start);
     }
     return g_strdup(g_checksum_get_string(checksum));
 }

@@ -54,6 +54,9 @@ typedef struct {
     GStrv stop;      // optional: a sample ends before the first of these
     LineWatch watch; // optional
     GStrv items; // optional: with `reorder_items`, the reply is a list of just these, in any order
+    // Optional, with WANT_WEIGHTS and `continue_reply`: the lines that the reply has so far, which
+    // may be none. Each choice is then weighed as the start of its next line.
+    char *reply_start;
     // Optional, and borrowed from the task.
     const char *schema; // a JSON Schema, to hold the reply to where that can be done
     const char *fence;  // a language: in-process, a reply ends with its first code block in that

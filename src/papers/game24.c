@@ -173,10 +173,28 @@ static guint game24_count_plain_dfs(const char *start) {
     return visited;
 }
 
+static bool is_pair(const char *state) {
+    return count_of(state, ' ') == 1;
+}
+
+static char *nearest_end(const char *pair) {
+    g_autoptr(GPtrArray) moves = moves_from(pair);
+    const char *nearest = NULL;
+    double least = INFINITY;
+    for (guint i = 0; i < moves->len; i++) {
+        const char *end = ((Move *)moves->pdata[i])->state;
+        double distance = fabs(fraction_value(hand_from_state(end).values[0]) - TARGET);
+        if (distance < least) {
+            nearest = end;
+            least = distance;
+        }
+    }
+    return g_strdup(nearest);
+}
+
 static GStrv game24_implied_steps(const char *state, const char *line) {
     PATTERN(results, "\\)\\s*(?:->|→|=>|:|gives) *(-?\\d[-\\d/.,; ]*)");
-    bool is_pair = strchr(state, ' ') && strchr(state, ' ') == strrchr(state, ' ');
-    g_autofree char *listed = is_pair ? pattern_last(&results, line, 1) : NULL;
+    g_autofree char *listed = is_pair(state) ? pattern_last(&results, line, 1) : NULL;
     if (!listed)
         return NULL;
     g_auto(GStrv) numbers = g_strsplit_set(listed, ",; ", -1);
@@ -289,5 +307,9 @@ const Rules game24_rules = {
     .generate_problem = generate_problem,
     .trace = {.write_example = game24_write_example,
               .count_plain_dfs = game24_count_plain_dfs,
-              .implied_steps = game24_implied_steps},
+              .implied_steps = game24_implied_steps,
+              .names_moves_by_state = true,
+              .goal = SOLVED,
+              .has_only_last_moves = is_pair,
+              .nearest_end = nearest_end},
 };

@@ -78,6 +78,15 @@ typedef struct {
     // The step to start from, of those suggested in `lines`, or NULL. Such a trace is one chain.
     char *(*choose_opening)(const RulesInput *problem, char *const *lines);
     bool (*is_too_early_to_answer)(const char *state);
+
+    // For a guided trace.
+    bool names_moves_by_state; // its line has only the state that a move leads to
+    // These three go together. The line of a state that has only last moves gives the end that
+    // comes nearest to the goal, so the model can be asked beforehand whether that will be the goal
+    // itself.
+    const char *goal;
+    bool (*has_only_last_moves)(const char *state);
+    char *(*nearest_end)(const char *state); // asked only once the state's ends are checked
 } TraceRules;
 
 // Every member is optional. The functions are thread-safe, and return new strings.

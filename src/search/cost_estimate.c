@@ -61,6 +61,7 @@ void estimate_add(CostEstimate *estimate, const CostEstimate *other) {
     estimate->most.samples += other->most.samples;
     estimate->parts = MAX(estimate->parts, other->parts);
     estimate->sentences = MAX(estimate->sentences, other->sentences);
+    estimate->decisions += other->decisions;
     estimate->guesses_parts |= other->guesses_parts;
 }
 

@@ -14,6 +14,7 @@ struct CostEstimate {
     Effort most;         // infinite when it is too much to count
     guint parts;         // that the input is split into
     guint sentences;     // that are judged one by one
+    guint decisions;     // calls that only go on with one guided trace
     bool cuts_by_tokens; // so that a part may be halved
     bool guesses_parts;  // as their size is found only once the model is asked
     GError *error;       // why the strategy cannot work on this problem

@@ -192,10 +192,9 @@ static void take_listed_moves(const ChildReader *reader) {
     if (!moves) {
         g_autofree char *state = text_excerpt(state_text(reader->parent), 200);
         g_autoptr(GError) error = NULL;
-        fail(
-            &error, reader->parent->hops ? ERROR_CHECK : ERROR_USAGE,
-            "generate=moves needs \"moves\" in every node that is not done, and the rules gave none for: %s",
-            state);
+        fail(&error, reader->parent->hops ? ERROR_CHECK : ERROR_USAGE,
+             "%s needs \"moves\" in every node that is not done, and the rules gave none for: %s",
+             spec_takes(&search->spec, &generate_key) ? "generate=moves" : "a guided trace", state);
         search_note_error(search, error);
         return;
     }

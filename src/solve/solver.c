@@ -104,8 +104,8 @@ static Amounts caps_for(const reckon_run *run, const CostEstimate *estimate) {
     if (estimate->guesses_parts)
         parts = MAX(parts, strlen(run->problem->text) / SMALL_PART_BYTES);
     if (isnan(caps.of[CAP_CALLS]))
-        caps.of[CAP_CALLS] =
-            CALLS_PER_PROBLEM + CALLS_PER_PART * (double)parts + estimate->sentences;
+        caps.of[CAP_CALLS] = CALLS_PER_PROBLEM + CALLS_PER_PART * (double)parts +
+                             estimate->sentences + estimate->decisions;
     return caps;
 }
 

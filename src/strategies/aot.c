@@ -1,12 +1,14 @@
 // Algorithm of Thoughts (Sel et al.): worked examples lead the model to write a whole search in one
 // reply. That trace is read into the graph, and every answer in it is checked, so a solution counts
-// even where the model ran past it or misreported it.
+// even where the model ran past it or misreported it. Under `guide`, search/guided_trace.c runs
+// instead.
 #include "base/limits.h"
 #include "base/text.h"
 #include "read/reply/cleanup.h"
 #include "search/answers.h"
 #include "search/aot_trace.h"
 #include "search/generate.h"
+#include "search/guided_trace.h"
 #include "search/tree.h"
 #include "strategies/strategies.h"
 
@@ -177,6 +179,10 @@ static void report(Search *search, const Trace *trace, const char *failure) {
 }
 
 static void search_aot(Search *search) {
+    if (spec_count(&search->spec, &guide_key) != GUIDE_OFF) {
+        search_guided_trace(search);
+        return;
+    }
     Thought *opening = trace_rules(search->task)->choose_opening ? find_opening(search) : NULL;
     Thought *start = opening ? opening : graph_root(search->graph);
     g_autoptr(Ask) ask = ask_for_trace(search, start);
@@ -213,6 +219,10 @@ static void search_aot(Search *search) {
 }
 
 static void estimate_aot(CostEstimate *estimate) {
+    if (spec_count(estimate->spec, &guide_key) != GUIDE_OFF) {
+        estimate_guided_trace(estimate);
+        return;
+    }
     if (trace_rules(estimate->spec->task)->choose_opening) {
         estimate_say(estimate,
                      "ask for suggestions, and start from the one that fits the others best");
@@ -228,6 +238,7 @@ const Strategy aot_strategy = {
     .search = search_aot,
     .estimate = estimate_aot,
     .works_in_parts = true,
-    .keys = KEYS(&trace_key, &length_key, &early_key),
+    .keys = KEYS(&trace_key, &length_key, &early_key, &guide_key, &steps_key, &depth_key),
+    .effort = &steps_key,
     .defaults = "early=on",
 };

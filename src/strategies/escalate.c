@@ -77,6 +77,9 @@ static void estimate_escalate(CostEstimate *estimate) {
     if (!is_same)
         text_append_indented(estimate->text, second.text->str, "  ");
     estimate_add(estimate, &second);
+    if (!estimate->error && second.error)
+        g_propagate_prefixed_error(&estimate->error, g_steal_pointer(&second.error),
+                                   "--escalate: ");
 }
 
 const Strategy escalate_strategy = {

@@ -273,6 +273,23 @@ prompts:
 
     {{input}}
 
+  aot_guided: |
+    {{description}}
+    Search in writing, one line at a time. "try MOVE -> STATE" makes a move and gives the state after
+    it. The line ends with "fails" if that state is a dead end. "back -> STATE" gives up a state that
+    looks hopeless, and returns to an earlier one. Try the most promising move first.
+
+    Problem:
+    {{input}}
+
+    The state at the start:
+    {{state}}
+
+  # The words of a guided trace.
+  aot_try: try
+  aot_fails: fails
+  aot_back: back
+
 # The first graph of the most specific file is the default.
 graphs:
   draft:

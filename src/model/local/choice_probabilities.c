@@ -1,5 +1,6 @@
 #include "model/local/choice_probabilities.h"
 
+#include "model/local/prompt_tokens.h"
 #include "model/local/sampler.h"
 
 #include <math.h>
@@ -48,7 +49,9 @@ static void add_fork(Choices *choices, guint spelling, guint depth) {
 
 static void add_spelling(Choices *choices, guint choice, const char *text) {
     const LocalModel *model = choices->model;
-    TokenizedChoice added = {choice, local_model_tokenize(model, text, false), 0};
+    bool continues = choices->request->reply_start != NULL;
+    TokenizedChoice added = {choice, continues ? tokenize_after_line_break(model, text, false)
+                                               : local_model_tokenize(model, text, false)};
     llama_token end = llama_vocab_eos(model->vocab);
     g_array_append_val(added.tokens, end);
     // It branches off where it leaves the earlier spelling that it follows longest.
@@ -63,6 +66,9 @@ static void add_spelling(Choices *choices, guint choice, const char *text) {
     }
     if (choices->spellings->len && depth < added.tokens->len)
         add_fork(choices, nearest, depth);
+    guint first_own = choices->spellings->len ? depth + 1 : 0;
+    for (guint own = first_own; continues && own + 1 < added.tokens->len; own++)
+        g_array_append_val(choices->forks, ((Fork){choices->spellings->len, own}));
     g_array_append_val(choices->spellings, added);
 }
 
@@ -83,7 +89,8 @@ Choices *choices_new(const LocalModel *model, const Request *request) {
     g_array_set_clear_func(choices->spellings, (GDestroyNotify)spelling_clear);
     for (guint i = 0; request->choices[i]; i++) {
         add_spelling(choices, i, request->choices[i]);
-        if (request->want == WANT_WEIGHTS && g_ascii_islower(request->choices[i][0])) {
+        if (request->want == WANT_WEIGHTS && !request->reply_start &&
+            g_ascii_islower(request->choices[i][0])) {
             g_autofree char *capitalised = g_strdup(request->choices[i]);
             capitalised[0] = g_ascii_toupper(capitalised[0]);
             add_spelling(choices, i, capitalised);
@@ -110,6 +117,17 @@ void choices_append_fork_tokens(const Choices *choices, guint index, GArray *tok
     g_array_append_vals(tokens, spelling_at(choices, fork->spelling)->tokens->data, fork->depth);
 }
 
+// A choice that has only its end token left may go on in any way.
+static void weigh_against_all_tokens(const Choices *choices, const GPtrArray *passing, guint depth,
+                                     const float *logits) {
+    double total = log_total(choices->model, logits);
+    for (guint i = 0; i < passing->len; i++) {
+        TokenizedChoice *spelling = passing->pdata[i];
+        if (depth + 1 < spelling->tokens->len)
+            spelling->logprob += logits[token_at(spelling, depth)] - total;
+    }
+}
+
 void choices_read_fork(Choices *choices, guint index, const float *logits) {
     const Fork *fork = &g_array_index(choices->forks, Fork, index);
     const TokenizedChoice *first = spelling_at(choices, fork->spelling);
@@ -121,6 +139,10 @@ void choices_read_fork(Choices *choices, guint index, const float *logits) {
             g_ptr_array_add(passing, spelling);
             highest = fmax(highest, logits[token_at(spelling, fork->depth)]);
         }
+    }
+    if (choices->request->reply_start) {
+        weigh_against_all_tokens(choices, passing, fork->depth, logits);
+        return;
     }
     g_autoptr(GHashTable) counted = g_hash_table_new(NULL, NULL);
     double sum = 0;
@@ -138,12 +160,24 @@ void choices_read_fork(Choices *choices, guint index, const float *logits) {
     }
 }
 
+// The logarithm of the sum of the choices' probabilities.
+static double log_mass(const Choices *choices) {
+    double highest = -INFINITY;
+    double sum = 0;
+    for (guint i = 0; i < choices->spellings->len; i++)
+        highest = fmax(highest, spelling_at(choices, i)->logprob);
+    for (guint i = 0; i < choices->spellings->len; i++)
+        sum += exp(spelling_at(choices, i)->logprob - highest);
+    return highest + log(sum);
+}
+
 static guint fill_weights(const Choices *choices, Sample *sample) {
     guint likeliest = 0;
+    double mass = choices->request->reply_start ? log_mass(choices) : 0;
     sample->weights = g_new0(double, g_strv_length(choices->request->choices));
     for (guint i = 0; i < choices->spellings->len && !choices->are_unlikely; i++) {
         const TokenizedChoice *spelling = spelling_at(choices, i);
-        sample->weights[spelling->choice] += exp(spelling->logprob);
+        sample->weights[spelling->choice] += exp(spelling->logprob - mass);
         if (sample->weights[spelling->choice] > sample->weights[likeliest])
             likeliest = spelling->choice;
     }

@@ -3,6 +3,10 @@
 // The replies form a tree of tokens, and the model has a say only where that tree forks. So the
 // logits at the forks, which one forward pass can give, settle every reply's probability, and
 // drawing from those is sampling under the grammar "one of these".
+//
+// Choices that continue a reply are weighed by all of their tokens, each against the whole
+// vocabulary. A choice then gains nothing from being the only one that begins as it does, and every
+// token counts as a fork.
 #pragma once
 
 #include "model/local/local_model.h"

@@ -44,18 +44,21 @@ static char *markers_break(const LocalModel *model, const char *text, Role role)
     return safe;
 }
 
-// Some tokenizers put a space before a text. So each later piece is tokenized after a line break,
-// which takes that space, and the line break's tokens are dropped.
+// Some tokenizers put a space before a text. A line break takes that space, and its tokens are
+// dropped.
+GArray *tokenize_after_line_break(const LocalModel *model, const char *text, bool controls) {
+    g_autofree char *broken = g_strconcat("\n", text, NULL);
+    g_autoptr(GArray) line_break = local_model_tokenize(model, "\n", controls);
+    GArray *tokens = local_model_tokenize(model, broken, controls);
+    return g_array_remove_range(tokens, 0, tokens_in_common(tokens, line_break));
+}
+
 static GArray *markers_tokenize(const LocalModel *model, const char *prompt) {
     g_auto(GStrv) pieces = g_strsplit(prompt, BREAK, -1);
     GArray *tokens = local_model_tokenize(model, *pieces ? *pieces : "", true);
-    g_autoptr(GArray) line_break = local_model_tokenize(model, "\n", true);
     for (guint i = 1; *pieces && pieces[i]; i++) {
-        g_autofree char *text = g_strconcat("\n", pieces[i], NULL);
-        g_autoptr(GArray) more = local_model_tokenize(model, text, true);
-        guint dropped = tokens_in_common(more, line_break);
-        g_array_append_vals(tokens, &g_array_index(more, llama_token, dropped),
-                            more->len - dropped);
+        g_autoptr(GArray) more = tokenize_after_line_break(model, pieces[i], true);
+        g_array_append_vals(tokens, more->data, more->len);
     }
     return tokens;
 }
@@ -100,6 +103,8 @@ static char *render(const LocalModel *model, const Request *request, const char 
                     GError **error) {
     g_autoptr(Request) safe = request_new();
     safe->settings = request->settings;
+    if (request->reply_start)
+        safe->settings.think.mode = THINK_OFF;
     for (guint i = 0; i < request->messages->len; i++) {
         const Message *message = request_message(request, i);
         bool is_replaced = last && i + 1 == request->messages->len;
@@ -126,6 +131,24 @@ static guint shared_length(const LocalModel *model, const Request *request, cons
     return other ? tokens_in_common(tokens, other) : 0;
 }
 
+// A reply that has begun comes after any think block, so one that is due is left empty.
+static void add_reply_start(PromptTokens *prompt, const LocalModel *model, const char *rendered,
+                            const char *reply_start) {
+    g_autoptr(GString) text = g_string_new(rendered);
+    const ThinkMarkers *block = prompt->open_block;
+    const ThinkMarkers *known = chat_template_markers(model->chat);
+    if (!block && !prompt->has_closed_block && known && known->is_required) {
+        block = known;
+        g_string_append(text, block->open);
+    }
+    if (block)
+        g_string_append_printf(text, "%s%s", block->close,
+                               chat_template_before_reply(model->chat, block));
+    g_autofree char *safe = markers_break(model, reply_start, ROLE_USER);
+    g_string_append(text, safe);
+    *prompt = (PromptTokens){tokenize_prompt(model, text->str), .has_closed_block = true};
+}
+
 bool prompt_tokens_init(PromptTokens *prompt, const LocalModel *model, const Request *request,
                         GError **error) {
     // A template may refuse what only some of its kind do, such as two calls in one turn.
@@ -136,15 +159,19 @@ bool prompt_tokens_init(PromptTokens *prompt, const LocalModel *model, const Req
         text = render(model, request, NULL, error);
     if (!text)
         return false;
-    *prompt = (PromptTokens){tokenize_prompt(model, text)};
-    if (model->sharing == SHARE_CHECKPOINTS)
-        prompt->shared = shared_length(model, request, prompt->tokens);
-    g_strchomp(text);
+    *prompt = (PromptTokens){0};
+    g_autofree char *trimmed = g_strchomp(g_strdup(text));
     for (const ThinkMarkers *markers = think_markers; markers->open; markers++) {
-        prompt->has_closed_block |= g_str_has_suffix(text, markers->close);
-        if (g_str_has_suffix(text, markers->open))
+        prompt->has_closed_block |= g_str_has_suffix(trimmed, markers->close);
+        if (g_str_has_suffix(trimmed, markers->open))
             prompt->open_block = markers;
     }
+    if (request->reply_start)
+        add_reply_start(prompt, model, text, request->reply_start);
+    else
+        prompt->tokens = tokenize_prompt(model, text);
+    if (model->sharing == SHARE_CHECKPOINTS)
+        prompt->shared = shared_length(model, request, prompt->tokens);
     return true;
 }
 

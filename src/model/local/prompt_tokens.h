@@ -7,10 +7,13 @@ typedef struct {
     GArray *tokens; // llama_token
     guint shared;   // under SHARE_CHECKPOINTS: those before the last message, which others repeat
     const ThinkMarkers *open_block; // set when the template has opened one
-    bool has_closed_block;          // the template has written an empty one
+    bool has_closed_block;          // an empty one is written, or the reply has begun
 } PromptTokens;
 
 // Markers spelt out in a message stay text.
 bool prompt_tokens_init(PromptTokens *prompt, const LocalModel *model, const Request *request,
                         GError **error);
 void prompt_tokens_clear(PromptTokens *prompt);
+
+// As local_model_tokenize, for a text that goes on from another.
+GArray *tokenize_after_line_break(const LocalModel *model, const char *text, bool controls);
