@@ -633,6 +633,29 @@ RECKON_API reckon_code reckon_store_merge(reckon_store *store, const char *path,
 /* [owner] */
 RECKON_API void reckon_store_free(reckon_store *store);
 
+/* Training data */
+
+typedef struct reckon_export reckon_export;
+
+/* [any] Reads what stored runs have verified, for TRL's format "sft", "dpo", "kto" or "steps".
+ * `ids` is a list that ends with NULL, or NULL for all runs. `task` keeps only the runs of the task
+ * of that name, and may be NULL. The store is not needed afterwards. */
+RECKON_API reckon_code reckon_export_new(reckon_export **data, const reckon_store *store,
+                                         const char *format, const char *const *ids,
+                                         const char *task, reckon_error **error);
+/* [owner] The next line of JSON, with no line end, and then NULL. Lent until the next call. */
+RECKON_API reckon_code reckon_export_next(reckon_export *data, const char **line,
+                                          reckon_error **error);
+/* [owner] Writes the lines that are left to a file, in place of what it held. It refuses a store.
+ */
+RECKON_API reckon_code reckon_export_write(reckon_export *data, const char *path,
+                                           reckon_error **error);
+/* [owner] After the last line: how many there were, from how many runs, or why there were none.
+ * Lent until the next call. */
+RECKON_API const char *reckon_export_summary(reckon_export *data);
+/* [owner] */
+RECKON_API void reckon_export_free(reckon_export *data);
+
 #ifdef __cplusplus
 }
 #endif

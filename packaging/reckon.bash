@@ -9,11 +9,13 @@ _reckon_words() {
         "$program" "$command" --help | sed -n 's/^  \(-., \|    \)\(--[a-z-]*\).*/\2/p'
     elif [[ $previous == -s || $previous == --strategy ]]; then
         "$program" solve --help | sed -n 's/^Strategies: //p' | tr -d ,.
+    elif [[ $previous == --format && $command == export ]]; then
+        echo sft dpo kto steps
     elif [[ $previous == --format ]]; then
         echo text json dot html aot
     elif ((COMP_CWORD == 2)) && [[ $command == runs ]]; then
         echo list delete merge
-    elif [[ $previous == show || ${COMP_WORDS[2]} == delete ]]; then
+    elif [[ $previous == show || $previous == export || ${COMP_WORDS[2]} == delete ]]; then
         "$program" runs | sed '1d; s/ .*//'
     elif ((COMP_CWORD == 2)) && [[ $command != serve && $command != mcp && $command != improve ]]; then
         "$program" tasks | sed 's/ .*//'

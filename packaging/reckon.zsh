@@ -11,11 +11,13 @@ elif [[ $PREFIX == -* ]]; then
         sed -n 's/^  \(-., \|    \)\(--[a-z-]*\)\( [^ ]*\)\{0,1\}   */\2:/p')"})
 elif [[ $previous == (-s|--strategy) ]]; then
     choices=($($program solve --help | sed -n 's/^Strategies: //p' | tr -d ,.))
+elif [[ $previous == --format && $command == export ]]; then
+    choices=(sft dpo kto steps)
 elif [[ $previous == --format ]]; then
     choices=(text json dot html aot)
 elif [[ $previous == runs ]]; then
     choices=(list delete merge)
-elif [[ $previous == show || $words[3] == delete ]]; then
+elif [[ $previous == (show|export) || $words[3] == delete ]]; then
     choices=(${(f)"$($program runs 2>/dev/null | sed '1d; s/  */:/')"})
 elif ((CURRENT == 3)) && [[ $command != (serve|mcp|improve) ]]; then
     choices=(${(f)"$($program tasks | sed 's/  */:/')"})

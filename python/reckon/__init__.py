@@ -3,6 +3,7 @@
 from ._callbacks import Check, Request, Rules
 from ._engine import Engine, eval, improve, solve
 from ._errors import CheckError, ContextError, Error, InputError, ModelError, StoreError
+from ._export import export
 from ._results import Report, Result, Tuning, Usage
 from ._search import Search, Thought, Thoughts
 
@@ -25,6 +26,7 @@ __all__ = [
     "Tuning",
     "Usage",
     "eval",
+    "export",
     "improve",
     "solve",
 ]

@@ -16,7 +16,7 @@ from ._values import settings
 _open_stores: list[tuple[int, str]] = []  # the process that opened each, and its path
 
 
-def _store_path(options: int) -> str:
+def store_path(options: int) -> str:
     store = made(c.store_open, options)
     path = os.path.realpath(os.fsdecode(c.store_path(store)))
     c.store_free(store)
@@ -48,7 +48,7 @@ class Connection:
                 self._table = _library.ModelTable(write=_library.Model(self._model.write))
                 name = encoded(keywords.get("store_as") or unique)
                 c.options_use_model(options, name, byref(self._table))
-            store = None if keywords.get("no_store") else (self._pid, _store_path(options))
+            store = None if keywords.get("no_store") else (self._pid, store_path(options))
             self.handle = made(c.engine_open, options)
         finally:
             c.options_free(options)

@@ -98,6 +98,10 @@ SIGNATURES: dict[str, list[Any]] = {
     "engine_open": [CODE, Pointer, Pointer],
     "store_open": [CODE, Pointer, Pointer],
     "store_path": [Text, Pointer],
+    "export_new": [CODE, Pointer, Pointer, Text, Pointer, Text],
+    "export_next": [CODE, Pointer, Pointer],
+    "export_write": [CODE, Pointer, Text],
+    "export_summary": [Text, Pointer],
     "task_load": [CODE, Pointer, Text],
     "task_parse": [CODE, Pointer, Text, Text],
     "task_for_files": [CODE, Pointer, Text, Pointer, Text],
@@ -136,7 +140,7 @@ SIGNATURES: dict[str, list[Any]] = {
     "eval_cancel": [None, Pointer],
     "eval_summary": [Text, Pointer, Text],
 }
-for _kind in "error", "options", "engine", "store", "task", "run", "eval":
+for _kind in "error", "options", "engine", "store", "export", "task", "run", "eval":
     SIGNATURES[f"{_kind}_free"] = [None, Pointer]
 
 

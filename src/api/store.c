@@ -3,6 +3,7 @@
 #include "base/file.h"
 #include "config/config.h"
 #include "render/render.h"
+#include "solve/verified.h"
 
 enum { RUNS_A_PAGE = 100, LAST_PAGE = 10000000 };
 
@@ -53,7 +54,9 @@ reckon_code reckon_store_next(reckon_store *store, int64_t *cursor, const char *
 static json_t *load_run(reckon_store *store, const char *prefix, GError **error) {
     g_autofree char *id =
         open_file(store, false, error) ? store_find_run(store->store, prefix, error) : NULL;
-    return id ? store_get_run(store->store, id, error) : NULL;
+    json_t *run = id ? store_get_run(store->store, id, error) : NULL;
+    json_object_del(run, VERIFIED_MEMBER);
+    return run;
 }
 
 reckon_code reckon_store_show(reckon_store *store, const char *id, const char *format,

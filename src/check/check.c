@@ -303,6 +303,7 @@ static bool wait_for_command(Check *check, CallScheduler *calls, const Task *tas
                      : check->proves_nothing             ? CHECK_ABSENT
                                                          : CHECK_PASSED;
     check->evidence.is_stored = result->is_stored;
+    check->timed_out = result->timed_out;
     check->changed_a_file = result->changed_a_file;
     check->errors = text_is_blank(result->errors) ? NULL : text_trimmed(result->errors);
     if (result->timed_out)
@@ -343,6 +344,7 @@ static bool wait_for_tests(Check *check, CallScheduler *calls, const Task *task,
     }
     check->outcome = is_sound ? CHECK_FAILED : CHECK_UNFINISHED;
     check->evidence.tests = tests->evidence.tests;
+    check->timed_out = tests->timed_out;
     check->score = NAN;
     g_free(check->feedback);
     check->feedback = g_steal_pointer(&tests->feedback);

@@ -40,6 +40,7 @@ struct Check {
     char *feedback;
     const char *remark;    // on the reply, which ends the feedback; borrowed, or NULL
     char *key;             // stands for what the answer did, if the command says
+    bool timed_out;        // and so failed
     bool may_have_crashed; // it failed, and wrote only to standard error
     GError *broken;        // why a checker in this process could not tell
     char *errors;          // the command's standard error, if it wrote any

@@ -47,7 +47,9 @@ Grading grade_start(CallScheduler *calls, const Problem *problem, const Thought 
     if (!answer)
         return (Grading){verdict(false)};
     if (known && (known->outcome == CHECK_PASSED || known->outcome == CHECK_FAILED))
-        return (Grading){verdict(known->outcome == CHECK_PASSED)};
+        return (Grading){{known->outcome == CHECK_PASSED ? GRADE_CORRECT : GRADE_WRONG,
+                          .timed_out = known->timed_out,
+                          .may_have_crashed = known->may_have_crashed}};
     return (Grading){.check = check_start(calls, problem, thought, NULL, NULL)};
 }
 
@@ -60,6 +62,8 @@ Grade grade_finish(Grading *grading, CallScheduler *calls, const Task *task, GPt
         return (Grade){GRADE_NONE};
     Grade grade = check->outcome == CHECK_ABSENT ? (Grade){GRADE_UNKNOWN}
                                                  : verdict(check->outcome == CHECK_PASSED);
+    grade.timed_out = check->timed_out;
+    grade.may_have_crashed = check->may_have_crashed;
     if (warnings && check->command == &task->checks.grade_command &&
         check->outcome == CHECK_FAILED && check->errors) {
         g_autofree char *warning = check_errors_warning(check, task);

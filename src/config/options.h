@@ -29,6 +29,7 @@ typedef enum {
     COMMAND_SERVE = 1 << 12,
     COMMAND_MCP = 1 << 13,
     COMMAND_TASKS = 1 << 14,
+    COMMAND_EXPORT = 1 << 15,
 } OptionScope;
 
 // python/reckon/_library.py knows the values of the first three.

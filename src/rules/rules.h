@@ -62,7 +62,9 @@ typedef struct {
 // What hindsight says of an answer.
 typedef struct {
     GradeVerdict verdict;
-    Metric metrics[4]; // at most three, and then one with no name
+    Metric metrics[4];     // at most three, and then one with no name
+    bool timed_out;        // it is wrong only in that its grading took too long
+    bool may_have_crashed; // the command that failed it wrote only to standard error
 } Grade;
 
 typedef enum { TRACE_DFS, TRACE_BFS, TRACE_RANDOM } TraceStyle;

@@ -71,6 +71,9 @@ void search_absorb(Search *search, Search *inner, const char *label) {
     for (void *answer, *check; g_hash_table_iter_next(&each, &answer, &check);
          g_hash_table_iter_steal(&each))
         g_hash_table_insert(search->answers.checks, answer, check);
+    g_hash_table_iter_init(&each, inner->exchanges);
+    for (void *future, *exchange; g_hash_table_iter_next(&each, &future, &exchange);)
+        g_hash_table_insert(search->exchanges, future, exchange);
     if (is_whole) {
         g_ptr_array_extend(search->answers.candidates, inner->answers.candidates, NULL, NULL);
         search->answers.solution =

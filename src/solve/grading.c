@@ -13,32 +13,57 @@ static void note_grade(Outcome *outcome) {
     g_ptr_array_add(outcome->notes, g_strconcat("grade: ", text->str, NULL));
 }
 
-// Whether an answer to the whole input, other than the result, is right.
-// One that cannot be graded costs the run only a warning.
-static bool has_right_candidate(const Search *search, CallScheduler *calls, const Label *label,
-                                GPtrArray *warnings) {
-    g_autoptr(GError) error = NULL;
-    const Thought *result = answer_best(search);
-    g_autoptr(GHashTable) seen = g_hash_table_new(g_str_hash, g_str_equal);
-    g_autoptr(GArray) gradings = g_array_new(FALSE, FALSE, sizeof(Grading));
-    if (result)
-        g_hash_table_add(seen, result->answer);
-    for (guint id = 0; id < search->graph->thoughts->len; id++) {
-        const Thought *thought = search->graph->thoughts->pdata[id];
-        if (!thought->answer || thought->scope || !g_hash_table_add(seen, thought->answer))
+// With no label, and under rules that know better than one, a grade is only the check's verdict.
+// That must then be exact, and a pass by a command of the user's also needs the search's closer
+// look.
+static bool are_grades_sure(const Problem *problem, const Label *label) {
+    const Task *task = problem->task;
+    return task_has_grader(task) || (label->text && !task->rules->may_prove_right) ||
+           (problem->has_exact_check && !task_has_users_check(task));
+}
+
+static bool has_whole_answer(const Thought *thought) {
+    return thought->answer && !thought->scope;
+}
+
+// Grades every answer to the whole input, and returns whether any is right. Equal answers share a
+// grade that takes a check; a label is compared with each, as it may need a unit from the text.
+static bool grade_candidates(Outcome *outcome, CallScheduler *calls, const Label *label,
+                             GError **error) {
+    const Search *search = outcome->search;
+    const GPtrArray *thoughts = search->graph->thoughts;
+    const Thought *result = outcome->answer;
+    bool is_compared = label->right && !search->task->rules->may_prove_right;
+    g_autofree Grading *gradings = g_new0(Grading, thoughts->len);
+    g_autofree Grading **sources = g_new0(Grading *, thoughts->len);
+    g_autoptr(GHashTable) by_answer = g_hash_table_new(g_str_hash, g_str_equal);
+    if (result) {
+        gradings[result->id].grade = outcome->grade;
+        sources[result->id] = &gradings[result->id];
+        g_hash_table_insert(by_answer, result->answer, sources[result->id]);
+    }
+    for (guint id = 0; id < thoughts->len; id++) {
+        const Thought *thought = thoughts->pdata[id];
+        if (!has_whole_answer(thought) || thought == result ||
+            (!is_compared && (sources[id] = g_hash_table_lookup(by_answer, thought->answer))))
             continue;
-        Grading grading =
+        gradings[id] =
             grade_start(calls, search->problem, thought, label, answer_check(search, thought));
-        g_array_append_val(gradings, grading);
+        g_hash_table_insert(by_answer, thought->answer, sources[id] = &gradings[id]);
     }
     bool found = false;
-    for (guint i = 0; i < gradings->len; i++) {
-        Grade grade = grade_finish(&g_array_index(gradings, Grading, i), calls, search->task, NULL,
-                                   error ? NULL : &error);
-        found |= grade.verdict == GRADE_CORRECT;
+    for (guint id = 0; id < thoughts->len; id++) {
+        gradings[id].grade =
+            grade_finish(&gradings[id], calls, search->task, NULL, *error ? NULL : error);
+        found |= gradings[id].grade.verdict == GRADE_CORRECT;
     }
-    if (error)
-        g_ptr_array_add(warnings, g_strconcat("a candidate is ungraded: ", error->message, NULL));
+    outcome->grades = g_new0(GradeVerdict, thoughts->len);
+    for (guint id = 0; are_grades_sure(search->problem, label) && id < thoughts->len; id++) {
+        const Grade *grade = sources[id] ? &sources[id]->grade : NULL;
+        if (grade && grade->verdict != GRADE_UNKNOWN && !grade->timed_out &&
+            (found || !grade->may_have_crashed))
+            outcome->grades[id] = grade->verdict;
+    }
     return found;
 }
 
@@ -113,7 +138,7 @@ static guint first_wrong_step(const Search *search, const char *label) {
     return level || !result ? level : first_wrong_line(&facts, result->text, label);
 }
 
-void outcome_grade(Outcome *outcome, CallScheduler *calls, const Label *label) {
+void outcome_grade(Outcome *outcome, CallScheduler *calls, const Label *label, bool is_stored) {
     const Search *search = outcome->search;
     GError *error = NULL;
     const Thought *result = answer_best(search);
@@ -126,7 +151,11 @@ void outcome_grade(Outcome *outcome, CallScheduler *calls, const Label *label) {
     if (outcome->grade.verdict == GRADE_UNKNOWN)
         return;
     bool is_correct = outcome->grade.verdict == GRADE_CORRECT;
+    g_autoptr(GError) ungraded = NULL;
     outcome->any_correct =
-        is_correct || has_right_candidate(search, calls, label, outcome->warnings);
+        (is_correct && !is_stored) || grade_candidates(outcome, calls, label, &ungraded);
+    if (ungraded && !is_correct) // it costs the run only a warning
+        g_ptr_array_add(outcome->warnings,
+                        g_strconcat("a candidate is ungraded: ", ungraded->message, NULL));
     outcome->first_wrong_step = is_correct ? 0 : first_wrong_step(search, label->text);
 }

@@ -206,6 +206,7 @@ void outcome_free(Outcome *outcome) {
     json_decref(outcome->kind_fields);
     chat_message_free(outcome->message);
     json_decref(outcome->document);
+    g_free(outcome->grades);
     g_free(outcome->strategy);
     g_free(outcome->id);
     g_free(outcome);

@@ -29,6 +29,8 @@ typedef struct {
     ChatMessage *message;                 // for the client of a chat; else NULL
 
     Grade grade;
+    // By thought id: the grades that are sure, and GRADE_NONE for any other. NULL with no grading.
+    GradeVerdict *grades;
     bool any_correct;
     guint first_wrong_step; // 0 where the rules cannot tell
 
@@ -49,9 +51,10 @@ void outcome_free(Outcome *outcome);
 void outcome_fail(Outcome *outcome, GError *error);
 // It goes by the id of an equal run that is stored already. Takes the id.
 void outcome_rename(Outcome *outcome, char *id);
-// Adds what hindsight tells, in grading.c. Sets its grade, `any_correct` and `first_wrong_step`, or
-// its error.
-void outcome_grade(Outcome *outcome, CallScheduler *calls, const Label *label);
+// Adds what hindsight tells, in grading.c. Sets its grades, `any_correct` and `first_wrong_step`,
+// or its error. Where the result is right, the other answers are graded only if the run
+// `is_stored`.
+void outcome_grade(Outcome *outcome, CallScheduler *calls, const Label *label, bool is_stored);
 void outcome_seal(Outcome *outcome);
 
 // Borrowed, until the outcome changes.

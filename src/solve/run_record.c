@@ -1,5 +1,6 @@
 // A run's record in the store: listed first, brought up to date as it goes, and completed.
 #include "solve/handles.h"
+#include "solve/verified.h"
 
 enum { CHECKPOINT_USEC = 500000, CHECKPOINT_SPACING = 100 };
 
@@ -27,10 +28,14 @@ static Store *store_of(const reckon_run *run) {
                : NULL;
 }
 
+static bool repeats_others(const reckon_run *run) {
+    return run->problem->task->kind->takes_messages || run->conversation;
+}
+
 static bool record(reckon_run *run, StoredRun stored, GError **error) {
     stored.id = run->id;
     stored.deadline = scheduler_deadline(run->calls);
-    stored.repeats_others = run->problem->task->kind->takes_messages || run->conversation;
+    stored.repeats_others = repeats_others(run);
     run->is_listed = true;
     return store_put_run(store_of(run), &stored, error);
 }
@@ -82,7 +87,12 @@ void record_end(reckon_run *run, GPtrArray *keys, bool has_written) {
     if (!store)
         return;
     GError *error = NULL;
-    g_autofree char *graph = graph_to_text(run->search, NULL);
+    // A conversation's contexts grow with each turn, so they stay in the graph, which is shared.
+    g_autoptr(json_t) contexts = repeats_others(run) ? NULL : json_object();
+    g_autoptr(json_t) extra =
+        json_pack("{so}", VERIFIED_MEMBER,
+                  verified_to_json(run->search, run->outcome, run->label.text, contexts));
+    g_autofree char *graph = graph_to_text(run->search, extra);
     g_autofree char *digest = run->settings.trial ? digest_of(run, graph) : NULL;
     char *twin = digest && !has_written ? store_find_twin(store, digest) : NULL;
     if (twin && run->is_listed)
@@ -95,6 +105,7 @@ void record_end(reckon_run *run, GPtrArray *keys, bool has_written) {
                            .graph = graph,
                            .has_ended = true,
                            .keys = keys,
+                           .shared = contexts,
                            .digest = digest},
                &error);
     outcome_fail(run->outcome, error);

@@ -137,7 +137,8 @@ static bool begin(reckon_run *run, const CostEstimate *estimate) {
 static bool add_grade(reckon_run *run, GPtrArray *keys) {
     g_autoptr(CallScheduler) calls =
         open_calls(run, (SchedulerSetup){.caps = caps_none(), .only_grades = true});
-    outcome_grade(run->outcome, calls, &run->label);
+    outcome_grade(run->outcome, calls, &run->label,
+                  run->engine->runtime.store && !run->settings.stores_nothing);
     scheduler_drain(calls);
     return scheduler_claim_entries(calls, keys);
 }

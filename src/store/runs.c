@@ -18,6 +18,16 @@ bool store_put_run(Store *store, const StoredRun *run, GError **error) {
     succeeded = succeeded && (!pieces || pieces_put(store, pieces, error));
     for (guint i = 0; succeeded && run->keys && i < run->keys->len; i++)
         succeeded = database_note_use(store, run->id, run->keys->pdata[i], error);
+    const char *key;
+    json_t *document;
+    json_object_foreach(run->shared, key, document) {
+        g_autofree char *body = json_to_text(document, 0);
+        succeeded =
+            succeeded &&
+            database_execute(store, "INSERT OR IGNORE INTO entries VALUES (?, ?, ?, ?)",
+                             VALUES(key, STORE_SHARED_POSITION, run->id, body), error) &&
+            (sqlite3_changes(store->connection) || database_note_use(store, run->id, key, error));
+    }
     if (succeeded && run->digest)
         succeeded =
             database_execute(store, "INSERT OR REPLACE INTO entries VALUES (?, -1, ?, '{}')",

@@ -60,10 +60,14 @@ typedef struct {
     bool has_ended;
     bool repeats_others; // in much of its graph, as a turn of a chat does
     GPtrArray *keys;     // of the entries that it has used; may be NULL
+    json_t *shared;      // documents by key, each stored once for all runs; may be NULL
     gint64 deadline;     // as for a StoreWriter
     // The same for runs that differ only in id, time and what was reused. May be NULL.
     const char *digest;
 } StoredRun;
+
+// Where store_get finds a shared document.
+#define STORE_SHARED_POSITION "-1"
 
 bool store_put_run(Store *store, const StoredRun *run, GError **error);
 

@@ -14,7 +14,7 @@ from support.program import BUILD, ROOT
 from support.server import choice, completion
 
 PAGES = [*sorted(ROOT.glob("*.md")), *sorted(ROOT.glob("docs/*.md"))]
-COMMANDS = ["solve", "improve", "eval", "tune", "show", "runs", "serve", "mcp", "tasks"]
+COMMANDS = ["solve", "improve", "eval", "tune", "show", "runs", "export", "serve", "mcp", "tasks"]
 
 
 def blocks(language):

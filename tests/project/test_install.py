@@ -78,7 +78,18 @@ def test_an_outside_project_builds_against_it(reckon, serve, prefix, route):
 
 def test_the_man_page_has_every_option(reckon, prefix):
     page = (prefix / "share/man/man1/reckon.1").read_text().replace("\\-", "-")
-    for command in ("solve", "improve", "eval", "tune", "serve", "mcp", "show", "runs", "tasks"):
+    for command in (
+        "solve",
+        "improve",
+        "eval",
+        "tune",
+        "serve",
+        "mcp",
+        "show",
+        "runs",
+        "export",
+        "tasks",
+    ):
         for flag in re.findall(r"^  (?:-\w,|   ) (--[a-z-]+)", reckon(command, "--help").out, re.M):
             assert re.search(rf"^\.B (-\w, )?{flag}\b", page, re.M), flag
 

@@ -39,6 +39,7 @@ typedef struct {
 typedef struct {
     bool was_tried;
     const char *error;    // why it does not run, in which case the rest is empty; else NULL
+    bool timed_out;       // that is the error
     json_t *columns;      // their names
     json_t *rows;         // only the first
     gint64 row_count;     // of all rows

@@ -249,7 +249,10 @@ static json_t *explain(sqlite3 *database, const char *query, const LimitWatch *w
         : sqlite3_errcode(database) == SQLITE_AUTH
             ? g_strdup("not authorized: the query may only read")
             : compile_error(database, query);
-    return refusal(why);
+    json_t *result = refusal(why);
+    if (watch->excess == PAST_TIME)
+        json_object_set_new(result, "timed_out", json_true());
+    return result;
 }
 
 static json_t *result_of(sqlite3 *database, sqlite3_stmt *statement, const char *query,
@@ -278,6 +281,7 @@ static json_t *result_of(sqlite3 *database, sqlite3_stmt *statement, const char 
 QueryResult sql_result_decode(const json_t *stored) {
     return (QueryResult){.was_tried = stored != NULL,
                          .error = json_text_at(stored, "error"),
+                         .timed_out = json_is_true(json_object_get(stored, "timed_out")),
                          .columns = json_object_get(stored, "columns"),
                          .rows = json_object_get(stored, "rows"),
                          .row_count = json_count_at(stored, "row_count"),

@@ -69,6 +69,7 @@ static void check_runs(Check *check, CallScheduler *calls, const Problem *proble
     QueryResult result = run(calls, problem, answer, &check->broken);
     const char *message = result.misnamed ? result.misnamed : result.error;
     check->outcome = !result.was_tried ? CHECK_UNFINISHED : message ? CHECK_FAILED : CHECK_ABSENT;
+    check->timed_out = result.timed_out;
     check->feedback =
         message ? g_strconcat("SQLite says: ", message,
                               result.misnamed ? " (a string takes single quotes)" : "", NULL)
@@ -106,7 +107,9 @@ static bool matches_gold(CallScheduler *calls, const Problem *problem, const cha
 static void grade(Check *check, CallScheduler *calls, const Problem *problem, const char *answer,
                   const char *label) {
     g_autoptr(json_t) golds = gold_queries(label);
-    bool runs = run(calls, problem, answer, &check->broken).key;
+    QueryResult result = run(calls, problem, answer, &check->broken);
+    bool runs = result.key;
+    check->timed_out = result.timed_out;
     check->outcome = CHECK_FAILED;
     for (size_t i = 0; runs && i < json_array_size(golds) && check->outcome == CHECK_FAILED; i++) {
         const char *gold = json_string_value(json_array_get(golds, i));
