@@ -54,6 +54,14 @@ pkg_check_modules(MICROHTTPD REQUIRED IMPORTED_TARGET libmicrohttpd>=0.9.72)
 find_library(CSV_LIBRARY csv REQUIRED)
 find_library(MPC_LIBRARY mpc REQUIRED)
 
+# `reckon learn` loads liblinear on first use, in the release whose header it was built with.
+find_library(LINEAR_LIBRARY linear REQUIRED)
+find_path(LINEAR_INCLUDE linear.h PATH_SUFFIXES liblinear REQUIRED)
+file(REAL_PATH ${LINEAR_LIBRARY} linear_file)
+string(REGEX MATCH "liblinear\\.so(\\.[0-9]+)?" linear_file ${linear_file})
+set_source_files_properties(src/learn/ridge.c PROPERTIES INCLUDE_DIRECTORIES ${LINEAR_INCLUDE}
+                            COMPILE_DEFINITIONS LIBLINEAR_FILE="${linear_file}")
+
 # Compiles the files of the folders that follow NAME, other than C, into the table NAME, in NAME.c.
 function(embed name)
   list(TRANSFORM ARGN PREPEND ${PROJECT_SOURCE_DIR}/ OUTPUT_VARIABLE folders)

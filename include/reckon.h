@@ -563,7 +563,8 @@ RECKON_API reckon_eval *reckon_eval_new(const reckon_task *task);
 /* [owner] A flag of `reckon eval`: "strategy" and "input-column", which add one, "label-column",
  * "rows", "stride", "shard", "generate", "data-format", "repeats", "equal-budget", "sweep",
  * "parallel" or "out". "report" is a switch: on, it keeps what the HTML summary needs. So is
- * "row-events", for RECKON_EVENT_ROW, and "tune", which makes it `reckon tune`, with no HTML. */
+ * "row-events", for RECKON_EVENT_ROW, and "tune", which makes it `reckon tune`, with no HTML.
+ * "learn" likewise makes it `reckon learn`. */
 RECKON_API reckon_code reckon_eval_set(reckon_eval *eval, const char *name, const char *value,
                                        reckon_error **error);
 /* [owner] It is told on any thread, one at a time. */
@@ -599,6 +600,10 @@ typedef struct {
 RECKON_API const reckon_progress *reckon_eval_progress(const reckon_eval *eval);
 /* [owner] `format` is "text", "json" or "html". NULL for another, and until it has run. */
 RECKON_API const char *reckon_eval_summary(reckon_eval *eval, const char *format);
+/* [owner] After a run under "learn": writes the judge's weights. A task names that file under its
+ * key `judge`, and the summary's "strategy" then uses it. */
+RECKON_API reckon_code reckon_eval_save_judge(const reckon_eval *eval, const char *path,
+                                              reckon_error **error);
 /* [owner] */
 RECKON_API void reckon_eval_free(reckon_eval *eval);
 

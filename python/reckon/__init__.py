@@ -1,10 +1,10 @@
 """Better answers from a language model, by searching over its thoughts. See docs/python.md."""
 
 from ._callbacks import Check, Request, Rules
-from ._engine import Engine, eval, improve, solve
+from ._engine import Engine, eval, improve, learn, solve
 from ._errors import CheckError, ContextError, Error, InputError, ModelError, StoreError
 from ._export import export
-from ._results import Report, Result, Tuning, Usage
+from ._results import Learning, Report, Result, Tuning, Usage
 from ._search import Search, Thought, Thoughts
 
 __all__ = [
@@ -14,6 +14,7 @@ __all__ = [
     "Engine",
     "Error",
     "InputError",
+    "Learning",
     "ModelError",
     "Report",
     "Request",
@@ -28,5 +29,6 @@ __all__ = [
     "eval",
     "export",
     "improve",
+    "learn",
     "solve",
 ]

@@ -14,8 +14,9 @@ from ._callbacks import Request, Rules
 from ._connection import Connection
 from ._errors import Error, InputError
 from ._job import Job
+from ._learned import LearnedFiles
 from ._library import c, encoded, made
-from ._results import Report, Result, Tuning
+from ._results import Learning, Report, Result, Tuning
 from ._search import Strategy
 from ._task import Checker, Files, Grader, OpenTask, Parts, Paths, open_task, paths_in
 from ._values import Task, rows_as_lines, settings, to_json
@@ -204,6 +205,28 @@ class Engine:
         options |= {"rows": select, "tune": True}
         return self._study(Tuning, task, rows, strategies, parts, progress, options)
 
+    def learn(
+        self,
+        task: Task,
+        rows: Any = None,
+        strategy: str | None = None,
+        *,
+        out: str | os.PathLike[str],
+        check: Checker | None = None,
+        grade: Grader | None = None,
+        rules: Rules | None = None,
+        schema: Any = None,
+        select: str | None = None,
+        progress: bool = True,
+        **options: Any,
+    ) -> Learning:
+        """Fits a judge within the engine's budget, as `reckon learn` does. `out` gets its task."""
+        parts = Parts(check=check, grade=grade, rules=rules, schema=schema)
+        files = LearnedFiles(out, task, parts)
+        options |= {"rows": select, "learn": True}
+        strategies = [strategy] if strategy else []
+        return self._study(Learning, task, rows, strategies, parts, progress, options, files.write)
+
     def _study(
         self,
         kind: Callable[[bytes, bytes, list[bytes]], T],
@@ -213,6 +236,7 @@ class Engine:
         parts: Parts,
         progress: bool,
         options: Mapping[str, Any],
+        keep: Callable[[Any], None] | None = None,
     ) -> T:
         is_path = isinstance(rows, str | os.PathLike)
         lines = None if is_path or rows is None else encoded(rows_as_lines(rows))
@@ -235,6 +259,8 @@ class Engine:
                     c.eval_read_text(study, b"rows.jsonl", lines)
                 c.eval_prepare(study, connection.handle)
                 _run_evaluation(job, study)
+                if keep:
+                    keep(study)
                 finished = [watcher.rows[place] for place in sorted(watcher.rows)]
                 return kind(
                     c.eval_summary(study, b"json"), c.eval_summary(study, b"text"), finished
@@ -311,6 +337,13 @@ def eval(
     engine, own = _split(keywords, Engine.eval, _library.SCOPE_EVAL)
     with engine:
         return engine.eval(task, rows, strategies, **own)
+
+
+def learn(task: Task, rows: Any = None, strategy: str | None = None, **keywords: Any) -> Learning:
+    """`Engine.learn`, on an engine that it opens with the other keywords."""
+    engine, own = _split(keywords, Engine.learn, _library.SCOPE_EVAL)
+    with engine:
+        return engine.learn(task, rows, strategy, **own)
 
 
 @atexit.register

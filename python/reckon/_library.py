@@ -139,6 +139,7 @@ SIGNATURES: dict[str, list[Any]] = {
     "private_eval_is_usable": [ctypes.c_bool, Pointer],
     "eval_cancel": [None, Pointer],
     "eval_summary": [Text, Pointer, Text],
+    "eval_save_judge": [CODE, Pointer, Text],
 }
 for _kind in "error", "options", "engine", "store", "export", "task", "run", "eval":
     SIGNATURES[f"{_kind}_free"] = [None, Pointer]

@@ -102,6 +102,15 @@ class Tuning:
         return self._table
 
 
+class Learning(Tuning):
+    """`summary` is what `reckon learn --json` prints. The rest are its members, and the runs."""
+
+    def __init__(self, summary: bytes, table: bytes, rows: list[bytes]) -> None:
+        super().__init__(summary, table, rows)
+        self.helped: bool | None = self.summary["helped"]
+        self.verdict: str = self.summary["verdict"]
+
+
 def _flat(row: dict[str, Any]) -> dict[str, Any]:
     usage, agreement = row.pop("usage"), row.pop("agreement")
     row.pop("models", None)

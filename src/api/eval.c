@@ -1,5 +1,8 @@
 #include "api/api.h"
+#include "base/error.h"
 #include "eval/summary_text.h"
+#include "learn/comparison.h"
+#include "learn/learning.h"
 #include "render/render.h"
 #include "tune/tuning.h"
 
@@ -42,7 +45,9 @@ reckon_code reckon_eval_read_text(reckon_eval *eval, const char *name, const cha
 
 reckon_code reckon_eval_prepare(reckon_eval *eval, reckon_engine *engine, reckon_error **error) {
     GError *failure = NULL;
-    if (eval->tunes)
+    if (eval->learns)
+        learning_prepare(eval, engine, &failure);
+    else if (eval->tunes)
         tuning_prepare(eval, engine, &failure);
     else
         evaluation_prepare(eval, engine, &failure);
@@ -59,7 +64,11 @@ reckon_code reckon_eval_plan(reckon_eval *eval, bool as_json, const char **repor
 
 reckon_code reckon_eval_run(reckon_eval *eval, reckon_error **error) {
     GError *failure = NULL;
-    evaluation_run(eval, eval->tunes ? tuning_run : evaluation_compare, &failure);
+    evaluation_run(eval,
+                   eval->learns  ? learning_run
+                   : eval->tunes ? tuning_run
+                                 : evaluation_compare,
+                   &failure);
     return report_error(failure, error);
 }
 
@@ -76,10 +85,12 @@ const char *reckon_eval_summary(reckon_eval *eval, const char *format) {
     if (!eval->summary)
         return NULL;
     if (strcmp(format, "text") == 0) {
-        eval->text = eval->tunes ? tuning_text(eval->summary) : summary_text(eval->summary);
+        eval->text = eval->learns  ? learning_text(eval->summary)
+                     : eval->tunes ? tuning_text(eval->summary)
+                                   : summary_text(eval->summary);
     } else if (strcmp(format, "json") == 0) {
         eval->text = json_to_text(eval->summary, JSON_RESULT_PRECISION);
-    } else if (strcmp(format, "html") == 0 && !eval->tunes) {
+    } else if (strcmp(format, "html") == 0 && eval->tally) {
         g_autoptr(json_t) report = json_copy(eval->summary);
         json_object_set_new(report, "disagreements",
                             eval->keeps_answers ? tally_disagreements(eval->tally)
@@ -87,6 +98,16 @@ const char *reckon_eval_summary(reckon_eval *eval, const char *format) {
         eval->text = page_render("report", report);
     }
     return eval->text;
+}
+
+reckon_code reckon_eval_save_judge(const reckon_eval *eval, const char *path,
+                                   reckon_error **error) {
+    GError *failure = NULL;
+    if (eval->judge)
+        learned_judge_write(eval->judge, path, &failure);
+    else
+        fail(&failure, ERROR_USAGE, "the evaluation has learned no judge");
+    return report_error(failure, error);
 }
 
 void reckon_eval_free(reckon_eval *eval) {

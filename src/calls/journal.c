@@ -59,6 +59,12 @@ static json_t *sample_to_entry(const Sample *sample, const Request *request) {
         json_array_append_new(weights, json_number_or_null(sample->weights[i]));
     if (weights)
         json_object_set_new(entry, "weights", weights);
+    g_autofree char *hidden = sample->hidden
+                                  ? g_base64_encode(g_bytes_get_data(sample->hidden, NULL),
+                                                    g_bytes_get_size(sample->hidden))
+                                  : NULL;
+    if (hidden)
+        json_object_set_new(entry, "hidden", json_string(hidden));
     return entry;
 }
 
@@ -67,7 +73,15 @@ static bool sample_from_entry(const json_t *entry, const Request *request, Sampl
     if (!finish || text_index(finish, finish_names) <= FINISH_MISSING ||
         !json_text_at(entry, "text"))
         return false;
+    const char *hidden = json_text_at(entry, "hidden");
+    if (request->want == WANT_HIDDEN && !hidden)
+        return false;
     sample_clear(sample);
+    if (hidden) {
+        gsize size = 0;
+        guchar *bytes = g_base64_decode(hidden, &size);
+        sample->hidden = g_bytes_new_take(bytes, size);
+    }
     sample->finish = text_index(finish, finish_names);
     sample->text = g_strdup(json_text_at(entry, "text"));
     sample->reasoning = g_strdup(json_text_at(entry, "reasoning"));

@@ -20,6 +20,7 @@ void priced_model_free(PricedModel *priced) {
         return;
     model_free(priced->model);
     g_free(priced->identity);
+    g_free(priced->digest);
     g_free(priced);
 }
 
@@ -84,6 +85,23 @@ const char *priced_model_identity(PricedModel *priced, Store *store, bool replay
         priced->identity = identify(priced->model, store, replay, observer, error);
     setup_lock_release(&priced->model->setup);
     return priced->identity;
+}
+
+const char *priced_model_digest(PricedModel *priced, Store *store, bool replay,
+                                const Observer *observer, GError **error) {
+    Model *model = priced->model;
+    if (priced->digest)
+        return priced->digest;
+    if (!setup_lock_take(&model->setup, observer, error))
+        return NULL;
+    if (!priced->digest && store) {
+        priced->digest = identify_files(model, store, replay, observer, error);
+    } else if (!priced->digest) {
+        g_auto(GStrv) files = model->type->files(model, true, observer, error);
+        priced->digest = files ? digest_of(files, observer, error) : NULL;
+    }
+    setup_lock_release(&model->setup);
+    return priced->digest;
 }
 
 WorstCase priced_model_worst(const PricedModel *priced, const Request *request, guint allowance) {

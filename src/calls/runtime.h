@@ -12,6 +12,7 @@ typedef struct {
     Price price;
     bool has_alias;
     _Atomic(char *) identity; // NULL until it is first needed
+    _Atomic(char *) digest;   // likewise
 } PricedModel;
 
 // Takes the model. `alias`, if given, is the identity.
@@ -22,6 +23,10 @@ void priced_model_free(PricedModel *priced);
 // so that it is worked out once, and so that a replay needs no model file.
 const char *priced_model_identity(PricedModel *priced, Store *store, bool replay,
                                   const Observer *observer, GError **error);
+
+// That hash alone, of a model that has files.
+const char *priced_model_digest(PricedModel *priced, Store *store, bool replay,
+                                const Observer *observer, GError **error);
 
 // The most that the request can cost, with that many tokens for each sample's reasoning.
 WorstCase priced_model_worst(const PricedModel *priced, const Request *request, guint allowance);

@@ -1,4 +1,4 @@
-// `reckon eval` and `reckon tune`: many runs over a data set.
+// `reckon eval`, `tune` and `learn`: many runs over a data set.
 #include "base/file.h"
 #include "cli/command.h"
 #include "cli/eval_progress.h"
@@ -9,11 +9,12 @@
 #include <string.h>
 #include <unistd.h>
 
-// Where the two commands differ.
+// Where the commands differ.
 typedef struct {
     const char *outputs[2]; // the files that it will write; each may be NULL
     int (*write)(const Arguments *arguments, reckon_eval *eval); // returns an exit code
     void (*remark)(const reckon_progress *progress, const reckon_engine_info *engine);
+    bool may_write_nothing; // so that no empty output is to be left behind
 } Reporting;
 
 static reckon_eval *running;
@@ -26,7 +27,8 @@ static reckon_code read_data(reckon_eval *eval, const Arguments *arguments, reck
     reckon_code code = RECKON_OK;
     for (OptionId id = 0; id < OPTION_COUNT; id++) {
         const GPtrArray *values = options_list(arguments->options, id);
-        bool is_setting = option_table[id].scopes & SCOPE_EVAL || id == OPTION_CANDIDATES;
+        bool is_setting = option_table[id].scopes & SCOPE_EVAL || id == OPTION_CANDIDATES ||
+                          id == OPTION_JUDGED_STRATEGY;
         for (guint i = 0; !code && is_setting && values && i < values->len; i++)
             code = reckon_eval_set(eval, option_table[id].info.name, values->pdata[i], error);
     }
@@ -38,22 +40,28 @@ static reckon_code read_data(reckon_eval *eval, const Arguments *arguments, reck
 
 // Found out now, and not after hours of work.
 static bool check_output(const Arguments *arguments, const char *path, const char *other,
-                         const char *store) {
+                         const char *store, bool keeps_it) {
     const char *taken[] = {arguments_word(arguments, 0), arguments_word(arguments, 1), other,
                            store};
     for (size_t i = 0; i < G_N_ELEMENTS(taken); i++)
         if (file_is_same(path, taken[i]))
             return print_error(false, "writing %s would destroy a file that this command uses",
                                path);
+    bool is_new = path && !g_file_test(path, G_FILE_TEST_EXISTS) &&
+                  !g_file_test(path, G_FILE_TEST_IS_SYMLINK);
     g_autoptr(FILE) file = path ? fopen(path, "ae") : NULL;
+    if (file && is_new && !keeps_it)
+        unlink(path);
     return !path || file || print_error(false, "cannot write %s: %s", path, g_strerror(errno));
 }
 
 static int evaluate(reckon_eval *eval, const reckon_engine_info *engine, const Arguments *arguments,
                     const Reporting *reporting) {
     static const int codes[] = {0, EXIT_UNSOLVED, EXIT_INTERRUPTED, EXIT_BROKEN}; // by reckon_stop
-    if (!check_output(arguments, reporting->outputs[0], NULL, engine->store) ||
-        !check_output(arguments, reporting->outputs[1], reporting->outputs[0], engine->store))
+    if (!check_output(arguments, reporting->outputs[0], NULL, engine->store,
+                      !reporting->may_write_nothing) ||
+        !check_output(arguments, reporting->outputs[1], reporting->outputs[0], engine->store,
+                      !reporting->may_write_nothing))
         return EXIT_USAGE;
     reckon_error *error = NULL;
     running = eval;
@@ -166,11 +174,9 @@ static void append_key(GString *text, const char *key, json_t *value) {
     json_decref(value);
 }
 
-// A task file's paths and commands are relative to its own folder.
-static int write_task(const Arguments *arguments, reckon_eval *eval) {
-    const char *path = options_text(arguments->options, OPTION_TUNED_TASK);
-    if (!path)
-        return 0;
+// A task file's paths and commands are relative to its own folder. `judge` may be NULL.
+static int write_task(const Arguments *arguments, reckon_eval *eval, const char *path,
+                      const char *judge) {
     const char *task = arguments_word(arguments, 0);
     const char *check = options_text(arguments->options, OPTION_CHECK);
     g_autofree char *here = g_get_current_dir();
@@ -183,6 +189,8 @@ static int write_task(const Arguments *arguments, reckon_eval *eval) {
     g_autoptr(GString) text = g_string_new(NULL);
     append_key(text, "extends", json_text_or_null(parent));
     append_key(text, "strategy", json_text_or_null(eval_chosen_strategy(eval)));
+    if (judge)
+        append_key(text, "judge", json_text_or_null(judge));
     if (check) {
         g_autofree char *quoted = g_shell_quote(here);
         g_autofree char *line =
@@ -191,6 +199,11 @@ static int write_task(const Arguments *arguments, reckon_eval *eval) {
         g_string_append(text, "check_exit: any\n");
     }
     return write_output(text->str, path);
+}
+
+static int write_tuned_task(const Arguments *arguments, reckon_eval *eval) {
+    const char *path = options_text(arguments->options, OPTION_TUNED_TASK);
+    return path ? write_task(arguments, eval, path, NULL) : 0;
 }
 
 static void remark_on_tune(const reckon_progress *progress, const reckon_engine_info *engine) {
@@ -204,7 +217,7 @@ static void remark_on_tune(const reckon_progress *progress, const reckon_engine_
 static int run_tune(const Arguments *arguments) {
     const char *task = options_text(arguments->options, OPTION_TUNED_TASK);
     options_set(arguments->options, OPTION_TUNE, "on", NULL);
-    return plan_or_evaluate(arguments, &(Reporting){{task}, write_task, remark_on_tune});
+    return plan_or_evaluate(arguments, &(Reporting){{task}, write_tuned_task, remark_on_tune});
 }
 
 const Command tune_command = {
@@ -220,3 +233,48 @@ const Command tune_command = {
     .least_words = 1,
     .most_words = 2,
     .run = run_tune};
+
+// NAME.judge for NAME.yaml.
+static char *judge_path(const char *task) {
+    bool has_ending = g_str_has_suffix(task, ".yaml") || g_str_has_suffix(task, ".yml");
+    return g_strdup_printf(
+        "%.*s.judge", (int)(has_ending ? strrchr(task, '.') - task : (long)strlen(task)), task);
+}
+
+static int write_learned_task(const Arguments *arguments, reckon_eval *eval) {
+    const char *path = options_text(arguments->options, OPTION_LEARNED_TASK);
+    g_autofree char *weights = judge_path(path);
+    g_autofree char *name = g_path_get_basename(weights);
+    reckon_error *error = NULL;
+    reckon_code code = reckon_eval_save_judge(eval, weights, &error);
+    return code ? print_failure(code, error) : write_task(arguments, eval, path, name);
+}
+
+static void remark_on_learn(const reckon_progress *progress, const reckon_engine_info *engine) {
+    if (progress->stop == RECKON_STOP_BUDGET && engine->store)
+        print_error(0, "the same command with a larger --budget resumes, and measures the judge");
+}
+
+static int run_learn(const Arguments *arguments) {
+    const char *task = options_text(arguments->options, OPTION_LEARNED_TASK);
+    if (!task || g_str_equal(task, "-"))
+        return print_error(EXIT_USAGE, "learn needs -o FILE, for the task that will use the judge");
+    g_autofree char *weights = judge_path(task);
+    options_set(arguments->options, OPTION_LEARN, "on", NULL);
+    return plan_or_evaluate(
+        arguments, &(Reporting){{task, weights}, write_learned_task, remark_on_learn, true});
+}
+
+const Command learn_command = {
+    .name = "learn",
+    .summary = "fit a judge to what led to solutions",
+    .usage = "learn TASK [DATA] -o FILE [OPTIONS]",
+    .about = "Searches the problems of DATA within --budget, and fits a judge to the in-process\n"
+             "model's hidden states. FILE is a task that uses it, by evaluate=learned. The report\n"
+             "comes from problems that took no part. DATA is as for `reckon eval`.",
+    .example = "reckon learn game24 --generate 400 --budget seconds=1800 -o learned.yaml",
+    .scope = COMMAND_LEARN,
+    .uses_model = true,
+    .least_words = 1,
+    .most_words = 2,
+    .run = run_learn};

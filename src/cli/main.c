@@ -12,7 +12,7 @@
 #include <unistd.h>
 
 static const Command *const commands[] = {
-    &solve_command, &improve_command, &eval_command,  &tune_command, &show_command,
+    &solve_command, &improve_command, &eval_command,  &tune_command, &learn_command, &show_command,
     &runs_command,  &export_command,  &serve_command, &mcp_command,  &tasks_command};
 
 static void print_help(FILE *stream) {

@@ -30,6 +30,7 @@ typedef enum {
     COMMAND_MCP = 1 << 13,
     COMMAND_TASKS = 1 << 14,
     COMMAND_EXPORT = 1 << 15,
+    COMMAND_LEARN = 1 << 16,
 } OptionScope;
 
 // python/reckon/_library.py knows the values of the first three.

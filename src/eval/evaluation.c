@@ -24,6 +24,8 @@ void evaluation_close(reckon_eval *eval) {
     columns_clear(&eval->columns);
     options_free(eval->options);
     json_decref(eval->summary);
+    g_free(eval->chosen);
+    learned_judge_free(eval->judge);
     g_free(eval->text);
     g_free(eval);
 }
@@ -37,6 +39,7 @@ bool evaluation_set(reckon_eval *eval, const char *name, const char *value, GErr
     eval->study.equal_tokens = (guint)options_count(eval->options, OPTION_EQUAL_BUDGET, 0);
     eval->keeps_answers = options_switch(eval->options, OPTION_REPORT);
     eval->tunes = options_switch(eval->options, OPTION_TUNE);
+    eval->learns = options_switch(eval->options, OPTION_LEARN);
     return true;
 }
 
@@ -179,7 +182,7 @@ bool evaluation_run(reckon_eval *eval, RunTrials *run_trials, GError **error) {
         tell(eval,
              "with no label, exact check or grade command, nothing tells which answers are right");
     eval->has_run = true;
-    eval->tally = eval->tunes ? NULL : tally_new(study, eval->keeps_answers);
+    eval->tally = eval->tunes || eval->learns ? NULL : tally_new(study, eval->keeps_answers);
     Runner runner = {
         study,
         eval->tally,

@@ -4,8 +4,8 @@
 #include "eval/runner.h"
 
 struct reckon_eval {
-    reckon_options *options;   // its settings
-    bool keeps_answers, tunes; // the switches "report" and "tune"
+    reckon_options *options;           // its settings
+    bool keeps_answers, tunes, learns; // the switches "report", "tune" and "learn"
     reckon_observer_table observer;
     atomic_bool cancelled;
 
@@ -16,8 +16,9 @@ struct reckon_eval {
     Tally *tally;
     reckon_progress progress;
     json_t *summary;
-    const char *chosen; // the name of the strategy that a tuning picked, or NULL
-    char *text;         // last lent
+    char *chosen; // the strategy that a tuning picked, or that uses what was learned; or NULL
+    LearnedJudge *judge; // that was learned, or NULL
+    char *text;          // last lent
 };
 
 reckon_eval *evaluation_for(const Task *task);

@@ -88,6 +88,8 @@ static void run_trial(TrialQueue *queue, guint index, ReplyPool *pool) {
     g_autoptr(reckon_run) run = study_new_run(runner->study, trial, NULL);
     run->settings.interrupted = runner->interrupted;
     run->settings.pool = pool;
+    run->settings.own_search = runner->own_search;
+    run->settings.own_search.trial = index;
     run->watcher = pass_event;
     run->payload = &(Running){queue, trial};
     solver_solve(run, &error);

@@ -18,6 +18,7 @@ typedef struct {
     bool tells_rows;
     // By trial, or NULL. Gets the result of each that no shared budget or Ctrl-C cut short.
     TrialResult **finished;
+    OwnSearch own_search; // for every run; its `trial` is filled in
 } Runner;
 
 // Returns how it stopped. With RECKON_STOP_ERROR, `error` says why.

@@ -2,6 +2,7 @@
 
 #include "base/error.h"
 #include "base/text.h"
+#include "search/spec.h"
 
 #include <string.h>
 
@@ -41,16 +42,7 @@ void sweep_clear(Sweep *sweep) {
 }
 
 char *sweep_spec(const Sweep *sweep, const char *spec, guint index) {
-    g_auto(GStrv) pieces = g_strsplit_set(spec, ":,", -1);
-    GString *text = g_string_new(pieces[0]);
-    g_string_append_c(text, ':');
-    for (char **pair = pieces + 1; *pair; pair++) {
-        g_autofree char *key = g_strstrip(g_strndup(*pair, strcspn(*pair, "=")));
-        if (*key && g_ascii_strcasecmp(key, sweep->key) != 0)
-            g_string_append_printf(text, "%s,", *pair);
-    }
-    g_string_append_printf(text, "%s=%s", sweep->key, sweep->values[index]);
-    return g_string_free(text, FALSE);
+    return spec_text_with(spec, sweep->key, sweep->values[index]);
 }
 
 static int largest_first(const void *first, const void *second, void *payload) {

@@ -100,6 +100,7 @@ const BackendType in_process_backend = {
             .weigh_labels = true,
             .reorder_items = true,
             .continue_reply = true,
+            .show_hidden = true,
             .count_tokens = true,
             .call_cheaply = true,
             .share_kv_cache = true},

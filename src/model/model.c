@@ -45,9 +45,11 @@ Capabilities model_capabilities(const Model *model) {
 }
 
 bool model_check(const Model *model, Want want, GError **error) {
+    const Capabilities *can = &model->type->can;
+    if (want == WANT_HIDDEN && !can->show_hidden)
+        return fail(error, ERROR_USAGE, "%s: %s", model->name, want_missing_advice(want));
     if (model->type->check)
         return model->type->check(model, want, error);
-    const Capabilities *can = &model->type->can;
     if ((want == WANT_LINES && !can->follow_grammar) ||
         (want == WANT_WEIGHTS && !can->weigh_labels))
         return fail(error, ERROR_USAGE, "%s: %s", model->name, want_missing_advice(want));

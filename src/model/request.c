@@ -130,6 +130,10 @@ char *request_digest(const Request *request, const char *context) {
         digest_field(checksum, "reply start");
         digest_field(checksum, request->reply_start);
     }
+    if (request->want == WANT_HIDDEN) {
+        g_autofree char *depths = g_strdup_printf("depths %u", request->depths);
+        digest_field(checksum, depths);
+    }
     return g_strdup(g_checksum_get_string(checksum));
 }
 
@@ -207,6 +211,7 @@ void sample_clear(Sample *sample) {
     g_free(sample->reasoning);
     g_free(sample->text);
     g_free(sample->weights);
+    g_bytes_unref(sample->hidden);
     *sample = (Sample){0};
 }
 
@@ -215,6 +220,7 @@ void sample_copy(Sample *to, const Sample *from, const Request *request) {
                    .text = g_strdup(from->text),
                    .reasoning = g_strdup(from->reasoning),
                    .calls = g_strdup(from->calls)};
+    to->hidden = from->hidden ? g_bytes_ref(from->hidden) : NULL;
     if (from->weights)
         to->weights = g_memdup2(from->weights, g_strv_length(request->choices) * sizeof(double));
 }
@@ -231,6 +237,9 @@ void usage_add(Usage *total, const Usage *part) {
 }
 
 const char *want_missing_advice(Want want) {
+    if (want == WANT_HIDDEN)
+        return "a learned judge reads hidden states, which only a model that runs in-process shows; "
+               "give one with --judge-model FILE.gguf";
     if (want == WANT_WEIGHTS)
         return "it gives no log-probabilities; use evaluate=value, which reads verdicts as text";
     return want == WANT_LINES ? "it takes no grammar; use grammar=off" : NULL;

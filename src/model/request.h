@@ -15,7 +15,25 @@ typedef enum {
     WANT_TEXT,    // free text
     WANT_LINES,   // each sample is up to `lines` of the `choices`, one a line: a grammar
     WANT_WEIGHTS, // no text: how likely each of the `choices` is as the reply
+    WANT_HIDDEN,  // no text: the model's hidden states over the last message, at `depths`
 } Want;
+
+// A depth is a place among a model's layers, in eighths of their number. Frozen, like the poolings.
+enum { WHOLE_DEPTH = 8 };
+typedef guint DepthSet; // has a bit for each of some depths from 1 to 7
+
+static inline DepthSet depth_set_of(guint depth) {
+    return 1U << depth;
+}
+
+static inline guint depth_set_size(DepthSet depths) {
+    return (guint)__builtin_popcount(depths);
+}
+
+// How the hidden states of a message's tokens become one: the last token's, or their mean.
+typedef enum { POOLING_LAST, POOLING_MEAN, POOLING_COUNT } Pooling;
+
+enum { HIDDEN_UNIT = G_MAXINT16 }; // the length that each token's state is scaled to
 
 // Reads a sample line by line as it is written, on a back end's thread, and can end it early.
 typedef struct {
@@ -51,6 +69,9 @@ typedef struct {
     Want want;
     GStrv choices;
     guint lines;
+    // Where WANT_HIDDEN reads. For text it is a hint, outside the digest, that the reply's states
+    // will be asked for, and are worth keeping while it is written.
+    DepthSet depths;
     GStrv stop;      // optional: a sample ends before the first of these
     LineWatch watch; // optional
     GStrv items; // optional: with `reorder_items`, the reply is a list of just these, in any order
@@ -89,6 +110,7 @@ typedef struct {
     char *reasoning; // what the model thought first, where it shows that; else NULL
     double *weights; // for WANT_WEIGHTS, one per choice; they sum to 1, or are all 0
     char *calls;     // of tools, as a chat completion lists them; or NULL
+    GBytes *hidden;  // for WANT_HIDDEN: a state of gint16 for each Pooling, depth after depth
 } Sample;
 
 typedef struct {

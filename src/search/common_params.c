@@ -32,13 +32,25 @@ static double default_k(const Spec *spec) {
 }
 
 bool spec_has_judge(const Spec *spec) {
-    return spec_count(spec, &evaluate_key) < EVALUATE_RULES;
+    Evaluator evaluator = spec_count(spec, &evaluate_key);
+    return evaluator != EVALUATE_RULES && evaluator != EVALUATE_RANDOM;
+}
+
+JudgeSubject spec_judges(const Spec *spec) {
+    return spec_takes(spec, &generate_key) ? JUDGES_STATES : JUDGES_ANSWERS;
+}
+
+const LearnedJudge *spec_learned_judge(const Spec *spec) {
+    return spec_takes(spec, &evaluate_key) && spec_count(spec, &evaluate_key) == EVALUATE_LEARNED
+               ? spec->judge
+               : NULL;
 }
 
 // Only a verdict says "impossible". A state with no vote, or a low score, may still be the way to
 // go.
 static double default_threshold(const Spec *spec) {
-    return spec_count(spec, &evaluate_key) == EVALUATE_VOTE || !spec_has_judge(spec) ? 0 : 0.1;
+    Evaluator evaluator = spec_count(spec, &evaluate_key);
+    return evaluator == EVALUATE_VALUE || evaluator == EVALUATE_LOGPROB ? 0.1 : 0;
 }
 
 static const char *scorer_lacks(const Spec *spec) {
@@ -60,6 +72,11 @@ static const char *generator_lacks(const Spec *spec) {
 }
 
 static const char *evaluator_lacks(const Spec *spec) {
+    if (spec_count(spec, &evaluate_key) == EVALUATE_LEARNED &&
+        (!spec->judge || spec->judge->subject != spec_judges(spec)))
+        return spec_judges(spec) == JUDGES_STATES
+                   ? "evaluate=learned needs a judge of states here, which `reckon learn` makes with a tree search"
+                   : "evaluate=learned needs a judge of answers here, which `reckon learn` makes with cot-sc or best-of-n";
     return spec_count(spec, &evaluate_key) == EVALUATE_RULES && !spec->task->rules->has_nodes
                ? "evaluate=rules needs rules that score a state"
                : NULL;
@@ -80,9 +97,9 @@ const Param depth_key = {"depth", 8, 1, 10000};
 const Param generate_key = {"generate", GENERATE_PROPOSE,
                             .words = WORDS("propose", "sample", "moves"),
                             .unmet_need = generator_lacks};
-const Param evaluate_key = {"evaluate",
-                            .words = WORDS("value", "vote", "logprob", "rules", "random"),
-                            .unmet_need = evaluator_lacks, .default_fn = default_evaluator};
+const Param evaluate_key = {
+    "evaluate", .words = WORDS("value", "vote", "logprob", "rules", "random", "learned"),
+    .unmet_need = evaluator_lacks, .default_fn = default_evaluator};
 const Param grammar_key = {"grammar", .words = switch_words, .default_fn = default_grammar,
                            .unmet_need = grammar_lacks};
 const Param k_key = {"k", .least = 1, .most = 1000, .default_fn = default_k};
@@ -117,7 +134,7 @@ static bool apply_task_defaults(Spec *spec, const Yaml *map, GError **error) {
 
 bool spec_init(Spec *spec, const Strategy *strategy, const Task *task, const char *text,
                GError **error) {
-    *spec = (Spec){.strategy = strategy, .task = task};
+    *spec = (Spec){.strategy = strategy, .task = task, .judge = task->judge};
     bool is_sound = spec_set_all(spec, strategy->defaults, false, error);
     for (guint i = 0; is_sound && i < task->strategies.defaults->len; i++)
         is_sound = apply_task_defaults(spec, task->strategies.defaults->pdata[i], error);
@@ -127,6 +144,7 @@ bool spec_init(Spec *spec, const Strategy *strategy, const Task *task, const cha
 bool spec_init_from(Spec *spec, const Spec *outer, const Strategy *strategy, const char *text,
                     GError **error) {
     bool is_read = spec_init(spec, strategy, outer->task, text, error);
+    spec->judge = outer->judge;
     spec->can = outer->can;
     spec->context = outer->context;
     return is_read;
@@ -141,7 +159,8 @@ bool spec_check(const Spec *spec, GError **error) {
         return fail(error, ERROR_USAGE, "%s cannot serve task %s: %s", spec->strategy->name,
                     spec->task->name, misfit);
     for (const Param *const *key = spec->strategy->keys; key && *key; key++) {
-        const char *lack = (*key)->unmet_need ? (*key)->unmet_need(spec) : NULL;
+        const char *lack =
+            (*key)->unmet_need && spec_takes(spec, *key) ? (*key)->unmet_need(spec) : NULL;
         if (lack)
             return fail(error, ERROR_USAGE, "%s, and task %s has none", lack, spec->task->name);
     }
@@ -162,6 +181,8 @@ Want spec_wants(const Spec *spec, ModelRole role) {
         return spec_is_on(spec, &grammar_key) && spec_count(spec, &generate_key) != GENERATE_MOVES
                    ? WANT_LINES
                    : WANT_TEXT;
+    if (spec_learned_judge(spec))
+        return WANT_HIDDEN;
     bool weighs =
         spec_takes(spec, &evaluate_key) && spec_count(spec, &evaluate_key) == EVALUATE_LOGPROB;
     weighs |= spec->strategy->weighs_labels && spec->strategy->weighs_labels(spec);

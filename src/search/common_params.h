@@ -3,6 +3,7 @@
 
 #include "calls/scheduler.h"
 #include "search/spec.h"
+#include "task/learned_judge.h"
 
 typedef enum { BY_CHECK, BY_JUDGE, BY_PERSON } Scorer;
 typedef enum { GENERATE_PROPOSE, GENERATE_SAMPLE, GENERATE_MOVES } Generator;
@@ -11,7 +12,8 @@ typedef enum {
     EVALUATE_VOTE,
     EVALUATE_LOGPROB,
     EVALUATE_RULES,
-    EVALUATE_RANDOM
+    EVALUATE_RANDOM,
+    EVALUATE_LEARNED,
 } Evaluator;
 
 extern const Param n_key, early_key, by_key, depth_key, generate_key, evaluate_key, grammar_key,
@@ -35,6 +37,10 @@ bool spec_check(const Spec *spec, GError **error);
 
 // Whether its evaluator is a model.
 bool spec_has_judge(const Spec *spec);
+// What the strategy has its judge score.
+JudgeSubject spec_judges(const Spec *spec);
+// The learned judge that is to score those, or NULL.
+const LearnedJudge *spec_learned_judge(const Spec *spec);
 // Who scores the answers that the strategy chooses among.
 Scorer spec_scorer(const Spec *spec);
 // For a descriptor's `needs_person`.

@@ -90,6 +90,8 @@ void estimate_count_judging(CostEstimate *estimate, double times, double thought
     double aspects = of_states && rules->aspects ? rules->most_aspects : 1;
     if (spec_count(spec, &evaluate_key) == EVALUATE_VOTE)
         estimate_count(estimate, thoughts > 1 ? times : 0, spec_count(spec, &votes_key));
+    else if (spec_learned_judge(spec) && of_states == (spec_judges(spec) == JUDGES_STATES))
+        estimate_count(estimate, times * thoughts, 1);
     else if (spec_has_judge(spec))
         estimate_count(estimate, times * thoughts * aspects, spec_count(spec, &votes_key));
 }

@@ -1,12 +1,14 @@
 // The judge scores thoughts in one of two ways. In a vote it sees all of them in one prompt, and a
 // thought's score is its share of the votes. Otherwise it gets a question about each thought, or
-// about each aspect of its state, and replies with a verdict or with ratings.
+// about each aspect of its state, and replies with a verdict or with ratings. A learned judge
+// asks no question: see learned_value.h.
 #include "search/evaluate.h"
 
 #include "base/error.h"
 #include "read/reply/verdict.h"
 #include "rules/node.h"
 #include "search/generate.h"
+#include "search/learned_value.h"
 
 #include <math.h>
 #include <string.h>
@@ -222,6 +224,12 @@ static void ask_about(Evaluation *evaluation, Thought *thought) {
     g_array_append_val(evaluation->questions, ((Question){ask, thought}));
 }
 
+// A judge of states knows nothing of the whole answers that a tree's `refine` compares.
+static bool is_learned(const JudgeContext *context) {
+    const LearnedJudge *judge = spec_learned_judge(&context->search->spec);
+    return judge && (judge->subject == JUDGES_STATES) == context->shows_paths;
+}
+
 static Evaluation *evaluation_new(JudgeContext context, Thought *const *thoughts, guint count) {
     Evaluation *evaluation = g_new(Evaluation, 1);
     *evaluation = (Evaluation){context, NULL, g_array_new(FALSE, FALSE, sizeof(Question))};
@@ -231,6 +239,11 @@ static Evaluation *evaluation_new(JudgeContext context, Thought *const *thoughts
     for (guint i = 0; i < count; i++) {
         if (evaluation->voters_choices)
             g_ptr_array_add(evaluation->voters_choices, thoughts[i]);
+        else if (is_learned(&context))
+            g_array_append_val(
+                evaluation->questions,
+                ((Question){learned_start(context.search, context.problem, thoughts[i]),
+                            thoughts[i]}));
         else if (spec_has_judge(&context.search->spec))
             ask_about(evaluation, thoughts[i]);
         else
@@ -368,6 +381,16 @@ static double value_without_model(const Search *search, const Thought *thought) 
     return g_rand_double(random);
 }
 
+static void score_by_learned_judge(const JudgeContext *context, const Question *question) {
+    double score =
+        learned_finish(context->search, context->problem, question->ask, question->thought);
+    g_autofree char *summary = g_strdup_printf("the learned judge gives %.2f", score);
+    if (question->ask)
+        record_opinion(context->search, question->ask, question->thought, score, summary);
+    else
+        question->thought->scores.value = score;
+}
+
 void evaluation_finish(Evaluation *evaluation) {
     Search *search = evaluation->context.search;
     const Question *questions = (Question *)evaluation->questions->data;
@@ -381,7 +404,9 @@ void evaluation_finish(Evaluation *evaluation) {
         for (end = first;
              end < evaluation->questions->len && questions[end].thought == question->thought;)
             end++;
-        if (!question->ask) {
+        if (is_learned(&evaluation->context)) {
+            score_by_learned_judge(&evaluation->context, question);
+        } else if (!question->ask) {
             question->thought->scores.value = value_without_model(search, question->thought);
         } else if (question->aspect) {
             score_aspects(search, question, end - first);

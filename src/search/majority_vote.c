@@ -2,18 +2,22 @@
 
 #include "read/answers/answer.h"
 #include "search/answers.h"
+#include "search/evaluate.h"
 #include "search/select_best.h"
 
+#include <math.h>
+
 MajorityVote majority_vote_new(void) {
-    return (MajorityVote){g_hash_table_new_full(g_str_hash, g_str_equal, g_free, NULL),
-                          g_ptr_array_new(),
-                          g_hash_table_new_full(g_str_hash, g_str_equal, g_free, g_free)};
+    return (MajorityVote){
+        g_hash_table_new_full(g_str_hash, g_str_equal, g_free, NULL), g_ptr_array_new(),
+        g_hash_table_new_full(g_str_hash, g_str_equal, g_free, g_free), g_ptr_array_new()};
 }
 
 void majority_vote_clear(MajorityVote *majority) {
     g_hash_table_unref(majority->by_key);
     g_ptr_array_unref(majority->candidates);
     g_hash_table_unref(majority->units);
+    g_ptr_array_unref(majority->voters);
 }
 
 char *majority_vote_key(MajorityVote *majority, const AnswerReader *reader, const Thought *voter) {
@@ -29,7 +33,7 @@ char *majority_vote_key(MajorityVote *majority, const AnswerReader *reader, cons
 
 void majority_vote_count(MajorityVote *majority, Thought *voter, char *key) {
     Thought *first = g_hash_table_lookup(majority->by_key, key);
-    majority->votes++;
+    g_ptr_array_add(majority->voters, voter);
     if (first) {
         voter->scores.votes = 0;
         voter->merged_into = first;
@@ -54,9 +58,39 @@ static Thought *leader_of(const MajorityVote *majority) {
     return leader;
 }
 
+static bool is_weighted(const Spec *spec) {
+    return spec_takes(spec, &evaluate_key);
+}
+
+// The candidate whose voters' scores add up to the most. One with no score counts as half.
+static Thought *weighted_leader(const MajorityVote *majority, Search *search, double *share) {
+    g_autoptr(Evaluation) evaluation = evaluate_answers(search, search->problem, majority->voters);
+    evaluation_finish(evaluation);
+    Thought *leader = NULL;
+    double most = 0;
+    double total = 0;
+    for (guint i = 0; i < majority->candidates->len; i++) {
+        Thought *candidate = majority->candidates->pdata[i];
+        double weight = 0;
+        for (guint j = 0; j < majority->voters->len; j++) {
+            const Thought *voter = majority->voters->pdata[j];
+            if (voter == candidate || voter->merged_into == candidate)
+                weight += isnan(voter->scores.value) ? 0.5 : voter->scores.value;
+        }
+        total += weight;
+        if (!leader || weight > most ||
+            (weight == most && candidate->scores.votes > leader->scores.votes)) {
+            leader = candidate;
+            most = weight;
+        }
+    }
+    *share = total > 0 ? most / total : 0;
+    return leader;
+}
+
 guint majority_vote_next_wave(const MajorityVote *majority, const Search *search, guint drawn) {
     guint left = search_is_over(search) ? 0 : spec_count(&search->spec, &n_key) - drawn;
-    if (!left || !spec_is_on(&search->spec, &early_key))
+    if (!left || !spec_is_on(&search->spec, &early_key) || is_weighted(&search->spec))
         return left;
     const Thought *leader = leader_of(majority);
     double rival = 0;
@@ -91,7 +125,10 @@ void majority_vote_estimate(CostEstimate *estimate) {
     guint samples = spec_count(estimate->spec, &n_key);
     estimate->most.calls += spec_is_on(estimate->spec, &early_key) ? 1 + samples / 2 : 1;
     estimate->most.samples += samples;
-    if (estimate->spec->task->answer.reader.type == ANSWER_RAW && samples > 1)
+    if (is_weighted(estimate->spec)) {
+        estimate_say(estimate, "weigh each vote by the judge's score");
+        estimate_count_judging(estimate, 1, samples, false);
+    } else if (estimate->spec->task->answer.reader.type == ANSWER_RAW && samples > 1)
         estimate_count_choosing(estimate, BY_JUDGE, 1, samples);
 }
 
@@ -99,11 +136,16 @@ bool majority_vote_declare(const MajorityVote *majority, Search *search, guint d
     Thought *winner = leader_of(majority);
     if (!winner)
         return false;
-    if (search->task->answer.reader.type == ANSWER_RAW && winner->scores.votes == 1)
+    double share = NAN;
+    if (is_weighted(&search->spec))
+        winner = weighted_leader(majority, search, &share);
+    else if (search->task->answer.reader.type == ANSWER_RAW && winner->scores.votes == 1)
         winner = break_tie(majority, search);
-    g_autofree char *votes =
-        g_strdup_printf("%u of %u votes", winner->scores.votes, majority->votes);
-    thought_mark(winner, THOUGHT_KEPT, votes);
+    g_autoptr(GString) votes = g_string_new(NULL);
+    g_string_printf(votes, "%u of %u votes", winner->scores.votes, majority->voters->len);
+    if (!isnan(share))
+        g_string_append_printf(votes, ", with %.0f%% of their weight", 100 * share);
+    thought_mark(winner, THOUGHT_KEPT, votes->str);
     search->report.votes = winner->scores.votes;
     search->report.voters = drawn;
     answer_choose(search, winner);

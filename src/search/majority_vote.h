@@ -7,7 +7,7 @@ typedef struct {
     GHashTable *by_key;
     GPtrArray *candidates; // Thought, in order
     GHashTable *units;     // the first that each value came with, by its key
-    guint votes;
+    GPtrArray *voters;     // Thought, in order
 } MajorityVote;
 
 MajorityVote majority_vote_new(void);
@@ -24,7 +24,8 @@ void majority_vote_count(MajorityVote *majority, Thought *voter, char *key);
 // the leader out of reach.
 guint majority_vote_next_wave(const MajorityVote *majority, const Search *search, guint drawn);
 
-// Chooses the leader, if there is one, and reports its share of the `drawn` samples.
+// Chooses the leader, if there is one, and reports its share of the `drawn` samples. Where the
+// strategy takes `evaluate`, each vote weighs as much as the judge scores its sample.
 bool majority_vote_declare(const MajorityVote *majority, Search *search, guint drawn);
 
 // Adds the calls that it may take to sample and to decide.

@@ -16,6 +16,9 @@ Search *search_new(CallScheduler *calls, const Problem *problem, const Spec *spe
     search->task = problem->task;
     search->spec = *spec;
     search->sampling = *sampling;
+    const LearnedJudge *judge = spec_learned_judge(spec);
+    if (judge && judge->subject == JUDGES_ANSWERS && judge->source.depth)
+        search->sampling.kept_depths = depth_set_of(judge->source.depth);
     search->graph = graph_new(problem->text);
     graph_root(search->graph)->state = g_strdup(problem->start);
     search->exchanges = g_hash_table_new(NULL, NULL);
@@ -85,6 +88,7 @@ Request *search_request(Search *search, const Problem *problem, PromptId prompt,
     Request *request = kind->build_request ? kind->build_request(search, problem, prompt, bindings)
                                            : prompt_request(problem, prompt, bindings);
     request->samples = samples;
+    request->depths = prompt == PROMPT_REASON ? search->sampling.kept_depths : 0;
     if (search->sampling.context && !request->chat)
         request_add_context(request, search->sampling.context);
     request->affinity = g_str_hash(problem->text);
@@ -184,8 +188,11 @@ const Exchange *search_exchange(Search *search, const Ask *ask) {
     if (exchange)
         return exchange;
     const Reply *reply = ask->reply;
-    exchange = graph_add_exchange(search->graph, search->task->prompts.names[ask->prompt],
-                                  request_prompt(future_request(ask->future)));
+    const Request *request = future_request(ask->future);
+    exchange = graph_add_exchange(
+        search->graph,
+        request->want == WANT_HIDDEN ? "learned judge" : search->task->prompts.names[ask->prompt],
+        request_prompt(request));
     exchange->prompt_tokens = reply->usage.prompt_tokens;
     exchange->completion_tokens = reply->usage.completion_tokens;
     exchange->reasoning_tokens = reply->usage.reasoning_tokens;

@@ -14,6 +14,7 @@ typedef struct {
     guint raised_tokens;       // what that raises a built-in limit to
     const Request *context;    // a conversation that every prompt is to continue; may be NULL
     bool relays, keeps_fences; // see reckon_run_set_option
+    DepthSet kept_depths;      // at which a learned judge will read the chains that are written
 } Sampling;
 
 // Scores a thought from 0 to 10, or ends the search with NAN.

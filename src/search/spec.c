@@ -4,6 +4,7 @@
 #include "base/text.h"
 
 #include <math.h>
+#include <string.h>
 
 const char *const switch_words[] = {"off", "on", NULL};
 
@@ -90,10 +91,14 @@ bool spec_set_all(Spec *spec, const char *text, bool is_written, GError **error)
     return true;
 }
 
+bool spec_is_written(const Spec *spec, const Param *key) {
+    guint position = position_of(spec, key);
+    return position < spec->setting_count && spec->settings[position].is_written;
+}
+
 void spec_fill_budget(Spec *spec) {
     const Param *key = spec->strategy->effort;
-    guint position = position_of(spec, key);
-    if (key && (position == spec->setting_count || !spec->settings[position].is_written))
+    if (key && !spec_is_written(spec, key))
         spec_set(spec, key, key->most, false);
     spec->fills_budget = true;
 }
@@ -101,7 +106,7 @@ void spec_fill_budget(Spec *spec) {
 bool spec_takes(const Spec *spec, const Param *key) {
     for (const Param *const *taken = spec->strategy->keys; taken && *taken; taken++)
         if (*taken == key)
-            return true;
+            return key != spec->strategy->optional_key || spec_is_written(spec, key);
     return false;
 }
 
@@ -137,8 +142,26 @@ char *spec_to_text(const Spec *spec) {
     GString *text = g_string_new(spec->strategy->name);
     const Param *const *keys = spec->strategy->keys;
     for (guint i = 0; keys && keys[i]; i++) {
+        if (!spec_takes(spec, keys[i]))
+            continue;
         g_autofree char *value = value_to_text(spec, keys[i]);
         g_string_append_printf(text, "%c%s=%s", i ? ',' : ':', keys[i]->name, value);
     }
+    return g_string_free(text, FALSE);
+}
+
+char *spec_text_with(const char *spec, const char *key, const char *value) {
+    g_auto(GStrv) pieces = g_strsplit_set(spec, ":,", -1);
+    GString *text = g_string_new(pieces[0]);
+    char separator = ':';
+    for (char **pair = pieces + (*pieces != NULL); *pair; pair++) {
+        g_autofree char *name = g_strstrip(g_strndup(*pair, strcspn(*pair, "=")));
+        if (*name && g_ascii_strcasecmp(name, key) != 0) {
+            g_string_append_printf(text, "%c%s", separator, *pair);
+            separator = ',';
+        }
+    }
+    if (value)
+        g_string_append_printf(text, "%c%s=%s", separator, key, value);
     return g_string_free(text, FALSE);
 }

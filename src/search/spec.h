@@ -38,8 +38,9 @@ typedef struct {
     const Param *const *keys; // in the order in which they are written out
     const char *defaults; // key=value,... where it differs from the keys' own; a task's come first
     const Param *effort;  // the count that ends it, which --equal-budget lifts
-    bool works_in_parts;  // steps or slices, which a rewrite of files does not have
-    bool asks_once;       // and takes that reply
+    const Param *optional_key; // one of `keys`, which it takes only where its text gives it
+    bool works_in_parts;       // steps or slices, which a rewrite of files does not have
+    bool asks_once;            // and takes that reply
     bool (*needs_person)(const Spec *spec);
     bool (*weighs_labels)(const Spec *spec); // other than for evaluate=logprob
     // Why it does not suit the task, as the end of "it cannot serve task NAME: "; or NULL.
@@ -65,6 +66,7 @@ enum { MOST_SETTINGS = 40, MOST_WRAPPERS = 2 };
 struct Spec {
     const Strategy *strategy;
     const Task *task;
+    const LearnedJudge *judge; // for evaluate=learned: the task's, or one on trial; may be NULL
     RoleCapabilities can;
     guint context; // the generator's, as far as that is known without asking; else 0
     SecondModel second_model;
@@ -95,6 +97,8 @@ bool spec_set_all(Spec *spec, const char *text, bool is_written, GError **error)
 // Lifts the count that would end the strategy before its budget does, unless its text set that.
 void spec_fill_budget(Spec *spec);
 
+// Whether its text gives the key.
+bool spec_is_written(const Spec *spec, const Param *key);
 bool spec_takes(const Spec *spec, const Param *key);
 // Every key has a value, whether or not the strategy takes it.
 double spec_value(const Spec *spec, const Param *key);
@@ -104,3 +108,5 @@ bool spec_is_on(const Spec *spec, const Param *key);
 bool spec_needs_person(const Spec *spec);
 // The strategy with every key that it takes, and without its wrappers.
 char *spec_to_text(const Spec *spec);
+// A spec's text with the key set to `value`, or without the key if that is NULL.
+char *spec_text_with(const char *spec, const char *key, const char *value);

@@ -409,9 +409,12 @@ void tree_search_frontier(Search *search, AddToFrontier *add) {
 }
 
 void estimate_tree(CostEstimate *estimate, double most_a_level, double most, bool by_levels) {
-    static const char *const evaluators[] = {
-        "value each", "vote among them", "weigh the labels of each",
-        "take the rules' score of each", "give each a random value"};
+    static const char *const evaluators[] = {"value each",
+                                             "vote among them",
+                                             "weigh the labels of each",
+                                             "take the rules' score of each",
+                                             "give each a random value",
+                                             "have the learned judge score each"};
     static const char *const generators[] = {"propose", "sample", "take from the rules"};
     const Spec *spec = estimate->spec;
     guint k = spec_count(spec, &k_key);

@@ -8,6 +8,13 @@
 #include "solve/outcome.h"
 #include "strategies/strategies.h"
 
+// What searches in place of a run's strategy.
+typedef struct {
+    void (*search)(reckon_run *run, guint trial, void *payload); // NULL leaves it to the strategy
+    void *payload;
+    guint trial; // the run's place in its study
+} OwnSearch;
+
 // A run starts with its engine's, and they may be changed until it is solved.
 typedef struct {
     Sampling sampling;
@@ -20,6 +27,7 @@ typedef struct {
     const char *trial;              // what tells it from the others; else NULL
     ReplyPool *pool;                // of a sweep; else NULL
     const atomic_bool *interrupted; // the run's own `cancelled`, unless many share one
+    OwnSearch own_search;
 } RunSettings;
 
 struct reckon_engine {

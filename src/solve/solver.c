@@ -192,6 +192,39 @@ static void conclude(reckon_run *run, bool can_record) {
     g_clear_pointer(&run->calls, scheduler_free);
 }
 
+static bool goes_on(void *run, const char *what, gint64 done, gint64 total) {
+    on_setup(run, what, done, total);
+    return !*((reckon_run *)run)->settings.interrupted;
+}
+
+static void tell(void *run, const char *text) {
+    on_notice(run, NOTICE_OTHER, text);
+}
+
+// A judge that is on trial has no file, and was just fitted to this model and task. A model that is
+// still to be downloaded is left until the run has begun, and can show its progress.
+static bool check_judge(const reckon_run *run, GError **error) {
+    const Runtime *runtime = &run->engine->runtime;
+    const LearnedJudge *judge = spec_learned_judge(&run->spec);
+    if (!judge || !judge->path)
+        return true;
+    if (runtime_has(runtime, ROLE_ESCALATION) && !runtime_has(runtime, ROLE_JUDGE))
+        return fail(error, ERROR_USAGE,
+                    "with --escalate, name the model of the judge %s with --judge-model",
+                    judge->path);
+    PricedModel *priced = runtime->models[ROLE_JUDGE];
+    if (!learned_judge_fits_task(judge, run->problem->task, error) ||
+        !model_check(priced->model, WANT_HIDDEN, error))
+        return false;
+    Observer observer = {goes_on, tell, (reckon_run *)run};
+    g_auto(GStrv) files = priced->model->type->files(priced->model, false, &observer, NULL);
+    if (!files && !run->search)
+        return true;
+    const char *digest =
+        priced_model_digest(priced, runtime->store, runtime->replay, &observer, error);
+    return digest && learned_judge_fits_model(judge, model_name(priced->model), digest, error);
+}
+
 // A replay needs neither model nor checker.
 bool solver_check_prerequisites(const reckon_run *run, bool will_grade, GError **error) {
     const Runtime *runtime = &run->engine->runtime;
@@ -201,6 +234,8 @@ bool solver_check_prerequisites(const reckon_run *run, bool will_grade, GError *
                          role == ROLE_ESCALATION ? WANT_TEXT : spec_wants(&run->spec, role), error))
             return false;
     const Task *task = run->problem->task;
+    if (!check_judge(run, error))
+        return false;
     if (!runtime->replay && spec_needs_person(&run->spec) && !run->person.score)
         return fail(
             error, ERROR_USAGE,
@@ -296,8 +331,13 @@ bool solver_solve(reckon_run *run, GError **error) {
     if (kind->open_run && !kind->open_run(run->problem, run->engine->info.store, error))
         return false;
     bool is_listed = begin(run, &estimate);
-    if (is_listed && (!kind->begin_run || kind->begin_run(run->search))) {
-        search_run(run->search);
+    if (is_listed && check_judge(run, &run->search->stop) &&
+        (!kind->begin_run || kind->begin_run(run->search))) {
+        const OwnSearch *own = &run->settings.own_search;
+        if (own->search)
+            own->search(run, own->trial, own->payload);
+        else
+            search_run(run->search);
         report_unread_files(run->search);
     }
     conclude(run, is_listed);

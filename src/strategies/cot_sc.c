@@ -27,6 +27,7 @@ const Strategy cot_sc_strategy = {
     .name = "cot-sc",
     .search = search_cot_sc,
     .estimate = estimate_cot_sc,
-    .keys = KEYS(&n_key, &early_key),
+    .keys = KEYS(&n_key, &early_key, &evaluate_key),
     .effort = &n_key,
+    .optional_key = &evaluate_key,
 };

@@ -14,6 +14,7 @@ typedef struct TaskKind TaskKind;
 typedef struct OperationGraph OperationGraph;
 typedef struct Problem Problem;
 typedef struct Check Check;
+typedef struct LearnedJudge LearnedJudge;
 
 typedef enum {
     PROMPT_ANSWER,
@@ -145,7 +146,8 @@ struct Task {
     TaskReplies replies;
     TaskPrompts prompts;
     TaskStrategies strategies;
-    GPtrArray *graphs; // OperationGraph: its graphs of operations, the default one first
+    LearnedJudge *judge; // for evaluate=learned, or NULL
+    GPtrArray *graphs;   // OperationGraph: its graphs of operations, the default one first
 };
 
 // The text of a file that is compiled in, such as "math" or "base/generic"; or NULL.

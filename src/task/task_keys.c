@@ -7,6 +7,7 @@
 #include "base/pattern.h"
 #include "base/text.h"
 #include "task/kind.h"
+#include "task/learned_judge.h"
 #include "task/operation_graph.h"
 
 #include <string.h>
@@ -322,6 +323,16 @@ static bool set_defaults(const TaskKey *entry, GError **error) {
     return yaml_expect(entry->value, YAML_MAP, entry->key, error);
 }
 
+static bool set_judge(const TaskKey *entry, GError **error) {
+    const char *name = NULL;
+    if (!read_text(entry, &name, error))
+        return false;
+    g_autofree char *path = g_canonicalize_filename(name, entry->folder);
+    learned_judge_free(entry->task->judge);
+    return (entry->task->judge = learned_judge_read(path, error)) ||
+           yaml_locate(entry->value, error);
+}
+
 static bool set_prompts(const TaskKey *entry, GError **error) {
     return prompts_read(entry->task, entry->value, error);
 }
@@ -356,6 +367,7 @@ static const struct {
     {"ratings", set_ratings, offsetof(Task, scoring.ratings)},
     {"strategy", set_strategy},
     {"defaults", set_defaults},
+    {"judge", set_judge},
     {"max_tokens", set_max_tokens, offsetof(Task, replies.max_tokens)},
     {"tokens_per_input_byte", set_number, offsetof(Task, replies.tokens_per_byte), 0, 100},
     {"temperature", set_number, offsetof(Task, replies.temperature), 0, 2},

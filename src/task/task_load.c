@@ -4,6 +4,7 @@
 #include "base/limits.h"
 #include "base/text.h"
 #include "task/kind.h"
+#include "task/learned_judge.h"
 #include "task/operation_graph.h"
 #include "task/task_keys.h"
 
@@ -183,6 +184,7 @@ void task_free(Task *task) {
     task_set_kind(task, NULL, NULL);
     task_set_rules(task, NULL);
     schema_free(task->answer.schema);
+    learned_judge_free(task->judge);
     json_decref(task->input.fixed);
     g_strfreev(task->checks.readable);
     command_clear(&task->checks.command);

@@ -22,7 +22,11 @@ def blocks(language):
         (page.stem, text)
         for page in PAGES
         if page.stem
-        not in ("CONTRIBUTING", "rules-tutorial")  # each is followed by a test of its own
+        not in (
+            "CONTRIBUTING",
+            "learning",
+            "rules-tutorial",
+        )  # each is followed by a test of its own
         for text in re.findall(rf"```{language}\n(.*?)```", page.read_text(), re.S)
     ]
     return [pytest.param(text, id=page) for page, text in found]
@@ -179,7 +183,7 @@ def test_links_lead_somewhere(page):
 def test_every_option_is_in_the_manual(reckon):
     pages = "".join(page.read_text() for page in PAGES if page.stem != "CHANGELOG")
     documented = set(re.findall(r"(?<![\w-])--[a-z][a-z-]*", pages))
-    for command in COMMANDS:
+    for command in [*COMMANDS, "learn"]:  # whose example needs a model in-process
         flags = re.findall(r"^  (?:-\w,|   ) (--[a-z-]+)", reckon(command, "--help").out, re.M)
         assert flags and [flag for flag in flags if flag not in documented] == []
 

@@ -14,7 +14,7 @@ from support.program import BUILD, ROOT
 FOLDERS = [
     *["base", "kernels", "thoughts", "store", "model", "process", "calls", "rules", "read", "task"],
     *["check", "search", "graphs", "papers", "kinds", "strategies", "config", "solve", "render"],
-    *["export", "data", "eval", "tune", "api", "frontend", "server", "mcp", "cli"],
+    *["export", "data", "eval", "tune", "learn", "api", "frontend", "server", "mcp", "cli"],
 ]
 FRONT_ENDS = {"frontend", "server", "mcp", "cli"}
 SOURCE = ROOT / "src"

@@ -6,7 +6,7 @@ import threading
 
 import pytest
 from playwright.sync_api import expect, sync_playwright
-from support import documents, game24, projects, tasks
+from support import documents, game24, learning, projects, tasks
 from support.server import Response
 from support.serving import question, receive
 
@@ -86,6 +86,17 @@ def test_the_working_is_shown_as_text(reckon, serve, page):
     reckon.solve(serve(f"```python\n{program}\n```"), "math", "q", "program:n=1")
     open_latest(reckon, page)
     assert page.inner_text("#working") == program and page.locator("img, b").count() == 0
+
+
+@pytest.mark.model
+def test_a_learned_score_is_shown_with_the_text_that_was_read(reckon, page):
+    learning.learn_walk(reckon, rows=4)
+    result = learning.solve_walk(reckon, "best-first:generate=moves,evaluate=learned")
+    open_latest(reckon, page)
+    page.keyboard.press("ArrowDown")
+    first = result.thoughts()[0]
+    assert f"the learned judge gives {first['score']:.2f}" in page.inner_text("#details")
+    assert "scored by the learned judge" in page.inner_text("#details").lower()
 
 
 def test_an_answer_shows_the_passage_that_it_came_from(reckon, serve, page):

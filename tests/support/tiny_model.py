@@ -87,6 +87,12 @@ def transformer(width):
     return "llama", settings, "output_norm", [attention_layer(width)]
 
 
+def deep(width):
+    """Eight layers, so that each depth that a judge can read is another."""
+    architecture, settings, last_norm, layers = transformer(width)
+    return architecture, settings, last_norm, layers * 8
+
+
 def shapes_of(layers, last_norm, width, tokens):
     shapes = {"token_embd": (width, len(tokens)), last_norm: (width,)}
     shapes["output"] = (width, len(tokens))

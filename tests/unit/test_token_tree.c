@@ -43,6 +43,25 @@ int32_t llama_model_n_swa(const struct llama_model *model) {
     return (int32_t)fake.window;
 }
 
+bool llama_model_is_recurrent(const struct llama_model *model) {
+    return false;
+}
+
+bool llama_model_is_hybrid(const struct llama_model *model) {
+    return false;
+}
+
+// No sequence here wants hidden states.
+void layer_tap_arm(LayerTap *tap, const struct llama_model *model, DepthSet depths,
+                   guint last_depth) {
+    assert_int_equal(depths, 0);
+    assert_int_equal(last_depth, WHOLE_DEPTH);
+}
+
+gint16 *layer_tap_states(const LayerTap *tap, DepthSet depths, int row, int rows) {
+    return NULL;
+}
+
 llama_memory_t llama_get_memory(const struct llama_context *ctx) {
     return NULL;
 }

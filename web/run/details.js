@@ -29,8 +29,18 @@ function folder(title, isOpen, ...content) {
 }
 
 // `sample` is the reply that matters, or null when all do.
+// A learned judge writes no reply: its score comes from the model's hidden states over the text.
+function learnedSection(call) {
+  return [
+    html("h3", {}, "Scored by the learned judge"),
+    html("div", { class: "faint" }, `from the hidden states of ${counted(call.prompt_tokens, "token")}`),
+    folder("Text", true, html("pre", {}, call.prompt)),
+  ];
+}
+
 function callSection(title, call, sample) {
   if (!call) return null;
+  if (call.name === "learned judge") return learnedSection(call);
   const replies = call.replies.map((reply) => html("pre", {}, reply));
   const own = sample === null ? replies.splice(0) : replies.splice(sample, 1);
   const reasoning = (call.reasoning ?? []).filter((text, index) => text && (sample === null || index === sample));

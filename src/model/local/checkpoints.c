@@ -5,10 +5,11 @@ enum {
     KEPT_IDLE = 4,   // slots that running sequences leave to checkpoints
 };
 
-static bool is_on_path(const TokenNode *node, const GArray *tokens) {
-    if (node->length > tokens->len)
+static bool is_on_path(const TokenNode *node, const Sequence *sequence) {
+    if (node->length > sequence->tokens->len)
         return false;
-    while (node->length && node->token == g_array_index(tokens, llama_token, node->length - 1))
+    while (node->length && node->token == sequence_token(sequence, node->length - 1) &&
+           token_node_serves(node, sequence))
         node = node->parent;
     return !node->length;
 }
@@ -20,7 +21,7 @@ static int nearest_state(const TokenTree *tree, const Sequence *sequence, guint 
     for (int i = 0; i < tree->slot_count; i++) {
         const TokenNode *state = token_node_cached(tree->slots[i].leaf);
         if (state->length > *length && state->length < sequence->tokens->len &&
-            is_on_path(state, sequence->tokens)) {
+            is_on_path(state, sequence)) {
             nearest = i;
             *length = state->length;
         }

@@ -36,8 +36,7 @@ static bool report_progress(float share, void *payload) {
 static Sharing sharing_of(const struct llama_model *weights, const BackendOptions *options) {
     if (!options->prefix_cache)
         return SHARE_NOTHING;
-    bool has_state = llama_model_is_recurrent(weights) || llama_model_is_hybrid(weights);
-    return has_state ? SHARE_CHECKPOINTS : SHARE_PREFIXES;
+    return model_is_recurrent(weights) ? SHARE_CHECKPOINTS : SHARE_PREFIXES;
 }
 
 static int thread_count(const BackendOptions *options) {
@@ -92,8 +91,10 @@ static void load(void *payload) {
     if (!(model->model = llama_model_load_from_file(model->path, params)))
         return;
     model->sharing = sharing_of(model->model, &model->options);
-    model->context =
-        llama_init_from_model(model->model, context_params(model->model, &model->options));
+    struct llama_context_params context = context_params(model->model, &model->options);
+    context.cb_eval = layer_tap_watch;
+    context.cb_eval_user_data = model->tap;
+    model->context = llama_init_from_model(model->model, context);
 }
 
 // One model at a time, since each is fitted to the memory that the others have left.
@@ -184,7 +185,7 @@ int placement_decode(LocalModel *model, struct llama_batch_ext *batch) {
 // vocabulary, and a GPU that has failed may crash again when it is touched.
 bool placement_move_to_cpu(LocalModel *model, const Observer *observer, GError **error) {
     g_autofree char *why = last_error();
-    LocalModel moved = {.path = model->path, .options = model->options};
+    LocalModel moved = {.path = model->path, .options = model->options, .tap = model->tap};
     if (!load_on_cpu(&(ModelLoading){&moved, observer}, why, error)) {
         placement_unload(&moved);
         return false;

@@ -9,6 +9,7 @@
 #include "model/local/checkpoints.h"
 #include "model/local/decode_step.h"
 #include "model/local/device_placement.h"
+#include "model/local/hidden_states.h"
 #include "model/local/llama_library.h"
 #include "model/local/local_call.h"
 #include "model/local/prefix_cache.h"
@@ -60,7 +61,7 @@ static bool start(Local *local, Call *call) {
         fail(&call->error, ERROR_CANCELLED, "cancelled");
     Admission admission = call->error ? ADMIT_NEVER : call->reserve(call, &reservation);
     if (admission == ADMIT_NOW)
-        g_ptr_array_add(local->calls, local_call_new(call, reservation, local->model));
+        g_ptr_array_add(local->calls, local_call_new(call, reservation, local->tree));
     else if (admission == ADMIT_NEVER)
         call->finished(call);
     else
@@ -154,6 +155,8 @@ static void run_batch(Local *local) {
     g_autoptr(GPtrArray) sequences = list_sequences(local);
     for (guint i = 0; i < sequences->len; i++)
         ((Sequence *)sequences->pdata[i])->output = -1;
+    if (model_is_recurrent(local->model->model))
+        hidden_states_keep_apart(local->tree, sequences);
     if (has_state)
         checkpoints_fill(local->tree, sequences);
     else

@@ -2,12 +2,13 @@
 
 #include "base/error.h"
 #include "base/log.h"
+#include "model/local/hidden_states.h"
 #include "model/local/sampler.h"
 
 typedef struct {
     Sequence state;
     guint index;            // of the sample being written, or of the fork being read
-    Generation *generation; // NULL for a fork
+    Generation *generation; // NULL for a fork, and for hidden states
 } CallSequence;
 
 static CallSequence *add_sequence(LocalCall *local, GArray *tokens, guint index) {
@@ -42,6 +43,9 @@ static bool check_fit(LocalCall *local, guint length) {
 static void add_generation(LocalCall *local, guint index) {
     CallSequence *sequence = add_sequence(local, local->prompt.tokens, index);
     sequence->state.will_grow = true;
+    if (!model_is_recurrent(local->model->model)) // see hidden_states_keep_apart
+        sequence->state.depths = local->call->request->depths;
+    sequence->state.unread = local->prompt.tokens->len;
     sequence->state.reusable[1]--; // the same prompt again needs the logits of its last token
     sequence->generation = generation_new(local->model, local->call->request, index, &local->prompt,
                                           local->grammar, &sequence->state);
@@ -96,7 +100,32 @@ static void end_finished_generations(LocalCall *local, TokenTree *tree) {
     }
 }
 
-LocalCall *local_call_new(Call *call, Reservation reservation, const LocalModel *model) {
+// Ends the call's only sequence, whose last token is at `last`.
+static void read_states(LocalCall *local, TokenTree *tree, const TokenNode *last) {
+    const Sequence *sequence = &((CallSequence *)local->sequences->pdata[0])->state;
+    GBytes *hidden = hidden_states_pool(tree, sequence, last);
+    if (hidden)
+        local->call->reply->samples[0] = (Sample){FINISH_STOP, g_strdup(""), .hidden = hidden};
+    else
+        fail(&local->call->error, ERROR_MODEL,
+             "the hidden states of %s cannot be read; give another model with --judge-model",
+             local->model->path);
+    drop_sequence(local, 0, tree, sequence->tokens->len);
+}
+
+static void ask_for_states(LocalCall *local, TokenTree *tree) {
+    Sequence *sequence = &add_sequence(local, local->prompt.tokens, 0)->state;
+    sequence->wants_states = true;
+    sequence->depths = local->call->request->depths;
+    sequence->unread = MIN(local->prompt.shared, sequence->tokens->len - 1);
+    sequence->reusable[1] = 0;
+    const TokenNode *last = hidden_states_find(tree, sequence);
+    if (last)
+        read_states(local, tree, last);
+}
+
+LocalCall *local_call_new(Call *call, Reservation reservation, TokenTree *tree) {
+    const LocalModel *model = tree->model;
     LocalCall *local = g_new(LocalCall, 1);
     *local = (LocalCall){call, model, reservation,
                          .sequences = g_ptr_array_new_with_free_func((GDestroyNotify)sequence_free),
@@ -106,6 +135,10 @@ LocalCall *local_call_new(Call *call, Reservation reservation, const LocalModel 
         return local;
     guint length = local->prompt.tokens->len;
     local->usage = (Usage){.calls = 1, .prompt_tokens = length};
+    if (call->request->want == WANT_HIDDEN) {
+        ask_for_states(local, tree);
+        return local;
+    }
     local->grammar = grammar_new(model, call->request);
     guint wanted = call->request->want == WANT_TEXT ? reservation.samples : 1;
     for (guint i = 0; local->sequences->len < wanted; i++)
@@ -146,6 +179,8 @@ void local_call_advance(LocalCall *local, TokenTree *tree) {
             continue;
         if (sequence->generation) {
             relay_news(local, sequence->generation);
+        } else if (sequence->state.wants_states) {
+            read_states(local, tree, tree->rows[sequence->state.output]);
         } else {
             choices_read_fork(local->choices, sequence->index,
                               llama_get_logits_ith(local->model->context, sequence->state.output));

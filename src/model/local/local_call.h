@@ -1,7 +1,8 @@
 // One call inside the in-process back end: the sequences that it needs decoded.
 //
 // Free text takes a sequence for each sample. A choice among fixed replies takes one for the think
-// block, if the model writes one, and after that one for each fork.
+// block, if the model writes one, and after that one for each fork. Hidden states take one, unless
+// the tree has them already.
 #pragma once
 
 #include "model/local/choice_probabilities.h"
@@ -22,7 +23,7 @@ typedef struct {
 } LocalCall;
 
 // Sets the call's error, and makes no sequences, when the prompt does not fit the context.
-LocalCall *local_call_new(Call *call, Reservation reservation, const LocalModel *model);
+LocalCall *local_call_new(Call *call, Reservation reservation, TokenTree *tree);
 
 // Appends each Sequence.
 void local_call_list_sequences(const LocalCall *local, GPtrArray *list);

@@ -47,6 +47,7 @@ LocalModel *local_model_load(const char *path, const BackendOptions *options,
     g_autoptr(json_t) body = extra ? json_loads(extra, 0, NULL) : NULL;
     model->path = g_strdup(path);
     model->options = *options;
+    model->tap = layer_tap_new();
     if (!own_kernels_check(error) || !placement_load(model, observer, error))
         return NULL;
     model->vocab = llama_model_get_vocab(model->model);
@@ -66,6 +67,7 @@ void local_model_free(LocalModel *model) {
         return;
     chat_template_free(model->chat);
     placement_unload(model);
+    layer_tap_free(model->tap);
     g_free(model->path);
     g_free(model);
 }

@@ -3,6 +3,7 @@
 
 #include "model/backend.h"
 #include "model/local/chat_template.h"
+#include "model/local/layer_tap.h"
 #include "model/local/own_kernels.h"
 
 #include <llama.h>
@@ -52,6 +53,7 @@ typedef struct {
     struct llama_model *model;
     struct llama_context *context;
     OwnKernels *kernels; // NULL where ggml's own code does everything
+    LayerTap *tap;       // which the context shows its tensors to
     const struct llama_vocab *vocab;
     llama_token ascii_tokens[ASCII_COUNT]; // that spell one character alone, or LLAMA_TOKEN_NULL
     ChatTemplate *chat;
@@ -65,6 +67,11 @@ typedef struct {
 LocalModel *local_model_load(const char *path, const BackendOptions *options,
                              const Observer *observer, GError **error);
 void local_model_free(LocalModel *model);
+
+// Whether any of its layers keeps a recurrent state, and not keys and values.
+static inline bool model_is_recurrent(const struct llama_model *weights) {
+    return llama_model_is_recurrent(weights) || llama_model_is_hybrid(weights);
+}
 
 // An array of llama_token. Without `controls`, a control token that the text spells out stays text.
 GArray *local_model_tokenize(const LocalModel *model, const char *text, bool controls);

@@ -1,8 +1,10 @@
 #include "model/local/prefix_cache.h"
 
-static TokenNode *find_child(const TokenNode *node, llama_token token, bool cached_too) {
+static TokenNode *find_child(const TokenNode *node, const Sequence *sequence, llama_token token,
+                             bool cached_too) {
     for (TokenNode *child = node->first_child; child; child = child->next_sibling)
-        if (child->token == token && (child->row >= 0 || cached_too))
+        if (child->token == token && (child->row >= 0 || cached_too) &&
+            token_node_serves(child, sequence))
             return child;
     return NULL;
 }
@@ -13,7 +15,7 @@ static TokenNode *shared_child(const TokenTree *tree, const TokenNode *node,
                                const Sequence *sequence, bool cached_too) {
     if (tree->model->sharing == SHARE_NOTHING || node->length == sequence->tokens->len)
         return NULL;
-    return find_child(node, sequence_token(sequence, node->length),
+    return find_child(node, sequence, sequence_token(sequence, node->length),
                       cached_too && node->length + 1 < sequence->tokens->len);
 }
 
@@ -61,8 +63,9 @@ void prefix_cache_fill(TokenTree *tree, const GPtrArray *sequences) {
 void prefix_cache_draft(TokenTree *tree, Sequence *sequence, const llama_token *tokens,
                         guint count) {
     const Slot *slot = &tree->slots[sequence->slot];
-    for (guint i = 0; i < count && token_tree_extend(tree, sequence, tokens[i],
-                                                     find_child(slot->leaf, tokens[i], false));
+    for (guint i = 0;
+         i < count && token_tree_extend(tree, sequence, tokens[i],
+                                        find_child(slot->leaf, sequence, tokens[i], false));
          i++) {
         slot->leaf->wants_logits = true;
         sequence->draft_outputs[sequence->drafted++] = slot->leaf->row;

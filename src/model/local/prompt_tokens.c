@@ -149,8 +149,29 @@ static void add_reply_start(PromptTokens *prompt, const LocalModel *model, const
     *prompt = (PromptTokens){tokenize_prompt(model, text->str), .has_closed_block = true};
 }
 
+static bool tokenize_with_reply(PromptTokens *prompt, const LocalModel *model,
+                                const Request *request, GError **error) {
+    g_autoptr(Request) question = request_new();
+    question->settings = request->settings;
+    for (guint i = 0; i + 1 < request->messages->len; i++)
+        request_add_message(question, request_message(request, i)->role,
+                            request_message(request, i)->text);
+    g_autofree char *text = render(model, question, NULL, error);
+    if (!text)
+        return false;
+    GArray *tokens = tokenize_prompt(model, text);
+    *prompt = (PromptTokens){tokens, tokens->len};
+    g_autoptr(GArray) reply = tokenize_after_line_break(model, request_prompt(request), false);
+    g_array_append_vals(tokens, reply->data, reply->len);
+    return true;
+}
+
 bool prompt_tokens_init(PromptTokens *prompt, const LocalModel *model, const Request *request,
                         GError **error) {
+    bool wants_states = request->want == WANT_HIDDEN;
+    if (wants_states &&
+        request_message(request, request->messages->len - 1)->role == ROLE_ASSISTANT)
+        return tokenize_with_reply(prompt, model, request, error);
     // A template may refuse what only some of its kind do, such as two calls in one turn.
     g_autofree char *text = request_tools(request) && chat_template_tool_support(model->chat).tools
                                 ? render_with_tools(model, request)
@@ -170,7 +191,7 @@ bool prompt_tokens_init(PromptTokens *prompt, const LocalModel *model, const Req
         add_reply_start(prompt, model, text, request->reply_start);
     else
         prompt->tokens = tokenize_prompt(model, text);
-    if (model->sharing == SHARE_CHECKPOINTS)
+    if (model->sharing == SHARE_CHECKPOINTS || wants_states)
         prompt->shared = shared_length(model, request, prompt->tokens);
     return true;
 }

@@ -5,12 +5,13 @@
 
 typedef struct {
     GArray *tokens; // llama_token
-    guint shared;   // under SHARE_CHECKPOINTS: those before the last message, which others repeat
+    guint shared;   // those before the last message; set under SHARE_CHECKPOINTS or WANT_HIDDEN
     const ThinkMarkers *open_block; // set when the template has opened one
     bool has_closed_block;          // an empty one is written, or the reply has begun
 } PromptTokens;
 
-// Markers spelt out in a message stay text.
+// Markers spelt out in a message stay text. Under WANT_HIDDEN, a last message of the assistant's
+// follows the others as it would if the model had just written it.
 bool prompt_tokens_init(PromptTokens *prompt, const LocalModel *model, const Request *request,
                         GError **error);
 void prompt_tokens_clear(PromptTokens *prompt);

@@ -1,6 +1,7 @@
 #include "model/local/token_tree.h"
 
 #include "base/invariant.h"
+#include "base/log.h"
 #include "model/local/device_placement.h"
 
 enum {
@@ -47,6 +48,7 @@ static void trim_slot(TokenTree *tree, int slot, guint length) {
             while (*link != node)
                 link = &(*link)->next_sibling;
             *link = node->next_sibling;
+            g_free(node->states);
             g_free(node);
             tree->cells--;
         }
@@ -101,6 +103,15 @@ static guint kept_reply_length(const Slot *slot) {
 
 bool token_tree_batch_is_full(const TokenTree *tree) {
     return tree->row_count >= tree->row_limit;
+}
+
+static guint depth_needed(const Sequence *sequence) {
+    return sequence->wants_states ? (guint)g_bit_nth_msf(sequence->depths, -1) : WHOLE_DEPTH;
+}
+
+bool token_node_serves(const TokenNode *node, const Sequence *sequence) {
+    return node->filled >= depth_needed(sequence) &&
+           (node->length <= sequence->unread || !(sequence->depths & ~node->depths));
 }
 
 TokenNode *token_node_cached(TokenNode *node) {
@@ -194,6 +205,8 @@ static TokenNode *add_row(TokenTree *tree, TokenNode *parent, Sequence *sequence
     *node = (TokenNode){.token = token,
                         .length = parent->length + 1,
                         .row = tree->row_count,
+                        .filled = depth_needed(sequence),
+                        .depths = parent->length < sequence->unread ? 0 : sequence->depths,
                         .parent = parent,
                         .next_sibling = parent->first_child};
     tree->cells++;
@@ -215,7 +228,8 @@ bool token_tree_want_logits(Sequence *sequence, TokenNode *node) {
     if (node->length != sequence->tokens->len || node->row < 0)
         return false;
     sequence->output = node->row;
-    return node->wants_logits = true;
+    node->wants_logits |= !sequence->wants_states;
+    return true;
 }
 
 // Gives each slot's twin the cells that the slot has gained, before a batch can overwrite any.
@@ -246,6 +260,30 @@ static void write_batch(TokenTree *tree) {
     }
 }
 
+// A pass ends after the deepest layer that any of its rows needs. On a GPU it may have several
+// parts, and the later ones would run on what the first left unwritten, so there it goes on, as it
+// does where libllama splits the batch.
+static void arm_tap(TokenTree *tree) {
+    const LocalModel *model = tree->model;
+    DepthSet depths = 0;
+    guint last_depth = model->uses_gpu || model_is_recurrent(model->model) ? WHOLE_DEPTH : 0;
+    for (int row = 0; row < tree->row_count; row++) {
+        depths |= tree->rows[row]->depths;
+        last_depth = MAX(last_depth, tree->rows[row]->filled);
+    }
+    if (last_depth < WHOLE_DEPTH)
+        LOG("in-process", "ends a pass of %d rows at depth %u", tree->row_count, last_depth);
+    layer_tap_arm(model->tap, model->model, depths, last_depth);
+}
+
+static void keep_states(TokenTree *tree, int rows) {
+    for (int row = 0; row < rows; row++) {
+        TokenNode *node = tree->rows[row];
+        if (node->depths)
+            node->states = layer_tap_states(tree->model->tap, node->depths, row, rows);
+    }
+}
+
 // libllama may find no room where the count of cells says there is. A smaller batch then fits, and
 // the limit grows back as batches succeed.
 Decoded token_tree_decode(TokenTree *tree) {
@@ -255,11 +293,13 @@ Decoded token_tree_decode(TokenTree *tree) {
         cached[i] = token_node_cached(tree->slots[i].leaf)->length;
     pin_cells(tree);
     write_batch(tree);
+    arm_tap(tree);
     int rows = tree->row_count;
     int result = placement_decode(tree->model, tree->batch);
     tree->row_count = 0;
     tree->clock++;
     if (result == 0) {
+        keep_states(tree, rows);
         tree->row_limit = MIN(tree->row_limit + 1, most_rows(tree));
         return DECODED;
     }
@@ -283,6 +323,7 @@ static void check_node(const TokenTree *tree, const TokenNode *node) {
     guint64 slots = 0;
     for (const TokenNode *child = node->first_child; child; child = child->next_sibling) {
         INVARIANT(child->parent == node && (node->row < 0 || child->row >= 0));
+        INVARIANT(child->filled <= node->filled);
         slots |= child->slots;
     }
     for (int slot = 0; slot < tree->slot_count; slot++)

@@ -9,7 +9,9 @@
 // - a node's `slots` has the bit of each slot whose path passes through it, and is never 0;
 // - `cells` is the number of nodes besides the root, and at most `capacity`;
 // - a node has a row only while it waits in the batch, and then so have all below it;
-// - a slot has a user exactly when that sequence has the slot, and `running` counts those.
+// - a slot has a user exactly when that sequence has the slot, and `running` counts those;
+// - a node's cell is right in the layers up to its `filled` depth, which is at most its parent's.
+//   A pass for hidden states ends early, so a sequence shares only the nodes that serve it.
 //
 // With a sliding window, libllama may overwrite a cell that has left the window of the only
 // sequence that holds it. A path could then not be cut back or shared. So each slot has a second
@@ -22,7 +24,7 @@ enum { MOST_SLOTS = 64 }; // a node has a bit for each
 
 enum { MOST_DRAFTED = 31 }; // guessed tokens after a sequence's last, in one batch
 
-// A sequence that wants the logits after its last token.
+// A sequence that wants the logits after its last token, or else hidden states.
 typedef struct {
     GArray *tokens;    // llama_token; may grow between batches
     bool will_grow;    // if not, it can read another sequence's logits and needs no slot of its own
@@ -33,6 +35,9 @@ typedef struct {
     int output;                      // its row in the batch just filled, or -1
     guint drafted;                   // guessed tokens on its slot's path, after its own
     int draft_outputs[MOST_DRAFTED]; // their rows
+    DepthSet depths;                 // at which its nodes are to keep their hidden states
+    guint unread;                    // its first tokens, whose states are not kept
+    bool wants_states;               // and no logits, so that deeper layers need not be computed
 } Sequence;
 
 static inline llama_token sequence_token(const Sequence *sequence, guint place) {
@@ -46,6 +51,9 @@ struct TokenNode {
     guint64 slots; // whose paths pass through
     int row;       // in the batch being filled, or -1 once it is in the KV cache
     bool wants_logits;
+    guint filled;    // the depth up to which its cell can be trusted
+    DepthSet depths; // at which it keeps its hidden states
+    gint16 *states;  // those, once it is decoded; NULL if the model did not show them
     TokenNode *parent, *first_child, *next_sibling;
 };
 
@@ -82,6 +90,9 @@ void token_tree_check(const TokenTree *tree);
 
 bool token_tree_batch_is_full(const TokenTree *tree);
 
+// Whether the node has all that the sequence needs of a token in its place.
+bool token_node_serves(const TokenNode *node, const Sequence *sequence);
+
 // The last node of the path that is not waiting in the batch.
 TokenNode *token_node_cached(TokenNode *node);
 
@@ -98,7 +109,7 @@ bool token_tree_occupy(TokenTree *tree, int slot, Sequence *sequence);
 // by a new row. Returns false when there is no room for that.
 bool token_tree_extend(TokenTree *tree, Sequence *sequence, llama_token token, TokenNode *shared);
 
-// Gives the sequence the node's logits, if that is its last token and is in the batch.
+// Gives the sequence the node's logits or states, if that is its last token and is in the batch.
 bool token_tree_want_logits(Sequence *sequence, TokenNode *node);
 
 // Decodes the batch. After any other result than DECODED each sequence has lost its slot, and the

@@ -1,0 +1,29 @@
+// Fits a linear head to lessons, and measures how well one ranks. Every list here is of Lesson.
+#pragma once
+
+#include "learn/examples.h"
+
+typedef struct {
+    JudgeSubject subject;
+    bool counts_words; // it is the control, and reads no hidden states
+    // Is asked between fits. Once it says no, the best settings so far are taken.
+    bool (*may_go_on)(void *payload);
+    void *payload;
+} HeadPlan;
+
+// Whether the lessons have both better and worse examples, without which no head can be fitted.
+bool lessons_can_teach(const GPtrArray *lessons, JudgeSubject subject);
+
+// Chooses what to read, and the regularisation, by the ranking on a quarter of the lessons. Then
+// it fits the head to all of them.
+LearnedJudge *head_learn(const GPtrArray *lessons, const HeadPlan *plan);
+
+// How a head orders the pairs of one problem's examples that differ in worth.
+typedef struct {
+    guint pairs;
+    double right; // of those; a tie counts as half
+    guint seen;   // examples that were left out, as the head was fitted to the same state
+    guint unseen; // the others
+} PairCount;
+
+PairCount head_rank(const LearnedJudge *judge, const GPtrArray *fitted, const GPtrArray *held_out);
