@@ -5,8 +5,8 @@
 //     back -> 1
 //
 // Each call carries the trace so far as the start of its reply, so the prefix cache leaves only the
-// new lines to evaluate. The model writes no token: its probabilities say whether the next line is
-// "try" or "back", and at the first try from a state they put that state's moves in order.
+// new lines to evaluate. The model writes no token: its probabilities put a state's moves in order
+// at the first try from it, and choose each time between the best that is left and going back.
 //
 // Code does what leaves no choice. On reaching a state, the rules play each move that they list for
 // it, as in a tree search, and those that end the path are checked. A move to a state that the
@@ -171,13 +171,16 @@ static Ask *weigh_lines(GuidedTrace *trace, GStrv lines) {
     return NULL;
 }
 
+// Going back competes with the best move that is left, which has only its share of the probability
+// of "try". Against all of that, a model that has failed a few times in a row would never stop.
 // By chance, going back is as likely as any one move.
 static bool chooses_back(GuidedTrace *trace, const Branch *branch) {
     if (trace->random)
         return g_rand_int_range(trace->random, 0, (int)branch->untried->len + 1) == 0;
     g_autoptr(Ask) ask =
         weigh_lines(trace, g_strdupv((char *[]){trace->try_word, trace->back_word, NULL}));
-    return ask && ask->reply->samples->weights[1] > ask->reply->samples->weights[0];
+    double share = branch->ranking ? ((Thought *)branch->untried->pdata[0])->confidence : 1;
+    return ask && ask->reply->samples->weights[1] > ask->reply->samples->weights[0] * share;
 }
 
 static void shuffle(GPtrArray *moves, GRand *random) {
@@ -200,16 +203,20 @@ static GStrv lines_to_weigh(const GuidedTrace *trace, const GPtrArray *moves) {
 }
 
 // A line's probability mostly follows the habits of the lines before it. So where the model also
-// says how likely the line is to end in the goal, that counts for more.
+// says how likely the line is to end in the goal, that counts for more. The confidences sum to 1.
 static void set_confidences(const GuidedTrace *trace, const GPtrArray *moves,
                             const double *weights) {
     const double power_of_line = 0.2;
+    double sum = DBL_MIN;
     for (guint i = 0; i < moves->len; i++) {
         Thought *move = moves->pdata[i];
         double line = fmax(*weights++, DBL_MIN);
         move->confidence =
             line_gives_end(trace, move) ? *weights++ / line * pow(line, power_of_line) : line;
+        sum += move->confidence;
     }
+    for (guint i = 0; i < moves->len; i++)
+        ((Thought *)moves->pdata[i])->confidence /= sum;
 }
 
 static void rank_moves(GuidedTrace *trace, Branch *branch) {

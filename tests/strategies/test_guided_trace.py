@@ -169,6 +169,14 @@ def test_the_pair_that_the_model_expects_to_make_24_comes_first(guided):
 
 
 @pytest.mark.model
+def test_going_back_wins_over_an_unlikely_move_and_not_over_a_likely_one(reckon, guided):
+    ways = {"0": ["1", "2"], "1": ["A", "B", "C"], "2": [], "A": [], "B": [], "C": []}
+    model = liking({"try": 1, "back": -1, "1": 5, "A": 3.1, "B": 3, "C": -3})
+    result = guided(model, maze_task(reckon), maze_input(ways))
+    assert result.texts() == ["go 1", "go A", "go B", "go 2", "go C"]
+
+
+@pytest.mark.model
 def test_forced_moves_and_the_goal_take_no_call(reckon, guided):
     ways = {"0": ["1"], "1": ["0", "2"], "2": ["3", "4"], "3": [], "4": []}
     result = guided(liking({}), maze_task(reckon), maze_input(ways, "4"))
