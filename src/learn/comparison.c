@@ -5,17 +5,18 @@
 
 #include <math.h>
 
-static const char *const player_keys[] = {"learned", "model", "random", "counts", "plain"};
-static const char *const player_phrases[] = {"the learned judge", "the model's own judge",
-                                             "random scores", "a head on counts of words",
-                                             "a plain vote"};
+static const char *const player_keys[] = {"learned", "unseen", "model", "random",
+                                          "plain",   "counts", NULL};
+static const char *const player_phrases[] = {"the learned judge",     "  on unseen states alone",
+                                             "the model's own judge", "random scores",
+                                             "a plain vote",          "a head on counts of words"};
 
 static guint row_count(const Comparison *comparison) {
-    return comparison->results->len / comparison->player_count;
+    return comparison->results[PLAYER_LEARNED]->len;
 }
 
 static const TrialResult *result_of(const Comparison *comparison, guint row, Player player) {
-    return comparison->results->pdata[row * comparison->player_count + player];
+    return comparison->results[player]->pdata[row];
 }
 
 static double total_of(const Comparison *comparison, Player player, TrialFigure figure) {
@@ -64,13 +65,14 @@ static bool beats(const Comparison *comparison, Player rival) {
 // Of those that need no learning: one that it does not beat, or else the one that comes closest.
 static Player hardest_rival(const Comparison *comparison) {
     Player hardest = PLAYER_OWN;
-    for (Player rival = PLAYER_RANDOM; rival < comparison->player_count; rival++) {
+    for (Player rival = PLAYER_RANDOM; rival <= PLAYER_PLAIN && comparison->results[rival];
+         rival++) {
         bool is_beaten = beats(comparison, rival);
         bool is_harder =
             is_beaten == beats(comparison, hardest)
                 ? total_of(comparison, rival, CORRECT) >= total_of(comparison, hardest, CORRECT)
                 : !is_beaten;
-        if (rival != PLAYER_COUNTS && is_harder)
+        if (is_harder)
             hardest = rival;
     }
     return hardest;
@@ -98,6 +100,11 @@ static json_t *verdict_of(const Comparison *comparison, Player rival) {
     else if (beats(comparison, rival))
         g_string_append(text, ", and it visits fewer states");
     g_string_append_c(text, '.');
+    if (comparison->results[PLAYER_UNSEEN] && duel.better > duel.worse &&
+        total_of(comparison, PLAYER_UNSEEN, CORRECT) <= total_of(comparison, rival, CORRECT))
+        g_string_append(
+            text,
+            " The gain comes from states that it has met in other problems, and may not carry over to new ones.");
     if (!beats(comparison, PLAYER_COUNTS))
         g_string_append(
             text,
@@ -112,7 +119,9 @@ static json_t *share_right(PairCount count) {
 json_t *comparison_to_json(const Comparison *comparison) {
     json_t *judges = json_array();
     double rows = row_count(comparison);
-    for (Player player = 0; player < comparison->player_count && rows; player++) {
+    for (Player player = 0; player < PLAYER_COUNT && rows; player++) {
+        if (!comparison->results[player])
+            continue;
         Duel duel = duel_with(comparison, player, CORRECT);
         json_array_append_new(
             judges,
@@ -150,7 +159,8 @@ static void append_table(GString *text, const json_t *summary) {
                            "pairs right");
     for (size_t i = 0; i < json_array_size(judges); i++) {
         const json_t *judge = json_array_get(judges, i);
-        g_string_append_printf(text, "%-26s %12.0f %8.1f %8.0f", player_phrases[i],
+        g_string_append_printf(text, "%-26s %12.0f %8.1f %8.0f",
+                               player_phrases[text_index(json_text_at(judge, "name"), player_keys)],
                                figure_at(judge, "correct"), figure_at(judge, "visited"),
                                figure_at(judge, "tokens"));
         if (json_is_number(json_object_get(judge, "pairs_right")))

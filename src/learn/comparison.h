@@ -4,22 +4,21 @@
 #include "eval/trial_result.h"
 #include "learn/head.h"
 
-// Only a vote has the last.
 typedef enum {
     PLAYER_LEARNED,
+    PLAYER_UNSEEN, // of states alone: the same, fitted to none that the problem can reach
     PLAYER_OWN,
     PLAYER_RANDOM,
+    PLAYER_PLAIN, // of a vote alone: no judge
     PLAYER_COUNTS,
-    PLAYER_PLAIN,
     PLAYER_COUNT
 } Player;
 
 typedef struct {
     JudgeSubject subject;
     StrategyConfig configs[PLAYER_COUNT];
-    guint player_count;
-    GPtrArray *results;        // TrialResult: for each row, one for each player
-    PairCount learned, counts; // how the two heads rank those rows' examples
+    GPtrArray *results[PLAYER_COUNT]; // a TrialResult for each row; NULL for one that does not play
+    PairCount learned, counts;        // how the two heads rank those rows' examples
 } Comparison;
 
 // The summary's `judges`, and its `verdict` and `helped`, as members of one object.

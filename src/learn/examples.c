@@ -22,6 +22,7 @@ void lesson_free(Lesson *lesson) {
     if (!lesson)
         return;
     g_array_unref(lesson->examples);
+    g_ptr_array_unref(lesson->reached);
     g_free(lesson);
 }
 
@@ -71,14 +72,24 @@ static void sample_answers(GArray *chosen, Search *search) {
             g_array_append_val(chosen, (Specimen){answers->pdata[i]});
 }
 
-Lesson *lesson_gather(reckon_run *run, JudgeSubject subject, guint most_states) {
+static void list_states(GPtrArray *texts, Search *search, const GArray *states) {
+    for (guint i = 1; i < states->len; i++) {
+        const Thought *thought = g_array_index(states, ExploredState, i).thought;
+        g_autoptr(Request) request =
+            learned_request(search, search->problem, JUDGES_STATES, thought, 0);
+        g_ptr_array_add(texts, g_strdup(request_prompt(request)));
+    }
+}
+
+Lesson *lesson_gather(reckon_run *run, const LessonPlan *plan) {
+    JudgeSubject subject = plan->subject;
     Search *search = run->search;
     bool has_work = search_begin(search);
     g_autoptr(GArray) chosen = g_array_new(FALSE, FALSE, sizeof(Specimen));
     g_autoptr(GArray) states =
         has_work && subject == JUDGES_STATES ? explore(search, &run->label) : NULL;
     if (states)
-        choose_states(chosen, search, states, most_states);
+        choose_states(chosen, search, states, plan->most_states);
     else if (has_work && subject == JUDGES_ANSWERS)
         sample_answers(chosen, search);
     Specimen *specimens = (Specimen *)chosen->data;
@@ -88,7 +99,10 @@ Lesson *lesson_gather(reckon_run *run, JudgeSubject subject, guint most_states) 
                                                       specimens[i].thought, CANDIDATE_DEPTHS),
                                       "");
     Lesson *lesson = g_new(Lesson, 1);
-    *lesson = (Lesson){g_array_new(FALSE, FALSE, sizeof(Example)), rules_list_moves(search)};
+    *lesson = (Lesson){g_array_new(FALSE, FALSE, sizeof(Example)),
+                       g_ptr_array_new_with_free_func(g_free), rules_list_moves(search)};
+    if (states && plan->wants_reached)
+        list_states(lesson->reached, search, states);
     g_array_set_clear_func(lesson->examples, (GDestroyNotify)example_clear);
     for (guint i = 0; i < chosen->len; i++) {
         g_autoptr(Ask) ask = specimens[i].ask;

@@ -15,12 +15,19 @@ typedef struct {
 
 // The examples of one problem.
 typedef struct {
-    GArray *examples; // Example
-    bool lists_moves; // its rules do
+    GArray *examples;   // Example
+    GPtrArray *reached; // the `text` of every state that its search reached, where that is wanted
+    bool lists_moves;   // its rules do
 } Lesson;
+
+typedef struct {
+    JudgeSubject subject;
+    guint most_states;  // to take as examples
+    bool wants_reached; // see Lesson
+} LessonPlan;
 
 void lesson_free(Lesson *lesson);
 
-// Searches the run's problem, in place of its strategy. It takes every answer of one wave of
-// samples, or up to `most_states` states. NULL if the search had to stop.
-Lesson *lesson_gather(reckon_run *run, JudgeSubject subject, guint most_states);
+// Searches the run's problem, in place of its strategy. It takes some of the states, or every
+// answer of one wave of samples. NULL if the search had to stop.
+Lesson *lesson_gather(reckon_run *run, const LessonPlan *plan);

@@ -192,7 +192,7 @@ static void choose_settings(HeadChoice *choice, const HeadPlan *plan) {
         try_settings(choice, &regression, OTHER_PENALTIES[i]);
 }
 
-LearnedJudge *head_learn(const GPtrArray *lessons, const HeadPlan *plan) {
+LearnedJudge *head_learn(const GPtrArray *lessons, const HeadPlan *plan, double *penalty) {
     g_autoptr(GPtrArray) fitted = g_ptr_array_new();
     g_autoptr(GPtrArray) held_out = g_ptr_array_new();
     for (guint i = 0; i < lessons->len; i++)
@@ -201,6 +201,37 @@ LearnedJudge *head_learn(const GPtrArray *lessons, const HeadPlan *plan) {
         fitted, held_out, {plan->counts_words ? 0 : WHOLE_DEPTH / 2, POOLING_MEAN}, USUAL_PENALTY};
     if (lessons_can_teach(fitted, plan->subject))
         choose_settings(&choice, plan);
+    if (penalty)
+        *penalty = choice.penalty;
     g_auto(Regression) regression = regression_new(lessons, plan->subject, choice.source);
     return regression_fit(&regression, choice.penalty);
+}
+
+LearnedJudge *head_refit(const LearnedJudge *judge, double penalty, const GPtrArray *lessons,
+                         const GPtrArray *others) {
+    g_autoptr(GHashTable) reached = g_hash_table_new(g_str_hash, g_str_equal);
+    for (guint i = 0; i < others->len; i++) {
+        const GPtrArray *texts = ((const Lesson *)others->pdata[i])->reached;
+        for (guint j = 0; j < texts->len; j++)
+            g_hash_table_add(reached, texts->pdata[j]);
+    }
+    g_autoptr(GPtrArray) rest = g_ptr_array_new_with_free_func((GDestroyNotify)lesson_free);
+    for (guint i = 0; i < lessons->len; i++) {
+        const GArray *examples = examples_at(lessons, i);
+        Lesson *part = g_new(Lesson, 1); // which borrows its examples
+        *part = (Lesson){g_array_new(FALSE, FALSE, sizeof(Example)), g_ptr_array_new()};
+        for (guint j = 0; j < examples->len; j++)
+            if (!g_hash_table_contains(reached, example_at(examples, j)->text))
+                g_array_append_vals(part->examples, example_at(examples, j), 1);
+        g_ptr_array_add(rest, part);
+    }
+    if (lessons_can_teach(rest, judge->subject)) {
+        g_auto(Regression) regression = regression_new(rest, judge->subject, judge->source);
+        return regression_fit(&regression, penalty);
+    }
+    LearnedJudge *blank = g_new(LearnedJudge, 1);
+    *blank = (LearnedJudge){
+        judge->subject, judge->source,
+        g_array_set_size(g_array_new(FALSE, TRUE, sizeof(double)), judge->weights->len)};
+    return blank;
 }

@@ -15,8 +15,13 @@ typedef struct {
 bool lessons_can_teach(const GPtrArray *lessons, JudgeSubject subject);
 
 // Chooses what to read, and the regularisation, by the ranking on a quarter of the lessons. Then
-// it fits the head to all of them.
-LearnedJudge *head_learn(const GPtrArray *lessons, const HeadPlan *plan);
+// it fits the head to all of them. `penalty` gets the regularisation, unless it is NULL.
+LearnedJudge *head_learn(const GPtrArray *lessons, const HeadPlan *plan, double *penalty);
+
+// Fits a head like `judge` again, without any state that the `others` reached. Where nothing is
+// left to learn from, it scores all states alike.
+LearnedJudge *head_refit(const LearnedJudge *judge, double penalty, const GPtrArray *lessons,
+                         const GPtrArray *others);
 
 // How a head orders the pairs of one problem's examples that differ in worth.
 typedef struct {

@@ -1,8 +1,9 @@
 // The rows are shuffled, and a quarter of them are set aside. The others are labelled, a few at a
 // time, until they or a share of the budget run out. Two heads are fitted, one to hidden states and
 // one to counts of words. Then the strategy solves the rows that were set aside with each judge in
-// turn, as far as the budget goes. Replies and hidden states are in the store, so a second run
-// retraces the first at little cost.
+// turn, as far as the budget goes. Small puzzles share states, so
+// one of those judges is the head fitted anew, without the states that the rows in play can reach.
+// Replies and hidden states are in the store, so a second run retraces the first at little cost.
 #include "learn/learning.h"
 
 #include "base/error.h"
@@ -28,11 +29,10 @@ static const double LABELLING_SHARE = 0.6; // of each cap of the budget
 typedef struct {
     Rounds rounds;
     const StrategyConfig *base; // the strategy, with the model's own judge
-    JudgeSubject subject;
+    LessonPlan plan;
     guint training_rows; // the first of the rounds' rows
-    guint states_each;
-    Lesson **slots; // for the round that is being labelled, by trial
-    Amounts spent;  // on labelling; stored replies count, so that a resumed run plans as the first
+    Lesson **slots;      // for the round that is being labelled, by trial
+    Amounts spent; // on labelling; stored replies count, so that a resumed run plans as the first
     GPtrArray *lessons; // Lesson, of the training rows
     guint examples;     // in those
 } Learning;
@@ -109,10 +109,10 @@ static bool advance_setup(void *payload, const char *what, gint64 done, gint64 t
 
 static void gather_lesson(reckon_run *run, guint trial, void *payload) {
     const Learning *learning = payload;
-    learning->slots[trial] = lesson_gather(run, learning->subject, learning->states_each);
+    learning->slots[trial] = lesson_gather(run, &learning->plan);
 }
 
-// Appends the lessons that have examples. Returns whether every row was played to its end.
+// Appends the lessons that hold anything. Returns whether every row was played to its end.
 static bool label_rows(Learning *learning, guint first, guint count, GPtrArray *lessons) {
     g_autofree Lesson **slots = learning->slots = g_new0(Lesson *, count);
     g_autoptr(GPtrArray) results =
@@ -121,7 +121,7 @@ static bool label_rows(Learning *learning, guint first, guint count, GPtrArray *
         rounds_play(&learning->rounds,
                     &(Round){learning->base, 1, first, count, {gather_lesson, learning}}, results);
     for (guint i = 0; i < count; i++)
-        if (slots[i] && slots[i]->examples->len)
+        if (slots[i] && (slots[i]->examples->len || slots[i]->reached->len))
             g_ptr_array_add(lessons, slots[i]);
         else
             lesson_free(slots[i]);
@@ -158,7 +158,7 @@ static guint rows_in_reach(const Learning *learning, guint done) {
 
 static void label_training_rows(Learning *learning) {
     Rounds *rounds = &learning->rounds;
-    guint judged_runs = (rounds->rows->len - learning->training_rows) * (1 + PLAYER_PLAIN);
+    guint judged_runs = (rounds->rows->len - learning->training_rows) * PLAYER_COUNT;
     for (guint done = 0, room = learning->training_rows; room && may_go_on(learning);
          room = rows_in_reach(learning, done)) {
         guint count = MIN(room, done ? rounds->runner->parallel : FIRST_ROUND);
@@ -190,7 +190,7 @@ static void choose_players(Comparison *comparison, const Learning *learning,
                            const LearnedJudge *judge, const LearnedJudge *control) {
     StrategyConfig base = *learning->base;
     bool takes_moves =
-        learning->subject == JUDGES_STATES && !spec_is_written(&base.spec, &generate_key);
+        learning->plan.subject == JUDGES_STATES && !spec_is_written(&base.spec, &generate_key);
     for (guint i = 0; i < learning->lessons->len; i++)
         takes_moves &= ((Lesson *)learning->lessons->pdata[i])->lists_moves;
     g_autofree char *name =
@@ -202,70 +202,108 @@ static void choose_players(Comparison *comparison, const Learning *learning,
     configs[PLAYER_OWN] = player_with(&base, "logprob", NULL);
     configs[PLAYER_RANDOM] = player_with(&base, "random", NULL);
     configs[PLAYER_COUNTS] = player_with(&base, "learned", control);
-    comparison->player_count = PLAYER_PLAIN;
+    if (learning->plan.subject == JUDGES_STATES)
+        configs[PLAYER_UNSEEN] = player_with(&base, "learned", NULL); // each round gives it a judge
     if (base.spec.strategy->optional_key == &evaluate_key)
-        configs[comparison->player_count++] = player_with(&base, NULL, NULL);
+        configs[PLAYER_PLAIN] = player_with(&base, NULL, NULL);
+    for (Player player = 0; player < PLAYER_COUNT; player++)
+        if (configs[player].name)
+            comparison->results[player] =
+                g_ptr_array_new_with_free_func((GDestroyNotify)trial_result_free);
 }
 
-static void judge_held_out_rows(Learning *learning, Comparison *comparison) {
-    Rounds *rounds = &learning->rounds;
-    g_autoptr(GPtrArray) lessons = g_ptr_array_new_with_free_func((GDestroyNotify)lesson_free);
-    rounds->planned =
-        rounds->runner->progress->total +
-        (gint64)(rounds->rows->len - learning->training_rows) * (1 + comparison->player_count);
-    learning->states_each = LEAST_STATES;
-    for (guint first = learning->training_rows; first < rounds->rows->len && may_go_on(learning);) {
-        guint count =
-            MIN(rounds->rows->len - first, first == learning->training_rows ? 1 : JUDGED_ROUND);
-        Round round = {comparison->configs, comparison->player_count, first, count};
-        if (!label_rows(learning, first, count, lessons) ||
-            rounds_play(rounds, &round, comparison->results) < count)
-            break;
-        first += count;
+// Returns whether every player has played every row to its end.
+static bool play_rows(Learning *learning, Comparison *comparison, guint first, guint count) {
+    StrategyConfig configs[PLAYER_COUNT];
+    GPtrArray *lists[PLAYER_COUNT];
+    guint players = 0;
+    for (Player player = 0; player < PLAYER_COUNT; player++) {
+        configs[players] = comparison->configs[player];
+        lists[players] = comparison->results[player];
+        players += comparison->results[player] != NULL;
     }
-    comparison->learned =
-        head_rank(comparison->configs[PLAYER_LEARNED].spec.judge, learning->lessons, lessons);
+    g_autoptr(GPtrArray) results = g_ptr_array_new();
+    guint whole = rounds_play(&learning->rounds, &(Round){configs, players, first, count}, results);
+    for (guint row = 0; row < whole; row++)
+        for (guint i = 0; i < players; i++)
+            g_ptr_array_add(lists[i], results->pdata[row * players + i]);
+    return whole == count;
+}
+
+// Work between rounds counts towards the time that is shown.
+static void count_time_since(const Learning *learning, gint64 started) {
+    learning->rounds.runner->progress->seconds +=
+        (double)(g_get_monotonic_time() - started) / G_USEC_PER_SEC;
+}
+
+static void judge_held_out_rows(Learning *learning, Comparison *comparison, double penalty) {
+    Rounds *rounds = &learning->rounds;
+    const LearnedJudge *judge = comparison->configs[PLAYER_LEARNED].spec.judge;
+    g_autoptr(GPtrArray) lessons = g_ptr_array_new_with_free_func((GDestroyNotify)lesson_free);
+    gint64 runs_each = 1;
+    for (Player player = 0; player < PLAYER_COUNT; player++)
+        runs_each += comparison->results[player] != NULL;
+    rounds->planned =
+        rounds->runner->progress->total + runs_each * (rounds->rows->len - learning->training_rows);
+    learning->plan = (LessonPlan){learning->plan.subject, LEAST_STATES, .wants_reached = true};
+    bool is_whole = true;
+    for (guint first = learning->training_rows, count;
+         first < rounds->rows->len && is_whole && may_go_on(learning); first += count) {
+        count = MIN(rounds->rows->len - first, first == learning->training_rows ? 1 : JUDGED_ROUND);
+        g_autoptr(GPtrArray) in_play = g_ptr_array_new_with_free_func((GDestroyNotify)lesson_free);
+        is_whole = label_rows(learning, first, count, in_play);
+        gint64 started = g_get_monotonic_time();
+        g_autoptr(LearnedJudge) unseen =
+            is_whole && comparison->results[PLAYER_UNSEEN]
+                ? head_refit(judge, penalty, learning->lessons, in_play)
+                : NULL;
+        count_time_since(learning, started);
+        comparison->configs[PLAYER_UNSEEN].spec.judge = unseen;
+        is_whole = is_whole && play_rows(learning, comparison, first, count);
+        comparison->configs[PLAYER_UNSEEN].spec.judge = NULL;
+        g_ptr_array_extend_and_steal(lessons, g_steal_pointer(&in_play));
+    }
+    comparison->learned = head_rank(judge, learning->lessons, lessons);
     comparison->counts =
         head_rank(comparison->configs[PLAYER_COUNTS].spec.judge, learning->lessons, lessons);
 }
 
 // Against what the task did before: a plain vote, or else the model's own judge.
 static json_t *held_out_to_json(const Learning *learning, const Comparison *comparison) {
-    Player rival = comparison->player_count > PLAYER_PLAIN ? PLAYER_PLAIN : PLAYER_OWN;
+    Player rival = comparison->results[PLAYER_PLAIN] ? PLAYER_PLAIN : PLAYER_OWN;
     StrategyConfig both[] = {comparison->configs[rival], comparison->configs[PLAYER_LEARNED]};
+    guint rows = comparison->results[rival]->len;
     g_autoptr(GPtrArray) results = g_ptr_array_new();
-    for (guint i = 0; i < comparison->results->len; i += comparison->player_count) {
-        g_ptr_array_add(results, comparison->results->pdata[i + rival]);
-        g_ptr_array_add(results, comparison->results->pdata[i + PLAYER_LEARNED]);
+    for (guint row = 0; row < rows; row++) {
+        g_ptr_array_add(results, comparison->results[rival]->pdata[row]);
+        g_ptr_array_add(results, comparison->results[PLAYER_LEARNED]->pdata[row]);
     }
-    return results->len
-               ? rounds_held_out(&learning->rounds,
-                                 &(Round){both, 2, learning->training_rows, results->len / 2},
-                                 results)
-               : json_null();
+    return rows ? rounds_held_out(&learning->rounds,
+                                  &(Round){both, 2, learning->training_rows, rows}, results)
+                : json_null();
 }
 
 // Fits the judge and the control, and measures them. Returns the members of the summary.
 static json_t *fit_and_compare(Learning *learning, reckon_eval *eval, const char *digest) {
     g_autofree char *news =
         g_strdup_printf("fitting a judge to %u %s of %u problems", learning->examples,
-                        judge_subject_names[learning->subject], learning->lessons->len);
+                        judge_subject_names[learning->plan.subject], learning->lessons->len);
     tell(learning, news);
     gint64 started = g_get_monotonic_time();
+    double penalty = 0;
     LearnedJudge *judge = eval->judge =
-        head_learn(learning->lessons, &(HeadPlan){learning->subject, false, may_go_on, learning});
-    g_autoptr(LearnedJudge) control =
-        head_learn(learning->lessons, &(HeadPlan){learning->subject, true, may_go_on, learning});
-    eval->progress.seconds += (double)(g_get_monotonic_time() - started) / G_USEC_PER_SEC;
-    g_autoptr(GPtrArray) results =
-        g_ptr_array_new_with_free_func((GDestroyNotify)trial_result_free);
-    Comparison comparison = {learning->subject, .results = results};
+        head_learn(learning->lessons,
+                   &(HeadPlan){learning->plan.subject, false, may_go_on, learning}, &penalty);
+    g_autoptr(LearnedJudge) control = head_learn(
+        learning->lessons, &(HeadPlan){learning->plan.subject, true, may_go_on, learning}, NULL);
+    count_time_since(learning, started);
+    Comparison comparison = {learning->plan.subject};
     choose_players(&comparison, learning, judge, control);
-    judge_held_out_rows(learning, &comparison);
+    judge_held_out_rows(learning, &comparison, penalty);
     judge->model_name =
         g_path_get_basename(model_name(runtime_of(learning)->models[ROLE_JUDGE]->model));
     judge->model_digest = g_strdup(digest);
-    judge->prompt_digest = judge_prompt_digest(eval->study.task, learning->subject);
+    judge->prompt_digest = judge_prompt_digest(eval->study.task, learning->plan.subject);
     eval->chosen = g_strdup(comparison.configs[PLAYER_LEARNED].name);
     json_t *findings = json_pack(
         "{so s{so ss si ss si si} so}", "strategy", json_text_or_null(eval->chosen), "judge",
@@ -274,9 +312,12 @@ static json_t *fit_and_compare(Learning *learning, reckon_eval *eval, const char
         pooling_names[judge->source.pooling], "problems", learning->lessons->len, "examples",
         learning->examples, "held_out", held_out_to_json(learning, &comparison));
     json_object_update_new(findings, comparison_to_json(&comparison));
-    for (Player player = 0; player < comparison.player_count; player++)
+    eval->progress.stop =
+        comparison.results[PLAYER_LEARNED]->len ? RECKON_STOP_DONE : RECKON_STOP_BUDGET;
+    for (Player player = 0; player < PLAYER_COUNT; player++) {
         g_free(comparison.configs[player].name);
-    eval->progress.stop = results->len ? RECKON_STOP_DONE : RECKON_STOP_BUDGET;
+        g_clear_pointer(&comparison.results[player], g_ptr_array_unref);
+    }
     return findings;
 }
 
@@ -287,7 +328,7 @@ static void explain_lack(const Learning *learning, GError **error) {
     fail(
         error, ERROR_CALL, "there is nothing to learn from: %s %s",
         has_tried_all ? "the problems gave" : "the problems that the budget had room for gave",
-        learning->subject == JUDGES_STATES
+        learning->plan.subject == JUDGES_STATES
             ? "no states that are known to be better than others; add problems that a short search solves"
             : "only right answers, or only wrong ones");
 }
@@ -295,10 +336,10 @@ static void explain_lack(const Learning *learning, GError **error) {
 json_t *learning_run(reckon_eval *eval, const Runner *runner, GError **error) {
     const StrategyConfig *base = &g_array_index(runner->study->configs, StrategyConfig, 0);
     g_autoptr(GPtrArray) lessons = g_ptr_array_new_with_free_func((GDestroyNotify)lesson_free);
-    Learning learning = {rounds_new(runner), base, spec_judges(&base->spec), .lessons = lessons};
+    Learning learning = {rounds_new(runner), base, {spec_judges(&base->spec)}, .lessons = lessons};
     guint rows = learning.rounds.rows->len;
     learning.training_rows = rows - MIN(rows / 4, MOST_HELD_OUT);
-    learning.states_each =
+    learning.plan.most_states =
         CLAMP(ENOUGH_EXAMPLES / learning.training_rows, LEAST_STATES, MOST_STATES_EACH);
     const Runtime *runtime = runtime_of(&learning);
     const char *digest =
@@ -307,7 +348,7 @@ json_t *learning_run(reckon_eval *eval, const Runner *runner, GError **error) {
     label_training_rows(&learning);
     g_autoptr(json_t) findings = NULL;
     if (!learning.rounds.error && !*runner->interrupted &&
-        lessons_can_teach(lessons, learning.subject))
+        lessons_can_teach(lessons, learning.plan.subject))
         findings = fit_and_compare(&learning, eval, digest);
     if (*runner->interrupted) {
         runner->progress->stop = RECKON_STOP_INTERRUPTED;

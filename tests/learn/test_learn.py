@@ -39,7 +39,8 @@ def test_the_task_that_it_writes_solves_more_than_chance_does(reckon):
     result = learn_walk(reckon, "--json")
     assert result.code == 0, result.err
     assert result["held_out"]["rows"] == result["held_out"]["correct"] == 6
-    assert list(judges(result)) == ["learned", "model", "random", "counts"]
+    assert list(judges(result)) == ["learned", "unseen", "model", "random", "counts"]
+    assert judges(result)["unseen"]["correct"] == 6
     assert (
         judges(result)["random"]["correct"] < 6 and judges(result)["learned"]["pairs_right"] > 0.9
     )
@@ -82,9 +83,10 @@ def test_it_says_when_learning_did_not_help_or_the_model_adds_nothing(reckon):
     assert "Learning did not help" in result.out and "The model adds nothing" in result.out
 
 
-def test_states_that_it_was_fitted_to_are_left_out_of_the_ranking(reckon):
+def test_states_that_it_was_fitted_to_are_held_out_too(reckon):
     result = learn_walk(reckon, "--json", rows=8, rules=learning.RULES.replace("{name}", ""))
     assert result["ranking"] == {"pairs": 0, "examples": 0, "left_out": 22}
+    assert (judges(result)["learned"]["correct"], judges(result)["unseen"]["correct"]) == (2, 0)
 
 
 FORKS = """
