@@ -178,7 +178,7 @@ bool evaluation_run(reckon_eval *eval, RunTrials *run_trials, GError **error) {
         return false;
     if (study->engine->seed_is_fresh)
         tell(eval, "using --seed %" G_GUINT64_FORMAT, study->engine->settings.seed);
-    if (!study->can_grade && study->data->rows->len)
+    if (!study->can_grade && study->data->rows->len && !eval->learns)
         tell(eval,
              "with no label, exact check or grade command, nothing tells which answers are right");
     eval->has_run = true;

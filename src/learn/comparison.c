@@ -26,6 +26,25 @@ static double total_of(const Comparison *comparison, Player player, TrialFigure 
     return total;
 }
 
+// Under a score, a player is right where none scores more.
+static bool is_right(const Comparison *comparison, guint row, Player player) {
+    double own = trial_figure(result_of(comparison, row, player), comparison->merit);
+    if (comparison->merit == CORRECT)
+        return own > 0;
+    for (Player other = 0; other < PLAYER_COUNT; other++)
+        if (comparison->results[other] &&
+            trial_figure(result_of(comparison, row, other), comparison->merit) > own)
+            return false;
+    return !isnan(own);
+}
+
+static guint rows_right(const Comparison *comparison, Player player) {
+    guint count = 0;
+    for (guint row = 0; row < row_count(comparison); row++)
+        count += is_right(comparison, row, player);
+    return count;
+}
+
 // The learned judge against another, row by row.
 typedef struct {
     guint better, worse;
@@ -37,12 +56,12 @@ static Duel duel_with(const Comparison *comparison, Player rival, TrialFigure fi
     for (guint row = 0; row < row_count(comparison); row++) {
         const TrialResult *own = result_of(comparison, row, PLAYER_LEARNED);
         const TrialResult *other = result_of(comparison, row, rival);
-        bool is_right = trial_figure(own, CORRECT) > 0;
-        bool is_other_right = trial_figure(other, CORRECT) > 0;
+        bool is_own_right = is_right(comparison, row, PLAYER_LEARNED);
+        bool is_other_right = is_right(comparison, row, rival);
         if (own->is_spoilt || other->is_spoilt ||
-            (figure == VISITED && !(is_right && is_other_right)))
+            (figure == VISITED && !(is_own_right && is_other_right)))
             continue;
-        double lead = figure == CORRECT ? is_right - is_other_right
+        double lead = figure == CORRECT ? is_own_right - is_other_right
                                         : trial_figure(other, VISITED) - trial_figure(own, VISITED);
         duel.better += lead > 0;
         duel.worse += lead < 0;
@@ -68,10 +87,9 @@ static Player hardest_rival(const Comparison *comparison) {
     for (Player rival = PLAYER_RANDOM; rival <= PLAYER_PLAIN && comparison->results[rival];
          rival++) {
         bool is_beaten = beats(comparison, rival);
-        bool is_harder =
-            is_beaten == beats(comparison, hardest)
-                ? total_of(comparison, rival, CORRECT) >= total_of(comparison, hardest, CORRECT)
-                : !is_beaten;
+        bool is_harder = is_beaten == beats(comparison, hardest)
+                             ? rows_right(comparison, rival) >= rows_right(comparison, hardest)
+                             : !is_beaten;
         if (is_harder)
             hardest = rival;
     }
@@ -86,12 +104,12 @@ static json_t *verdict_of(const Comparison *comparison, Player rival) {
     g_autoptr(GString) text = g_string_new(NULL);
     g_string_printf(
         text,
-        "Learning %s: of %u problem%s that took no part, the learned judge gets %.0f right, against %.0f for %s",
+        "Learning %s: of %u problem%s that took no part, the learned judge gets %u right, against %u for %s",
         !beats(comparison, rival)                     ? "did not help"
         : duel.better == duel.worse || is_clear(duel) ? "helped"
                                                       : "may have helped",
         row_count(comparison), text_plural(row_count(comparison)),
-        total_of(comparison, PLAYER_LEARNED, CORRECT), total_of(comparison, rival, CORRECT),
+        rows_right(comparison, PLAYER_LEARNED), rows_right(comparison, rival),
         player_phrases[rival]);
     if (duel.better > duel.worse)
         g_string_append_printf(text, "%s (p = %.2g)",
@@ -100,8 +118,10 @@ static json_t *verdict_of(const Comparison *comparison, Player rival) {
     else if (beats(comparison, rival))
         g_string_append(text, ", and it visits fewer states");
     g_string_append_c(text, '.');
+    if (comparison->merit != CORRECT)
+        g_string_append(text, " An answer counts as right if no judge found one that scores more.");
     if (comparison->results[PLAYER_UNSEEN] && duel.better > duel.worse &&
-        total_of(comparison, PLAYER_UNSEEN, CORRECT) <= total_of(comparison, rival, CORRECT))
+        rows_right(comparison, PLAYER_UNSEEN) <= rows_right(comparison, rival))
         g_string_append(
             text,
             " The gain comes from states that it has met in other problems, and may not carry over to new ones.");
@@ -126,7 +146,7 @@ json_t *comparison_to_json(const Comparison *comparison) {
         json_array_append_new(
             judges,
             json_pack("{ss si sf sf so so}", "name", player_keys[player], "correct",
-                      (int)total_of(comparison, player, CORRECT), "visited",
+                      (int)rows_right(comparison, player), "visited",
                       total_of(comparison, player, VISITED) / rows, "tokens",
                       (total_of(comparison, player, PROMPT_TOKENS) +
                        total_of(comparison, player, COMPLETION_TOKENS)) /

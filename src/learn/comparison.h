@@ -16,6 +16,8 @@ typedef enum {
 
 typedef struct {
     JudgeSubject subject;
+    // The figure that says how good a trial was: CORRECT, or a score where nothing grades it.
+    guint merit;
     StrategyConfig configs[PLAYER_COUNT];
     GPtrArray *results[PLAYER_COUNT]; // a TrialResult for each row; NULL for one that does not play
     PairCount learned, counts;        // how the two heads rank those rows' examples

@@ -39,9 +39,10 @@ static int by_rank_and_lot(const void *a, const void *b) {
 // never judged, and nor is the first state.
 static void choose_states(GArray *chosen, Search *search, const GArray *states, guint most) {
     g_autoptr(GRand) random = search_random(search, "examples");
+    bool is_end_checked = search->problem->has_exact_check || search->task->rules->has_nodes;
     for (guint i = 1; i < states->len; i++) {
         const ExploredState *state = &g_array_index(states, ExploredState, i);
-        if (!isnan(state->worth) && !(state->thought->answer && search->problem->has_exact_check))
+        if (!isnan(state->worth) && !(state->thought->answer && is_end_checked))
             g_array_append_val(chosen,
                                ((Specimen){state->thought, state->worth, 0, g_rand_int(random)}));
     }

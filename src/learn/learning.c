@@ -25,6 +25,7 @@ enum {
     JUDGED_ROUND = 4, // rows
 };
 static const double LABELLING_SHARE = 0.6; // of each cap of the budget
+static const double FITTING_SHARE = 0.75;  // of its seconds, by the end of the fitting
 
 typedef struct {
     Rounds rounds;
@@ -43,6 +44,13 @@ static bool resolve_base(char **base, const reckon_engine *engine, const Task *t
     g_free(*base);
     *base = spec_text_with(text, evaluate_key.name, "logprob");
     return engine_resolve(engine, &spec, *base, task, error);
+}
+
+// Rules that score the end of every path tell better from worse, although nothing is right.
+static bool goes_by_score(const Study *study) {
+    const Spec *spec = &g_array_index(study->configs, StrategyConfig, 0).spec;
+    return !study->can_grade && study->task->rules->has_nodes &&
+           study->task->scoring.goal == GOAL_BEST && spec_judges(spec) == JUDGES_STATES;
 }
 
 bool learning_prepare(reckon_eval *eval, reckon_engine *engine, GError **error) {
@@ -80,7 +88,7 @@ bool learning_prepare(reckon_eval *eval, reckon_engine *engine, GError **error) 
         fail(error, ERROR_USAGE,
              "learning needs at least %d rows that differ, and does better with hundreds",
              LEAST_ROWS);
-    else if (!eval->study.can_grade)
+    else if (!eval->study.can_grade && !goes_by_score(&eval->study))
         fail(error, ERROR_USAGE,
              "learning needs a label, an exact check or a grade command, to tell what is right");
     return eval->is_prepared = !*error;
@@ -90,10 +98,23 @@ static Runtime *runtime_of(const Learning *learning) {
     return &learning->rounds.runner->study->engine->runtime;
 }
 
-static bool may_go_on(void *payload) {
-    const Learning *learning = payload;
+static bool may_go_on(const Learning *learning) {
     return !learning->rounds.error && !*learning->rounds.runner->interrupted &&
            budget_has_time(runtime_of(learning)->budget, NULL);
+}
+
+// The seconds that are left before that share of the budget's is gone; infinite if it has no cap.
+static double seconds_until(const Learning *learning, double share) {
+    const Budget *budget = runtime_of(learning)->budget;
+    double cap = budget->caps.of[CAP_SECONDS];
+    return isinf(cap)
+               ? cap
+               : (double)(budget_deadline(budget) - g_get_monotonic_time()) / G_USEC_PER_SEC -
+                     (1 - share) * cap;
+}
+
+static bool may_try_settings(void *learning) {
+    return may_go_on(learning) && seconds_until(learning, FITTING_SHARE) > 0;
 }
 
 static void tell(void *payload, const char *text) {
@@ -148,11 +169,8 @@ static guint rows_in_reach(const Learning *learning, guint done) {
             room =
                 fmin(room,
                      (LABELLING_SHARE * budget->caps.of[cap] / learning->spent.of[cap] - 1) * done);
-    if (isfinite(budget->caps.of[CAP_SECONDS])) {
-        double left = (double)(budget_deadline(budget) - g_get_monotonic_time()) / G_USEC_PER_SEC -
-                      (1 - LABELLING_SHARE) * budget->caps.of[CAP_SECONDS];
-        room = fmin(room, left / fmax(last->seconds, 0.001) * (double)last->total);
-    }
+    room = fmin(room, seconds_until(learning, LABELLING_SHARE) / fmax(last->seconds, 0.001) *
+                          (double)last->total);
     return learning->examples >= MOST_EXAMPLES ? 0 : (guint)fmax(room, 0);
 }
 
@@ -291,13 +309,16 @@ static json_t *fit_and_compare(Learning *learning, reckon_eval *eval, const char
     tell(learning, news);
     gint64 started = g_get_monotonic_time();
     double penalty = 0;
-    LearnedJudge *judge = eval->judge =
+    LearnedJudge *judge = eval->judge = head_learn(
+        learning->lessons, &(HeadPlan){learning->plan.subject, false, may_try_settings, learning},
+        &penalty);
+    g_autoptr(LearnedJudge) control =
         head_learn(learning->lessons,
-                   &(HeadPlan){learning->plan.subject, false, may_go_on, learning}, &penalty);
-    g_autoptr(LearnedJudge) control = head_learn(
-        learning->lessons, &(HeadPlan){learning->plan.subject, true, may_go_on, learning}, NULL);
+                   &(HeadPlan){learning->plan.subject, true, may_try_settings, learning}, NULL);
     count_time_since(learning, started);
-    Comparison comparison = {learning->plan.subject};
+    // Such rules have no metric but their score.
+    Comparison comparison = {learning->plan.subject,
+                             goes_by_score(&eval->study) ? FIRST_METRIC : CORRECT};
     choose_players(&comparison, learning, judge, control);
     judge_held_out_rows(learning, &comparison, penalty);
     judge->model_name =
@@ -311,6 +332,8 @@ static json_t *fit_and_compare(Learning *learning, reckon_eval *eval, const char
         judge_subject_names[judge->subject], "depth", judge->source.depth, "pooling",
         pooling_names[judge->source.pooling], "problems", learning->lessons->len, "examples",
         learning->examples, "held_out", held_out_to_json(learning, &comparison));
+    if (comparison.merit != CORRECT) // nothing is graded, so only `judges` can count
+        json_object_set_new(json_object_get(findings, "held_out"), "correct", json_null());
     json_object_update_new(findings, comparison_to_json(&comparison));
     eval->progress.stop =
         comparison.results[PLAYER_LEARNED]->len ? RECKON_STOP_DONE : RECKON_STOP_BUDGET;

@@ -109,6 +109,15 @@ def test_a_state_is_a_dead_end_only_if_all_below_it_was_searched(reckon):
     assert endless.code == 3 and "nothing to learn from" in endless.err
 
 
+def test_rules_that_want_the_best_score_teach_the_way_to_it(reckon):
+    ends = '{"solved": len(path) == 2, "score": path.count("g") / 2}'
+    rules = FORKS.replace('{"solved": path == "ggg"}', ends).replace("+ path,", "+ 9 * path,")
+    result = learn_walk(reckon, "--json", "-s", "tot-bfs:beam=1", rules=rules, goal="best")
+    assert result.code == 0, result.err
+    assert judges(result)["learned"]["correct"] == result["held_out"]["rows"] == 6
+    assert judges(result)["random"]["correct"] < 6 and "scores more" in result["verdict"]
+
+
 @pytest.mark.parametrize(
     "kind", [tiny_model.deep, tiny_model.windowed, tiny_model.hybrid, tiny_model.recurrent]
 )
