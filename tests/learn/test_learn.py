@@ -245,12 +245,14 @@ def test_steps_that_a_model_proposes_are_labelled_by_following_them(reckon, serv
 
 def test_an_answer_that_was_just_written_is_not_evaluated_again(reckon, serve, small_model):
     learn_answers(reckon, serve(careless_majority))
+    copy = reckon.home / "copy.gguf"  # which is loaded apart, and has written nothing
+    copy.symlink_to(small_model)
     digest = hashlib.md5(small_model.read_bytes()).hexdigest()
     rewrite_judge(reckon.home / "learned.judge", model_digest=digest, weights=[1] * 576, bias=0)
     words = ["learned.yaml", "What is 2 + 3?", "-s", "cot-sc:n=2,evaluate=learned", "--graph"]
     words += ["-m", small_model, "--threads", 1, "--temperature", 0, "--no-store"]
-    kept = reckon("solve", *words, env={"RECKON_LOG": "1"})
-    again = reckon("solve", *words, "--no-prefix-cache", env={"RECKON_LOG": "1"})
+    kept = reckon("solve", *words, "--no-prefix-cache", env={"RECKON_LOG": "1"})
+    again = reckon("solve", *words, "--judge-model", copy, env={"RECKON_LOG": "1"})
     assert "ends a pass" not in kept.err and "ends a pass" in again.err
     assert kept.thoughts()[0]["score"] == pytest.approx(again.thoughts()[0]["score"], abs=0.03)
 

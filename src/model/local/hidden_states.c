@@ -60,6 +60,43 @@ GBytes *hidden_states_pool(const TokenTree *tree, const Sequence *sequence, cons
     return g_bytes_new_take(g_steal_pointer(&all), count * sizeof(gint16));
 }
 
+WrittenStates *written_states_new(void) {
+    return g_hash_table_new_full(g_bytes_hash, g_bytes_equal, (GDestroyNotify)g_bytes_unref,
+                                 (GDestroyNotify)g_bytes_unref);
+}
+
+static GBytes *key_of(const Sequence *sequence) {
+    guint head[] = {sequence->depths, sequence->unread};
+    GByteArray *key = g_byte_array_append(g_byte_array_new(), (const guint8 *)head, sizeof head);
+    g_byte_array_append(key, (const guint8 *)sequence->tokens->data,
+                        sequence->tokens->len * (guint)sizeof(llama_token));
+    return g_byte_array_free_to_bytes(key);
+}
+
+void written_states_add(WrittenStates *written, const TokenTree *tree, const Sequence *sequence) {
+    enum { MOST_KEPT = 1024 }; // those of a reply with no answer are never taken
+    const TokenNode *last =
+        sequence->depths && sequence->slot >= 0 ? tree->slots[sequence->slot].leaf : NULL;
+    GBytes *pooled =
+        last && last->length == sequence->tokens->len && last->length > sequence->unread
+            ? hidden_states_pool(tree, sequence, last)
+            : NULL;
+    if (!pooled)
+        return;
+    if (g_hash_table_size(written) >= MOST_KEPT)
+        g_hash_table_remove_all(written);
+    g_hash_table_insert(written, key_of(sequence), pooled);
+}
+
+GBytes *written_states_take(WrittenStates *written, const Sequence *sequence) {
+    g_autoptr(GBytes) key = key_of(sequence);
+    GBytes *pooled = g_hash_table_lookup(written, key);
+    if (pooled)
+        g_bytes_ref(pooled);
+    g_hash_table_remove(written, key);
+    return pooled;
+}
+
 void hidden_states_keep_apart(const TokenTree *tree, GPtrArray *sequences) {
     Sequence *chosen = NULL;
     for (guint i = sequences->len; i-- > 0;) {

@@ -9,7 +9,6 @@
 #include "model/local/checkpoints.h"
 #include "model/local/decode_step.h"
 #include "model/local/device_placement.h"
-#include "model/local/hidden_states.h"
 #include "model/local/llama_library.h"
 #include "model/local/local_call.h"
 #include "model/local/prefix_cache.h"
@@ -18,6 +17,7 @@ typedef struct {
     Backend backend;
     LocalModel *model;
     TokenTree *tree;
+    WrittenStates *written;
     ComputeThreads *threads;
     guint concurrency;
     GPtrArray *calls; // LocalCall, oldest first; the thread's own
@@ -61,7 +61,8 @@ static bool start(Local *local, Call *call) {
         fail(&call->error, ERROR_CANCELLED, "cancelled");
     Admission admission = call->error ? ADMIT_NEVER : call->reserve(call, &reservation);
     if (admission == ADMIT_NOW)
-        g_ptr_array_add(local->calls, local_call_new(call, reservation, local->tree));
+        g_ptr_array_add(local->calls,
+                        local_call_new(call, reservation, local->tree, local->written));
     else if (admission == ADMIT_NEVER)
         call->finished(call);
     else
@@ -229,6 +230,7 @@ static void local_close(Backend *backend) {
     pthread_join(local->thread, NULL);
     g_ptr_array_unref(local->calls);
     token_tree_free(local->tree);
+    g_hash_table_unref(local->written);
     compute_threads_free(local->threads);
     local_model_free(local->model);
     monitor_clear(&local->monitor);
@@ -259,6 +261,7 @@ static Backend *local_open(const char *path, const BackendOptions *options,
     local->backend = (Backend){local_submit, local_wake, local_close, capacity_of(model, options)};
     local->model = model;
     local->tree = token_tree_new(model);
+    local->written = written_states_new();
     local->threads = compute_threads_new(llama_n_threads(model->context));
     local->concurrency = options->concurrency;
     local->calls = g_ptr_array_new();

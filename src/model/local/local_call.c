@@ -2,7 +2,6 @@
 
 #include "base/error.h"
 #include "base/log.h"
-#include "model/local/hidden_states.h"
 #include "model/local/sampler.h"
 
 typedef struct {
@@ -82,6 +81,7 @@ static void end_generation(LocalCall *local, guint position, TokenTree *tree) {
         Sample *sample = &local->call->reply->samples[sequence->index];
         *sample = (Sample){generation->finish, g_utf8_make_valid(generation->text->str, -1)};
         sample_set_reasoning(sample, generation->reasoning);
+        written_states_add(local->written, tree, &sequence->state);
         if (request_tools(request))
             sample_set_calls(sample, tool_text_take_calls(sample->text, request_tools(request)),
                              request->seed + sequence->index);
@@ -100,10 +100,9 @@ static void end_finished_generations(LocalCall *local, TokenTree *tree) {
     }
 }
 
-// Ends the call's only sequence, whose last token is at `last`.
-static void read_states(LocalCall *local, TokenTree *tree, const TokenNode *last) {
+// Ends the call's only sequence, and takes its states, which are NULL if they could not be read.
+static void end_with_states(LocalCall *local, TokenTree *tree, GBytes *hidden) {
     const Sequence *sequence = &((CallSequence *)local->sequences->pdata[0])->state;
-    GBytes *hidden = hidden_states_pool(tree, sequence, last);
     if (hidden)
         local->call->reply->samples[0] = (Sample){FINISH_STOP, g_strdup(""), .hidden = hidden};
     else
@@ -119,17 +118,22 @@ static void ask_for_states(LocalCall *local, TokenTree *tree) {
     sequence->depths = local->call->request->depths;
     sequence->unread = MIN(local->prompt.shared, sequence->tokens->len - 1);
     sequence->reusable[1] = 0;
-    const TokenNode *last = hidden_states_find(tree, sequence);
-    if (last)
-        read_states(local, tree, last);
+    GBytes *hidden = written_states_take(local->written, sequence);
+    const TokenNode *last = hidden ? NULL : hidden_states_find(tree, sequence);
+    if (hidden || last)
+        end_with_states(local, tree, hidden ? hidden : hidden_states_pool(tree, sequence, last));
 }
 
-LocalCall *local_call_new(Call *call, Reservation reservation, TokenTree *tree) {
+LocalCall *local_call_new(Call *call, Reservation reservation, TokenTree *tree,
+                          WrittenStates *written) {
     const LocalModel *model = tree->model;
     LocalCall *local = g_new(LocalCall, 1);
-    *local = (LocalCall){call, model, reservation,
+    *local = (LocalCall){call,
+                         model,
+                         reservation,
                          .sequences = g_ptr_array_new_with_free_func((GDestroyNotify)sequence_free),
-                         .reasoning = g_string_new(NULL)};
+                         .reasoning = g_string_new(NULL),
+                         .written = written};
     if (!prompt_tokens_init(&local->prompt, model, call->request, &call->error) ||
         !check_fit(local, local->prompt.tokens->len))
         return local;
@@ -180,7 +184,9 @@ void local_call_advance(LocalCall *local, TokenTree *tree) {
         if (sequence->generation) {
             relay_news(local, sequence->generation);
         } else if (sequence->state.wants_states) {
-            read_states(local, tree, tree->rows[sequence->state.output]);
+            end_with_states(
+                local, tree,
+                hidden_states_pool(tree, &sequence->state, tree->rows[sequence->state.output]));
         } else {
             choices_read_fork(local->choices, sequence->index,
                               llama_get_logits_ith(local->model->context, sequence->state.output));

@@ -7,6 +7,7 @@
 
 #include "model/local/choice_probabilities.h"
 #include "model/local/generation.h"
+#include "model/local/hidden_states.h"
 
 typedef struct {
     Call *call;
@@ -20,10 +21,12 @@ typedef struct {
     guint prompt_rows;             // prefilled for it, by the sequences that are finished
     Usage usage;
     Relay relay;
+    WrittenStates *written; // the back end's
 } LocalCall;
 
 // Sets the call's error, and makes no sequences, when the prompt does not fit the context.
-LocalCall *local_call_new(Call *call, Reservation reservation, TokenTree *tree);
+LocalCall *local_call_new(Call *call, Reservation reservation, TokenTree *tree,
+                          WrittenStates *written);
 
 // Appends each Sequence.
 void local_call_list_sequences(const LocalCall *local, GPtrArray *list);
