@@ -67,7 +67,8 @@ static Thought *weighted_leader(const MajorityVote *majority, Search *search, do
     g_autoptr(Evaluation) evaluation = evaluate_answers(search, search->problem, majority->voters);
     evaluation_finish(evaluation);
     Thought *leader = NULL;
-    double most = 0;
+    guint leaders_votes = 0;
+    double most = -1;
     double total = 0;
     for (guint i = 0; i < majority->candidates->len; i++) {
         Thought *candidate = majority->candidates->pdata[i];
@@ -78,9 +79,9 @@ static Thought *weighted_leader(const MajorityVote *majority, Search *search, do
                 weight += isnan(voter->scores.value) ? 0.5 : voter->scores.value;
         }
         total += weight;
-        if (!leader || weight > most ||
-            (weight == most && candidate->scores.votes > leader->scores.votes)) {
+        if (weight > most || (weight == most && candidate->scores.votes > leaders_votes)) {
             leader = candidate;
+            leaders_votes = candidate->scores.votes;
             most = weight;
         }
     }

@@ -93,9 +93,9 @@ def test_a_learned_score_is_shown_with_the_text_that_was_read(reckon, page):
     learning.learn_walk(reckon, rows=4)
     result = learning.solve_walk(reckon, "best-first:generate=moves,evaluate=learned")
     open_latest(reckon, page)
-    page.keyboard.press("ArrowDown")
-    first = result.thoughts()[0]
-    assert f"the learned judge gives {first['score']:.2f}" in page.inner_text("#details")
+    page.click("#details dd button")  # from the answer to the state before it
+    state = result["graph"][result["graph"][result["answer_thought"]]["parents"][0]]
+    assert f"the learned judge gives {state['score']:.2f}" in page.inner_text("#details")
     assert "scored by the learned judge" in page.inner_text("#details").lower()
 
 
