@@ -75,7 +75,7 @@ static Thought *weighted_leader(const MajorityVote *majority, Search *search, do
         double weight = 0;
         for (guint j = 0; j < majority->voters->len; j++) {
             const Thought *voter = majority->voters->pdata[j];
-            if (voter == candidate || voter->merged_into == candidate)
+            if ((voter->merged_into ? voter->merged_into : voter)->id == candidate->id)
                 weight += isnan(voter->scores.value) ? 0.5 : voter->scores.value;
         }
         total += weight;

@@ -224,6 +224,14 @@ def test_a_model_in_process_judges_the_answers_of_one_over_http(reckon, serve):
         assert solved["answer"] == answer and ("evaluate" in solved["strategy"]) == (answer == "77")
 
 
+@pytest.mark.parametrize("strategy", ["ab-mcts:steps=3,", "refine:n=5,rounds=1,"])
+def test_other_strategies_that_choose_among_answers_use_it(reckon, serve, strategy):
+    flags, _ = learn_answers(reckon, serve(careless_majority))
+    spec = strategy + "evaluate=learned"
+    result = reckon("solve", "learned.yaml", "echo 77", "-s", spec, "--graph", *flags)
+    assert "learned judge" in [exchange["name"] for exchange in result["exchanges"]], result.err
+
+
 def test_steps_that_a_model_proposes_are_labelled_by_following_them(reckon, serve):
     def script(request):
         number = int(re.findall(r"echo (\d+)", request.prompt)[-1])
