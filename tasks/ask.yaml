@@ -3,4 +3,4 @@ input: question
 optional: document # to ask about; one that does not fit the context is read in parts
 label: answer
 answer: text
-strategy: cot
+strategy: auto

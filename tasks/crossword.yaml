@@ -6,6 +6,7 @@ label: solution
 rules: crossword # keeps the board and the clues' letter patterns; it knows no words
 format: 'End with "Answer:" and the five rows, one a line, with spaces between the letters.'
 strategy: tot-dfs
+temperature: 0.7 # as in the paper, for one try too
 defaults: {proposals: 8, k: 3, votes: 1, depth: 20}
 max_tokens: 512
 

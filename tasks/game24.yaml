@@ -3,6 +3,7 @@ input: puzzles
 rules: game24 # verifies each step, composes the expression and checks it exactly
 format: 'End with "Answer:" and the whole expression.'
 strategy: tot-bfs
+temperature: 0.7 # as in the paper, for one try too
 defaults:
   depth: 3
 max_tokens: 512

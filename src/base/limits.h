@@ -24,7 +24,9 @@ enum {
     LIMIT_REPEATS = 1000,
     LIMIT_PARTS = 100000,
     LIMIT_TRACE_LINES = 10000,
-    LIMIT_MOVES = 100000, // that rules list for one state
+    LIMIT_MOVES = 100000,      // that rules list for one state
+    LIMIT_PUZZLE_BYTES = 4000, // of a problem that is translated into constraints
+    LIMIT_PUZZLE_SENTENCES = 60,
     LIMIT_THOUGHTS = 1000000,
     LIMIT_CHECK_JOBS = 1024,
     LIMIT_CHECK_OUTPUT_BYTES = 64 << 10,

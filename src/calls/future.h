@@ -14,8 +14,9 @@ struct Future {
     char *key;    // in the store
 
     Request *request;
-    char *digest;   // of the request, the seed and the draw label
-    ModelRole role; // whose model it goes to
+    char *digest;         // of the request, the seed and the draw label
+    char *sampled_digest; // in a replay, the same at the request's `sampled_temperature`; or NULL
+    ModelRole role;       // whose model it goes to
     PricedModel *priced;
     char *pool_key; // where there is a pool
     WorstCase worst;

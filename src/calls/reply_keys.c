@@ -6,8 +6,8 @@
 
 enum { KEY_DIGITS = 32 };
 
-static char *key_for(const Future *future, const char *identity, const char *served) {
-    g_autofree char *all = g_strconcat(future->digest, identity, served, NULL);
+static char *key_for(const char *digest, const char *identity, const char *served) {
+    g_autofree char *all = g_strconcat(digest, identity, served, NULL);
     char *key = g_compute_checksum_for_string(G_CHECKSUM_SHA256, all, -1);
     key[KEY_DIGITS] = '\0';
     return key;
@@ -27,17 +27,26 @@ static char *kept_apart(CallScheduler *calls, char *key) {
     return is_due ? g_steal_pointer(&own) : g_steal_pointer(&shared);
 }
 
-static bool is_stored(const Future *future, const char *identity, const char *served) {
-    g_autofree char *key = kept_apart(future->calls, key_for(future, identity, served));
-    return store_has(future->calls->runtime->store, key);
+// The key that the store has the reply under, or NULL. Up to release 0.2 a single try was sampled,
+// so a replay takes that reply where there is no greedy one.
+static char *stored_key(const Future *future, const char *identity, const char *served) {
+    const char *digests[] = {future->digest, future->sampled_digest, NULL};
+    for (const char **digest = digests; *digest; digest++) {
+        g_autofree char *key = kept_apart(future->calls, key_for(*digest, identity, served));
+        if (store_has(future->calls->runtime->store, key))
+            return g_steal_pointer(&key);
+    }
+    return NULL;
 }
 
 // A replay follows the latest model that answered its first call. "" stands for no known model.
 static char *served_in_replay(const Future *future, const char *identity, GError **error) {
     g_autoptr(GPtrArray) known = store_get_served(future->calls->runtime->store, identity, error);
-    for (guint i = 0; known && i < known->len; i++)
-        if (is_stored(future, identity, known->pdata[i]))
+    for (guint i = 0; known && i < known->len; i++) {
+        g_autofree char *key = stored_key(future, identity, known->pdata[i]);
+        if (key)
             return g_strdup(known->pdata[i]);
+    }
     return known ? g_strdup("") : NULL;
 }
 
@@ -76,8 +85,11 @@ bool reply_key_choose(Future *future, GError **error) {
         if (!*served)
             return false;
     }
-    // Release 0.2 kept replies under the name alone.
-    bool is_old = may_change && runtime->replay && !is_stored(future, identity, *served);
-    future->key = kept_apart(calls, key_for(future, identity, is_old ? NULL : *served));
+    bool replays = runtime->replay && runtime->store;
+    future->key = replays ? stored_key(future, identity, *served) : NULL;
+    if (!future->key && replays && may_change) // release 0.2 kept replies under the name alone
+        future->key = stored_key(future, identity, NULL);
+    if (!future->key)
+        future->key = kept_apart(calls, key_for(future->digest, identity, *served));
     return true;
 }

@@ -22,6 +22,7 @@ static void future_free(Future *future) {
     g_free(future->reuse_key);
     g_free(future->pool_key);
     g_free(future->digest);
+    g_free(future->sampled_digest);
     g_free(future->accounted);
     g_free(future);
 }
@@ -91,12 +92,16 @@ Future *scheduler_ask(CallScheduler *calls, ModelRole role, Request *request, co
         g_free(digest);
         return future;
     }
+    Request sampled = *request;
+    sampled.temperature = request->sampled_temperature;
     enum { SEED_DIGITS = 7 }; // 28 bits, which every service takes
     g_autofree char *seed = g_strndup(digest, SEED_DIGITS);
     request->seed = (guint32)g_ascii_strtoull(seed, NULL, 16);
     future = future_new(calls, &calls->unadmitted);
     future->request = request;
     future->digest = digest;
+    if (calls->runtime->replay && sampled.temperature)
+        future->sampled_digest = request_digest(&sampled, context);
     future->role = taker;
     future->priced = calls->runtime->models[taker];
     future->pool_key = calls->setup.pool ? reply_pool_key(request, context, taker) : NULL;

@@ -24,6 +24,7 @@ void request_free(Request *request) {
     g_strfreev(request->stop);
     g_strfreev(request->items);
     g_free(request->reply_start);
+    g_free(request->grammar);
     g_free(request);
 }
 
@@ -67,7 +68,7 @@ const json_t *request_tools(const Request *request) {
     return request->chat ? request->chat->tools : NULL;
 }
 
-const char *request_grammar(const Request *request) {
+const char *request_schema(const Request *request) {
     return request_tools(request) ? request->chat->call_schema : request->schema;
 }
 
@@ -133,6 +134,10 @@ char *request_digest(const Request *request, const char *context) {
     if (request->want == WANT_HIDDEN) {
         g_autofree char *depths = g_strdup_printf("depths %u", request->depths);
         digest_field(checksum, depths);
+    }
+    if (request->grammar) {
+        digest_field(checksum, "grammar");
+        digest_field(checksum, request->grammar);
     }
     return g_strdup(g_checksum_get_string(checksum));
 }

@@ -78,6 +78,7 @@ typedef struct {
     // Optional, with WANT_WEIGHTS and `continue_reply`: the lines that the reply has so far, which
     // may be none. Each choice is then weighed as the start of its next line.
     char *reply_start;
+    char *grammar; // optional: in GBNF, for a back end that can follow a grammar
     // Optional, and borrowed from the task.
     const char *schema; // a JSON Schema, to hold the reply to where that can be done
     const char *fence;  // a language: in-process, a reply ends with its first code block in that
@@ -91,6 +92,8 @@ typedef struct {
     guint samples;
     guint max_tokens; // per sample
     double temperature;
+    double
+        sampled_temperature; // the task's, where a search has put 0 in its place; not in the digest
     RequestSettings settings;
     guint32 seed; // sample i is drawn with seed + i
     // Equal for requests about one text, which a server can cache. It is not in the digest.
@@ -157,7 +160,7 @@ void request_add_context(Request *request, const Request *context);
 const char *request_prompt(const Request *request);
 
 // The JSON Schema that a grammar is to hold the reply to, or NULL.
-const char *request_grammar(const Request *request);
+const char *request_schema(const Request *request);
 // The tools that the reply may call, or NULL.
 const json_t *request_tools(const Request *request);
 

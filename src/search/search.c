@@ -102,6 +102,17 @@ Request *search_request(Search *search, const Problem *problem, PromptId prompt,
     return request;
 }
 
+bool search_may_choose_temperature(const Search *search) {
+    return isnan(search->sampling.temperature) && !search->task->replies.has_own_temperature;
+}
+
+void search_make_greedy(const Search *search, Request *request) {
+    if (!search_may_choose_temperature(search) || request->chat)
+        return;
+    request->sampled_temperature = request->temperature;
+    request->temperature = 0;
+}
+
 Ask *search_ask(Search *search, ModelRole role, PromptId prompt, Request *request,
                 const char *draw) {
     Ask *ask = g_new0(Ask, 1);
@@ -356,6 +367,13 @@ GPtrArray *search_sample(Search *search, const Query *query, ThoughtKind kind, T
 static Bindings at_the_start(const Search *search) {
     const Thought *root = graph_root(search->graph);
     return (Bindings){.state = root->state ? root->state : root->text};
+}
+
+Ask *search_start_likeliest(Search *search, PromptId prompt) {
+    Bindings bindings = at_the_start(search);
+    Request *request = search_request(search, search->problem, prompt, &bindings, 1);
+    search_make_greedy(search, request);
+    return search_ask(search, ROLE_GENERATOR, prompt, request, "");
 }
 
 GPtrArray *search_sample_answers(Search *search, PromptId prompt, guint samples, const char *draw) {

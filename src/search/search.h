@@ -52,6 +52,7 @@ typedef struct {
     double model_score; // their harmonic mean, where there are any; NAN if one was unreadable
     char *working;      // what a person can check the result by; owned, and may be NULL
     bool is_incomplete; // the answer leaves out part of the input
+    bool has_no_single_answer; // a solver found none or several, from a translation beyond doubt
     bool is_escalated;
 } SearchReport;
 
@@ -123,10 +124,16 @@ Move search_step(Search *search, const Thought *from, const char *line);
 // `samples` replies: to be adjusted and then asked.
 Request *search_request(Search *search, const Problem *problem, PromptId prompt,
                         const Bindings *bindings, guint samples);
+// Whether neither the user nor the task has set the temperature.
+bool search_may_choose_temperature(const Search *search);
+// Asks for the likeliest reply, where it may choose. A client's chat is left as it came.
+void search_make_greedy(const Search *search, Request *request);
 Ask *search_ask(Search *search, ModelRole role, PromptId prompt, Request *request,
                 const char *draw);
 // Both at once, about the whole problem.
 Ask *search_start(Search *search, const Query *query);
+// One greedy reply, straight from the input.
+Ask *search_start_likeliest(Search *search, PromptId prompt);
 const Reply *search_wait(Search *search, Ask *ask);
 
 // Made when a thought first refers to it.

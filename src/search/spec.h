@@ -71,6 +71,7 @@ struct Spec {
     guint context; // the generator's, as far as that is known without asking; else 0
     SecondModel second_model;
     bool is_automatic; // `auto` picked the strategy, and not the user
+    bool routes;       // `auto` may put `program` or `constraints` in the strategy's place
     // A wrapper is a strategy that decides how to run what it wraps. The last is the outermost.
     const Strategy *wrappers[MOST_WRAPPERS];
     guint wrapper_count;

@@ -4,13 +4,13 @@
 // An input that does not fit the model's context is read in parts by a graph, which the wording of
 // the question picks. Where the context is known, the input is measured before any call. Elsewhere
 // only the model can tell, so the input is first sent whole, and the graph takes over if the model
-// refuses it as too long. An input that fits goes to `run_whole`, which is the place for choices
-// that depend on what the input asks.
+// refuses it as too long. An input that fits goes to route.c.
 #include "base/error.h"
 #include "base/text.h"
 #include "read/findings/question.h"
 #include "search/answers.h"
 #include "search/run_strategy.h"
+#include "strategies/route.h"
 #include "strategies/strategies.h"
 
 #include <string.h>
@@ -90,7 +90,7 @@ static Spec spec_in_parts(const Problem *problem, const Spec *whole) {
 
 // Returns whether the input fitted: it was not refused, and it left room for the reply.
 static bool run_whole(Search *search) {
-    search_run(search);
+    route_search(search);
     const GPtrArray *thoughts = search->graph->thoughts;
     const Thought *last = thoughts->pdata[thoughts->len - 1];
     if (answer_best(search) || search->stop)
@@ -123,6 +123,7 @@ static void search_auto(Search *search) {
 static void estimate_auto(CostEstimate *estimate) {
     const Problem *problem = estimate->problem;
     const Spec *whole = estimate->spec;
+    route_estimate(estimate);
     if (!may_split(problem, whole, estimate->sampling))
         return;
     estimate->guesses_parts = true;

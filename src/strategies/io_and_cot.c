@@ -1,9 +1,12 @@
-// The one-call baselines: the answer alone (IO), or working and then the answer (CoT).
+// The one-call baselines: the answer alone (IO), or working and then the answer (CoT). With one try
+// there is nothing to gain from variety, so both take the likeliest reply.
 #include "search/answers.h"
 #include "strategies/strategies.h"
 
 static void answer_once(Search *search, PromptId prompt) {
-    g_autoptr(GPtrArray) answers = search_sample_answers(search, prompt, 1, "");
+    g_autoptr(Ask) ask = search_start_likeliest(search, prompt);
+    g_autoptr(GPtrArray) answers =
+        search_read_samples(search, ask, KIND_ANSWER, graph_root(search->graph));
     if (answers->len)
         answer_choose(search, answers->pdata[0]);
 }

@@ -16,8 +16,6 @@
 #include "search/program_runs.h"
 #include "strategies/strategies.h"
 
-#include <math.h>
-
 typedef struct {
     Search *search;
     ProgramRuns runs;
@@ -38,11 +36,6 @@ static bool draws_chain(const Spec *spec) {
     return spec_is_on(spec, &early_key) && spec_count(spec, &n_key) > 1;
 }
 
-static void make_greedy(const Search *search, Request *request) {
-    if (isnan(search->sampling.temperature) && !search->task->replies.has_users_temperature)
-        request->temperature = 0;
-}
-
 static Request *request_programs(Search *search, PromptId prompt, const Bindings *bindings) {
     Request *request = search_request(search, search->problem, prompt, bindings, 1);
     request->fence = "python";
@@ -55,7 +48,7 @@ static Ask *ask_for_programs(ProgramVote *vote, guint wanted) {
     PromptId prompt = task_prompt(search->task, "program");
     Request *request = request_programs(search, prompt, &(Bindings){0});
     if (!vote->drawn)
-        make_greedy(search, request);
+        search_make_greedy(search, request);
     else if (search->spec.fills_budget)
         request->samples = MAX(scheduler_samples_that_fit(search->calls, request, wanted), 1);
     else
@@ -71,14 +64,6 @@ static Ask *ask_for_correction(Search *search, const Thought *program) {
     g_autofree char *draw = text_from_number(program->id);
     return search_ask(search, ROLE_GENERATOR, prompt, request_programs(search, prompt, &bindings),
                       draw);
-}
-
-static Ask *ask_for_chain(Search *search) {
-    const Thought *root = graph_root(search->graph);
-    Bindings bindings = {.state = root->state ? root->state : root->text};
-    Request *request = search_request(search, search->problem, PROMPT_REASON, &bindings, 1);
-    make_greedy(search, request);
-    return search_ask(search, ROLE_GENERATOR, PROMPT_REASON, request, "");
 }
 
 // A program says True where a chain says yes.
@@ -186,7 +171,9 @@ static void run_wave(ProgramVote *vote, guint wanted) {
     g_ptr_array_add(asks, ask_for_programs(vote, wanted));
     if (is_first && wanted > 1 && !search->spec.fills_budget)
         g_ptr_array_add(asks, ask_for_programs(vote, wanted - 1));
-    g_autoptr(Ask) chain = is_first && draws_chain(&search->spec) ? ask_for_chain(search) : NULL;
+    g_autoptr(Ask) chain = is_first && draws_chain(&search->spec)
+                               ? search_start_likeliest(search, PROMPT_REASON)
+                               : NULL;
 
     g_autoptr(GArray) drafts = g_array_new(FALSE, FALSE, sizeof(ProgramDraft));
     for (guint i = 0; i < asks->len; i++)

@@ -2,6 +2,7 @@
 
 #include "base/error.h"
 #include "base/text.h"
+#include "strategies/route.h"
 
 #include <string.h>
 
@@ -27,11 +28,16 @@ static bool read_spec(Spec *spec, const char *text, const Task *task, GError **e
                      : spec_init(spec, strategies[index], task, halves[1], error);
 }
 
-// Where the task's default is `auto` itself, what that wraps is a chain.
-static bool read_auto(Spec *spec, const Task *task, GError **error) {
-    if (!read_spec(spec, task->strategies.default_spec->text, task, error) ||
-        (spec->strategy == &auto_strategy && !spec_init(spec, &cot_strategy, task, NULL, error)))
+// Where the user or the task names `auto`, it chooses among a program, constraints and a chain,
+// which is then what it wraps. Elsewhere it wraps the task's default.
+static bool read_auto(Spec *spec, const Task *task, bool is_named, GError **error) {
+    if (!read_spec(spec, task->strategies.default_spec->text, task, error))
         return false;
+    bool is_default = spec->strategy == &auto_strategy;
+    bool routes = (is_named || is_default) && route_suits_task(task);
+    if ((is_default || routes) && !spec_init(spec, &cot_strategy, task, NULL, error))
+        return false;
+    spec->routes = routes;
     spec_wrap(spec, &auto_strategy);
     spec->is_automatic = true;
     return true;
@@ -42,7 +48,7 @@ bool spec_resolve(Spec *spec, const char *text, const Task *task, RoleCapabiliti
     if (text && !read_spec(spec, text, task, error))
         return false;
     bool is_auto = !text || spec->strategy == &auto_strategy;
-    bool is_read = !is_auto || read_auto(spec, task, error);
+    bool is_read = !is_auto || read_auto(spec, task, text != NULL, error);
     spec->can = can;
     return (is_read && spec_check(spec, error)) ||
            (is_auto && yaml_locate(task->strategies.default_spec, error));

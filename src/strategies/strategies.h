@@ -19,7 +19,8 @@
     EACH(aot)            \
     EACH(got)            \
     EACH(auto)           \
-    EACH(program)
+    EACH(program)        \
+    EACH(constraints)
 
 #define DECLARE_STRATEGY(name) extern const Strategy name##_strategy;
 STRATEGIES(DECLARE_STRATEGY)

@@ -115,7 +115,7 @@ typedef struct {
     bool has_users_limit;   // max_tokens is from a file of the user's
     double tokens_per_byte; // of the input, added to max_tokens
     double temperature;
-    bool has_users_temperature; // it is from a file of the user's
+    bool has_own_temperature; // it is not the one that every task starts from
 } TaskReplies;
 
 typedef struct {

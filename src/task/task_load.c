@@ -92,7 +92,8 @@ static bool apply_layer(Task *task, const char *source, const Yaml *root, int de
         return false;
     bool is_users = is_path(source);
     task->replies.has_users_limit |= is_users && yaml_get(root, "max_tokens");
-    task->replies.has_users_temperature |= is_users && yaml_get(root, "temperature");
+    task->replies.has_own_temperature |=
+        (is_users || !g_str_has_prefix(source, "base/")) && yaml_get(root, "temperature");
     return depth > 0 || !text_is_blank(task->description) ||
            yaml_fail(root, error, "a task needs a description");
 }

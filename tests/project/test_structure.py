@@ -13,7 +13,18 @@ from support.program import BUILD, ROOT
 
 FOLDERS = [
     *["base", "kernels", "thoughts", "store", "model", "process", "calls", "rules", "read", "task"],
-    *["check", "search", "graphs", "papers", "kinds", "strategies", "config", "solve", "render"],
+    *[
+        "check",
+        "search",
+        "logic",
+        "graphs",
+        "papers",
+        "kinds",
+        "strategies",
+        "config",
+        "solve",
+        "render",
+    ],
     *["export", "data", "eval", "tune", "learn", "api", "frontend", "server", "mcp", "cli"],
 ]
 FRONT_ENDS = {"frontend", "server", "mcp", "cli"}

@@ -47,7 +47,7 @@ static bool answer_has_ended(const Request *request, const GString *reply) {
     char last = length ? reply->str[length - 1] : ' ';
     if (request->fence)
         return last == '`' && closes_block(reply->str, request->fence);
-    g_autoptr(json_t) value = request_grammar(request) && strchr("}]\"", last)
+    g_autoptr(json_t) value = request_schema(request) && strchr("}]\"", last)
                                   ? json_loads(reply->str, JSON_DECODE_ANY, NULL)
                                   : NULL;
     return value != NULL;

@@ -118,7 +118,9 @@ llama_token sampler_draw(struct llama_sampler *sampler, const LocalModel *model,
 }
 
 struct llama_sampler *grammar_new(const LocalModel *model, const Request *request) {
-    const char *schemas[] = {request_grammar(request), "{}"};
+    if (request->grammar)
+        return llama_sampler_init_grammar(model->vocab, request->grammar, "root");
+    const char *schemas[] = {request_schema(request), "{}"};
     struct llama_sampler *grammar = NULL;
     for (size_t i = 0; *schemas && !grammar && i < G_N_ELEMENTS(schemas); i++) {
         g_autofree char *rules = schema_to_grammar(schemas[i]);
@@ -127,21 +129,40 @@ struct llama_sampler *grammar_new(const LocalModel *model, const Request *reques
     return grammar;
 }
 
-// Trying the whole vocabulary against a grammar is slow, so a free draw is tried first.
+// Gives the logits of those of the `count` likeliest tokens that the grammar allows, and minus
+// infinity for all others. NULL if it allows none of them.
+static float *allowed_logits(struct llama_sampler *grammar, const float *logits, int count,
+                             int total) {
+    g_autofree llama_token_data *tried = g_new(llama_token_data, count);
+    if (count < total)
+        keep_likeliest(tried, count, logits, total);
+    for (int token = 0; count == total && token < total; token++)
+        tried[token] = (llama_token_data){token, logits[token]};
+    llama_sampler_apply(grammar, &(llama_token_data_array){tried, (size_t)count, -1});
+    g_autofree float *allowed = g_new(float, total);
+    for (int token = 0; token < total; token++)
+        allowed[token] = -INFINITY;
+    bool allows_any = false;
+    for (int i = 0; i < count; i++) {
+        if (isinf(tried[i].logit))
+            continue;
+        allowed[tried[i].id] = tried[i].logit;
+        allows_any = true;
+    }
+    return allows_any ? g_steal_pointer(&allowed) : NULL;
+}
+
+// Trying the whole vocabulary against a grammar is slow. So a free draw is tried first, then the
+// likeliest tokens, and only then all of them.
 llama_token sampler_draw_within(struct llama_sampler *sampler, struct llama_sampler *grammar,
                                 const LocalModel *model, const float *logits) {
+    enum { LIKELIEST = 256 };
     llama_token_data drawn = {sampler_draw(sampler, model, logits), 1};
     llama_sampler_apply(grammar, &(llama_token_data_array){&drawn, 1, -1});
     if (isinf(drawn.logit)) {
         int total = llama_vocab_n_tokens(model->vocab);
-        g_autofree llama_token_data *all = g_new(llama_token_data, total);
-        g_autofree float *allowed = g_new(float, total);
-        for (int token = 0; token < total; token++)
-            all[token] = (llama_token_data){token, logits[token]};
-        llama_sampler_apply(grammar, &(llama_token_data_array){all, (size_t)total, -1});
-        for (int token = 0; token < total; token++)
-            allowed[token] = all[token].logit;
-        if (isinf(allowed[likeliest_token(model, allowed)]))
+        g_autofree float *allowed = allowed_logits(grammar, logits, MIN(LIKELIEST, total), total);
+        if (!allowed && !(allowed = allowed_logits(grammar, logits, total, total)))
             return llama_vocab_eos(model->vocab);
         drawn.id = sampler_draw(sampler, model, allowed);
     }

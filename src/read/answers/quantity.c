@@ -85,9 +85,17 @@ static Phrase answer_in_words(Phrase whole) {
         if (token_is_word(words.end, "is are"))
             words.first = words.end + 1;
     }
+    // In "80 eggs are sold daily" the number is the answer, and in "7 is prime" the word.
+    const Token *subject = whole.first;
+    while (subject < words.first &&
+           (subject->kind != TOKEN_NUMERAL ||
+            (subject[-1].kind == TOKEN_WORD &&
+             !token_is_word(subject - 1, "so thus about only exactly of"))))
+        subject++;
+    bool counts_things = subject + 2 < words.first && subject[1].kind == TOKEN_WORD;
     bool leads_on = words.end->symbol == ':';
-    return count_kind(words, TOKEN_WORD) <= MOST_WORDS && !count_kind(words, TOKEN_NUMERAL) &&
-                   !leads_on
+    return !counts_things && count_kind(words, TOKEN_WORD) <= MOST_WORDS &&
+                   !count_kind(words, TOKEN_NUMERAL) && !leads_on
                ? words
                : (Phrase){whole.tokens};
 }

@@ -1,0 +1,3 @@
+extends: ask
+answer: choice
+max_tokens: 2048

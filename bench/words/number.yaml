@@ -1,0 +1,2 @@
+extends: math
+max_tokens: 2048

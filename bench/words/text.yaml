@@ -1,0 +1,2 @@
+extends: ask
+max_tokens: 2048

@@ -1,0 +1,292 @@
+// A recursive descent that builds the solver's terms as it goes. Where one predicate is said of
+// several subjects, its text is simply read again for each.
+#include "logic/translation.h"
+
+#include "base/error.h"
+#include "base/pattern.h"
+#include "base/text.h"
+#include "logic/arithmetic.h"
+#include "logic/phrases.h"
+#include "logic/predicate.h"
+#include "read/reply/cleanup.h"
+
+#include <string.h>
+
+enum { LONGEST_LINE = 300 }; // in bytes; it bounds the depth of the descent
+
+static Term read_claim(PhraseReader *reader);
+
+// Fills `terms` with the predicate, as said of each name of the list.
+static bool read_for_each(PhraseReader *reader, const NameList *list, Term *terms) {
+    PhraseReader start = *reader;
+    for (guint i = 0; list && i < list->count; i++) {
+        *reader = start;
+        if (!(terms[i] = predicate_read(reader, (Name){list, i})))
+            return false;
+    }
+    return list != NULL;
+}
+
+static Term read_counted(PhraseReader *reader, const NameList *list, int least, int most) {
+    Term terms[MOST_NAMES];
+    return read_for_each(reader, list, terms)
+               ? smt_count_between(reader->variables->smt, terms, list->count, (guint)least,
+                                   (guint)most)
+               : NULL;
+}
+
+// What follows "exactly 2": "are lying", "between A and B" or "of (CLAIM; CLAIM; CLAIM)".
+static Term read_after_bounds(PhraseReader *reader, int least, int most) {
+    if (phrase_read(reader, "between"))
+        return gap_read(reader, least, most);
+    if (!phrase_read(reader, "of ("))
+        return read_counted(reader, reader->variables->declaration->items, least, most);
+    Term claims[MOST_NAMES];
+    guint count = 0;
+    do {
+        if (count == MOST_NAMES || !(claims[count++] = read_claim(reader)))
+            return NULL;
+    } while (phrase_read(reader, ";"));
+    return phrase_read(reader, ")")
+               ? smt_count_between(reader->variables->smt, claims, count, (guint)least, (guint)most)
+               : NULL;
+}
+
+// The claim is true if the speaker is truthful, and false if the speaker lies.
+static Term read_speech(PhraseReader *reader, Name speaker) {
+    const Variables *variables = reader->variables;
+    Smt *smt = variables->smt;
+    const NameList *honesty = declaration_find(variables->declaration, LIST_HONESTY);
+    Term claim = honesty ? read_claim(reader) : NULL;
+    if (!claim)
+        return NULL;
+    Term is_truthful = variables_match(variables, speaker, (Name){honesty, 0});
+    Term is_lying = variables_match(variables, speaker, (Name){honesty, 1});
+    return smt_or(smt, smt_and(smt, claim, smt_not(smt, is_lying)),
+                  smt_and(smt, smt_not(smt, claim), smt_not(smt, is_truthful)));
+}
+
+static bool read_subject(PhraseReader *reader, Name *subject) {
+    return phrase_read_name(reader, false, subject) ||
+           (phrase_read(reader, "the") && phrase_read_name(reader, false, subject));
+}
+
+// "Ann is ...", "Ann or Bob is ...", "Ann and Bob are ..." or "Ann says ...".
+static Term read_about_names(PhraseReader *reader) {
+    Smt *smt = reader->variables->smt;
+    Name subjects[MOST_NAMES];
+    guint count = 0;
+    bool is_any = false;
+    do {
+        if (count == MOST_NAMES || !read_subject(reader, &subjects[count++]))
+            return NULL;
+        is_any |= phrase_is_next(*reader, "or|nor");
+    } while (phrase_read(reader, "or|nor|and"));
+    if (count == 1 && phrase_read(reader, "says"))
+        return read_speech(reader, *subjects);
+    PhraseReader start = *reader;
+    Term all = smt_truth(smt, !is_any);
+    for (guint i = 0; i < count; i++) {
+        *reader = start;
+        reader->partner = count == 2 ? &subjects[!i] : NULL;
+        Term term = predicate_read(reader, subjects[i]);
+        reader->partner = NULL;
+        if (!term)
+            return NULL;
+        all = is_any ? smt_or(smt, all, term) : smt_and(smt, all, term);
+    }
+    return all;
+}
+
+static Term read_atom(PhraseReader *reader) {
+    const NameList *items = reader->variables->declaration->items;
+    int least = 0;
+    int most = 0;
+    if (bounds_read(reader, &least, &most))
+        return read_after_bounds(reader, least, most);
+    if (phrase_read(reader, "neither")) {
+        Term any = read_about_names(reader);
+        return any ? smt_not(reader->variables->smt, any) : NULL;
+    }
+    if (phrase_read(reader, "each of")) {
+        const NameList *list = phrase_read_label(reader);
+        return list ? read_counted(reader, list, (int)list->count, MOST_NAMES) : NULL;
+    }
+    PhraseReader start = *reader;
+    Term term = read_about_names(reader);
+    if (term)
+        return term;
+    *reader = start;
+    if (items && phrase_read(reader, "all"))
+        return read_counted(reader, items, (int)items->count, MOST_NAMES);
+    return declaration_find(reader->variables->declaration, LIST_NUMBERS)
+               ? arithmetic_read_comparison(reader)
+               : NULL;
+}
+
+static Term read_conjunction(PhraseReader *reader) {
+    Term all = read_atom(reader);
+    while (all && phrase_read(reader, "and")) {
+        Term next = read_atom(reader);
+        all = next ? smt_and(reader->variables->smt, all, next) : NULL;
+    }
+    return all;
+}
+
+static Term read_disjunction(PhraseReader *reader) {
+    Term any = read_conjunction(reader);
+    while (any && phrase_read(reader, "or")) {
+        Term next = read_conjunction(reader);
+        any = next ? smt_or(reader->variables->smt, any, next) : NULL;
+    }
+    return any;
+}
+
+static Term read_claim(PhraseReader *reader) {
+    Smt *smt = reader->variables->smt;
+    bool is_conditional = phrase_read(reader, "if");
+    Term first = read_disjunction(reader);
+    if (!first || !phrase_read(reader, is_conditional ? "then|, then" : "exactly when"))
+        return is_conditional ? NULL : first;
+    Term second = read_disjunction(reader);
+    if (!second)
+        return NULL;
+    return is_conditional ? smt_or(smt, smt_not(smt, first), second)
+                          : smt_equal(smt, first, second);
+}
+
+static Term count_of(Smt *smt, const Term *terms, guint count) {
+    Term sum = smt_integer(smt, 0);
+    for (guint i = 0; i < count; i++)
+        sum = smt_arithmetic(smt, sum, '+', smt_one_if(smt, terms[i]));
+    return sum;
+}
+
+// "Ann", or "Ann from last". Places count from 1.
+static Term read_place(PhraseReader *reader) {
+    const Variables *variables = reader->variables;
+    Smt *smt = variables->smt;
+    const NameList *order = variables->declaration->order;
+    Name name;
+    int side = 0;
+    if (!read_subject(reader, &name))
+        return NULL;
+    if (!order || (phrase_read(reader, "from") && !end_read(reader, &side)) ||
+        list_is_shared(variables->declaration, name.list))
+        return NULL;
+    Term sum = smt_integer(smt, 0);
+    for (int place = 0; place < (int)order->count; place++)
+        sum = smt_arithmetic(
+            smt, sum, '+',
+            smt_arithmetic(smt, smt_integer(smt, side ? (int)order->count - place : place + 1), '*',
+                           smt_one_if(smt, variables_at(variables, name, place))));
+    return sum;
+}
+
+static void add_whole_arrangement(const Variables *variables, GPtrArray *outputs) {
+    const Declaration *declaration = variables->declaration;
+    for (guint i = 0; i < declaration->list_count; i++) {
+        const NameList *list = &declaration->lists[i];
+        for (guint name = 0; name < list->count && list->kind != LIST_NUMBERS; name++)
+            for (guint item = 0; item < declaration->items->count; item++)
+                g_ptr_array_add(outputs, smt_one_if(variables->smt, variables->has[i][name][item]));
+    }
+}
+
+// The output of a question that has just one; else NULL.
+static Term read_single_output(PhraseReader *reader, PuzzleQuestion *question) {
+    Smt *smt = reader->variables->smt;
+    const NameList *items = reader->variables->declaration->items;
+    Term terms[MOST_NAMES];
+    question->kind = ASKS_NUMBER;
+    if (phrase_read(reader, "how many"))
+        return read_for_each(reader, items, terms) ? count_of(smt, terms, items->count) : NULL;
+    if (phrase_read(reader, "what place is"))
+        return read_place(reader);
+    if (phrase_read(reader, "what is"))
+        return arithmetic_read_integer(reader);
+    question->kind = ASKS_WHETHER;
+    Term claim = phrase_read(reader, "is it true that") ? read_claim(reader) : NULL;
+    return claim ? smt_one_if(smt, claim) : NULL;
+}
+
+static bool read_question(PhraseReader *reader, PuzzleQuestion *question) {
+    static const char *const about_options[] = {[ASKS_SURE_OPTION] = "which option must be true",
+                                                [ASKS_POSSIBLE_OPTION] = "which option can be true",
+                                                [ASKS_IMPOSSIBLE_OPTION] =
+                                                    "which option cannot be true"};
+    const Variables *variables = reader->variables;
+    for (question->kind = ASKS_SURE_OPTION; question->kind <= ASKS_IMPOSSIBLE_OPTION;
+         question->kind++)
+        if (phrase_read(reader, about_options[question->kind]))
+            return true;
+    if (variables->declaration->items && phrase_read(reader, "what is the whole arrangement")) {
+        question->kind = ASKS_ARRANGEMENT;
+        add_whole_arrangement(variables, question->outputs);
+        return true;
+    }
+    if (phrase_read(reader, "which of|which")) {
+        Term terms[MOST_NAMES];
+        question->kind = ASKS_NAMES;
+        question->list = phrase_read_label(reader);
+        if (!read_for_each(reader, question->list, terms))
+            return false;
+        for (guint i = 0; i < question->list->count; i++)
+            g_ptr_array_add(question->outputs, smt_one_if(variables->smt, terms[i]));
+        return true;
+    }
+    Term output = read_single_output(reader, question);
+    g_ptr_array_add(question->outputs, output);
+    return output != NULL;
+}
+
+static void question_clear(PuzzleQuestion *question) {
+    g_ptr_array_unref(question->outputs);
+}
+
+static bool add_line(Translation *translation, const Variables *variables, const char *line) {
+    PhraseReader reader = {line, variables};
+    if (phrase_is_next(reader, "which|what|how many|is it true")) {
+        PuzzleQuestion question = {.outputs = g_ptr_array_new()};
+        bool is_read = read_question(&reader, &question);
+        g_array_append_val(translation->questions, question);
+        return is_read && phrase_is_at_end(reader);
+    }
+    Term claim = read_claim(&reader);
+    if (claim)
+        translation->constraint = translation->constraint
+                                      ? smt_and(variables->smt, translation->constraint, claim)
+                                      : claim;
+    return claim && phrase_is_at_end(reader);
+}
+
+Translation *translation_read(const Variables *variables, const char *reply, GError **error) {
+    PATTERN(marks, "^\\s*(?:```.*|[-*] +|`)?|[.`\\s]+$");
+    g_autoptr(Translation) translation = g_new0(Translation, 1);
+    translation->questions = g_array_new(FALSE, FALSE, sizeof(PuzzleQuestion));
+    g_array_set_clear_func(translation->questions, (GDestroyNotify)question_clear);
+    g_autoptr(GString) text = g_string_new(NULL);
+    g_autofree char *spoken = strip_reasoning(reply);
+    g_auto(GStrv) lines = g_strsplit(spoken, "\n", -1);
+    for (char **line = lines; *line; line++) {
+        pattern_replace(&marks, line, "");
+        if (!**line || g_ascii_strcasecmp(*line, SKIP) == 0)
+            continue;
+        if (strlen(*line) > LONGEST_LINE || !add_line(translation, variables, *line)) {
+            g_autofree char *excerpt = text_excerpt(*line, 80);
+            fail(error, ERROR_CALL, "'%s' is not in the constraint language", excerpt);
+            return NULL;
+        }
+        g_string_append_printf(text, "%s%s", text->len ? "\n" : "", *line);
+    }
+    translation->text = g_strdup(text->len ? text->str : SAYS_NOTHING);
+    return g_steal_pointer(&translation);
+}
+
+void translation_free(Translation *translation) {
+    if (!translation)
+        return;
+    g_array_unref(translation->questions);
+    g_free(translation->text);
+    g_free(translation);
+}
