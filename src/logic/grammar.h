@@ -3,7 +3,7 @@
 
 #include "logic/sentence_facts.h"
 
-extern const char declaration_grammar[];
+char *declaration_grammar(const char *story);
 
 // It allows only what that sentence could mean. Unless it `may_be_skipped`, it has to say
 // something.

@@ -22,7 +22,7 @@ static Ask *ask_in_language(Search *search, const char *prompt_name, const Bindi
 
 Ask *ask_for_declaration(Search *search, const char *story, TranslationDraw draw) {
     return ask_in_language(search, "declare", &(Bindings){.part = story},
-                           g_strdup(declaration_grammar), draw);
+                           declaration_grammar(story), draw);
 }
 
 // Each prompt has examples of the part of the language that such a declaration needs.
