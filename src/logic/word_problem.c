@@ -2,34 +2,9 @@
 
 #include "base/pattern.h"
 #include "base/text.h"
+#include "read/answers/choice_answer.h"
 
 #include <string.h>
-
-// Finds the last run of marks such as (A), (B) or "A." at the start of a line, and returns the
-// offset of its first, or -1. A lettered list with a question after it is of clues, and no options.
-static gssize find_options(const char *text, GPtrArray *options) {
-    PATTERN(option, "(?m)(?:^[ \\t]*\\(?([A-Za-z])[.):]|(?<=\\s)\\(([A-Za-z])\\))[ \\t]+"
-                    "(.+?)(?=[ \\t]+\\([A-Za-z]\\)[ \\t]|\\s*$)");
-    int start = -1;
-    int end = 0;
-    pattern_foreach(&option, text, match) {
-        g_autofree char *on_its_line = g_match_info_fetch(match, 1);
-        g_autofree char *within_a_line = g_match_info_fetch(match, 2);
-        guint letter = (guint)(g_ascii_toupper(*on_its_line ? *on_its_line : *within_a_line) - 'A');
-        if (letter == 0) {
-            g_ptr_array_set_size(options, 0);
-            g_match_info_fetch_pos(match, 0, &start, NULL);
-        }
-        if (letter == options->len) {
-            g_ptr_array_add(options, g_match_info_fetch(match, 3));
-            g_match_info_fetch_pos(match, 0, NULL, &end);
-        }
-    }
-    if (options->len > 1 && !strchr(text + end, '?'))
-        return start;
-    g_ptr_array_set_size(options, 0);
-    return -1;
-}
 
 static bool ends_inside_quotes(const char *text, size_t length) {
     bool is_open = false;
@@ -72,11 +47,11 @@ WordProblem word_problem_read(const char *text, bool keeps_speech) {
     PATTERN(wrapped_line, "(?<=[^\\n]{56}[\\w,])[ \\r]*\\n(?=\\p{L}\\p{L})");
     PATTERN(list_mark,
             "(?m)(?:^[ \\t]*(?:[-*•]|\\(?(?:\\d\\d?|[a-z])[.)])|(?<=[.:;] )\\(?\\d\\d?\\))[ \\t]+");
-    g_autoptr(GPtrArray) options = g_ptr_array_new_with_free_func(g_free);
-    gssize start = find_options(text, options);
+    ChoiceOptions options = {0};
+    gssize start = choice_options_in_text(&options, text);
     WordProblem problem = {g_strndup(text, start < 0 ? strlen(text) : (gsize)start),
                            g_ptr_array_new_with_free_func(g_free)};
-    if (options->len)
+    if (options.count)
         pattern_replace(&options_heading, &problem.story, "");
     g_autofree char *plain = g_strdup(g_strstrip(problem.story));
     pattern_replace(&wrapped_line, &plain, " ");
@@ -85,7 +60,9 @@ WordProblem word_problem_read(const char *text, bool keeps_speech) {
     for (char **line = lines; *line; line++)
         add_sentences(problem.sentences, g_strstrip(*line), keeps_speech);
     problem.first_option = problem.sentences->len;
-    g_ptr_array_extend_and_steal(problem.sentences, g_steal_pointer(&options));
+    for (guint i = 0; i < options.count; i++)
+        g_ptr_array_add(problem.sentences, g_strdup(options.texts[i]));
+    choice_options_clear(&options);
     return problem;
 }
 

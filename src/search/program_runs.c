@@ -85,8 +85,28 @@ void program_output_clear(ProgramOutput *output) {
     g_free(output->failure);
 }
 
-// Where the choices are yes and no, a program still prints a truth value.
+// The only option that starts or ends with these words, or NULL.
+static const char *option_with(const ChoiceOptions *options, const char *words) {
+    g_autofree char *start = g_strconcat(words, " ", NULL);
+    g_autofree char *end = g_strconcat(" ", words, NULL);
+    const char *found = NULL;
+    guint count = 0;
+    for (guint i = 0; i < options->count; i++)
+        if (g_str_has_prefix(options->texts[i], start) ||
+            g_str_has_suffix(options->texts[i], end)) {
+            found = options->texts[i];
+            count++;
+        }
+    bool is_negated = found && (strstr(found, "not ") || strstr(found, " than "));
+    return count == 1 && !is_negated && choice_options_find(options, words) < 0 ? found : NULL;
+}
+
+// Where the choices are yes and no, a program still prints a truth value. It also prints "green"
+// for "green hat".
 static const char *as_choice(const AnswerReader *reader, const char *line) {
+    const char *option = strlen(line) > 2 ? option_with(answer_options(reader), line) : NULL;
+    if (option)
+        return option;
     const char *word = g_str_equal(line, "True") ? "yes" : g_str_equal(line, "False") ? "no" : NULL;
     return word && choice_options_find(answer_options(reader), word) >= 0 ? word : line;
 }

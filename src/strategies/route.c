@@ -6,6 +6,7 @@
 #include "base/limits.h"
 #include "base/pattern.h"
 #include "base/text.h"
+#include "logic/clauses.h"
 #include "read/reply/cleanup.h"
 #include "search/answers.h"
 #include "search/run_strategy.h"
@@ -22,14 +23,42 @@ bool route_suits_task(const Task *task) {
     return !task->rules->name && !task->kind->check && !program_strategy.misfit(task);
 }
 
-// A long input is a document to read, and no sum or puzzle.
-static bool may_route(const Problem *problem, const Spec *spec) {
-    return spec->routes && strlen(problem->text) <= LIMIT_PUZZLE_BYTES;
+// A small model calls even a request for a poem a calculation. So the text must hold a number or a
+// list too, and no algebra, which Python's standard library cannot do.
+static bool has_work_for_program(const char *text) {
+    PATTERN(quantity,
+            "(?i)\\d|,.*,|\\b(?:two|three|four|five|six|seven|eight|nine|ten|twelve|dozen|twenty"
+            "|hundred|thousand|half|twice|count|sort|reverse|how many (?:\\S+ ){1,3}in)\\b");
+    PATTERN(
+        not_for_code,
+        "(?i)\\b[a-z] ?\\^|\\\\(?:frac|sqrt|int|sum|pi)|\\b(?:prove|simplify|factori[sz]e"
+        "|differentiate|integrate|explain|why|poem|haiku|essay|story|summari[sz]e|translate)\\b");
+    return pattern_matches(&quantity, text) && !pattern_matches(&not_for_code, text);
+}
+
+// Constraints describe one state of affairs, and cannot follow it through a series of changes.
+static bool has_changes(const char *text) {
+    PATTERN(two_changes, "(?is)(?:\\b(?:swap|switch|trade|exchange)\\w*\\b.*){2}");
+    return pattern_matches(&two_changes, text);
+}
+
+// A puzzle has at least a clue or two beside its question.
+static bool has_clues(const char *text) {
+    enum { FEWEST_CLAUSES = 3 };
+    return clauses_most(text) >= FEWEST_CLAUSES && !has_changes(text);
 }
 
 static bool is_open(Route route, const Problem *problem, const Spec *spec) {
-    return route == ROUTE_PROGRAM ? !program_unmet_need(spec)
-                                  : route == ROUTE_CONSTRAINTS && constraints_can_serve(problem);
+    if (route == ROUTE_PROGRAM)
+        return has_work_for_program(problem->text) && !program_unmet_need(spec);
+    return route == ROUTE_CONSTRAINTS && constraints_can_serve(problem) && has_clues(problem->text);
+}
+
+// Where the chain is the only way open, there is nothing to ask. A long input is a document to
+// read, and no sum or puzzle.
+static bool may_route(const Problem *problem, const Spec *spec) {
+    return spec->routes && strlen(problem->text) <= LIMIT_PUZZLE_BYTES &&
+           (is_open(ROUTE_PROGRAM, problem, spec) || is_open(ROUTE_CONSTRAINTS, problem, spec));
 }
 
 static Spec spec_for(Route route, const Spec *chain) {
@@ -53,7 +82,8 @@ static Route read_route(const Sample *sample) {
 // In-process the likeliest word is read from one pass over the prompt, and nothing is written.
 static Route ask_for_route(Search *search) {
     PromptId prompt = task_prompt(search->task, "route");
-    Request *request = prompt_request(search->problem, prompt, &(Bindings){0});
+    g_auto(WordProblem) words = word_problem_read(search->problem->text, false);
+    Request *request = prompt_request(search->problem, prompt, &(Bindings){.part = words.story});
     request->temperature = 0;
     if (search->spec.can.generator.weigh_labels) {
         request->want = WANT_WEIGHTS;
@@ -70,6 +100,8 @@ void route_search(Search *search) {
     Route route = may_route(search->problem, &chain) ? ask_for_route(search) : ROUTE_CHAIN;
     if (search->stop)
         return;
+    if (route == ROUTE_CONSTRAINTS && has_changes(search->problem->text))
+        route = ROUTE_PROGRAM;
     if (is_open(route, search->problem, &chain)) {
         search->spec = spec_for(route, &chain);
         search_run(search);

@@ -248,7 +248,8 @@ char *fields_to_text(const Task *task, const json_t *fields, const char *below) 
     return g_string_free(text, FALSE);
 }
 
-// Returns the field that holds them, or NULL. Fields called A, B and so on are options too.
+// Returns the field that holds them, or NULL. Fields called A, B and so on are options too, and
+// so are lettered lines at the end of the text.
 static const char *find_options(Problem *problem) {
     const Task *task = problem->task;
     ChoiceOptions *options = &problem->options;
@@ -263,6 +264,8 @@ static const char *find_options(Problem *problem) {
                               json_text_at(problem->fields, name);
          ++*letter)
         choice_options_add(options, NULL, json_text_at(problem->fields, name));
+    if (!options->count && problem->text)
+        choice_options_in_text(options, problem->text);
     return NULL;
 }
 

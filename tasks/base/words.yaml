@@ -261,12 +261,21 @@ prompts:
     text: *sentence
     max_tokens: 120
 
-  # `auto` asks this. The reply is one of the three words.
+  # `auto` asks this. {{part}} is the input without its options, and the reply is one of three words.
   route:
     system: |
-      Say which kind of problem this is, in one word.
-      calculation: a short program could work it out, as with sums, counting, dates, sorting or following steps.
-      puzzle: clues about an order, a seating plan, a rota, who has what, or who is lying.
-      other: anything else, such as knowledge, advice, writing, proof or questions on a text.
-    text: "{{input}}"
+      Label the request with one word.
+      calculation: it gives numbers, dates, lists or a series of changes to work through.
+      puzzle: it gives clues, from which to deduce an order, who has what, or who is lying.
+      other: it asks for knowledge, advice or writing.
+    shots:
+      - {part: "Which 2 rivers meet at Lyon?", reply: other}
+      - {part: "Ann, Bo and Cy share 3 shifts. Ann can't do the first, and Bo follows her. Who has the first?", reply: puzzle}
+      - {part: "Put in alphabetical order: pear, fig, lime", reply: calculation}
+      - {part: "There are three cups in a row. The red is left of the blue. The green is the second from the right.", reply: puzzle}
+      - {part: "For 5 users, should I pick paper, email or an app?", reply: other}
+      - {part: "Di holds a pen and Ed a cup. First they trade. Then Ed trades with Flo. What does Flo hold?", reply: calculation}
+      - {part: "Of three towers, Fir is the second-tallest, and Oak is taller than Elm.", reply: puzzle}
+      - {part: "Gil has 4 pens and buys 7 more. How many has he?", reply: calculation}
+    text: "{{part}}"
     max_tokens: 16

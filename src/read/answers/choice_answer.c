@@ -105,6 +105,35 @@ bool choice_options_read(ChoiceOptions *options, const char *field) {
     return options->count;
 }
 
+gssize choice_options_in_text(ChoiceOptions *options, const char *text) {
+    enum { LONGEST_TAIL = 8000 }; // in bytes
+    PATTERN(option, "(?m)(?:^[ \\t]*\\(?([A-Za-z])[.):]|(?<=\\s)\\(([A-Za-z])\\))[ \\t]+"
+                    "(.+?)(?=[ \\t]+\\([A-Za-z]\\)[ \\t]|\\s*$)");
+    int start = -1;
+    int end = 0;
+    size_t length = strlen(text);
+    const char *tail =
+        length > LONGEST_TAIL ? g_utf8_find_next_char(text + length - LONGEST_TAIL, NULL) : text;
+    pattern_foreach(&option, tail, match) {
+        g_autofree char *on_its_line = g_match_info_fetch(match, 1);
+        g_autofree char *within_a_line = g_match_info_fetch(match, 2);
+        guint letter = (guint)(g_ascii_toupper(*on_its_line ? *on_its_line : *within_a_line) - 'A');
+        if (letter == 0) {
+            choice_options_clear(options);
+            g_match_info_fetch_pos(match, 0, &start, NULL);
+        }
+        if (letter == options->count) {
+            g_autofree char *written = g_match_info_fetch(match, 3);
+            choice_options_add(options, NULL, written);
+            g_match_info_fetch_pos(match, 0, NULL, &end);
+        }
+    }
+    if (options->count > 1 && !strchr(tail + end, '?'))
+        return tail - text + start;
+    choice_options_clear(options);
+    return -1;
+}
+
 char *choice_options_lettered(const ChoiceOptions *options) {
     GString *text = g_string_new(NULL);
     for (guint i = 0; i < options->count; i++)

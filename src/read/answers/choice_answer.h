@@ -16,6 +16,10 @@ typedef struct {
 // From a list, a mapping, or lists of texts and of their labels; as JSON, or a list as Python
 // writes it. False, with `options` empty, when the field holds no such thing.
 bool choice_options_read(ChoiceOptions *options, const char *field);
+// From the end of a question: the last run of marks such as (A), (B) or "A." at the start of a
+// line. Returns the offset of the first, or -1. A lettered list with a question after it is of
+// clues.
+gssize choice_options_in_text(ChoiceOptions *options, const char *text);
 void choice_options_add(ChoiceOptions *options, const char *key, const char *text);
 void choice_options_clear(ChoiceOptions *options);
 
