@@ -204,8 +204,8 @@ RECKON_API reckon_code reckon_task_parse(reckon_task **task, const char *name, c
 RECKON_API reckon_code reckon_task_for_files(reckon_task **task, const char *folder,
                                              const char *const *files, const char *command,
                                              reckon_error **error);
-/* [owner] Before such a task has a run: the switch "minimize", "check-timeout", or "read", which
- * adds a path. */
+/* [owner] Before such a task has a run: the switch "minimize", "check-timeout", "read", which
+ * adds a path, or "env", which adds NAME or NAME=VALUE to the check's variables. */
 RECKON_API reckon_code reckon_task_set_option(reckon_task *task, const char *name,
                                               const char *value, reckon_error **error);
 /* [owner] Free its runs first. */

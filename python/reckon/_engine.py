@@ -150,9 +150,13 @@ class Engine:
         write: bool = False,
         check_timeout: float | None = None,
         read: Paths = (),
+        env: Mapping[str, str | None] | Iterable[str] | str = (),
         **options: Any,
     ) -> Result:
-        """`reckon improve`. The answer is a diff. `options` are those of `solve`."""
+        """`reckon improve`. The answer is a diff. `options` are those of `solve`.
+
+        `env` has variables for the check. A name with no value stands for your own.
+        """
         if not isinstance(check, str):
             raise InputError(
                 "the check of improve is a command, which runs in a copy of the folder"
@@ -161,6 +165,9 @@ class Engine:
             settings(_library.SCOPE_TASK, {"minimize": minimize, "check_timeout": check_timeout})
         )
         own += [(b"read", path) for path in paths_in(read)]
+        if isinstance(env, Mapping):
+            env = [name if value is None else f"{name}={value}" for name, value in env.items()]
+        own += [(b"env", encoded(each)) for each in ([env] if isinstance(env, str) else env)]
         task = Files(os.fsencode(dir), paths_in(files), encoded(check), own)
         parts = Parts(check=None, grade=None, rules=None, schema=None)
         given = {"instruction": instruction}

@@ -28,6 +28,7 @@ class Result:
     feedback: str | None
     score: float | None
     start_score: float | None
+    start_feedback: str | None
     tests_run: int | None
     path: list[str]
     warnings: list[str]

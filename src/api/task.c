@@ -58,6 +58,18 @@ static bool add_readable(Task *task, const char *path, GError **error) {
     return true;
 }
 
+// A name alone stands for the user's own variable. No message shows a value.
+static bool add_variable(Task *task, const char *given, GError **error) {
+    g_autofree char *name = g_strndup(given, strcspn(given, "="));
+    if (!*name || name[strspn(name, G_CSET_A_2_Z G_CSET_a_2_z G_CSET_DIGITS "_.")])
+        return fail(error, ERROR_USAGE, "--env takes NAME or NAME=VALUE");
+    const char *value = given[strlen(name)] ? given + strlen(name) + 1 : g_getenv(name);
+    if (!value)
+        return fail(error, ERROR_USAGE, "--env: %s is not set; give %s=VALUE", name, name);
+    task->checks.variables = g_environ_setenv(task->checks.variables, name, value, TRUE);
+    return true;
+}
+
 reckon_code reckon_task_set_option(reckon_task *task, const char *name, const char *value,
                                    reckon_error **error) {
     GError *failure = NULL;
@@ -73,6 +85,8 @@ reckon_code reckon_task_set_option(reckon_task *task, const char *name, const ch
         task->task->checks.timeout = options_number(given, id, 0);
     if (id == OPTION_READ)
         add_readable(task->task, value, &failure);
+    if (id == OPTION_ENV)
+        add_variable(task->task, value, &failure);
     return report_error(failure, error);
 }
 

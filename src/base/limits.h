@@ -34,6 +34,10 @@ enum {
     LIMIT_SANDBOX_THREADS = 128,
     LIMIT_SANDBOX_FILE_BYTES = 64 << 20,
     LIMIT_SANDBOX_SCRATCH_BYTES = 256 << 20,
+    LIMIT_BUILD_MEMORY_MIB = 4 << 10, // these four are for a check that runs in a copy of a project
+    LIMIT_BUILD_THREADS = 1024,
+    LIMIT_BUILD_FILE_MIB = 1 << 10,
+    LIMIT_BUILD_SCRATCH_MIB = 8 << 10,
     LIMIT_SQL_HEAP_BYTES = 256 << 20,
     LIMIT_SQL_VALUE_BYTES = 1 << 20,
     LIMIT_SQL_RESULT_BYTES = 64 << 20,

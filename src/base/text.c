@@ -213,6 +213,18 @@ static bool continues_name(char character) {
     return character && (g_ascii_isalnum(character) || strchr("._-", character));
 }
 
+void environment_put(GStrv *environment, const char *variable, bool replaces) {
+    g_autofree char *name = g_strndup(variable, strcspn(variable, "="));
+    *environment = g_environ_setenv(*environment, name, variable + strlen(name) + 1, replaces);
+}
+
+char *glob_escaped(const char *path) {
+    GString *pattern = g_string_new(NULL);
+    for (; *path; path++)
+        g_string_append_printf(pattern, "%s%c", strchr("*?[]{},\\", *path) ? "\\" : "", *path);
+    return g_string_free(pattern, FALSE);
+}
+
 void text_replace_path(char **text, const char *folder, const char *replacement) {
     GString *result = g_string_new(NULL);
     const char *rest = *text;

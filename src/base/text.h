@@ -65,6 +65,12 @@ const char *text_plural(gint64 count);
 // The variable's value without surrounding space, or NULL when it is unset or blank.
 char *text_from_environment(const char *name);
 
+// Adds NAME=VALUE to such a list, which may be NULL. If it has that name, `replaces` decides.
+void environment_put(GStrv *environment, const char *variable, bool replaces);
+
+// A pattern for glob that matches only this path.
+char *glob_escaped(const char *path);
+
 // Control characters other than line feed and tab are spelt out, so that no terminal obeys them.
 char *text_harmless(const char *text);
 

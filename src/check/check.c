@@ -407,8 +407,8 @@ static bool is_proof(const Evidence *evidence, const Problem *problem) {
     const Task *task = problem->task;
     guint needed = (problem_has_proof(problem) ? WITNESS_TESTS : 0) |
                    (task_has_users_check(task) ? WITNESS_OWN_CHECK : 0);
-    return evidence->witnesses && (evidence->witnesses & needed) == needed &&
-           evidence_tests_run(evidence) != 0;
+    return evidence->witnesses && !evidence->passed_before &&
+           (evidence->witnesses & needed) == needed && evidence_tests_run(evidence) != 0;
 }
 
 reckon_status check_status(const Check *check, const char *answer, const Problem *problem) {

@@ -18,7 +18,8 @@ typedef struct {
     char *answer;
     guint witnesses; // Witness: those that have passed it
     TestSummary tests;
-    bool is_stored; // it is that of an earlier run
+    bool is_stored;     // it is that of an earlier run
+    bool passed_before; // the check passed without the answer too, so it proves nothing of that
 } Evidence;
 
 // In rising order of worth.

@@ -44,6 +44,7 @@ Secrets *problem_secrets(const Problem *problem) {
     if (task->kind->add_secrets)
         task->kind->add_secrets(problem, secrets);
     secrets_add_command(secrets, task->checks.command.argv);
+    secrets_add_command(secrets, task->checks.variables);
     secrets_add_environment(secrets);
     // An answer may need what the input says.
     secrets_allow(secrets, problem->text,

@@ -23,11 +23,11 @@ json_t *question_to_json(const Search *search, const RunFacts *facts) {
     enum { INPUT_CHARACTERS = 200 }; // the graph's first thought has all of it
     g_autofree char *strategy = spec_to_text(&search->spec);
     g_autofree char *input = text_excerpt(search->problem->text, INPUT_CHARACTERS);
-    json_t *question = json_pack("{ss ss ss ss so so sI sn}", "run", facts->id, "task",
+    json_t *question = json_pack("{ss ss ss ss so so sI sn sn}", "run", facts->id, "task",
                                  search->task->name, "input", input, "strategy", strategy, "model",
                                  json_text_or_null(facts->models[ROLE_GENERATOR]), "judge_model",
                                  json_text_or_null(facts->models[ROLE_JUDGE]), "seed",
-                                 (json_int_t)facts->seed, "start_score");
+                                 (json_int_t)facts->seed, "start_score", "start_feedback");
     if (search->task->kind->add_question_fields)
         search->task->kind->add_question_fields(search->problem, question);
     return question;

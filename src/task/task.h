@@ -101,6 +101,7 @@ typedef struct {
     guint jobs;        // how many may run at once; 0 when not given
     bool is_sandboxed; // the commands run confined
     GStrv readable;    // further paths that the sandbox can read, or NULL
+    GStrv variables;   // NAME=VALUE, for a check in a copy of a project; or NULL
 } TaskChecks;
 
 typedef struct {

@@ -188,6 +188,7 @@ void task_free(Task *task) {
     learned_judge_free(task->judge);
     json_decref(task->input.fixed);
     g_strfreev(task->checks.readable);
+    g_strfreev(task->checks.variables);
     command_clear(&task->checks.command);
     command_clear(&task->checks.grade_command);
     command_clear(&task->checks.rules_command);

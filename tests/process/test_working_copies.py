@@ -88,7 +88,8 @@ def test_the_users_other_files_are_read_only_if_named(project, serve):
     project.write({"test.py": f"open({str(secret)!r})\n{TEST}"})
     server = serve(fenced(MENDED))
     refused = project.improve(server, "-s", "cot")
-    assert refused.code == 1 and "--read" in refused.err
+    assert refused.code == 1 and f"--read {secret} lends it" in refused["notes"][0]
+    assert not server.requests
     assert project.improve(server, "-s", "cot", "--read", secret.parent).code == 0
 
 
@@ -117,7 +118,6 @@ def test_an_editable_install_tests_the_copy_or_is_refused(project, serve, instal
 
 def test_a_check_that_always_changes_a_file_is_pointed_out_before_any_call(project, serve):
     project.write({"log.txt": "old\n"})
-    result = in_one_copy(project, serve, MENDED, check="echo new > log.txt")
-    assert (
-        "sandboxed copy (--read lends it a path): running the check changed log.txt" in result.err
-    )
+    server = serve(fenced(MENDED))
+    result = project.improve(server, check="echo new > log.txt")
+    assert "running the check changed log.txt" in result["notes"][0] and not server.requests

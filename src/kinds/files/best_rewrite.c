@@ -132,15 +132,27 @@ void files_end_run(Search *search, CallScheduler *calls) {
         return;
     g_autoptr(GPtrArray) all = contenders(search);
     g_autofree double *start_scores = g_new(double, search->graph->thoughts->len);
-    Contest contest = {{search, calls, all, confirm, workspace->start, workspace->check_seconds},
+    // Where the check passed already and has no score, any change that still passes beats the
+    // start.
+    Check to_beat = *workspace->start;
+    bool passed_before = to_beat.outcome == CHECK_PASSED && isnan(to_beat.score);
+    to_beat.outcome = passed_before ? CHECK_UNFINISHED : to_beat.outcome;
+    for (guint i = 0; i < all->len; i++)
+        answer_check(search, all->pdata[i])->evidence.passed_before = passed_before;
+    Contest contest = {{search, calls, all, confirm, &to_beat, workspace->check_seconds},
                        start_scores};
     const Thought *winner = final_run(&contest.final);
     if (winner) {
         workspace->start->score = start_scores[winner->id];
+        if (passed_before)
+            json_append_printf(search->report.notes,
+                               "the check passed before this change too, so it "
+                               "does not show that the change does what you asked");
     } else if (search->graph->thoughts->len > 1) {
         json_append_printf(search->report.notes,
                            "no candidate was better than the files as they are%s",
                            contest.lost_in_noise ? ", by more than the noise in the score" : "");
+        attempts_tell(search, workspace->start);
         warn_if_blind(search, all, workspace->start);
     }
 }

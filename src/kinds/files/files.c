@@ -41,8 +41,11 @@ static void add_question_fields(const Problem *problem, json_t *question) {
     g_autofree char *input =
         text_excerpt(json_text_at(problem->fields, "instruction"), INPUT_CHARACTERS);
     json_object_set_new(question, "input", json_string(input));
-    if (workspace && workspace->start)
+    if (workspace && workspace->start) {
         json_object_set_new(question, "start_score", json_number_or_null(workspace->start->score));
+        json_object_set_new(question, "start_feedback",
+                            json_text_or_null(workspace->start->feedback));
+    }
     json_object_set_new(question, "minimize", json_boolean(problem->task->scoring.minimizes));
 }
 

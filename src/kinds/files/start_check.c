@@ -1,5 +1,5 @@
 // Before the search: checks the files as they are, and gives the problem what came of that.
-#include "kinds/files/workspace.h"
+#include "kinds/files/obstacles.h"
 
 #include "base/pattern.h"
 #include "base/text.h"
@@ -8,23 +8,56 @@
 #include <math.h>
 #include <string.h>
 
-// No rewrite mends these, so they are told before the calls are spent. A refusal inside the user's
-// command reaches us only as what its shell or its programs printed, which the feedback quotes. So
-// that outside text is matched here, once, and only a notice depends on it.
-static void tell_of_set_up_error(Search *search, const Check *start) {
-    PATTERN(
-        refusal,
-        "(?m)^.{0,200}(?:Permission denied|Operation not permitted|: (?:command )?not found$).{0,200}");
-    if (start->outcome != CHECK_FAILED || !start->feedback)
-        return;
-    g_autofree char *line = start->changed_a_file
-                                ? g_strndup(start->feedback, strcspn(start->feedback, "\n"))
-                                : pattern_first(&refusal, start->feedback, 0);
-    if (!line)
-        return;
+// The end of what it printed.
+static char *last_lines(const SubprocessResult *result) {
+    enum { MOST_LINES = 12, CHARACTERS = 300 };
+    g_autofree char *all = g_strjoin("\n", result->output, result->errors, NULL);
+    g_auto(GStrv) lines = g_strsplit(g_strstrip(all), "\n", -1);
+    guint count = g_strv_length(lines);
+    GString *shown = g_string_new(NULL);
+    for (guint i = count - MIN(count, MOST_LINES); i < count; i++) {
+        g_autofree char *line =
+            g_utf8_substring(lines[i], 0, MIN(g_utf8_strlen(lines[i], -1), CHARACTERS));
+        g_string_append_printf(shown, "\n    %s", line);
+    }
+    return g_string_free(shown, FALSE);
+}
+
+// Tells of what keeps the check from running, before any call is spent. Returns whether it is
+// certain that no rewrite could help.
+static bool cannot_run(Search *search, const Check *start, Future *future) {
+    const SubprocessResult *result =
+        future ? scheduler_wait_for_command(search->calls, future, NULL) : NULL;
+    Obstacle obstacle = result ? obstacle_find(search->problem, start, result) : (Obstacle){0};
+    g_autofree char *advice = obstacle.advice;
+    if (!advice)
+        return false;
+    g_autofree char *output = last_lines(result);
     g_autofree char *text = g_strdup_printf(
-        "the check may be unable to run in its sandboxed copy (--read lends it a path): %s", line);
-    scheduler_notify(search->calls, NOTICE_COMMAND_ERRORS, text);
+        obstacle.is_certain ? "the check cannot run, so the model was not asked: %s.%s%s"
+                            : "unless this is the bug, the check cannot run: %s.%s%s",
+        advice, *output ? " It printed:" : "", output);
+    if (obstacle.is_certain)
+        json_array_append_new(search->report.notes, json_string(text));
+    else
+        scheduler_notify(search->calls, NOTICE_COMMAND_ERRORS, text);
+    return obstacle.is_certain;
+}
+
+// "Fix the failing test" asks for nothing once the check passes, but "Rename area" does.
+static bool asks_only_for_a_pass(const char *instruction) {
+    PATTERN(word, "[\\p{L}\\p{N}_]+");
+    static const char plain[] =
+        "fix mend repair debug solve correct make get please it this that them the a an all any my "
+        "and so to in of code bug bugs error errors failure failures failing broken problem test "
+        "tests suite check build pass passes passing work works green again";
+    g_autofree char *lower = g_utf8_strdown(instruction, -1);
+    pattern_foreach(&word, lower, match) {
+        g_autofree char *each = g_match_info_fetch(match, 0);
+        if (!text_has_word(plain, each))
+            return false;
+    }
+    return true;
 }
 
 // Checks the files as they are. A stored result can stand only for look 0. `future` may be NULL.
@@ -71,13 +104,16 @@ static bool still_holds(Search *search, const Check *stored, const Check *fresh)
 
 // The start is always run. Its report is part of every prompt and of every stored check's key, so
 // the stored one is kept while it holds, and else nothing that was stored after it is used.
-static Check *check_the_start(Search *search) {
+// `*future` is that of the latest run.
+static Check *check_the_start(Search *search, Future **future) {
     Future *first = NULL;
     Future *second = NULL;
     g_autoptr(Check) stored = look_at_start(search, 0, &first);
+    *future = first;
     if (!stored->evidence.is_stored)
         return g_steal_pointer(&stored);
     g_autoptr(Check) fresh = look_at_start(search, 1, &second);
+    *future = second;
     if (!search->stop && still_holds(search, stored, fresh))
         return g_steal_pointer(&stored);
     if (!search->stop)
@@ -129,8 +165,8 @@ static bool skips_tests_in_copy(Search *search, const Check *start) {
             search->report.notes,
             "the check skips %" G_GINT64_FORMAT
             " test%s in its sandboxed copy alone, so no rewrite "
-            "can pass. The copy lacks your variables, .git and files outside: set a variable in "
-            "the command, lend a path with --read, or leave such tests out of the check",
+            "can pass. The copy lacks your variables, .git and files outside: pass a variable with "
+            "--env, lend a path with --read, or leave such tests out of the check",
             lost, text_plural(lost));
     return lost > 0;
 }
@@ -148,23 +184,26 @@ static void keep_time_for_final(Search *search, const ProjectWorkspace *workspac
 
 bool files_begin_run(Search *search) {
     ProjectWorkspace *workspace = search->problem->state;
-    const Check *start = workspace->start = check_the_start(search);
-    bool loses_tests = !search->stop && skips_tests_in_copy(search, start);
+    Future *future = NULL;
+    const Check *start = workspace->start = check_the_start(search, &future);
+    bool is_blocked =
+        !search->stop && (skips_tests_in_copy(search, start) || cannot_run(search, start, future));
     g_autofree char *report = check_report(start);
     json_object_set_new(search->problem->fields, "start", json_string(report));
     thought_mark(graph_root(search->graph), THOUGHT_KEPT, report);
     if (start->outcome == CHECK_PASSED)
         search->answers.best_scores = (Scores){start->score, NAN, .is_cost = start->score_is_cost};
-    tell_of_set_up_error(search, start);
     keep_time_for_final(search, workspace);
     if (!isnan(start->score))
         json_append_printf(search->report.notes, "score at the start: %.12g", start->score);
-    if (search->stop || loses_tests)
+    if (search->stop || is_blocked)
         return false;
-    if (start->outcome != CHECK_PASSED || !isnan(start->score))
+    if (start->outcome != CHECK_PASSED || !isnan(start->score) ||
+        !asks_only_for_a_pass(json_text_at(search->problem->fields, "instruction")))
         return true;
     json_append_printf(
         search->report.notes,
-        "the check passes already and gives no score, so there is nothing to improve");
+        "the check passes already and gives no score, so there is nothing to mend. To have "
+        "something changed, say what in the instruction");
     return false;
 }

@@ -1,9 +1,11 @@
 #include "kinds/files/workspace.h"
 
 #include "base/error.h"
+#include "base/file.h"
 #include "base/pattern.h"
 #include "base/text.h"
-#include "process/sandbox/sandbox.h"
+#include "process/sandbox/system_paths.h"
+#include "process/toolchains/toolchains.h"
 #include "process/workcopy/listing.h"
 
 #include <glob.h>
@@ -71,30 +73,80 @@ static bool read_install(const char *path, const char *folder, GPtrArray *places
                path);
 }
 
-// Looks in the environments among `paths`. Sets `*python_path` to the places in `folder` that they
-// import from, if any, and fails for an install that such a path cannot stand in for.
-static bool editable_installs_find(const GPtrArray *paths, const char *folder, char **python_path,
+// Looks in the environments among `paths`. Starts PYTHONPATH with the places in `folder` that
+// they import from, if any, and fails for an install that such a path cannot stand in for.
+static bool editable_installs_find(const GPtrArray *paths, const char *folder, GStrv *variables,
                                    GError **error) {
     glob_t found = {0};
     for (guint i = 0, flags = GLOB_BRACE; i < paths->len; i++, flags |= GLOB_APPEND) {
-        g_autoptr(GString) pattern = g_string_new(NULL);
-        for (const char *at = paths->pdata[i]; *at; at++)
-            g_string_append_printf(pattern, "%s%c", strchr("*?[]{},\\", *at) ? "\\" : "", *at);
-        g_string_append(pattern, "/{,lib/,local/lib/}python3*/*-packages/{*.pth,*editable*.py}");
-        glob(pattern->str, (int)flags, NULL, &found);
+        g_autofree char *path = glob_escaped(paths->pdata[i]);
+        g_autofree char *pattern = g_strconcat(path,
+                                               g_str_has_suffix(path, "/site-packages")
+                                                   ? ""
+                                                   : "/{,lib/,local/lib/}python3*/*-packages",
+                                               "/{*.pth,*editable*.py}", NULL);
+        glob(pattern, (int)flags, NULL, &found);
     }
     g_autoptr(GPtrArray) places = g_ptr_array_new_with_free_func(g_free);
     bool is_sound = true;
     for (size_t i = 0; is_sound && i < found.gl_pathc; i++)
         is_sound = read_install(found.gl_pathv[i], folder, places, error);
     globfree(&found);
+    if (g_environ_getenv(*variables, "PYTHONPATH"))
+        add_once(places, g_environ_getenv(*variables, "PYTHONPATH"));
     g_ptr_array_add(places, NULL);
-    *python_path = places->len > 1 ? g_strjoinv(":", (char **)places->pdata) : NULL;
+    g_autofree char *python_path = g_strjoinv(":", (char **)places->pdata);
+    if (*python_path)
+        *variables = g_environ_setenv(*variables, "PYTHONPATH", python_path, TRUE);
     return is_sound;
 }
 
 static void add_program(ProjectWorkspace *workspace, const char *program) {
-    g_ptr_array_extend_and_steal(workspace->readable, system_paths(program));
+    g_ptr_array_extend_and_steal(workspace->readable, program_paths(program));
+}
+
+// A script, such as one that pipx installs, may name an interpreter that lies elsewhere.
+static void add_interpreter(ProjectWorkspace *workspace, const char *script) {
+    g_autoptr(FILE) file = fopen(script, "rbe");
+    char line[PATH_MAX];
+    if (!file || !fgets(line, sizeof line, file) || !g_str_has_prefix(line, "#!/"))
+        return;
+    line[strcspn(line, " \t\r\n")] = '\0';
+    add_program(workspace, line + strlen("#!"));
+}
+
+static void add_commands_programs(ProjectWorkspace *workspace, char *const *argv) {
+    g_ptr_array_extend_and_steal(workspace->readable, system_paths(argv[0]));
+    g_autoptr(GPtrArray) words = command_words(argv);
+    for (guint i = 0; i < words->len; i++) {
+        const char *word = words->pdata[i];
+        g_autofree char *program = strchr(word, '/') ? NULL : g_find_program_in_path(word);
+        if (program) {
+            add_program(workspace, program);
+            add_interpreter(workspace, program);
+        }
+    }
+}
+
+static void add_toolchains(ProjectWorkspace *workspace, const Task *task) {
+    const Project *project = task->state;
+    workspace->toolchains = toolchains_new(task->checks.command.argv, project->folder);
+    const GPtrArray *lent = workspace->toolchains->readable;
+    for (guint i = 0; i < lent->len; i++)
+        add_once(workspace->readable, lent->pdata[i]);
+}
+
+// The values may be secrets, so only a hash of them is in it.
+static char *fingerprint_of(const ProjectWorkspace *workspace, const Task *task) {
+    const TaskChecks *checks = &task->checks;
+    g_autofree char *files =
+        fingerprint_new(snapshot_listing(workspace->snapshot), snapshot_folder(workspace->snapshot),
+                        checks->command.argv, checks->readable);
+    if (!checks->variables)
+        return g_steal_pointer(&files);
+    g_autofree char *all = g_strjoinv("\n", checks->variables);
+    g_autofree char *hash = g_compute_checksum_for_string(G_CHECKSUM_SHA256, all, -1);
+    return g_strjoin(" ", files, hash, NULL);
 }
 
 static bool add_lent(ProjectWorkspace *workspace, const Project *project, GError **error) {
@@ -119,7 +171,8 @@ static bool add_lent(ProjectWorkspace *workspace, const Project *project, GError
 static void workspace_free(ProjectWorkspace *workspace) {
     snapshot_free(workspace->snapshot);
     g_ptr_array_unref(workspace->readable);
-    g_free(workspace->python_path);
+    toolchains_free(workspace->toolchains);
+    g_strfreev(workspace->variables);
     g_free(workspace->fingerprint);
     check_free(workspace->start);
     g_free(workspace);
@@ -134,20 +187,22 @@ bool workspace_open(Problem *problem, const char *store, GError **error) {
                                     g_ptr_array_new_with_free_func(g_free)};
     if (!workspace->snapshot || !add_lent(workspace, project, error))
         return false;
-    add_program(workspace, task->checks.command.argv[0]);
+    add_commands_programs(workspace, task->checks.command.argv);
+    add_toolchains(workspace, task);
     g_autoptr(GPtrArray) named = files_named_by(task->checks.command.argv, project->folder);
     for (guint i = 0; i < named->len; i++) {
         g_ptr_array_add(workspace->readable, g_strdup(named->pdata[i]));
         add_program(workspace, named->pdata[i]);
+        add_interpreter(workspace, named->pdata[i]);
     }
     for (char **path = task->checks.readable; path && *path; path++)
         g_ptr_array_add(workspace->readable, g_strdup(*path));
-    if (!editable_installs_find(workspace->readable, project->folder, &workspace->python_path,
-                                error))
+    workspace->variables =
+        task->checks.variables ? g_strdupv(task->checks.variables) : g_new0(char *, 1);
+    if (!editable_installs_find(workspace->readable, project->folder, &workspace->variables, error))
         return false;
     g_ptr_array_add(workspace->readable, NULL);
-    workspace->fingerprint = fingerprint_new(snapshot_listing(workspace->snapshot), project->folder,
-                                             task->checks.command.argv, task->checks.readable);
+    workspace->fingerprint = fingerprint_of(workspace, task);
     return true;
 }
 
@@ -179,5 +234,6 @@ void workspace_adapt_command(const Problem *problem, const char *diff, Subproces
     command->may_read_folder = false;
     command->readable = (char **)workspace->readable->pdata;
     command->fingerprint = workspace->fingerprint;
-    command->python_path = workspace->python_path;
+    command->toolchains = workspace->toolchains;
+    command->variables = workspace->variables;
 }

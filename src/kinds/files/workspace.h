@@ -6,11 +6,12 @@
 #include "search/search.h"
 
 typedef struct {
-    Snapshot *snapshot;   // NULL once the run is over
-    GPtrArray *readable;  // paths, then NULL
-    char *python_path;    // or NULL
-    char *fingerprint;    // of what the check may read beside the copy
-    Check *start;         // of the files as they are; NULL until they have been checked
+    Snapshot *snapshot;  // NULL once the run is over
+    GPtrArray *readable; // paths, then NULL
+    struct Toolchains *toolchains;
+    GStrv variables;   // NAME=VALUE: the user's for the check, and the path for an editable install
+    char *fingerprint; // of what the check may read beside the copy
+    Check *start;      // of the files as they are; NULL until they have been checked
     double check_seconds; // that the check took on them
 } ProjectWorkspace;
 
@@ -25,6 +26,9 @@ bool files_begin_run(Search *search);
 // score.
 void files_end_run(Search *search, CallScheduler *calls);
 void files_verify(Search *search, Check *check, GError **error);
+
+// In attempts.c: adds notes on what was tried where, and why it failed.
+void attempts_tell(Search *search, const Check *start);
 
 // In false_passes.c. It may run the check again.
 void fail_hollow_pass(Check *check, CallScheduler *calls, const Problem *problem, GError **error);

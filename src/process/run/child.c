@@ -4,6 +4,7 @@
 #include "base/limits.h"
 #include "process/sandbox/file_broker.h"
 #include "process/sandbox/scratch.h"
+#include "process/toolchains/toolchains.h"
 
 #include <errno.h>
 #include <glib.h>
@@ -20,6 +21,7 @@ typedef struct {
     guint threads;
     gint64 resident, unnamed; // bytes
     bool divides_shared_pages;
+    guint most_threads; // past which it looks no further
 } Footprint;
 
 static char *read_about(const char *process, const char *file) {
@@ -61,35 +63,56 @@ static void add_tree(Footprint *total, const char *process, bool counts) {
     total->unnamed += counts ? unnamed_bytes(process) : 0;
     g_autofree char *tasks = g_build_filename("/proc", process, "task", NULL);
     g_autoptr(GDir) threads = g_dir_open(tasks, 0, NULL);
-    for (const char *thread; threads && total->threads <= LIMIT_SANDBOX_THREADS &&
-                             (thread = g_dir_read_name(threads));) {
+    for (const char *thread;
+         threads && total->threads <= total->most_threads && (thread = g_dir_read_name(threads));) {
         total->threads += counts;
         g_autofree char *file = g_build_filename("task", thread, "children", NULL);
         g_autofree char *list = read_about(process, file);
         g_auto(GStrv) children = g_strsplit(list, " ", -1);
-        for (char **child = children; *child && total->threads <= LIMIT_SANDBOX_THREADS; child++)
+        for (char **child = children; *child && total->threads <= total->most_threads; child++)
             add_tree(total, *child, true);
     }
 }
 
-// Which limit the descendants of `supervisor` have passed, in words; or NULL.
-static char *limit_passed_by(pid_t supervisor, const char *scratch, gint64 given) {
-    Footprint total = {0};
-    g_autofree char *root = g_strdup_printf("%d", supervisor);
+static Footprint footprint_of(const ChildProcess *child) {
+    const SandboxLimits *limits = &child->sandbox->limits;
+    Footprint total = {.most_threads = limits->threads};
+    g_autofree char *root = g_strdup_printf("%d", child->supervisor);
     add_tree(&total, root, false);
-    if (total.resident > LIMIT_SANDBOX_MEMORY_BYTES) {
-        total = (Footprint){.divides_shared_pages = true};
+    if (total.resident > limits->memory) {
+        total = (Footprint){.divides_shared_pages = true, .most_threads = limits->threads};
         add_tree(&total, root, false);
     }
-    if (total.threads > LIMIT_SANDBOX_THREADS)
-        return g_strdup_printf("it was stopped at the limit of %d processes and threads",
-                               LIMIT_SANDBOX_THREADS);
-    if (total.resident > LIMIT_SANDBOX_MEMORY_BYTES)
+    return total;
+}
+
+// A copy may have many files, so they are counted less often than its processes.
+static bool has_too_many_files(ChildProcess *child) {
+    enum { RESTS = 9 }; // times as long as a count took
+    const Sandbox *sandbox = child->sandbox;
+    gint64 started = g_get_monotonic_time();
+    if (started < child->next_count)
+        return false;
+    gint64 given = sandbox->copy ? working_copy_places(sandbox->copy)->bytes : 0;
+    bool is_overfull = scratch_is_overfull(sandbox->scratch, sandbox->limits.all_files + given);
+    gint64 now = g_get_monotonic_time();
+    child->next_count = sandbox->copy ? now + RESTS * (now - started) : 0;
+    return is_overfull;
+}
+
+// Which limit it has passed, in words; or NULL.
+static char *limit_passed_by(ChildProcess *child) {
+    const SandboxLimits *limits = &child->sandbox->limits;
+    Footprint total = footprint_of(child);
+    if (total.threads > limits->threads)
+        return g_strdup_printf("it was stopped at the limit of %u processes and threads",
+                               limits->threads);
+    if (total.resident > limits->memory)
         return g_strdup_printf("it was stopped at the limit of %d MiB of memory",
-                               LIMIT_SANDBOX_MEMORY_BYTES >> 20);
-    if (total.unnamed > LIMIT_SANDBOX_SCRATCH_BYTES || scratch_is_overfull(scratch, given))
+                               (int)(limits->memory >> 20));
+    if (total.unnamed > limits->all_files || has_too_many_files(child))
         return g_strdup_printf("it was stopped at the limit of %d MiB of files",
-                               LIMIT_SANDBOX_SCRATCH_BYTES >> 20);
+                               (int)(limits->all_files >> 20));
     return NULL;
 }
 
@@ -106,15 +129,22 @@ static GStrv environment_without_keys(const Subprocess *command) {
     return environment;
 }
 
+static void take_from_sandbox(GStrv *environment, const Sandbox *sandbox, char *const *variables) {
+    for (; *variables; variables++) {
+        g_autofree char *name = g_strndup(*variables, strcspn(*variables, "="));
+        *environment = g_environ_setenv(*environment, name,
+                                        g_environ_getenv(sandbox->environment, name), TRUE);
+    }
+}
+
 static GStrv environment_for(const Subprocess *command, const Sandbox *sandbox) {
-    static const char *const into_sandbox[] = {"TMPDIR", "PYTHONPATH"};
     if (sandbox && !command->runs_as_for_user)
         return g_strdupv(sandbox->environment);
     GStrv environment = environment_without_keys(command);
-    for (size_t i = 0; sandbox && i < G_N_ELEMENTS(into_sandbox); i++) {
-        const char *value = g_environ_getenv(sandbox->environment, into_sandbox[i]);
-        if (value)
-            environment = g_environ_setenv(environment, into_sandbox[i], value, TRUE);
+    if (sandbox) {
+        take_from_sandbox(&environment, sandbox, (char *[]){"TMPDIR", NULL});
+        take_from_sandbox(&environment, sandbox, command->toolchains->variables);
+        take_from_sandbox(&environment, sandbox, command->variables);
     }
     return environment;
 }
@@ -194,7 +224,8 @@ void child_read(ChildProcess *child, int stream, GString *text) {
 
 void child_answer(ChildProcess *child) {
     if (child->streams[CHILD_FILE_CALLS].revents & POLLIN)
-        file_broker_answer(child->streams[CHILD_FILE_CALLS].fd, child->sandbox->scratch);
+        file_broker_answer(child->streams[CHILD_FILE_CALLS].fd, child->sandbox->scratch,
+                           child->supervisor);
 }
 
 // The middle goes, as a report or the cause of a crash comes last.
@@ -212,14 +243,10 @@ bool child_has_ended(const ChildProcess *child) {
 }
 
 char *child_passed_limit(ChildProcess *child) {
-    enum { RESTS = 9 }; // times as long as a look at a copy took, which may have many files
-    gint64 started = g_get_monotonic_time();
-    if (started < child->next_look)
+    if (g_get_monotonic_time() < child->next_look)
         return NULL;
-    const WorkingCopy *copy = child->sandbox->copy;
-    char *passed_limit = limit_passed_by(child->supervisor, child->sandbox->scratch,
-                                         copy ? working_copy_places(copy)->bytes : 0);
-    child->next_look = after_a_nap() + (copy ? RESTS * (g_get_monotonic_time() - started) : 0);
+    char *passed_limit = limit_passed_by(child);
+    child->next_look = after_a_nap();
     return passed_limit;
 }
 

@@ -13,6 +13,7 @@ typedef struct {
     GPid supervisor;                      // 0 once it is gone
     Sandbox *sandbox;                     // may be NULL
     gint64 next_look;                     // at its limits; G_MAXINT64 when it has none
+    gint64 next_count;                    // of its files
 } ChildProcess;
 
 // `what` names it in a message.

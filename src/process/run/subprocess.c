@@ -5,6 +5,7 @@
 #include "base/limits.h"
 #include "base/text.h"
 #include "process/run/child.h"
+#include "process/toolchains/toolchains.h"
 
 #include <errno.h>
 #include <stdio.h>
@@ -96,6 +97,7 @@ static void finish_in_copy(const WorkingCopy *copy, SubprocessResult *result) {
     for (size_t i = 0; i < G_N_ELEMENTS(texts); i++) {
         text_replace_path(texts[i], places->work, ".");
         text_replace_path(texts[i], places->home, "~");
+        toolchains_tidy_output(texts[i]);
     }
     if (!changed)
         return;
@@ -107,8 +109,8 @@ static void finish_in_copy(const WorkingCopy *copy, SubprocessResult *result) {
     result->status = 1;
 }
 
-SubprocessResult *subprocess_run(const Subprocess *command, const atomic_bool *cancelled,
-                                 GError **error) {
+static SubprocessResult *run_once(const Subprocess *command, const atomic_bool *cancelled,
+                                  GError **error) {
     g_autoptr(ChildProcess) child = start(command, error);
     if (!child)
         return NULL;
@@ -129,8 +131,8 @@ SubprocessResult *subprocess_run(const Subprocess *command, const atomic_bool *c
                                  .timed_out = !exited,
                                  .output = take_text(texts[CHILD_OUTPUT]),
                                  .errors = take_text(texts[CHILD_ERRORS])};
-    if (child->sandbox && child->sandbox->copy)
-        finish_in_copy(child->sandbox->copy, result);
+    if (command->copy)
+        finish_in_copy(command->copy, result);
     if (!exited && *cancelled)
         fail(error, ERROR_CANCELLED, "cancelled");
     else if (!has_status)
@@ -140,4 +142,59 @@ SubprocessResult *subprocess_run(const Subprocess *command, const atomic_bool *c
         return result;
     subprocess_result_free(result);
     return NULL;
+}
+
+// Runs it on the files as they are, and keeps what it builds. A run with the user's variables may
+// have written their secrets anywhere.
+static SubprocessResult *run_unedited(const Subprocess *command, WorkingCopy *copy,
+                                      const atomic_bool *cancelled, GError **error) {
+    SubprocessResult *result = run_once(command, cancelled, error);
+    if (result && !command->runs_as_for_user)
+        working_copy_keep_build(copy, command->argv, !result->timed_out);
+    return result;
+}
+
+// Builds hold their own paths, so each copy needs one of its own to start from.
+static bool build_first(const Subprocess *command, WorkingCopy *copy, const atomic_bool *cancelled,
+                        GError **error) {
+    Subprocess first = *command;
+    first.argv = working_copy_wanted_build(copy);
+    if (!first.argv)
+        return true;
+    SubprocessResult *result = working_copy_prepare(copy, NULL, error)
+                                   ? run_unedited(&first, copy, cancelled, error)
+                                   : NULL;
+    bool has_run = result != NULL;
+    subprocess_result_free(result);
+    return has_run;
+}
+
+static SubprocessResult *run_in_copy(const Subprocess *command, WorkingCopy *copy,
+                                     const atomic_bool *cancelled, GError **error) {
+    if (!snapshot_is_changed_by(command->snapshot, command->edits))
+        return working_copy_prepare(copy, command->edits, error)
+                   ? run_unedited(command, copy, cancelled, error)
+                   : NULL;
+    if (!build_first(command, copy, cancelled, error))
+        return NULL;
+    SubprocessResult *result = NULL;
+    do {
+        subprocess_result_free(result);
+        result = working_copy_prepare(copy, command->edits, error)
+                     ? run_once(command, cancelled, error)
+                     : NULL;
+    } while (result && working_copy_needs_full_build(copy));
+    return result;
+}
+
+SubprocessResult *subprocess_run(const Subprocess *command, const atomic_bool *cancelled,
+                                 GError **error) {
+    if (!command->snapshot)
+        return run_once(command, cancelled, error);
+    WorkingCopy *copy = working_copy_take(command->snapshot);
+    Subprocess placed = *command;
+    placed.copy = copy;
+    SubprocessResult *result = run_in_copy(&placed, copy, cancelled, error);
+    working_copy_give_back(copy);
+    return result;
 }

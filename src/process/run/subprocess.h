@@ -45,7 +45,10 @@ typedef struct {
     const char *fingerprint;   // of what it may read beside its snapshot
     char **readable;           // further paths; or NULL
     Snapshot *snapshot;        // of its folder, in a copy of which it then runs; or NULL
-    const char *python_path;   // folders in that, with colons between; or NULL
+    // These are for a command with a snapshot.
+    const struct Toolchains *toolchains;
+    char **variables;        // NAME=VALUE, which it gets too
+    const WorkingCopy *copy; // that it runs in, which subprocess_run sets
 } Subprocess;
 
 // What stands for the middle of an output that passed the cap.

@@ -1,5 +1,6 @@
 #include "process/sandbox/file_broker.h"
 
+#include "process/sandbox/own_processes.h"
 #include "process/workcopy/listing.h"
 
 #include <errno.h>
@@ -15,6 +16,7 @@
 
 #ifndef SYS_chmod // newer processors have only the calls that end in "at"
 #define SYS_chmod SYS_fchmodat
+#define SYS_open SYS_openat
 #endif
 
 typedef union {
@@ -22,14 +24,23 @@ typedef union {
     char room[CMSG_SPACE(sizeof(int))];
 } Control;
 
-// The filter that follows this one ends a process that uses another processor's numbers.
-bool file_broker_enter(int socket) {
+// The filter that follows this one ends a process that uses another processor's numbers. Of the
+// calls that open a file, it takes only those with a sanitizer's flags, which few other programs
+// use.
+bool file_broker_enter(int socket, bool is_build) {
     struct sock_filter instructions[] = {
         BPF_STMT(BPF_LD | BPF_W | BPF_ABS, offsetof(struct seccomp_data, nr)),
-        BPF_JUMP(BPF_JMP | BPF_JEQ | BPF_K, SYS_chmod, 4, 0),
-        BPF_JUMP(BPF_JMP | BPF_JEQ | BPF_K, SYS_fchmod, 3, 0),
-        BPF_JUMP(BPF_JMP | BPF_JEQ | BPF_K, SYS_fchmodat, 2, 0),
-        BPF_JUMP(BPF_JMP | BPF_JEQ | BPF_K, SYS_utimensat, 1, 0),
+        BPF_JUMP(BPF_JMP | BPF_JEQ | BPF_K, SYS_chmod, 11, 0),
+        BPF_JUMP(BPF_JMP | BPF_JEQ | BPF_K, SYS_fchmod, 10, 0),
+        BPF_JUMP(BPF_JMP | BPF_JEQ | BPF_K, SYS_fchmodat, 9, 0),
+        BPF_JUMP(BPF_JMP | BPF_JEQ | BPF_K, SYS_utimensat, 8, is_build ? 0 : 7),
+        BPF_JUMP(BPF_JMP | BPF_JEQ | BPF_K, SYS_openat, 0, 2),
+        BPF_STMT(BPF_LD | BPF_W | BPF_ABS, offsetof(struct seccomp_data, args[2])),
+        BPF_STMT(BPF_JMP | BPF_JA, 2),
+        BPF_JUMP(BPF_JMP | BPF_JEQ | BPF_K, SYS_open, 0, 3),
+        BPF_STMT(BPF_LD | BPF_W | BPF_ABS, offsetof(struct seccomp_data, args[1])),
+        BPF_STMT(BPF_ALU | BPF_AND | BPF_K, ~(guint32)O_DIRECTORY),
+        BPF_JUMP(BPF_JMP | BPF_JEQ | BPF_K, O_RDONLY, 1, 0),
         BPF_STMT(BPF_RET | BPF_K, SECCOMP_RET_ALLOW),
         BPF_STMT(BPF_RET | BPF_K, SECCOMP_RET_USER_NOTIF)};
     struct sock_fprog program = {G_N_ELEMENTS(instructions), instructions};
@@ -121,12 +132,33 @@ static int make_call(guint32 process, const FileCall *call, const char *writable
     return result;
 }
 
-void file_broker_answer(int listener, const char *writable) {
+// The kernel goes on with any other file, under Landlock's rules.
+static struct seccomp_notif_resp answer_open(int listener, const struct seccomp_notif *request,
+                                             pid_t supervisor) {
+    char path[64] = {0};
+    guint64 name = request->data.args[request->data.nr == SYS_openat];
+    int file = read_memory(request->pid, name, path, sizeof path - 1)
+                   ? own_process_file_open(path, (pid_t)request->pid, supervisor)
+                   : -1;
+    if (file < 0)
+        return (struct seccomp_notif_resp){request->id, .flags = SECCOMP_USER_NOTIF_FLAG_CONTINUE};
+    int given = ioctl(listener, SECCOMP_IOCTL_NOTIF_ADDFD,
+                      &(struct seccomp_notif_addfd){request->id, .srcfd = (guint32)file});
+    struct seccomp_notif_resp response = {request->id, MAX(given, 0), given < 0 ? -errno : 0};
+    close(file);
+    return response;
+}
+
+void file_broker_answer(int listener, const char *writable, pid_t supervisor) {
     struct seccomp_notif request = {0};
     if (ioctl(listener, SECCOMP_IOCTL_NOTIF_RECV, &request) != 0)
         return;
-    FileCall call = read_call(&request.data);
-    struct seccomp_notif_resp response = {request.id,
-                                          .error = -make_call(request.pid, &call, writable)};
+    struct seccomp_notif_resp response = {request.id};
+    if (request.data.nr == SYS_open || request.data.nr == SYS_openat) {
+        response = answer_open(listener, &request, supervisor);
+    } else {
+        FileCall call = read_call(&request.data);
+        response.error = -make_call(request.pid, &call, writable);
+    }
     ioctl(listener, SECCOMP_IOCTL_NOTIF_SEND, &response);
 }

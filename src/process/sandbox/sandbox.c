@@ -7,6 +7,7 @@
 #include "process/sandbox/landlock.h"
 #include "process/sandbox/scratch.h"
 #include "process/sandbox/syscall_filter.h"
+#include "process/toolchains/toolchains.h"
 #include "process/workcopy/listing.h"
 
 #include <errno.h>
@@ -20,7 +21,14 @@
 static const char *const devices[] = {"/dev/null", "/dev/zero", "/dev/random", "/dev/urandom",
                                       NULL};
 
-static GStrv under_bubblewrap(const GPtrArray *readable, const Sandbox *sandbox,
+static const SandboxLimits program_limits = {LIMIT_SANDBOX_THREADS, LIMIT_SANDBOX_MEMORY_BYTES,
+                                             LIMIT_SANDBOX_FILE_BYTES, LIMIT_SANDBOX_SCRATCH_BYTES};
+static const SandboxLimits build_limits = {
+    LIMIT_BUILD_THREADS, (gint64)LIMIT_BUILD_MEMORY_MIB << 20, (gint64)LIMIT_BUILD_FILE_MIB << 20,
+    (gint64)LIMIT_BUILD_SCRATCH_MIB << 20};
+
+// Its /proc shows only the processes inside.
+static GStrv under_bubblewrap(const GPtrArray *readable, const Sandbox *sandbox, bool has_proc,
                               char *const *argv) {
     g_autoptr(GStrvBuilder) words = g_strv_builder_new();
     g_strv_builder_add_many(words, "bwrap", "--unshare-all", "--die-with-parent", "--cap-drop",
@@ -30,6 +38,8 @@ static GStrv under_bubblewrap(const GPtrArray *readable, const Sandbox *sandbox,
                                 NULL);
     for (const char *const *device = devices; *device; device++)
         g_strv_builder_add_many(words, "--dev-bind", *device, *device, NULL);
+    if (has_proc)
+        g_strv_builder_add_many(words, "--proc", "/proc", "--remount-ro", "/proc", NULL);
     if (sandbox)
         g_strv_builder_add_many(words, "--bind", sandbox->scratch, sandbox->scratch, "--chdir",
                                 sandbox_folder(sandbox), "--seccomp", "3", NULL);
@@ -38,23 +48,25 @@ static GStrv under_bubblewrap(const GPtrArray *readable, const Sandbox *sandbox,
     return g_strv_builder_end(words);
 }
 
-static bool bubblewrap_works(void) {
-    static _Atomic int works = -1;
-    if (works < 0) {
+// In a container it may work, and yet be unable to mount /proc.
+static bool bubblewrap_works(bool with_proc) {
+    static _Atomic int works[] = {-1, -1};
+    if (works[with_proc] < 0) {
         g_autoptr(GPtrArray) readable = system_paths("true");
-        g_auto(GStrv) argv = under_bubblewrap(readable, NULL, (char *[]){"echo", "works", NULL});
+        g_auto(GStrv) argv =
+            under_bubblewrap(readable, NULL, with_proc, (char *[]){"echo", "works", NULL});
         g_autofree char *output = NULL;
         g_spawn_sync("/", argv, NULL, G_SPAWN_SEARCH_PATH | G_SPAWN_STDERR_TO_DEV_NULL, NULL, NULL,
                      &output, NULL, NULL, NULL);
-        works = g_strcmp0(output, "works\n") == 0;
+        works[with_proc] = g_strcmp0(output, "works\n") == 0;
     }
-    return works;
+    return works[with_proc];
 }
 
 bool sandbox_check(GError **error) {
     bool can_watch = g_file_test("/proc/thread-self/children", G_FILE_TEST_EXISTS);
     if (can_watch && syscall_filter_is_available() &&
-        (landlock_version() > 0 || bubblewrap_works()))
+        (landlock_version() > 0 || bubblewrap_works(false)))
         return true;
     return fail(
         error, ERROR_USAGE,
@@ -76,6 +88,10 @@ static GStrv minimal_environment(const char *scratch) {
     return g_environ_setenv(environment, "OMP_NUM_THREADS", "1", TRUE);
 }
 
+static FilterKind filter_kind(const Sandbox *sandbox, bool with_modes) {
+    return (with_modes ? FILTER_WITH_MODES : 0) | (sandbox->copy ? FILTER_FOR_BUILDS : 0);
+}
+
 static bool confine(Sandbox *sandbox, const Subprocess *command, GError **error) {
     if (!sandbox_check(error))
         return false;
@@ -91,8 +107,9 @@ static bool confine(Sandbox *sandbox, const Subprocess *command, GError **error)
         socketpair(AF_UNIX, SOCK_STREAM | SOCK_CLOEXEC, 0, sandbox->broker);
     } else {
         g_auto(GStrv) argv = sandbox->argv;
-        sandbox->argv = under_bubblewrap(readable, sandbox, argv);
-        sandbox->filter = syscall_filter_open(FILTER_WITH_MODES);
+        sandbox->argv =
+            under_bubblewrap(readable, sandbox, sandbox->copy && bubblewrap_works(true), argv);
+        sandbox->filter = syscall_filter_open(filter_kind(sandbox, true));
     }
     return sandbox->ruleset >= 0 || sandbox->filter >= 0 ||
            fail(error, ERROR_CHECK, "cannot set up the sandbox: %s", g_strerror(errno));
@@ -102,17 +119,17 @@ const char *sandbox_folder(const Sandbox *sandbox) {
     return sandbox->copy ? working_copy_places(sandbox->copy)->work : sandbox->scratch;
 }
 
-// Wherever the command names the user's folder, it gets the copy.
-static void aim_at_copy(Sandbox *sandbox, const Subprocess *command) {
+// Wherever the command or one of its variables names the user's folder, it gets the copy.
+static bool aim_at_copy(Sandbox *sandbox, const Subprocess *command, GError **error) {
     const char *original = snapshot_folder(command->snapshot);
-    const char *work = sandbox_folder(sandbox);
-    for (char **word = sandbox->argv; *word; word++)
-        text_replace_path(word, original, work);
-    if (!command->python_path)
-        return;
-    g_autofree char *path = g_strdup(command->python_path);
-    text_replace_path(&path, original, work);
-    sandbox->environment = g_environ_setenv(sandbox->environment, "PYTHONPATH", path, TRUE);
+    const CopyPlaces *places = working_copy_places(sandbox->copy);
+    for (char **variable = command->variables; *variable; variable++)
+        environment_put(&sandbox->environment, *variable, true);
+    GStrv lists[] = {sandbox->argv, sandbox->environment};
+    for (size_t i = 0; i < G_N_ELEMENTS(lists); i++)
+        for (char **word = lists[i]; *word; word++)
+            text_replace_path(word, original, places->work);
+    return toolchains_furnish(command->toolchains, places, &sandbox->environment, error);
 }
 
 static bool link_repository(const Sandbox *sandbox, const Subprocess *command, GError **error) {
@@ -123,10 +140,7 @@ static bool link_repository(const Sandbox *sandbox, const Subprocess *command, G
 }
 
 Sandbox *sandbox_new(const Subprocess *command, GError **error) {
-    WorkingCopy *copy =
-        command->snapshot ? working_copy_take(command->snapshot, command->edits, error) : NULL;
-    if (command->snapshot && !copy)
-        return NULL;
+    const WorkingCopy *copy = command->copy;
     char *scratch = copy ? g_strdup(working_copy_places(copy)->root)
                          : scratch_new(command->may_read_folder ? command->folder : NULL, error);
     if (!scratch)
@@ -138,9 +152,10 @@ Sandbox *sandbox_new(const Subprocess *command, GError **error) {
                          -1,
                          -1,
                          copy,
-                         {-1, -1}};
-    if (copy)
-        aim_at_copy(sandbox, command);
+                         {-1, -1},
+                         copy ? build_limits : program_limits};
+    if (copy && !aim_at_copy(sandbox, command, error))
+        return NULL;
     if (command->runs_as_for_user && !link_repository(sandbox, command, error))
         return NULL;
     if (command->program) {
@@ -159,9 +174,7 @@ void sandbox_free(Sandbox *sandbox) {
         close(MAX(sandbox->ruleset, sandbox->filter));
     for (int i = 0; i < 2 && sandbox->broker[i] >= 0; i++)
         close(sandbox->broker[i]);
-    if (sandbox->copy)
-        working_copy_give_back(sandbox->copy);
-    else
+    if (!sandbox->copy)
         scratch_remove(sandbox->scratch);
     g_free(sandbox->scratch);
     g_strfreev(sandbox->argv);
@@ -190,12 +203,13 @@ void sandbox_enter(const Sandbox *sandbox) {
     if (sandbox->ruleset < 0 && sandbox->filter < 0)
         return;
     if (lower_limit(RLIMIT_CORE, 0) && lower_limit(RLIMIT_NOFILE, MOST_OPEN_FILES) &&
-        lower_limit(RLIMIT_FSIZE, LIMIT_SANDBOX_FILE_BYTES) &&
+        lower_limit(RLIMIT_FSIZE, (rlim_t)sandbox->limits.one_file) &&
         (sandbox->ruleset < 0 || (drop_capabilities() && landlock_enter(sandbox->ruleset))) &&
-        lower_limit(RLIMIT_DATA, LIMIT_SANDBOX_MEMORY_BYTES) &&
+        // A sanitizer reserves terabytes, so of a build only the memory in use is limited.
+        (sandbox->copy || lower_limit(RLIMIT_DATA, (rlim_t)sandbox->limits.memory)) &&
         (sandbox->ruleset < 0 ||
-         syscall_filter_enter(file_broker_enter(sandbox->broker[1]) ? FILTER_WITH_MODES
-                                                                    : FILTER_STRICT)))
+         syscall_filter_enter(
+             filter_kind(sandbox, file_broker_enter(sandbox->broker[1], sandbox->copy)))))
         return;
     _exit(write(STDERR_FILENO, message, sizeof message - 1) < 0 ? CANNOT_RUN + 1 : CANNOT_RUN);
 }

@@ -3,17 +3,25 @@
 #pragma once
 
 #include "process/run/subprocess.h"
+#include "process/sandbox/system_paths.h"
 
 #include <glib.h>
+
+// For all of a command's processes together.
+typedef struct {
+    guint threads;
+    gint64 memory, one_file, all_files; // bytes
+} SandboxLimits;
 
 typedef struct {
     char *scratch; // the only folder that it can write to
     GStrv argv;    // to run in place of the command's
     GStrv environment;
-    int ruleset;       // Landlock's, or -1
-    int filter;        // for bubblewrap to read from descriptor SANDBOX_FILTER, or -1
-    WorkingCopy *copy; // whose root is the scratch folder; or NULL
-    int broker[2];     // the sockets for file_broker.h, ours first; or -1
+    int ruleset;             // Landlock's, or -1
+    int filter;              // for bubblewrap to read from descriptor SANDBOX_FILTER, or -1
+    const WorkingCopy *copy; // whose root is the scratch folder, for a build; or NULL
+    int broker[2];           // the sockets for file_broker.h, ours first; or -1
+    SandboxLimits limits;
 } Sandbox;
 
 enum { SANDBOX_FILTER = 3 };
@@ -22,7 +30,7 @@ enum { SANDBOX_FILTER = 3 };
 bool sandbox_check(GError **error);
 
 Sandbox *sandbox_new(const Subprocess *command, GError **error);
-// Removes the scratch folder.
+// Removes the scratch folder, unless it is a copy's.
 void sandbox_free(Sandbox *sandbox);
 
 // The folder that it starts in.
@@ -32,7 +40,3 @@ const char *sandbox_folder(const Sandbox *sandbox);
 void sandbox_enter(const Sandbox *sandbox);
 
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(Sandbox, sandbox_free)
-
-// What any program needs to read in order to run: the system's programs and libraries, those of
-// each folder on PATH, and those of the installation that `program` belongs to.
-GPtrArray *system_paths(const char *program);

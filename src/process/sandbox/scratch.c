@@ -1,7 +1,6 @@
 #include "process/sandbox/scratch.h"
 
 #include "base/error.h"
-#include "base/limits.h"
 #include "base/text.h"
 
 #include <dirent.h>
@@ -113,8 +112,8 @@ static bool fits(int parent, const char *name, gint64 *room, int depth) {
     return *room >= 0;
 }
 
-bool scratch_is_overfull(const char *path, gint64 given) {
-    return !fits(AT_FDCWD, path, &(gint64){LIMIT_SANDBOX_SCRATCH_BYTES + given}, 0);
+bool scratch_is_overfull(const char *path, gint64 most) {
+    return !fits(AT_FDCWD, path, &most, 0);
 }
 
 // A folder's folders move up to the top first, so that no depth is too great.

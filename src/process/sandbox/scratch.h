@@ -13,8 +13,8 @@ char *scratch_new(const char *linked_folder, GError **error);
 // One that lasts while `*lock` stays open. It first removes those whose owners have been killed.
 char *scratch_new_locked(int *lock, GError **error);
 
-// Whether it holds more than the limits allow, beyond the bytes that it was `given`.
-bool scratch_is_overfull(const char *path, gint64 given);
+// Whether it holds more than that many bytes.
+bool scratch_is_overfull(const char *path, gint64 most);
 
 // Follows no link.
 void scratch_remove(const char *path);

@@ -14,7 +14,9 @@
 #include <seccomp.h>
 #include <sys/ioctl.h>
 #include <sys/mman.h>
+#include <sys/personality.h>
 #include <sys/prctl.h>
+#include <sys/ptrace.h>
 #include <sys/socket.h>
 #include <unistd.h>
 
@@ -38,8 +40,8 @@ static const char allowed[] =
     "setresuid setresgid";
 
 // These get the usual error. Any other looks unknown, so that a library tries an older call.
-static const char refused[] = "socket chown fchown lchown fchownat utime utimes futimesat "
-                              "setsid setpgid ptrace";
+static const char refused[] = "socket chown fchown lchown fchownat utime utimes futimesat setsid";
+static const char refused_but_to_builds[] = "setpgid ptrace";
 
 static const char modes_and_times[] = "chmod fchmod fchmodat utimensat";
 static const char on_sockets[] =
@@ -100,6 +102,29 @@ static bool add_socket_pairs(scmp_filter_ctx filter) {
                             SCMP_CMP(1, SCMP_CMP_MASKED_EQ, 0xf, SOCK_STREAM)) == 0;
 }
 
+// Ninja gives each job a process group, which the supervisor ends like any other, but none may join
+// one that exists. Rust hears of a failed exec through a pair of packet sockets. LeakSanitizer
+// stops its own threads to read their registers, and neither Landlock nor bubblewrap lets it reach
+// a process outside. ThreadSanitizer starts again with fixed addresses.
+static bool add_for_builds(scmp_filter_ctx filter) {
+    enum { GET_REGISTERS = 12 }; // which not every processor has
+    static const guint32 tracing[] = {PTRACE_ATTACH, PTRACE_DETACH, GET_REGISTERS,
+                                      PTRACE_GETREGSET};
+    static const guint32 controls[] = {PR_GET_NAME, PR_GET_DUMPABLE, PR_SET_PTRACER,
+                                       PR_SET_PDEATHSIG};
+    bool is_added = allow_if(filter, SCMP_SYS(setpgid), 1, G_MAXUINT32, 0) &&
+                    allow_if(filter, SCMP_SYS(personality), 0, G_MAXUINT32, G_MAXUINT32) &&
+                    allow_if(filter, SCMP_SYS(personality), 0, ~(guint32)ADDR_NO_RANDOMIZE, 0) &&
+                    seccomp_rule_add(filter, SCMP_ACT_ALLOW, SCMP_SYS(socketpair), 2,
+                                     SCMP_CMP(0, SCMP_CMP_EQ, AF_UNIX),
+                                     SCMP_CMP(1, SCMP_CMP_MASKED_EQ, 0xf, SOCK_SEQPACKET)) == 0;
+    for (size_t i = 0; i < G_N_ELEMENTS(tracing); i++)
+        is_added &= allow_if(filter, SCMP_SYS(ptrace), 0, G_MAXUINT32, tracing[i]);
+    for (size_t i = 0; i < G_N_ELEMENTS(controls); i++)
+        is_added &= allow_if(filter, SCMP_SYS(prctl), 0, G_MAXUINT32, controls[i]);
+    return is_added;
+}
+
 static bool allow_when(scmp_filter_ctx filter, bool is_safe, const char *names) {
     return add_all(filter, is_safe ? SCMP_ACT_ALLOW : SCMP_ACT_ERRNO(EPERM), names);
 }
@@ -116,8 +141,12 @@ static void compile(FilterKind kind) {
         add_all(filter, SCMP_ACT_ERRNO(ENOTSUP), attributes) &&
         allow_when(filter, version <= 0 || version >= LANDLOCK_SCOPES_SIGNALS, signalling) &&
         allow_when(filter, version <= 0 || version >= LANDLOCK_GOVERNS_TRUNCATING, "truncate") &&
-        allow_when(filter, kind == FILTER_WITH_MODES, modes_and_times) && add_conditions(filter) &&
-        add_socket_pairs(filter) && seccomp_export_bpf(filter, file) == 0) {
+        allow_when(filter, kind & FILTER_WITH_MODES, modes_and_times) &&
+        (kind & FILTER_FOR_BUILDS
+             ? add_for_builds(filter)
+             : add_all(filter, SCMP_ACT_ERRNO(EPERM), refused_but_to_builds)) &&
+        add_conditions(filter) && add_socket_pairs(filter) &&
+        seccomp_export_bpf(filter, file) == 0) {
         ssize_t size = pread(file, instructions[kind], sizeof *instructions, 0);
         programs[kind] = (struct sock_fprog){
             (unsigned short)((size_t)MAX(size, 0) / sizeof **instructions), instructions[kind]};
@@ -128,14 +157,17 @@ static void compile(FilterKind kind) {
 }
 
 static void compile_all(void) {
-    compile(FILTER_STRICT);
-    compile(FILTER_WITH_MODES);
+    for (FilterKind kind = 0; kind < FILTER_KINDS; kind++)
+        compile(kind);
 }
 
 bool syscall_filter_is_available(void) {
     static pthread_once_t once = PTHREAD_ONCE_INIT;
     pthread_once(&once, compile_all);
-    return programs[FILTER_STRICT].len > 0 && programs[FILTER_WITH_MODES].len > 0;
+    for (FilterKind kind = 0; kind < FILTER_KINDS; kind++)
+        if (!programs[kind].len)
+            return false;
+    return true;
 }
 
 bool syscall_filter_enter(FilterKind kind) {

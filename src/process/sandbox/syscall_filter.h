@@ -3,8 +3,12 @@
 
 #include <stdbool.h>
 
-// The second lets it set files' modes and times, which the file broker or bubblewrap must confine.
-typedef enum { FILTER_STRICT, FILTER_WITH_MODES, FILTER_KINDS } FilterKind;
+// A filter's kind is a set of these.
+typedef enum {
+    FILTER_WITH_MODES = 1 << 0, // of files, and times; the file broker or bubblewrap confines them
+    FILTER_FOR_BUILDS = 1 << 1, // with what build tools and sanitizers need
+    FILTER_KINDS = 1 << 2,
+} FilterKind;
 
 // Call it before either of the others.
 bool syscall_filter_is_available(void);

@@ -1,5 +1,6 @@
+#include "process/sandbox/system_paths.h"
+
 #include "base/text.h"
-#include "process/sandbox/sandbox.h"
 
 #include <stdlib.h>
 
@@ -39,6 +40,12 @@ static void add_program(GPtrArray *paths, const char *program) {
     }
     if (real && !g_str_has_prefix(real, "/usr/"))
         add(paths, g_strdup(real));
+}
+
+GPtrArray *program_paths(const char *program) {
+    GPtrArray *paths = g_ptr_array_new_with_free_func(g_free);
+    add_program(paths, program);
+    return paths;
 }
 
 GPtrArray *system_paths(const char *program) {

@@ -15,7 +15,7 @@ static void add_word(GPtrArray *words, const char *word) {
 }
 
 // An argument may be a script for a shell, and a word of that may end in an operator.
-static GPtrArray *words_of(char *const *argv) {
+GPtrArray *command_words(char *const *argv) {
     GPtrArray *words = g_ptr_array_new_with_free_func(g_free);
     for (; *argv; argv++) {
         g_auto(GStrv) inner = NULL;
@@ -32,7 +32,7 @@ static bool is_outside(const char *real, const char *folder) {
 }
 
 GPtrArray *files_named_by(char *const *argv, const char *folder) {
-    g_autoptr(GPtrArray) words = words_of(argv);
+    g_autoptr(GPtrArray) words = command_words(argv);
     GPtrArray *files = g_ptr_array_new_with_free_func(g_free);
     for (guint i = 0; i < words->len; i++) {
         const char *word = words->pdata[i];
@@ -76,7 +76,7 @@ static void add_tree(Fingerprint *print, const char *path, int depth) {
 }
 
 static void add_named(Fingerprint *print, char *const *argv, const char *folder) {
-    g_autoptr(GPtrArray) words = words_of(argv);
+    g_autoptr(GPtrArray) words = command_words(argv);
     for (guint i = 0; i < words->len; i++) {
         const char *word = words->pdata[i];
         g_autofree char *path = strchr(word, '/') ? g_canonicalize_filename(word, folder)

@@ -14,6 +14,8 @@
 
 // An ignored folder that passes either is linked, not copied.
 enum { MOST_IGNORED_FILES = 1000, MOST_IGNORED_BYTES = 32 << 20 };
+// A build folder must be writable. Of one that passes either, what was compiled is left out.
+enum { MOST_BUILT_FILES = 10000, MOST_BUILT_BYTES = 256 << 20 };
 
 typedef struct {
     const char *folder;
@@ -21,6 +23,8 @@ typedef struct {
     IgnoreRules *rules;
     GArray *files;
     gint64 bytes;
+    bool is_in_build_folder;
+    bool leaves_out_compiled;
 } ListingWalk;
 
 const char *path_within(const char *path, const char *folder) {
@@ -48,12 +52,49 @@ typedef struct {
 } ListingMark;
 
 static bool is_large(const ListingWalk *walk, const ListingMark *since) {
-    return since && (walk->files->len - since->files > MOST_IGNORED_FILES ||
-                     walk->bytes - since->bytes > MOST_IGNORED_BYTES);
+    bool is_built = walk->is_in_build_folder;
+    return since &&
+           (walk->files->len - since->files > (is_built ? MOST_BUILT_FILES : MOST_IGNORED_FILES) ||
+            walk->bytes - since->bytes > (is_built ? MOST_BUILT_BYTES : MOST_IGNORED_BYTES));
 }
 
 static bool add_entries(ListingWalk *walk, const char *folder, const ListingMark *ignored_since,
                         GError **error);
+
+static void go_back_to(ListingWalk *walk, const ListingMark *mark) {
+    g_array_set_size(walk->files, mark->files);
+    walk->bytes = mark->bytes;
+}
+
+// Installed packages may hold objects too.
+static bool has_objects(const ListingWalk *walk, const char *folder, const ListingMark *since) {
+    for (guint i = since->files; i < walk->files->len; i++)
+        if (g_array_index(walk->files, ListedFile, i).product == PRODUCT_OBJECT)
+            return !g_str_has_suffix(folder, "/node_modules");
+    return false;
+}
+
+// Adds the entries of the folder that was listed last, which is ignored and in no other such.
+static bool add_ignored_entries(ListingWalk *walk, const char *folder, GError **error) {
+    ListingMark mark = {walk->files->len, walk->bytes};
+    if (!add_entries(walk, folder, &mark, error))
+        return false;
+    if (is_large(walk, &mark) && (walk->is_in_build_folder || has_objects(walk, folder, &mark))) {
+        go_back_to(walk, &mark);
+        walk->leaves_out_compiled = true;
+        bool is_listed = add_entries(walk, folder, &mark, error);
+        walk->leaves_out_compiled = false;
+        if (!is_listed)
+            return false;
+    }
+    if (is_large(walk, &mark)) {
+        go_back_to(walk, &mark);
+        // A build can start from an empty folder, and not from one that it cannot write to.
+        g_array_index(walk->files, ListedFile, mark.files - 1).is_read_only_link =
+            !walk->is_in_build_folder;
+    }
+    return true;
+}
 
 static bool add_entry(ListingWalk *walk, const char *path, const ListingMark *ignored_since,
                       GError **error) {
@@ -63,11 +104,20 @@ static bool add_entry(ListingWalk *walk, const char *path, const ListingMark *ig
           S_ISLNK(file.status.st_mode)))
         return true;
     bool is_folder = S_ISDIR(file.status.st_mode);
+    file.product = product_kind(path, &file.status);
+    if (walk->leaves_out_compiled &&
+        (file.product == PRODUCT_OBJECT || file.product == PRODUCT_LINKED))
+        return true;
     file.path = g_strdup(path_within(path, walk->folder));
-    file.is_ignored = ignored_since || ignore_rules_cover(walk->rules, path);
-    file.is_read_only_link = is_folder
-                                 ? is_environment(path)
-                                 : file.is_ignored && file.status.st_size > MOST_IGNORED_BYTES;
+    file.is_in_build_folder =
+        walk->is_in_build_folder || (is_folder && !ignored_since && is_build_folder(path));
+    file.is_ignored = ignored_since || file.is_in_build_folder || file.product ||
+                      ignore_rules_cover(walk->rules, path);
+    file.is_read_only_link =
+        is_folder
+            ? is_environment(path)
+            : file.is_ignored && !file.is_in_build_folder &&
+                  file.status.st_size > (file.product ? MOST_BUILT_BYTES : MOST_IGNORED_BYTES);
     file.is_ignored |= file.is_read_only_link;
     g_array_append_val(walk->files, file);
     walk->bytes += is_folder || file.is_read_only_link ? 0 : file.status.st_size;
@@ -78,16 +128,12 @@ static bool add_entry(ListingWalk *walk, const char *path, const ListingMark *ig
                     walk->folder, LIMIT_FOLDER_FILES, LIMIT_FOLDER_BYTES >> 20);
     if (!is_folder || file.is_read_only_link)
         return true;
-    ListingMark mark = {walk->files->len, walk->bytes};
-    bool is_first_ignored = file.is_ignored && !ignored_since;
-    if (!add_entries(walk, path, is_first_ignored ? &mark : ignored_since, error))
-        return false;
-    if (is_first_ignored && is_large(walk, &mark)) {
-        g_array_set_size(walk->files, mark.files);
-        g_array_index(walk->files, ListedFile, mark.files - 1).is_read_only_link = true;
-        walk->bytes = mark.bytes;
-    }
-    return true;
+    if (!file.is_ignored || ignored_since)
+        return add_entries(walk, path, ignored_since, error);
+    walk->is_in_build_folder = file.is_in_build_folder;
+    bool is_listed = add_ignored_entries(walk, path, error);
+    walk->is_in_build_folder = false;
+    return is_listed;
 }
 
 static bool add_entries(ListingWalk *walk, const char *folder, const ListingMark *ignored_since,

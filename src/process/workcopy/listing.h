@@ -1,6 +1,8 @@
 // What a user's folder holds, and which of it git ignores.
 #pragma once
 
+#include "process/workcopy/build_products.h"
+
 #include <glib.h>
 #include <stdbool.h>
 #include <sys/stat.h>
@@ -8,7 +10,9 @@
 typedef struct {
     char *path;         // relative to the folder
     struct stat status; // of the entry itself, and not of what it links to
-    bool is_ignored;
+    bool is_ignored;    // by git, or as it is lent or a build made it
+    bool is_in_build_folder;
+    ProductKind product;
     bool is_read_only_link; // a folder that is too large to copy, whose entries are not listed
 } ListedFile;
 
@@ -21,6 +25,9 @@ char *listing_digest(const GArray *listing, const char *folder);
 
 // What follows `folder` and its slash in the path, or NULL if the path is not under it.
 const char *path_within(const char *path, const char *folder);
+
+// Each word of the command, and of any script for a shell in it.
+GPtrArray *command_words(char *const *argv);
 
 // The files outside `folder` that the command names by their full paths, such as a scorer.
 GPtrArray *files_named_by(char *const *argv, const char *folder);
