@@ -306,6 +306,14 @@ bool scheduler_may_reach_cap(CallScheduler *calls, double most_calls) {
     return false;
 }
 
+double scheduler_call_cap(const CallScheduler *calls) {
+    double lowest = INFINITY;
+    for (const Budget *budget = &calls->guard; budget; budget = budget->parent)
+        if (budget->caps.of[CAP_CALLS] > 0)
+            lowest = fmin(lowest, budget->caps.of[CAP_CALLS]);
+    return lowest;
+}
+
 const Secrets *scheduler_secrets(const CallScheduler *calls) {
     return calls->setup.secrets;
 }

@@ -114,6 +114,9 @@ guint scheduler_samples_that_fit(CallScheduler *calls, const Request *request, g
 
 // Whether that many calls could meet a cap of the problem's or of the command's, time aside.
 bool scheduler_may_reach_cap(CallScheduler *calls, double most_calls);
+// The lowest cap on calls, of the problem's and the command's, whatever has been spent. A cap of 0
+// does not count, as it only says to take every reply from the store.
+double scheduler_call_cap(const CallScheduler *calls);
 guint64 scheduler_seed(const CallScheduler *calls);
 const Secrets *scheduler_secrets(const CallScheduler *calls);
 // The tokens that the generator may think for, on top of the request's limit.

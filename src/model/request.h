@@ -92,8 +92,8 @@ typedef struct {
     guint samples;
     guint max_tokens; // per sample
     double temperature;
-    double
-        sampled_temperature; // the task's, where a search has put 0 in its place; not in the digest
+    // The task's, where a search has put 0 in its place. It is not in the digest.
+    double sampled_temperature;
     RequestSettings settings;
     guint32 seed; // sample i is drawn with seed + i
     // Equal for requests about one text, which a server can cache. It is not in the digest.

@@ -1,6 +1,7 @@
 // One short question to the model sorts the input into calculations, puzzles and all else. A
 // calculation goes to `program` and a puzzle to `constraints`. Everything else gets a chain, and so
 // does an input for which the reply is unreadable, a tool is missing, or the translation fails.
+// Nothing is asked where the chain is the only way open.
 #include "strategies/route.h"
 
 #include "base/limits.h"
@@ -19,8 +20,17 @@
 typedef enum { ROUTE_PROGRAM, ROUTE_CONSTRAINTS, ROUTE_CHAIN } Route;
 static const char *const route_words[] = {"calculation", "puzzle", "other", NULL};
 
+// A check or a schema says that the job is not just to find a value.
 bool route_suits_task(const Task *task) {
-    return !task->rules->name && !task->kind->check && !program_strategy.misfit(task);
+    return !task->rules->name && !task_has_check(task) && task->answer.reader.type != ANSWER_JSON &&
+           !program_strategy.misfit(task);
+}
+
+static bool has_optional_field(const Problem *problem) {
+    for (char **name = problem->task->input.optional; name && *name; name++)
+        if (json_string_length(json_object_get(problem->fields, *name)))
+            return true;
+    return false;
 }
 
 // A small model calls even a request for a poem a calculation. So the text must hold a number or a
@@ -48,17 +58,16 @@ static bool has_clues(const char *text) {
     return clauses_most(text) >= FEWEST_CLAUSES && !has_changes(text);
 }
 
-static bool is_open(Route route, const Problem *problem, const Spec *spec) {
-    if (route == ROUTE_PROGRAM)
-        return has_work_for_program(problem->text) && !program_unmet_need(spec);
-    return route == ROUTE_CONSTRAINTS && constraints_can_serve(problem) && has_clues(problem->text);
+// Whether the text could be work for the route, and this machine has its tools.
+static bool can_serve(Route route, const Problem *problem, const Spec *spec) {
+    return route == ROUTE_PROGRAM ? has_work_for_program(problem->text) && !program_unmet_need(spec)
+                                  : constraints_can_serve(problem) && has_clues(problem->text);
 }
 
-// Where the chain is the only way open, there is nothing to ask. A long input is a document to
-// read, and no sum or puzzle.
-static bool may_route(const Problem *problem, const Spec *spec) {
-    return spec->routes && strlen(problem->text) <= LIMIT_PUZZLE_BYTES &&
-           (is_open(ROUTE_PROGRAM, problem, spec) || is_open(ROUTE_CONSTRAINTS, problem, spec));
+// A long input, or one that comes with a document or a conversation, is no sum or puzzle.
+static bool may_route(const Problem *problem, const Spec *spec, const Sampling *sampling) {
+    return spec->routes && !sampling->context && !has_optional_field(problem) &&
+           strlen(problem->text) <= LIMIT_PUZZLE_BYTES;
 }
 
 static Spec spec_for(Route route, const Spec *chain) {
@@ -69,6 +78,39 @@ static Spec spec_for(Route route, const Spec *chain) {
         spec_init_from(&spec, chain, &constraints_strategy, NULL, NULL);
     spec.is_automatic = true;
     return spec;
+}
+
+// The budget must cover the question, the route at its longest, and the chain after it.
+static bool is_affordable(Route route, const Search *search) {
+    enum { FEWEST_CHAINS = 8 }; // that a cap on tokens or dollars has room for
+    Spec spec = spec_for(route, &search->spec);
+    g_auto(CostEstimate) routed = estimate_cost(search->problem, &spec);
+    g_autoptr(Request) chain = prompt_request(search->problem, PROMPT_REASON, &(Bindings){0});
+    return 1 + routed.most.calls + 1 <= scheduler_call_cap(search->calls) &&
+           scheduler_samples_that_fit(search->calls, chain, FEWEST_CHAINS) == FEWEST_CHAINS;
+}
+
+// A bit for each route that can be taken. A model that is told to think gets the chain to do it in.
+// A replay comes here only for a run that made no choice.
+static json_t *find_open_routes(const void *payload, GError **error) {
+    const Search *search = payload;
+    bool has_choice = !scheduler_is_replaying(search->calls) &&
+                      !scheduler_thinking_room(search->calls, &(Request){0});
+    int open = 0;
+    for (Route route = 0; route < ROUTE_CHAIN && has_choice; route++)
+        if (can_serve(route, search->problem, &search->spec) && is_affordable(route, search))
+            open |= 1 << route;
+    return json_integer(open);
+}
+
+// They are journalled, so that a replay takes the same way on another machine or budget.
+static json_int_t open_routes(const Search *search) {
+    if (!may_route(search->problem, &search->spec, &search->sampling))
+        return 0;
+    g_autoptr(json_t) question =
+        json_pack("[sss]", "routes", search->task->name, search->problem->text);
+    return json_integer_value(
+        scheduler_compute(search->calls, question, find_open_routes, search, NULL));
 }
 
 static Route read_route(const Sample *sample) {
@@ -97,12 +139,13 @@ static Route ask_for_route(Search *search) {
 
 void route_search(Search *search) {
     Spec chain = search->spec;
-    Route route = may_route(search->problem, &chain) ? ask_for_route(search) : ROUTE_CHAIN;
+    json_int_t open = open_routes(search);
+    Route route = open ? ask_for_route(search) : ROUTE_CHAIN;
     if (search->stop)
         return;
     if (route == ROUTE_CONSTRAINTS && has_changes(search->problem->text))
         route = ROUTE_PROGRAM;
-    if (is_open(route, search->problem, &chain)) {
+    if (open & (1 << route)) {
         search->spec = spec_for(route, &chain);
         search_run(search);
         if (answer_best(search) || search->stop || search->report.has_no_single_answer)
@@ -116,14 +159,16 @@ void route_search(Search *search) {
 }
 
 void route_estimate(CostEstimate *estimate) {
-    if (!may_route(estimate->problem, estimate->spec))
+    if (!may_route(estimate->problem, estimate->spec, estimate->sampling) ||
+        (!can_serve(ROUTE_PROGRAM, estimate->problem, estimate->spec) &&
+         !can_serve(ROUTE_CONSTRAINTS, estimate->problem, estimate->spec)))
         return;
     g_autofree char *chain = g_strdup(estimate->text->str);
     g_string_truncate(estimate->text, 0);
     estimate_say(estimate, "ask what kind of problem it is");
     Effort most = {0};
     for (Route route = 0; route < ROUTE_CHAIN; route++) {
-        if (!is_open(route, estimate->problem, estimate->spec))
+        if (!can_serve(route, estimate->problem, estimate->spec))
             continue;
         Spec spec = spec_for(route, estimate->spec);
         g_auto(CostEstimate) routed = estimate_cost(estimate->problem, &spec);

@@ -29,12 +29,14 @@ static bool read_spec(Spec *spec, const char *text, const Task *task, GError **e
 }
 
 // Where the user or the task names `auto`, it chooses among a program, constraints and a chain,
-// which is then what it wraps. Elsewhere it wraps the task's default.
+// which is then what it wraps. Elsewhere it wraps the task's default. A task that inherits `auto`
+// and has words of its own keeps to the chain, as a translation would pass those words by.
 static bool read_auto(Spec *spec, const Task *task, bool is_named, GError **error) {
     if (!read_spec(spec, task->strategies.default_spec->text, task, error))
         return false;
     bool is_default = spec->strategy == &auto_strategy;
-    bool routes = (is_named || is_default) && route_suits_task(task);
+    bool routes =
+        (is_named || (is_default && !task->strategies.is_reworded)) && route_suits_task(task);
     if ((is_default || routes) && !spec_init(spec, &cot_strategy, task, NULL, error))
         return false;
     spec->routes = routes;

@@ -128,8 +128,10 @@ typedef struct {
 
 typedef struct {
     const Yaml *default_spec; // the strategy of a run that names none
-    GPtrArray *supplied;      // Strategy: those of a program, which are lent
-    GPtrArray *defaults;      // Yaml maps of parameters, the most general first
+    // A file of the user's inherits that, and has its own description, examples or `reason` prompt.
+    bool is_reworded;
+    GPtrArray *supplied; // Strategy: those of a program, which are lent
+    GPtrArray *defaults; // Yaml maps of parameters, the most general first
 } TaskStrategies;
 
 struct Task {

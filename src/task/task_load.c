@@ -68,6 +68,12 @@ static const Yaml *read_layer(Task *task, const char *source, const Yaml *named_
     return text ? add_file(task, source, text->str, text->len, error) : NULL;
 }
 
+static bool words_its_chain(const Yaml *root) {
+    const Yaml *prompts = yaml_get(root, "prompts");
+    return yaml_get(root, "description") || yaml_get(root, "examples") ||
+           (prompts && yaml_get(prompts, "reason"));
+}
+
 // `root` is NULL when the layer could not be read.
 static bool apply_layer(Task *task, const char *source, const Yaml *root, int depth,
                         GError **error) {
@@ -94,6 +100,9 @@ static bool apply_layer(Task *task, const char *source, const Yaml *root, int de
     task->replies.has_users_limit |= is_users && yaml_get(root, "max_tokens");
     task->replies.has_own_temperature |=
         (is_users || !g_str_has_prefix(source, "base/")) && yaml_get(root, "temperature");
+    task->strategies.is_reworded =
+        !yaml_get(root, "strategy") &&
+        (task->strategies.is_reworded || (is_users && words_its_chain(root)));
     return depth > 0 || !text_is_blank(task->description) ||
            yaml_fail(root, error, "a task needs a description");
 }

@@ -37,7 +37,7 @@ GPtrArray *candidates_for(const reckon_engine *engine, const Task *task) {
                           known[i].spec != task->strategies.default_spec->text;
         if (known[i].suits && !is_skipped &&
             engine_resolve(engine, &spec, known[i].spec, task, NULL) && !spec_needs_person(&spec) &&
-            g_hash_table_add(seen, spec_to_text(&spec)))
+            g_hash_table_add(seen, spec.routes ? g_strdup(known[i].spec) : spec_to_text(&spec)))
             g_ptr_array_add(specs, g_strdup(known[i].spec));
     }
     return specs;

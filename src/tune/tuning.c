@@ -102,16 +102,20 @@ static json_t *candidates_to_json(const Tuning *tuning, const Pick *pick, Cap cu
     return list;
 }
 
+static bool is_one_try(const StrategyConfig *config) {
+    return config->spec.strategy->asks_once && !config->spec.routes;
+}
+
 static json_t *verdict_of(const Tuning *tuning, const Pick *pick) {
     bool has_search = false;
     for (guint i = 0; i < tuning->rounds.runner->study->configs->len; i++)
-        has_search |= !config_at(tuning, i)->spec.strategy->asks_once;
+        has_search |= !is_one_try(config_at(tuning, i));
     const StrategyConfig *winner = config_at(tuning, pick->winner);
     g_autoptr(GString) text = g_string_new(NULL);
     if (!pick->standings[pick->leader].right)
         g_string_append(text, "Nothing got a row right, so the choice is only the cheapest; "
                               "`reckon eval` counts why runs fail. ");
-    else if (has_search && winner->spec.strategy->asks_once)
+    else if (has_search && is_one_try(winner))
         g_string_append(text, "One try is as good as any search here. ");
     g_string_append_printf(text, "Use -s %s.", winner->name);
     if (pick->leader != pick->winner)
