@@ -12,6 +12,8 @@ from support.program import BUILD, ROOT
 
 KEPT = ROOT / "tests/kept"
 DEFAULT_RUNS = json.loads((KEPT / "store-1-defaults/runs.json").read_text())
+# The changelog's upgrade step.
+FORMER_STRATEGIES = {"ask": ["-s", "cot"], "math": ["-s", "cot-sc:n=5"]}
 TINY_SHA256 = "1a3b4ea341f388be14dc01317d0e2becdd1caad2db2f039c0d164308a8ec8a88"
 
 
@@ -53,7 +55,10 @@ def test_runs_of_0_1_at_the_default_limits_need_no_call(reckon, run):
     assert hashlib.sha256(model.read_bytes()).hexdigest() == TINY_SHA256
     keys = {key: services.KEY for _, key, _ in services.SERVICES.values() if key}
     words = ["solve", f"{run['task']}.yaml", run["input"], *run["words"], "--store", "store.db"]
-    for way in (["--replay"], ["--budget", "calls=0"]):
+    words += [] if "-s" in words else FORMER_STRATEGIES.get(run["task"], [])
+    is_one_try = run["task"] in FORMER_STRATEGIES and bool({"io", "cot"} & set(words))
+    sampled = ["--temperature", 0.7] if is_one_try else []
+    for way in (["--replay"], ["--budget", "calls=0", *sampled]):
         result = reckon(*words, *way, "--json", env=run["env"] | keys)
         assert (result["status"], result["stop"]) == (run["status"], "done"), result.err
         usage = result["usage"]

@@ -23,7 +23,7 @@ STRATEGIES = [
 ]
 
 # These translate a problem for code to solve, so they serve only some tasks.
-TRANSLATING_STRATEGIES = ["program"]
+TRANSLATING_STRATEGIES = ["program", "constraints"]
 
 INPUTS = {
     "ask": "What is six times four?",
