@@ -65,7 +65,7 @@ static bool read_range(NameList *list, const char *text) {
         return false;
     list->least = g_ascii_strtoll(text, NULL, 10);
     list->most = g_ascii_strtoll(most, NULL, 10);
-    return true;
+    return list->least <= list->most;
 }
 
 static bool read_remark(NameList *list, const char *text, GError **error) {
@@ -208,15 +208,27 @@ static bool choose_items(Declaration *declaration, GError **error) {
            fail(error, ERROR_CALL, "it has one list, and nothing to match that with");
 }
 
-// Puts the truthful first. Whether or not the puzzle turns out to have a culprit, there is no harm
-// in a word for one.
+// Swaps the first later name that matches into that position, unless the name there matches.
+static void move_name(const NameList *list, Pattern *wanted, guint position) {
+    guint found = position;
+    while (found < list->count && !pattern_matches(wanted, list->names[found]))
+        found++;
+    if (found == list->count)
+        return;
+    char *name = list->names[found];
+    list->names[found] = list->names[position];
+    list->names[position] = name;
+}
+
+// Puts the truthful first and the liars second. Whether or not the puzzle turns out to have a
+// culprit, there is no harm in a word for one.
 static bool complete_honesty(Declaration *declaration, GError **error) {
     PATTERN(truthful, "(?i)^(?:tru|honest|knight)");
+    PATTERN(lying, "(?i)^(?:l[iy][aei]|fals|dishonest|knave)");
     const NameList *honesty = declaration_find(declaration, LIST_HONESTY);
-    if (honesty && pattern_matches(&truthful, honesty->names[1])) {
-        char *lying = honesty->names[0];
-        honesty->names[0] = honesty->names[1];
-        honesty->names[1] = lying;
+    if (honesty) {
+        move_name(honesty, &truthful, 0);
+        move_name(honesty, &lying, 1);
     }
     return !honesty || !g_str_equal(honesty->names[1], "lying") ||
            declaration_find(declaration, LIST_ONLY_ONE) ||
@@ -281,4 +293,9 @@ const NameList *declaration_groups(const Declaration *declaration) {
         if (list_is_shared(declaration, &declaration->lists[i]))
             return &declaration->lists[i];
     return NULL;
+}
+
+const char *name_synonym(Name name) {
+    static const char *const words[] = {"truthful", "lying"};
+    return name.list->kind == LIST_HONESTY && name.index < 2 ? words[name.index] : "";
 }

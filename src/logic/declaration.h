@@ -90,5 +90,7 @@ const NameList *declaration_find(const Declaration *declaration, ListKind kind);
 // The first list whose names several items may share, or NULL.
 const NameList *declaration_groups(const Declaration *declaration);
 bool list_is_shared(const Declaration *declaration, const NameList *list);
+// "truthful" and "lying" stand for the first two names of honesty, whatever those are. Else "".
+const char *name_synonym(Name name);
 
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(Declaration, declaration_free)

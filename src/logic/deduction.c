@@ -209,11 +209,14 @@ static DeductionKind answer(Deduction *deduction, const Variables *variables,
     if (verdict != SMT_SATISFIABLE)
         return verdict == SMT_TOO_HARD ? DEDUCED_TOO_HARD : DEDUCED_CLASH;
     g_autoptr(GArray) questions = g_array_new(FALSE, FALSE, sizeof(PuzzleQuestion));
-    for (guint i = 0; i < problem->first_option; i++)
+    for (guint i = 0; i < problem->first_option; i++) {
         if (translations[i])
             g_array_append_vals(questions, translations[i]->questions->data,
                                 translations[i]->questions->len);
-    bool has_options = problem->first_option < problem->sentences->len;
+        else if (word_problem_role(problem, i) == SENTENCE_ASKS)
+            return DEDUCED_NO_QUESTION; // it may have asked for the option that cannot be true
+    }
+    bool has_options = word_problem_has_options(problem);
     QueryKind kind =
         questions->len ? g_array_index(questions, PuzzleQuestion, 0).kind : ASKS_SURE_OPTION;
     if (kind >= ASKS_SURE_OPTION)

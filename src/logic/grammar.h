@@ -1,9 +1,7 @@
-// Grammars in GBNF that hold an in-process model to the constraint language.
+// The grammar, in GBNF, that holds an in-process model to the constraint language.
 #pragma once
 
 #include "logic/sentence_facts.h"
-
-char *declaration_grammar(const char *story);
 
 // It allows only what that sentence could mean. Unless it `may_be_skipped`, it has to say
 // something.

@@ -47,10 +47,16 @@ static bool is_in_every_name(const NameList *list, const char *word) {
     return list->count > 1;
 }
 
+// Chinese and Japanese put no spaces between words, so there a name is found inside one.
+static bool is_form_of(const char *own, const char *word) {
+    return g_unichar_iswide(g_utf8_get_char(own)) ? strstr(word, own) != NULL
+                                                  : have_one_stem(own, word);
+}
+
 static bool is_meant_by(const NameList *list, const char *name, const char *word) {
     g_autoptr(GPtrArray) own = words_of(name);
     for (guint i = 0; i < own->len; i++)
-        if (have_one_stem(own->pdata[i], word) && !is_in_every_name(list, own->pdata[i]) &&
+        if (is_form_of(own->pdata[i], word) && !is_in_every_name(list, own->pdata[i]) &&
             (own->len == 1 || !text_has_word("the a an of and mr mrs ms dr am pm", own->pdata[i])))
             return true;
     return false;

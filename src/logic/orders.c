@@ -32,25 +32,55 @@ static int position_in(WordSequence sequence, const char *name) {
     return -1;
 }
 
-// The names stay as they were listed, since a week or a year may start anywhere.
+static void sort_by_values(NameList *list) {
+    gint64 *values = list->order.values;
+    for (guint i = 1; i < list->count; i++)
+        for (guint j = i; j && values[j] < values[j - 1]; j--) {
+            gint64 value = values[j];
+            char *name = list->names[j];
+            values[j] = values[j - 1];
+            list->names[j] = list->names[j - 1];
+            values[j - 1] = value;
+            list->names[j - 1] = name;
+        }
+}
+
+// A week or a year may start anywhere, so its names stay as they were listed. But different names
+// that would take more than one round in that order were just listed out of order.
+static void unroll_cycle(NameList *list, int cycle) {
+    gint64 *values = list->order.values;
+    gint64 unrolled[MOST_NAMES] = {values[0]};
+    guint seen = 0;
+    bool has_repeat = false;
+    for (guint i = 0; i < list->count; i++) {
+        has_repeat |= (seen >> values[i]) & 1;
+        seen |= 1U << values[i];
+        if (i)
+            unrolled[i] = unrolled[i - 1] + (values[i] - values[i - 1] + cycle) % cycle;
+    }
+    if (has_repeat || unrolled[list->count - 1] - unrolled[0] < cycle)
+        memcpy(values, unrolled, sizeof unrolled);
+}
+
 static bool read_as_words(NameList *list, WordSequence sequence) {
     static const int cycles[SEQUENCE_COUNT] = {7, 12};
-    gint64 *values = list->order.values;
     for (guint i = 0; i < list->count; i++) {
-        values[i] = position_in(sequence, list->names[i]);
-        if (values[i] < 0)
+        int position = position_in(sequence, list->names[i]);
+        if (position < 0)
             return false;
-        while (i && cycles[sequence] && values[i] < values[i - 1])
-            values[i] += cycles[sequence];
-        values[i] = cycles[sequence] ? values[i] : i;
+        // The first word of "late morning" does not say where it comes.
+        list->order.values[i] = sequence == SEQUENCE_DAY_PARTS ? (int)i : position;
     }
+    if (cycles[sequence])
+        unroll_cycle(list, cycles[sequence]);
     return true;
 }
 
 // Gives minutes from midnight. A bare "2:00" is in the afternoon, or after the time before it.
+// An early hour that is listed after an evening one is in the next day.
 static bool read_as_times(NameList *list) {
-    enum { HALF_A_DAY = 12 * 60, EARLIEST_MORNING = 7 * 60 };
-    PATTERN(says_am, "(?i)^0|\\d ?a\\.?m");
+    enum { HALF_A_DAY = 12 * 60, A_DAY = 24 * 60, EARLIEST_MORNING = 7 * 60, EVENING = 18 * 60 };
+    PATTERN(says_am, "(?i)^0(?!.*p\\.?m)|\\d ?a\\.?m");
     PATTERN(says_pm, "(?i)^(?:1[2-9]|2\\d)[:.]|\\d ?p\\.?m");
     PATTERN(time, "(?i)^(?:(\\d\\d?)(?:[:.](\\d\\d)|(?= ?(?:[ap]\\.?m|o'clock)))|noon|midday)");
     gint64 *values = list->order.values;
@@ -61,16 +91,17 @@ static bool read_as_times(NameList *list) {
         g_autofree char *minutes = pattern_first(&time, list->names[i], 2);
         values[i] = (hours ? strtol(hours, NULL, 10) * 60 : 0) % HALF_A_DAY +
                     (minutes ? strtol(minutes, NULL, 10) : 0);
-        bool is_late = pattern_matches(&says_pm, list->names[i]) ||
-                       (values[i] < EARLIEST_MORNING && !pattern_matches(&says_am, list->names[i]));
-        values[i] += is_late ? HALF_A_DAY : 0;
-        while (i && values[i] <= values[i - 1])
+        bool is_am = pattern_matches(&says_am, list->names[i]);
+        bool is_pm = !is_am && pattern_matches(&says_pm, list->names[i]);
+        values[i] += is_pm || (!is_am && values[i] < EARLIEST_MORNING) ? HALF_A_DAY : 0;
+        if (i && is_am && values[i] < EARLIEST_MORNING && values[i - 1] >= EVENING)
+            values[i] += A_DAY;
+        while (i && !is_am && !is_pm && values[i] <= values[i - 1])
             values[i] += HALF_A_DAY;
     }
     return list->order.is_of_times = true;
 }
 
-// Sorts the names by their numbers.
 static bool read_as_numbers(NameList *list) {
     PATTERN(number, "\\d{1,9}");
     gint64 *values = list->order.values;
@@ -80,23 +111,18 @@ static bool read_as_numbers(NameList *list) {
             return false;
         values[i] = strtol(digits, NULL, 10);
     }
-    for (guint i = 1; i < list->count; i++)
-        for (guint j = i; j && values[j] < values[j - 1]; j--) {
-            gint64 value = values[j];
-            char *name = list->names[j];
-            values[j] = values[j - 1];
-            list->names[j] = list->names[j - 1];
-            values[j - 1] = value;
-            list->names[j - 1] = name;
-        }
     return true;
 }
 
+// Gives the names their values, and sorts them by those.
 static bool read_as_sequence(NameList *list) {
     bool is_read = false;
     for (WordSequence sequence = 0; sequence < SEQUENCE_COUNT && !is_read; sequence++)
         is_read = read_as_words(list, sequence);
-    return is_read || read_as_times(list) || read_as_numbers(list);
+    is_read = is_read || read_as_times(list) || read_as_numbers(list);
+    if (is_read)
+        sort_by_values(list);
+    return is_read;
 }
 
 static void add_phrases(char **phrases, const char *more) {

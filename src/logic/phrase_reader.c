@@ -61,7 +61,6 @@ bool phrase_is_at_end(PhraseReader reader) {
 }
 
 bool phrase_read_name(PhraseReader *reader, bool of_number, Name *name) {
-    static const char *const any_honesty[] = {"truthful", "lying"};
     const Declaration *declaration = reader->variables->declaration;
     const char *end = NULL;
     for (guint i = 0; i < declaration->list_count; i++) {
@@ -69,7 +68,7 @@ bool phrase_read_name(PhraseReader *reader, bool of_number, Name *name) {
         if (!list->names || (list->kind == LIST_NUMBERS) != of_number)
             continue;
         for (guint index = 0; index < list->count; index++) {
-            const char *other = list->kind == LIST_HONESTY && index < 2 ? any_honesty[index] : "";
+            const char *other = name_synonym((Name){list, index});
             if (keep_longest(&end, reader->at, list->names[index], strlen(list->names[index])) ||
                 keep_longest(&end, reader->at, other, strlen(other)))
                 *name = (Name){list, index};

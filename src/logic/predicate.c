@@ -59,7 +59,7 @@ static bool read_distance(PhraseReader *reader, Offset *distance) {
     bool is_hours = order->is_of_times && phrase_is_next(ahead, "hour|hours");
     bool is_by_value = order->is_of_times ? is_hours || phrase_is_next(ahead, "minutes")
                                           : !phrase_is_next(ahead, "place|places|slot|slots");
-    if (!phrase_read_word(&ahead))
+    if (phrase_is_next(ahead, "and|or|nor") || !phrase_read_word(&ahead))
         return false;
     count *= is_hours ? 60 : 1;
     *distance = (Offset){count, count, is_by_value};
@@ -167,8 +167,10 @@ Term gap_read(PhraseReader *reader, int least, int most) {
     Name second;
     if (!order_of(reader) || !read_pair(reader, &first, &second))
         return NULL;
-    return relate(reader->variables, (Relation){RELATION_DISTANCE, {least + 1, most + 1}}, first,
-                  second);
+    Offset gap = {least + 1, most + 1};
+    if (order_of(reader)->order.shape == ORDER_CIRCLE && most == ANY_DISTANCE)
+        gap.most = (int)order_of(reader)->count - gap.least; // "at least" holds both ways round
+    return relate(reader->variables, (Relation){RELATION_DISTANCE, gap}, first, second);
 }
 
 // In a circle everyone is between any two others one way round, so there it means next to both.

@@ -2,6 +2,7 @@
 // model translates the other sentences too, or starts to solve it.
 #include "logic/sentence_request.h"
 
+#include "logic/declaration_grammar.h"
 #include "logic/grammar.h"
 #include "logic/mentions.h"
 

@@ -4,7 +4,11 @@
 
 #include <dlfcn.h>
 
-enum { MOST_WORK = 2000000 }; // for one check, in Z3's own units; a fraction of a second
+enum {
+    MOST_WORK = 2000000,      // for one check, in Z3's own units; a fraction of a second
+    MOST_MILLISECONDS = 3000, // for one check that has integer variables
+    MOST_HARD_CHECKS = 4,
+};
 
 // The functions of Z3's C API that are used, without their prefix. Its handles are all pointers.
 #define Z3_FUNCTIONS(EACH)                                           \
@@ -60,6 +64,7 @@ struct Smt {
     void *context, *solver;
     void *solution; // of the last satisfiable check, or NULL
     Term yes, no;
+    guint hard_checks; // that ran into a limit
 };
 
 static const char *library_name(void) {
@@ -84,13 +89,14 @@ bool smt_load(GError **error) {
                 library_name());
 }
 
-// Left to itself, Z3 would take over Ctrl-C during a check.
-static void set_parameters(Smt *smt) {
+// Left to itself, Z3 would take over Ctrl-C during a check. G_MAXUINT sets no limit on time.
+static void set_parameters(Smt *smt, guint milliseconds) {
     void *context = smt->context;
     void *parameters = z3.mk_params(context);
     z3.params_inc_ref(context, parameters);
     z3.params_set_bool(context, parameters, z3.mk_string_symbol(context, "ctrl_c"), false);
     z3.params_set_uint(context, parameters, z3.mk_string_symbol(context, "rlimit"), MOST_WORK);
+    z3.params_set_uint(context, parameters, z3.mk_string_symbol(context, "timeout"), milliseconds);
     z3.solver_set_params(context, smt->solver, parameters);
     z3.params_dec_ref(context, parameters);
 }
@@ -104,7 +110,7 @@ Smt *smt_new(void) {
     z3.set_error_handler(smt->context, NULL); // its own ends the process
     smt->solver = z3.mk_simple_solver(smt->context);
     z3.solver_inc_ref(smt->context, smt->solver);
-    set_parameters(smt);
+    set_parameters(smt, G_MAXUINT);
     smt->yes = z3.mk_true(smt->context);
     smt->no = z3.mk_false(smt->context);
     return smt;
@@ -161,7 +167,9 @@ Term smt_count_between(Smt *smt, const Term *terms, guint count, guint least, gu
                    most < count ? z3.mk_atmost(smt->context, count, terms, most) : smt->yes);
 }
 
+// Products of variables can lead to huge numbers, and Z3 does not count its work on those.
 Term smt_integer_variable(Smt *smt) {
+    set_parameters(smt, MOST_MILLISECONDS);
     return z3.mk_fresh_const(smt->context, "i", z3.mk_int_sort(smt->context));
 }
 
@@ -200,6 +208,8 @@ void smt_require(Smt *smt, Term term) {
 }
 
 SmtVerdict smt_check(Smt *smt, Term term) {
+    if (smt->hard_checks == MOST_HARD_CHECKS)
+        return SMT_TOO_HARD;
     z3.solver_push(smt->context, smt->solver);
     smt_require(smt, term);
     SmtVerdict verdict = z3.solver_check(smt->context, smt->solver);
@@ -212,6 +222,7 @@ SmtVerdict smt_check(Smt *smt, Term term) {
             verdict = SMT_TOO_HARD;
     }
     z3.solver_pop(smt->context, smt->solver, 1);
+    smt->hard_checks += verdict == SMT_TOO_HARD;
     return verdict;
 }
 

@@ -36,8 +36,9 @@ Term smt_equal(Smt *smt, Term first, Term second);
 
 // The term holds in every later check.
 void smt_require(Smt *smt, Term term);
-// Whether the term can hold too. The limit on a check counts work and not time, so the verdict is
-// the same on every machine.
+// Whether the term can hold too. The limit on a check counts work, so the verdict is the same on
+// every machine; only with integer variables is there a limit on time too. After a few checks that
+// were too hard, all are.
 SmtVerdict smt_check(Smt *smt, Term term);
 // The value of an integer term in the solution that the last satisfiable check found. False if it
 // does not fit.

@@ -12,7 +12,10 @@
 
 #include <string.h>
 
-enum { LONGEST_LINE = 300 }; // in bytes; it bounds the depth of the descent
+enum {
+    LONGEST_LINE = 300, // in bytes; it bounds the depth of the descent
+    MOST_LINES = 32,
+};
 
 static Term read_claim(PhraseReader *reader);
 
@@ -244,43 +247,66 @@ static void question_clear(PuzzleQuestion *question) {
     g_ptr_array_unref(question->outputs);
 }
 
-static bool add_line(Translation *translation, const Variables *variables, const char *line) {
-    PhraseReader reader = {line, variables};
-    if (phrase_is_next(reader, "which|what|how many|is it true")) {
-        PuzzleQuestion question = {.outputs = g_ptr_array_new()};
-        bool is_read = read_question(&reader, &question);
+static bool add_question(Translation *translation, PhraseReader reader) {
+    PuzzleQuestion question = {.outputs = g_ptr_array_new()};
+    bool is_read = read_question(&reader, &question) && phrase_is_at_end(reader);
+    if (is_read)
         g_array_append_val(translation->questions, question);
-        return is_read && phrase_is_at_end(reader);
-    }
+    else
+        question_clear(&question);
+    return is_read;
+}
+
+static bool add_claim(Translation *translation, PhraseReader reader) {
     Term claim = read_claim(&reader);
-    if (claim)
-        translation->constraint = translation->constraint
-                                      ? smt_and(variables->smt, translation->constraint, claim)
-                                      : claim;
-    return claim && phrase_is_at_end(reader);
+    if (!claim || !phrase_is_at_end(reader))
+        return false;
+    translation->constraint = translation->constraint
+                                  ? smt_and(reader.variables->smt, translation->constraint, claim)
+                                  : claim;
+    return true;
+}
+
+static bool add_line(Translation *translation, const Variables *variables, const char *line,
+                     GError **error) {
+    PhraseReader reader = {line, variables};
+    if (strlen(line) <= LONGEST_LINE &&
+        (add_question(translation, reader) || add_claim(translation, reader)))
+        return true;
+    g_autofree char *excerpt = text_excerpt(line, 80);
+    return fail(error, ERROR_CALL, "'%s' is not in the constraint language", excerpt);
+}
+
+// A line is read with its full stop, which may belong to a name such as "9 a.m.".
+static bool add_lines(Translation *translation, const Variables *variables, const char *reply,
+                      GError **error) {
+    PATTERN(marks, "^\\s*(?:```.*|[-*] +|`)?|`[.`\\s]*$|\\s+$");
+    PATTERN(full_stop, "[.\\s]+$");
+    g_autoptr(GString) text = g_string_new(NULL);
+    g_auto(GStrv) lines = g_strsplit(reply, "\n", -1);
+    guint count = 0;
+    for (char **line = lines; *line; line++) {
+        pattern_replace(&marks, line, "");
+        g_autofree char *bare = g_strdup(*line);
+        pattern_replace(&full_stop, &bare, "");
+        if (*bare && ++count > MOST_LINES)
+            return fail(error, ERROR_CALL, "it has more than %d lines", MOST_LINES);
+        if (!*bare || g_ascii_strcasecmp(bare, SKIP) == 0)
+            continue;
+        if (!add_line(translation, variables, *line, error))
+            return false;
+        g_string_append_printf(text, "%s%s", text->len ? "\n" : "", bare);
+    }
+    translation->text = g_strdup(text->len ? text->str : SAYS_NOTHING);
+    return count || fail(error, ERROR_CALL, "the reply is empty");
 }
 
 Translation *translation_read(const Variables *variables, const char *reply, GError **error) {
-    PATTERN(marks, "^\\s*(?:```.*|[-*] +|`)?|[.`\\s]+$");
     g_autoptr(Translation) translation = g_new0(Translation, 1);
     translation->questions = g_array_new(FALSE, FALSE, sizeof(PuzzleQuestion));
     g_array_set_clear_func(translation->questions, (GDestroyNotify)question_clear);
-    g_autoptr(GString) text = g_string_new(NULL);
     g_autofree char *spoken = strip_reasoning(reply);
-    g_auto(GStrv) lines = g_strsplit(spoken, "\n", -1);
-    for (char **line = lines; *line; line++) {
-        pattern_replace(&marks, line, "");
-        if (!**line || g_ascii_strcasecmp(*line, SKIP) == 0)
-            continue;
-        if (strlen(*line) > LONGEST_LINE || !add_line(translation, variables, *line)) {
-            g_autofree char *excerpt = text_excerpt(*line, 80);
-            fail(error, ERROR_CALL, "'%s' is not in the constraint language", excerpt);
-            return NULL;
-        }
-        g_string_append_printf(text, "%s%s", text->len ? "\n" : "", *line);
-    }
-    translation->text = g_strdup(text->len ? text->str : SAYS_NOTHING);
-    return g_steal_pointer(&translation);
+    return add_lines(translation, variables, spoken, error) ? g_steal_pointer(&translation) : NULL;
 }
 
 void translation_free(Translation *translation) {

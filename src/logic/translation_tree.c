@@ -8,9 +8,8 @@
 
 enum {
     MOST_NODES = 400,
-    LEAST_WEIGHT_ONE_IN =
-        40,            // a less likely branch would fit the problem more by luck than by sense
-    WINNING_RATIO = 2, // of the winner's weight to that of all other answers
+    LEAST_WEIGHT_ONE_IN = 40, // a less likely branch would fit more by luck than by sense
+    WINNING_RATIO = 2,        // of the winner's weight to that of all other answers
 };
 
 typedef struct TranslationNode TranslationNode;

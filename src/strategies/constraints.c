@@ -11,6 +11,7 @@
 #include "base/limits.h"
 #include "base/text.h"
 #include "logic/clauses.h"
+#include "logic/explanation.h"
 #include "logic/sentence_request.h"
 #include "logic/translation_tree.h"
 #include "search/answers.h"
@@ -25,15 +26,14 @@ typedef struct {
     GPtrArray *declared; // the texts of the declarations that have been tried
 
     // What the most telling try came to, of those that found no answer.
-    char *failure;            // in words; NULL before any has failed
-    DeductionKind worst_kind; // of that try
-    bool is_sure;             // the model all but agreed with itself on every sentence of it
+    char *failure;              // in words; NULL before any has failed
+    DeductionKind failure_kind; // of that try
+    bool is_sure;               // the model all but agreed with itself on every sentence of it
 } Puzzle;
 
 // The work under one declaration.
 typedef struct {
     Puzzle *puzzle;
-    const char *declared; // its text
     const WordProblem *problem;
     const Variables *variables;
     Thought *thought;
@@ -51,6 +51,17 @@ static bool is_absurd(const PuzzleTry *try, const Translation *translation) {
            smt_check(try->variables->smt, translation->constraint) == SMT_UNSATISFIABLE;
 }
 
+// Records a sample that was not read. `error` is NULL where it was cut off, refused or never sent.
+static void add_unusable(Search *search, const Ask *ask, guint sample, Thought *parent,
+                         const GError *error) {
+    Thought *thought = error ? thought_new(KIND_STEP, ask->reply->samples[sample].text, parent)
+                             : search_unusable(ask, sample, KIND_STEP, parent);
+    if (error)
+        thought_mark(thought, THOUGHT_INVALID, error->message);
+    if (thought)
+        search_add(search, thought, ask, sample);
+}
+
 static void add_reading(PuzzleTry *try, GArray *readings, const Ask *ask, guint sample) {
     Search *search = try->puzzle->search;
     const Sample *written = &ask->reply->samples[sample];
@@ -63,12 +74,7 @@ static void add_reading(PuzzleTry *try, GArray *readings, const Ask *ask, guint 
         g_clear_pointer(&translation, translation_free);
     }
     if (!translation) {
-        Thought *unusable = error ? thought_new(KIND_STEP, written->text, try->thought)
-                                  : search_unusable(ask, sample, KIND_STEP, try->thought);
-        if (error)
-            thought_mark(unusable, THOUGHT_INVALID, error->message);
-        if (unusable)
-            search_add(search, unusable, ask, sample);
+        add_unusable(search, ask, sample, try->thought, error);
         return;
     }
     for (guint i = 0; i < readings->len; i++) {
@@ -96,29 +102,14 @@ static void translate_sentences(PuzzleTry *try, TranslationDraw draw) {
     }
 }
 
-// The declaration, and then each sentence above its translation.
-static char *working_of(const PuzzleTry *try, const Branch *branch) {
-    const WordProblem *problem = try->problem;
-    GString *text = g_string_new(try->declared);
-    g_string_append_c(text, '\n');
-    for (guint i = 0; i < problem->sentences->len; i++) {
-        const Translation *translation = branch->translations[i];
-        g_string_append_c(text, '\n');
-        if (i >= problem->first_option)
-            g_string_append_printf(text, "(%c) ", 'A' + i - problem->first_option);
-        g_string_append(text, problem->sentences->pdata[i]);
-        const char *missing = try->asks->pdata[i] ? "not translated" : SAYS_NOTHING;
-        g_auto(GStrv) lines = g_strsplit(translation ? translation->text : missing, "\n", -1);
-        for (char **line = lines; *line; line++)
-            g_string_append_printf(text, "\n    => %s", *line);
-    }
-    return g_string_free(text, FALSE);
-}
-
 static void set_working(const PuzzleTry *try, const Branch *branch) {
     SearchReport *report = &try->puzzle->search->report;
+    g_autofree bool *was_asked = g_new0(bool, try->readings->len);
+    for (guint i = 0; i < try->readings->len; i++)
+        was_asked[i] = try->asks->pdata[i] != NULL;
     g_free(report->working);
-    report->working = working_of(try, branch);
+    report->working = explain_translation(try->variables->declaration, try->problem,
+                                          branch->translations, was_asked);
 }
 
 static bool choose_winner(const PuzzleTry *try, const TreeResult *tree) {
@@ -143,41 +134,12 @@ static bool choose_winner(const PuzzleTry *try, const TreeResult *tree) {
     return true;
 }
 
-static char *describe_clash(const PuzzleTry *try, const Branch *branch) {
-    const WordProblem *problem = try->problem;
-    g_autoptr(GArray) clash = deduce_clash(try->variables, problem, branch->translations);
-    GString *text = g_string_new("as translated, the problem has no solution");
-    if (clash->len)
-        g_string_append(text, clash->len > 1 ? "; these sentences clash:" : "; this cannot hold:");
-    for (guint i = 0; i < clash->len; i++)
-        g_string_append_printf(text, " \"%s\"",
-                               (char *)problem->sentences->pdata[g_array_index(clash, guint, i)]);
-    return g_string_free(text, FALSE);
-}
-
-static char *describe_failure(const PuzzleTry *try, const Branch *branch) {
-    const Deduction *deduction = &branch->deduction;
-    if (deduction->kind == DEDUCED_CLASH)
-        return describe_clash(try, branch);
-    if (deduction->kind != DEDUCED_SEVERAL_ANSWERS)
-        return g_strdup(
-            deduction->kind == DEDUCED_NO_QUESTION ? "no question was found in the problem"
-            : deduction->kind == DEDUCED_TOO_HARD  ? "the problem is too hard for the solver"
-            : deduction->kind == DEDUCED_NO_FIT    ? "as translated, nothing answers the question"
-                                                   : "the translations disagree on the answer");
-    GString *text = g_string_new("as translated, the problem allows several answers: ");
-    for (guint i = 0; i < deduction->answers->len; i++)
-        g_string_append_printf(text, "%s\"%s\"", i ? ", " : "",
-                               (char *)deduction->answers->pdata[i]);
-    return g_string_free(g_string_append(text, deduction->has_more ? " and more" : ""), FALSE);
-}
-
-// A verdict of the solver's says something of the problem, and the other failures only of the
-// model.
+// A clash or several answers may be the problem's own fault. Other failures are the model's.
 static bool is_verdict(DeductionKind kind) {
     return kind == DEDUCED_CLASH || kind == DEDUCED_SEVERAL_ANSWERS;
 }
 
+// Whether four fifths of each sentence's samples gave one reading.
 static bool is_nearly_unanimous(const PuzzleTry *try) {
     enum { FIFTHS = 4 };
     guint samples = spec_count(&try->puzzle->search->spec, &n_key);
@@ -194,11 +156,13 @@ static bool is_nearly_unanimous(const PuzzleTry *try) {
 
 static void note_failure(const PuzzleTry *try, const Branch *branch) {
     Puzzle *puzzle = try->puzzle;
-    if (puzzle->failure && (is_verdict(puzzle->worst_kind) || !is_verdict(branch->deduction.kind)))
+    if (puzzle->failure &&
+        (is_verdict(puzzle->failure_kind) || !is_verdict(branch->deduction.kind)))
         return;
     g_free(puzzle->failure);
-    puzzle->failure = describe_failure(try, branch);
-    puzzle->worst_kind = branch->deduction.kind;
+    puzzle->failure =
+        explain_failure(try->variables, try->problem, branch->translations, &branch->deduction);
+    puzzle->failure_kind = branch->deduction.kind;
     puzzle->is_sure = is_nearly_unanimous(try);
     set_working(try, branch);
 }
@@ -232,12 +196,7 @@ static bool try_declaration(Puzzle *puzzle, const Ask *ask, guint sample) {
     g_autoptr(Declaration) declaration =
         written->finish == FINISH_STOP ? declaration_read(written->text, &error) : NULL;
     if (!declaration) {
-        Thought *unusable = error ? thought_new(KIND_STEP, written->text, root)
-                                  : search_unusable(ask, sample, KIND_STEP, root);
-        if (error)
-            thought_mark(unusable, THOUGHT_INVALID, error->message);
-        if (unusable)
-            search_add(search, unusable, ask, sample);
+        add_unusable(search, ask, sample, root, error);
         return false;
     }
     g_autofree char *text = declaration_to_text(declaration);
@@ -253,8 +212,7 @@ static bool try_declaration(Puzzle *puzzle, const Ask *ask, guint sample) {
         g_array_set_clear_func(readings->pdata[i], (GDestroyNotify)reading_clear);
     }
     Thought *thought = search_add(search, thought_new(KIND_STEP, text, root), ask, sample);
-    return search_translations(
-        &(PuzzleTry){puzzle, text, &problem, variables, thought, asks, readings});
+    return search_translations(&(PuzzleTry){puzzle, &problem, variables, thought, asks, readings});
 }
 
 // Samples often repeat a declaration, so twice as many are drawn as are wanted.
@@ -300,7 +258,7 @@ static void search_constraints(Search *search) {
                            puzzle.failure ? puzzle.failure
                                           : "the model did not declare what the problem is about");
     search->report.has_no_single_answer =
-        !is_answered && puzzle.is_sure && is_verdict(puzzle.worst_kind);
+        !is_answered && puzzle.is_sure && is_verdict(puzzle.failure_kind);
     g_ptr_array_unref(puzzle.declared);
     g_free(puzzle.failure);
 }
