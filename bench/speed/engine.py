@@ -14,7 +14,16 @@ def start_up(bench: Bench) -> None:
     delays = []
     for i in range(21):
         run = bench.time(
-            RECKON, "solve", "ask", f"q{i}", "-s", "cot", "--store", "warm.db", "--base-url", bench.url("0")
+            RECKON,
+            "solve",
+            "ask",
+            f"q{i}",
+            "-s",
+            "cot",
+            "--store",
+            "warm.db",
+            "--base-url",
+            bench.url("0"),
         )
         delays.append(1000 * (bench.requests()[-1]["time"] - run.started))
     report(

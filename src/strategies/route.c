@@ -100,7 +100,7 @@ static json_t *find_open_routes(const void *payload, GError **error) {
     for (Route route = 0; route < ROUTE_CHAIN && has_choice; route++)
         if (can_serve(route, search->problem, &search->spec) && is_affordable(route, search))
             open |= 1 << route;
-    return json_integer(open);
+    return json_pack("{si}", "open", open);
 }
 
 // They are journalled, so that a replay takes the same way on another machine or budget.
@@ -109,8 +109,9 @@ static json_int_t open_routes(const Search *search) {
         return 0;
     g_autoptr(json_t) question =
         json_pack("[sss]", "routes", search->task->name, search->problem->text);
-    return json_integer_value(
-        scheduler_compute(search->calls, question, find_open_routes, search, NULL));
+    const json_t *found =
+        scheduler_compute(search->calls, question, find_open_routes, search, NULL);
+    return json_integer_value(json_object_get(found, "open"));
 }
 
 static Route read_route(const Sample *sample) {

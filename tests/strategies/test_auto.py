@@ -20,10 +20,11 @@ def plan_and_run(reckon, server, *words):
 
 def test_an_input_that_fits_gets_the_default_strategy(reckon, serve):
     server = serve("Answer: 4")
-    plan, result = plan_and_run(reckon, server, "math", "q", "-s", "auto")
+    task = reckon.write("t.yaml", {"extends": "math", "strategy": "cot-sc:n=5"})
+    plan, result = plan_and_run(reckon, server, task, "q")
     assert plan["strategy"] == result["strategy"] == "cot-sc:n=5,early=off"
     assert (plan["most_calls"], plan["most_samples"]) == (1, 5)
-    assert reckon("solve", "math", "q", "--json", "--replay", *server.flags)["answer"] == "4"
+    assert reckon("solve", task, "q", "--json", "--replay", *server.flags)["answer"] == "4"
 
 
 def test_a_task_whose_default_is_auto_gets_a_chain(reckon, serve):

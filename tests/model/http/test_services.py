@@ -30,7 +30,14 @@ ALL_KEYS = {key: f"sk-other-{key}" for _, key, _ in services.SERVICES.values() i
 )
 def test_each_service_gets_its_path_and_only_its_own_key(reckon, serve, service, path, header):
     server = serve(lambda r: anthropic_message(r, "7") if service == "anthropic" else "7")
-    result = reckon("solve", "math", "q", env=ALL_KEYS | services.environment(service, server))
+    result = reckon(
+        "solve",
+        "math",
+        "q",
+        "-s",
+        "cot-sc:n=5",
+        env=ALL_KEYS | services.environment(service, server),
+    )
     assert result.out == "7\n"
     assert sum(request.n for request in server.requests) == 5
     for request in server.requests:
@@ -133,7 +140,7 @@ def test_anthropic_siblings_wait_until_the_first_has_filled_the_cache(reckon, se
 
     server = serve(script)
     env = services.environment("anthropic", server)
-    assert reckon("solve", "math", "long " * 1000, env=env).out == "7\n"
+    assert reckon("solve", "math", "long " * 1000, "-s", "cot-sc:n=5", env=env).out == "7\n"
     assert alone == [True] and len(server.requests) == 5
     assert all(json.dumps(r.body).count('"cache_control"') == 1 for r in server.requests)
 
