@@ -4,6 +4,7 @@
 #include "base/file.h"
 #include "base/json_exact.h"
 #include "base/limits.h"
+#include "base/pattern.h"
 #include "base/processors.h"
 #include "base/text.h"
 #include "process/sandbox/sandbox.h"
@@ -197,15 +198,29 @@ static bool is_users(const Check *check, const Task *task) {
     return check->command == &task->checks.command || check->command == &task->checks.grade_command;
 }
 
+// Python writes Infinity, which is not JSON. A start that has no solution yet often scores so. Only
+// the worst of the two is taken, and it becomes null in the text. Returns it, or NAN.
+static double take_infinite_score(char **output, const Task *task) {
+    PATTERN(infinite, "(?<=\"score\":) *(-?Infinity)(?=.*\\}\\z)");
+    g_autofree char *word = pattern_first(&infinite, *output, 1);
+    if (!word || !task->kind->answers_are_diffs || (*word == '-') == task->scoring.minimizes)
+        return NAN;
+    pattern_replace(&infinite, output, " null");
+    return task->scoring.minimizes ? INFINITY : -INFINITY;
+}
+
 // The report is all of the output or its last line. Without feedback in it, the rest is that.
 static void read_output(Check *check, const SubprocessResult *result, const Task *task) {
     g_autofree char *output = text_trimmed(result->output);
+    double infinite = take_infinite_score(&output, task);
     char *start = output;
     g_autoptr(json_t) report = parse_report(start);
     if (!report && (start = strrchr(output, '\n')))
         report = parse_report(start);
     if (report)
         *start = '\0';
+    if (report && !isnan(infinite))
+        check->score = infinite;
     if (json_is_number(json_object_get(report, "score")))
         check->score = json_number_value(json_object_get(report, "score"));
     if (json_text_at(report, "key")) {

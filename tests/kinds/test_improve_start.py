@@ -1,7 +1,7 @@
 """What `reckon improve` says of its check: before any call, and when nothing was better."""
 
 import pytest
-from support.projects import BROKEN, MENDED, TEST, fenced
+from support.projects import BROKEN, MENDED, TEST, fenced, value
 
 WRONG = BROKEN.replace("-", "*")
 NEEDS_URL = "import os\nprint('at', os.environ['SHOP_URL'])\n" + TEST
@@ -110,3 +110,11 @@ def test_a_check_that_passes_already_allows_an_unverified_change(project, serve)
     assert (result.code, result["status"], result["answer_thought"]) == (0, "unverified", 2)
     assert (project.folder / "calc.py").read_text() == documented
     assert "passed before" in result["notes"][-1]
+
+
+@pytest.mark.parametrize(("start", "words"), [("1e999", ["--minimize"]), ("-1e999", [])])
+def test_any_number_beats_an_infinite_start(project, serve, start, words):
+    server = serve(lambda _: [value(f"{start} # again"), value(3)])
+    result = project.scored(start).improve(server, "-s", "best-of-n:n=2", *words)
+    assert (result["score"], result["start_score"], len(result.thoughts())) == (3, None, 2)
+    assert project.reckon("show", result["run"]).code == 0

@@ -12,6 +12,7 @@ import zipfile
 from pathlib import Path
 
 import pytest
+from support.program import BUILD, ROOT
 from support.projects import BROKEN, MENDED, fenced
 
 pytestmark = pytest.mark.slow
@@ -158,6 +159,19 @@ def test_sanitizers_find_an_overflow_and_a_leak(project, serve):
     )
     assert "heap-buffer-overflow" in result["start_feedback"]
     assert "detected memory leaks" in result.thoughts()[0]["reason"]
+
+
+@needs("bwrap", "ninja", "cc")
+def test_a_sanitized_build_under_bubblewrap(project, serve):
+    if subprocess.run("bwrap --unshare-all --ro-bind / / --proc /proc true", shell=True).returncode:
+        pytest.skip("bubblewrap does not work here")
+    rules = "rule cc\n  command = cc -fsanitize=address $in -o $out\nbuild t: cc t.c m.c\n"
+    project.write(C_FILES | {"build.ninja": rules})
+    server = serve(fenced(ADD.replace("-", "+")))
+    words = project.words(server, "-s", "io", files=["m.c"], check="ninja && ./t")
+    command = [sys.executable, ROOT / "tests/support/without_landlock.py", BUILD / "reckon", *words]
+    done = subprocess.run(command, env=project.reckon.environment, capture_output=True)
+    assert json.loads(done.stdout)["status"] == "solved", done.stdout
 
 
 @needs("git")

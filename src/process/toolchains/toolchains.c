@@ -18,8 +18,14 @@ static void lend(Toolchains *toolchains, const char *folder, const char *parts) 
     g_autofree char *pattern = g_build_filename(escaped, parts, NULL);
     glob_t found = {0};
     glob(pattern, GLOB_BRACE, NULL, &found);
-    for (size_t i = 0; i < found.gl_pathc; i++)
-        g_ptr_array_add(toolchains->readable, g_strdup(found.gl_pathv[i]));
+    for (size_t i = 0; i < found.gl_pathc; i++) {
+        // Bubblewrap has /usr already, and cannot mount on a link there.
+        const char *path = found.gl_pathv[i];
+        g_autofree char *real = g_str_has_prefix(path, "/usr/") ? realpath(path, NULL) : NULL;
+        if (real || !g_str_has_prefix(path, "/usr/"))
+            g_ptr_array_add(toolchains->readable,
+                            g_canonicalize_filename(real ? real : path, NULL));
+    }
     globfree(&found);
 }
 
