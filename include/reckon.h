@@ -200,12 +200,12 @@ RECKON_API reckon_code reckon_task_load(reckon_task **task, const char *source,
 RECKON_API reckon_code reckon_task_parse(reckon_task **task, const char *name, const char *text,
                                          reckon_error **error);
 /* [any] The task of `reckon improve`. A run's input is the instruction, and its answer a diff of
- * `files`, a list that ends with NULL. They are read now. `command` checks a copy of `folder`. */
+ * `files`: any PATHs, and then NULL. They are read now. `command` checks a copy of `folder`. */
 RECKON_API reckon_code reckon_task_for_files(reckon_task **task, const char *folder,
                                              const char *const *files, const char *command,
                                              reckon_error **error);
-/* [owner] Before such a task has a run: the switch "minimize", "check-timeout", "read", which
- * adds a path, or "env", which adds NAME or NAME=VALUE to the check's variables. */
+/* [owner] Before such a task has a run: the switch "minimize", "check-timeout", "read" or "show",
+ * which add a path, or "env", which adds NAME or NAME=VALUE to the check's variables. */
 RECKON_API reckon_code reckon_task_set_option(reckon_task *task, const char *name,
                                               const char *value, reckon_error **error);
 /* [owner] Free its runs first. */

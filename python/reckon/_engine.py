@@ -151,6 +151,7 @@ class Engine:
         check_timeout: float | None = None,
         read: Paths = (),
         env: Mapping[str, str | None] | Iterable[str] | str = (),
+        show: Paths = (),
         **options: Any,
     ) -> Result:
         """`reckon improve`. The answer is a diff. `options` are those of `solve`.
@@ -168,6 +169,7 @@ class Engine:
         if isinstance(env, Mapping):
             env = [name if value is None else f"{name}={value}" for name, value in env.items()]
         own += [(b"env", encoded(each)) for each in ([env] if isinstance(env, str) else env)]
+        own += [(b"show", path) for path in paths_in(show)]
         task = Files(os.fsencode(dir), paths_in(files), encoded(check), own)
         parts = Parts(check=None, grade=None, rules=None, schema=None)
         given = {"instruction": instruction}

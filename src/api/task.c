@@ -83,6 +83,8 @@ reckon_code reckon_task_set_option(reckon_task *task, const char *name, const ch
         task->task->scoring.minimizes = options_switch(given, id);
     if (id == OPTION_CHECK_TIMEOUT)
         task->task->checks.timeout = options_number(given, id, 0);
+    if (id == OPTION_SHOW)
+        files_show(task->task, value, &failure);
     if (id == OPTION_READ)
         add_readable(task->task, value, &failure);
     if (id == OPTION_ENV)

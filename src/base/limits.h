@@ -7,6 +7,7 @@ enum {
     LIMIT_FOLDER_FILES = 100000,
     LIMIT_FOLDER_BYTES = 1 << 30, // that is copied, or hashed
     LIMIT_REWRITTEN_BYTES = 1 << 20,
+    LIMIT_SOURCE_BYTES = 64 << 20, // of the files that `improve` finds by itself
     LIMIT_DATA_BYTES = 1 << 30,
     LIMIT_TRIALS = 10000000,
     LIMIT_TASK_FILE_BYTES = 1 << 20,

@@ -86,7 +86,7 @@ static bool sample_from_entry(const json_t *entry, const Request *request, Sampl
     sample->text = g_strdup(json_text_at(entry, "text"));
     sample->reasoning = g_strdup(json_text_at(entry, "reasoning"));
     sample->calls = g_strdup(json_text_at(entry, "tool_calls"));
-    if (request->want == WANT_WEIGHTS)
+    if (request->want == WANT_WEIGHTS || request->want == WANT_SURPRISE)
         sample->weights = g_new(double, g_strv_length(request->choices));
     for (guint i = 0; sample->weights && request->choices[i]; i++)
         sample->weights[i] =

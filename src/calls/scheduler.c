@@ -76,7 +76,7 @@ Future *scheduler_ask(CallScheduler *calls, ModelRole role, Request *request, co
                             &g_array_index(request->messages, Message, i).text);
     if (request->reply_start) {
         secrets_mask_prompt(calls->setup.secrets, &request->reply_start);
-        for (char **choice = request->choices; *choice; choice++)
+        for (char **choice = request->choices; choice && *choice; choice++)
             secrets_mask_prompt(calls->setup.secrets, choice);
     }
     ModelRole taker = scheduler_role_for(calls, role);

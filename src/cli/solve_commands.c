@@ -196,14 +196,15 @@ static int run_improve(const Arguments *arguments) {
 const Command improve_command = {
     .name = "improve",
     .summary = "change files until a check passes or its score rises",
-    .usage = "improve INSTRUCTION FILE... --check COMMAND [OPTIONS]",
+    .usage = "improve INSTRUCTION [PATH...] --check COMMAND [OPTIONS]",
     .about =
         "Has the model rewrite the files until the check passes or its score is better, and prints a diff.\n"
+        "A PATH is a file, a folder, FILE:NAME or FILE:FIRST-LAST. With none, any source but tests may change.\n"
         "In a file with the lines RECKON-BEGIN and RECKON-END, only what is between them can change.",
     .example =
         "reckon improve \"Fix the bug.\" roman.py --dir examples/mend --check \"python3 -m unittest\"",
     .scope = COMMAND_IMPROVE,
     .uses_model = true,
-    .least_words = 2,
+    .least_words = 1,
     .most_words = G_MAXUINT,
     .run = run_improve};

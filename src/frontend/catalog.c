@@ -167,7 +167,8 @@ json_t *catalog_names(const Catalog *catalog) {
         g_autofree char *ending =
             model ? g_strconcat("@", model_name_at(catalog, model), NULL) : g_strdup("");
         for (size_t i = 0; reckon_strategy_at(i); i++)
-            json_append_printf(names, "%s%s", reckon_strategy_at(i), ending);
+            if (!g_str_equal(reckon_strategy_at(i), "line-search")) // no client has files to mend
+                json_append_printf(names, "%s%s", reckon_strategy_at(i), ending);
         for (guint i = 0; i < catalog->tasks->len; i++) {
             const reckon_task *task = catalog->tasks->pdata[i];
             const reckon_task_info *info = reckon_task_describe(task);

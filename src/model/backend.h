@@ -69,6 +69,7 @@ typedef struct {
     bool reorder_items;  // it holds a reply to a request's `items`
     bool continue_reply; // it goes on from a request's `reply_start`
     bool show_hidden;    // it gives a model's hidden states for WANT_HIDDEN
+    bool show_surprise;  // it serves WANT_SURPRISE
     bool count_tokens;   // it has a Capacity, and refuses too long a prompt before doing any work
     bool call_cheaply;   // a short call costs no fee or round trip, and shares its prompt's prefix
     bool share_kv_cache; // all calls use one KV cache, so many problems at once evict each other

@@ -101,6 +101,7 @@ const BackendType in_process_backend = {
             .reorder_items = true,
             .continue_reply = true,
             .show_hidden = true,
+            .show_surprise = true,
             .count_tokens = true,
             .call_cheaply = true,
             .share_kv_cache = true},

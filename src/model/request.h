@@ -16,6 +16,10 @@ typedef enum {
     WANT_LINES,   // each sample is up to `lines` of the `choices`, one a line: a grammar
     WANT_WEIGHTS, // no text: how likely each of the `choices` is as the reply
     WANT_HIDDEN,  // no text: the model's hidden states over the last message, at `depths`
+    // With `reply_start`: how surprising each of the `choices` is, as the reply's next lines in
+    // turn. The text has a line for each: the choice up to its most surprising token, and then the
+    // model's own token. That line is empty where nothing was a surprise.
+    WANT_SURPRISE,
 } Want;
 
 // A depth is a place among a model's layers, in eighths of their number. Frozen, like the poolings.
@@ -75,8 +79,9 @@ typedef struct {
     GStrv stop;      // optional: a sample ends before the first of these
     LineWatch watch; // optional
     GStrv items; // optional: with `reorder_items`, the reply is a list of just these, in any order
-    // Optional, with WANT_WEIGHTS and `continue_reply`: the lines that the reply has so far, which
-    // may be none. Each choice is then weighed as the start of its next line.
+    // Optional, with `continue_reply`: what the reply has so far, which may be nothing. A text goes
+    // on from there. Under WANT_WEIGHTS it is whole lines, and each choice is weighed as the next's
+    // start.
     char *reply_start;
     char *grammar; // optional: in GBNF, for a back end that can follow a grammar
     // Optional, and borrowed from the task.
@@ -111,9 +116,11 @@ typedef struct {
     Finish finish;
     char *text;      // valid UTF-8; NULL only while missing
     char *reasoning; // what the model thought first, where it shows that; else NULL
-    double *weights; // for WANT_WEIGHTS, one per choice; they sum to 1, or are all 0
-    char *calls;     // of tools, as a chat completion lists them; or NULL
-    GBytes *hidden;  // for WANT_HIDDEN: a state of gint16 for each Pooling, depth after depth
+    // One per choice. For WANT_WEIGHTS they sum to 1, or are all 0; for WANT_SURPRISE they are
+    // nats.
+    double *weights;
+    char *calls;    // of tools, as a chat completion lists them; or NULL
+    GBytes *hidden; // for WANT_HIDDEN: a state of gint16 for each Pooling, depth after depth
 } Sample;
 
 typedef struct {

@@ -1,5 +1,6 @@
 #include "search/run_strategy.h"
 
+#include "base/error.h"
 #include "search/answers.h"
 #include "search/evaluate.h"
 #include "search/generate.h"
@@ -16,6 +17,11 @@ void search_run(Search *search) {
     }
     if (search_begin(search))
         search->spec.strategy->search(search);
+    if (error_is(search->failure, ERROR_OVERFLOW) && !answer_best(search) && !search->stop &&
+        search->task->kind->narrow_input && search->task->kind->narrow_input(search)) {
+        g_clear_error(&search->failure);
+        search->spec.strategy->search(search);
+    }
     if (search->task->kind->fallback_answer && !answer_best(search))
         answer_choose(search, search->task->kind->fallback_answer(search));
     if (search->task->scoring.ratings && answer_best(search) && !search->stop)

@@ -4,7 +4,8 @@
 // An input that does not fit the model's context is read in parts by a graph, which the wording of
 // the question picks. Where the context is known, the input is measured before any call. Elsewhere
 // only the model can tell, so the input is first sent whole, and the graph takes over if the model
-// refuses it as too long. An input that fits goes to route.c.
+// refuses it as too long. An input that fits goes to route.c. Where files fail their check, it
+// picks `line-search`.
 #include "base/error.h"
 #include "base/text.h"
 #include "read/findings/question.h"
@@ -112,7 +113,17 @@ static void run_in_parts(Search *search) {
     search_run(search);
 }
 
+static Spec spec_for_lines(const Spec *whole) {
+    Spec spec;
+    spec_init_from(&spec, whole, &line_search_strategy, NULL, NULL);
+    spec.is_automatic = true;
+    return spec;
+}
+
 static void search_auto(Search *search) {
+    const LineRepair *repair = search->task->kind->line_repair;
+    if (repair && repair->suits(search))
+        search->spec = spec_for_lines(&search->spec);
     if (!may_split(search->problem, &search->spec, &search->sampling))
         run_whole(search);
     else if ((is_measured_first(search->problem, &search->spec) && !fits(search)) ||
@@ -120,10 +131,22 @@ static void search_auto(Search *search) {
         run_in_parts(search);
 }
 
+// Only the first run of the check tells which of the two it will be.
+static void estimate_lines(CostEstimate *estimate) {
+    Spec spec = spec_for_lines(estimate->spec);
+    g_auto(CostEstimate) lines = estimate_cost(estimate->problem, &spec);
+    estimate_say(estimate, "or, if the check fails and gives no score, by line-search:");
+    text_append_indented(estimate->text, lines.text->str, "  ");
+    estimate->most = (Effort){MAX(estimate->most.calls, lines.most.calls),
+                              MAX(estimate->most.samples, lines.most.samples)};
+}
+
 static void estimate_auto(CostEstimate *estimate) {
     const Problem *problem = estimate->problem;
     const Spec *whole = estimate->spec;
     route_estimate(estimate);
+    if (problem->task->kind->line_repair)
+        estimate_lines(estimate);
     if (!may_split(problem, whole, estimate->sampling))
         return;
     estimate->guesses_parts = true;

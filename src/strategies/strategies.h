@@ -20,7 +20,8 @@
     EACH(got)            \
     EACH(auto)           \
     EACH(program)        \
-    EACH(constraints)
+    EACH(constraints)    \
+    EACH(line_search)
 
 #define DECLARE_STRATEGY(name) extern const Strategy name##_strategy;
 STRATEGIES(DECLARE_STRATEGY)

@@ -7,6 +7,7 @@
 #pragma once
 
 #include "calls/scheduler.h"
+#include "task/line_repair.h"
 #include "task/prompt.h"
 
 struct Ask;
@@ -54,6 +55,9 @@ struct TaskKind {
     // Once a run, and then before each strategy in it. False if there is nothing to search for.
     bool (*begin_run)(struct Search *search);
     bool (*begin_search)(struct Search *search);
+    // After the model has refused a prompt as too long: whether the next will show less.
+    bool (*narrow_input)(struct Search *search);
+    const LineRepair *line_repair; // for `line-search`
     // Picks an answer for a strategy that ended with none, or returns NULL.
     Thought *(*fallback_answer)(const struct Search *search);
     // Has the last word on the winner. No interrupt stops the checks that it starts on `calls`.

@@ -171,6 +171,8 @@ void task_set_kind(Task *task, const TaskKind *kind, void *state);
 void task_set_rules(Task *task, const Rules *rules);
 // Takes the format, defaults and prompts of a built-in file, where the task's own files give none.
 void task_add_fallbacks(Task *task, const char *builtin);
+// Takes the prompts of a built-in file, which only its kind will use.
+void task_add_prompts(Task *task, const char *builtin);
 
 // Whether anything can pass or fail an answer, and whether one that passes is known to be right.
 bool task_has_check(const Task *task);

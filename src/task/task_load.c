@@ -130,6 +130,10 @@ void task_add_fallbacks(Task *task, const char *builtin) {
     }
 }
 
+void task_add_prompts(Task *task, const char *builtin) {
+    prompts_read(task, yaml_get(add_builtin(task, builtin, NULL), "prompts"), NULL);
+}
+
 // A layer that every task starts from, whose prompts need no graph to use them.
 static bool add_base(Task *task, const char *name, GError **error) {
     const Yaml *base = add_builtin(task, name, error);

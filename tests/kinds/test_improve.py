@@ -150,9 +150,9 @@ def test_a_file_that_changed_meanwhile_is_not_written(project, serve, becomes_li
 @pytest.mark.parametrize(
     ("name", "message"),
     [
-        ("nope.py", "cannot read nope.py"),
+        ("no/nope.py", "cannot read no/nope.py"),
         ("out.py", "outside"),
-        (".", "outside"),
+        ("..", "outside"),
         ("open.py", "open.py:2: RECKON-BEGIN has no RECKON-END"),
         ("binary", "not UTF-8"),
     ],

@@ -6,6 +6,7 @@ import subprocess
 BROKEN = "def add(a, b):\n    return a - b\n"
 MENDED = "def add(a, b):\n    return a + b\n"
 TEST = "from calc import add\nassert add(2, 3) == 5, f'add gave {add(2, 3)}'\n"
+WHOLE = "best-of-n:n=16,early=on"
 SCORE = "import json, calc\nprint(json.dumps({'score': calc.VALUE}))\n"
 
 
@@ -34,8 +35,10 @@ class Project:
     def scored(self, start=5):
         return self.write({"calc.py": f"VALUE = {start}\n", "test.py": SCORE})
 
-    def words(self, server, *words, files=("calc.py",), check="python3 test.py"):
+    def words(self, server, *words, files=("calc.py",), check="python3 test.py", strategy=WHOLE):
+        """With `strategy=None`, Reckon picks one."""
         given = ["--dir", self.folder, "--check", check, "--graph", *server.flags]
+        given += ["-s", strategy] if strategy and "-s" not in words else []
         return ["improve", "Mend it.", *files, *given, *words]
 
     def improve(self, server, *words, **options):

@@ -106,7 +106,7 @@ void attempts_tell(Search *search, const Check *start) {
     for (guint id = 1; id < search->graph->thoughts->len; id++) {
         const Thought *thought = search->graph->thoughts->pdata[id];
         const Check *check = answer_check(search, thought);
-        if (check && thought->answer) {
+        if (thought->answer && (check || thought->status == THOUGHT_INVALID)) {
             g_autofree char *place = place_of(thought->answer);
             add_attempt(places, g_strconcat("tried at ", place, NULL), reason_of(thought, check));
         } else if (thought->status >= THOUGHT_TRUNCATED) {

@@ -348,7 +348,7 @@ void fail_hollow_pass(Check *check, CallScheduler *calls, const Problem *problem
     for (guint i = 0; i < project->files->len && check->outcome == CHECK_PASSED; i++) {
         suspect.file = project_file(project, i);
         suspect.text = json_text_at(texts, suspect.file->name);
-        if (g_str_equal(suspect.text, suspect.file->text))
+        if (!suspect.text || g_str_equal(suspect.text, suspect.file->text))
             continue;
         lost_tests_look_for(&suspect);
         if (check->outcome == CHECK_PASSED && may_have_ended_early(check))

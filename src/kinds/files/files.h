@@ -9,5 +9,8 @@ Task *files_task_new(const TaskRegistry *registry, const char *folder, const cha
 
 bool files_is_task(const Task *task);
 
+// Lets the model read that file, or the source in that folder, and not change it.
+bool files_show(Task *task, const char *path, GError **error);
+
 // Writes the answer to the user's files, if it has passed its check. That may be NULL.
 bool files_write(const Task *task, const Check *check, GError **error);

@@ -6,7 +6,6 @@
 #include "base/limits.h"
 #include "base/pattern.h"
 #include "base/text.h"
-#include "process/tagger.h"
 #include "process/workcopy/listing.h"
 
 #include <errno.h>
@@ -32,7 +31,7 @@ typedef struct {
 #define PREPARING ".reckon-preparing"
 #define COMMITTED ".reckon-committed"
 
-enum { DIGEST_LENGTH = 64 };
+enum { DIGEST_LENGTH = 64, NEW_FILE_MODE = 0644 };
 
 typedef struct {
     const char *path;
@@ -50,7 +49,8 @@ static char *name_beside(const char *name) {
     return g_strdup_printf("%s/.reckon-%.16s", parent, digest);
 }
 
-// Not if a link leads to it, as a journal may have come with the folder.
+// Not if a link leads to it, as a journal may have come with the folder. A file that is yet to be
+// made counts as empty.
 static bool has_digest(Folder folder, const char *name, const char *digest) {
     g_autofree char *path = g_build_filename(folder.path, name, NULL);
     g_autofree char *real = realpath(path, NULL);
@@ -58,6 +58,8 @@ static bool has_digest(Folder folder, const char *name, const char *digest) {
         g_strcmp0(real, path) == 0 && g_file_test(path, G_FILE_TEST_IS_REGULAR)
             ? file_read(path, LIMIT_REWRITTEN_BYTES, NULL)
             : NULL;
+    if (lstat(path, &(struct stat){0}) != 0 && errno == ENOENT)
+        text = g_string_new(NULL);
     g_autofree char *own = text ? digest_of(text->str, (gssize)text->len) : NULL;
     return own && strncmp(own, digest, DIGEST_LENGTH) == 0;
 }
@@ -134,9 +136,9 @@ static bool prepare(Folder folder, const GArray *replacements, GError **error) {
     for (guint i = 0; i < replacements->len; i++) {
         const Replacement *file = &g_array_index(replacements, Replacement, i);
         g_autofree char *beside = name_beside(file->name);
-        struct stat status;
+        struct stat status = {.st_mode = NEW_FILE_MODE, .st_uid = (uid_t)-1, .st_gid = (gid_t)-1};
         if (!g_str_equal(file->before, file->after) &&
-            (fstatat(folder.descriptor, file->name, &status, 0) != 0 ||
+            ((fstatat(folder.descriptor, file->name, &status, 0) != 0 && errno != ENOENT) ||
              !create(folder, beside, file->after, &status)))
             return fail_to("write", folder, file->name, error);
     }
@@ -175,8 +177,7 @@ static bool replacing_write(const char *path, const GArray *replacements, GError
     return is_prepared && is_settled;
 }
 
-// Finishes a change that was committed, or undoes one that was not.
-static bool replacing_recover(const char *path, GError **error) {
+bool project_recover(const char *path, GError **error) {
     Folder folder = {path};
     g_autofree char *preparing = g_build_filename(path, PREPARING, NULL);
     g_autofree char *committed = g_build_filename(path, COMMITTED, NULL);
@@ -192,90 +193,61 @@ static bool replacing_recover(const char *path, GError **error) {
 static void project_file_clear(ProjectFile *file) {
     g_free(file->name);
     g_free(file->text);
+    g_array_unref(file->parts);
 }
 
 const ProjectFile *project_file(const Project *project, guint index) {
     return &g_array_index(project->files, ProjectFile, index);
 }
 
-static char *find_file(const Project *project, const char *given, GError **error) {
-    g_autofree char *in_folder =
-        g_path_is_absolute(given) ? NULL : g_build_filename(project->folder, given, NULL);
-    g_autofree char *real = in_folder ? realpath(in_folder, NULL) : NULL;
-    if (!real && !(real = realpath(given, NULL)))
-        fail(error, ERROR_USAGE, "cannot read %s: %s", given, g_strerror(errno));
-    else if (!path_within(real, project->folder))
-        fail(error, ERROR_USAGE, "%s leads to %s, which is outside %s; --dir names the folder",
-             given, real, project->folder);
-    else if (!g_file_test(real, G_FILE_TEST_IS_REGULAR))
-        fail(error, ERROR_USAGE, "%s is not a file; name each file that may be rewritten", given);
-    else if (strpbrk(path_within(real, project->folder), "\t\r\n") ||
-             !g_utf8_validate(path_within(real, project->folder), -1, NULL))
-        fail(error, ERROR_USAGE, "%s has a name that a diff cannot hold", given);
-    else
-        return g_steal_pointer(&real);
-    return NULL;
-}
-
-static bool add_file(Project *project, const char *given, gsize *bytes, GError **error) {
-    g_autofree char *real = find_file(project, given, error);
-    if (!real)
-        return false;
-    const char *name = path_within(real, project->folder);
-    for (guint i = 0; i < project->files->len; i++)
-        if (g_str_equal(project_file(project, i)->name, name))
-            return true;
-    g_autoptr(GString) text = file_read(real, LIMIT_REWRITTEN_BYTES, error);
-    const char *invalid = NULL;
-    if (!text)
-        return false;
-    if (!g_utf8_validate_len(text->str, text->len, &invalid))
-        return fail(error, ERROR_USAGE, "%s is not UTF-8 text, from byte %td", given,
-                    invalid - text->str + 1);
-    if ((*bytes += text->len) > LIMIT_REWRITTEN_BYTES)
-        return fail(error, ERROR_USAGE, "the files to rewrite are larger than the limit of %d MiB",
-                    LIMIT_REWRITTEN_BYTES >> 20);
-    g_autoptr(GArray) regions = regions_find(text->str, error);
-    if (!regions) {
-        g_prefix_error(error, "%s:", given);
-        return false;
-    }
-    g_array_append_val(project->files, ((ProjectFile){g_strdup(name), g_strdup(text->str)}));
-    return true;
-}
-
-Project *project_open(const char *folder, const char *const *paths, GError **error) {
-    g_autoptr(Project) project = g_new(Project, 1);
-    *project = (Project){realpath(folder, NULL), g_array_new(FALSE, FALSE, sizeof(ProjectFile))};
+Project *project_new(const char *folder) {
+    Project *project = g_new(Project, 1);
+    *project = (Project){g_strdup(folder), g_array_new(FALSE, FALSE, sizeof(ProjectFile)),
+                         g_string_new(NULL)};
     g_array_set_clear_func(project->files, (GDestroyNotify)project_file_clear);
-    bool is_sound = project->folder && g_file_test(project->folder, G_FILE_TEST_IS_DIR);
-    if (!is_sound)
-        fail(error, ERROR_USAGE, "%s is not a folder", folder);
-    is_sound =
-        is_sound && (*paths || fail(error, ERROR_USAGE, "name a file that may be rewritten"));
-    is_sound = is_sound && replacing_recover(project->folder, error);
-    for (gsize bytes = 0; is_sound && *paths; paths++)
-        is_sound = add_file(project, *paths, &bytes, error);
-    // Without the tagger no reply can be read, and that is told before any is paid for.
-    g_autoptr(GArray) tags =
-        is_sound ? tagger_find(project_file(project, 0)->name, NULL, "", error) : NULL;
-    return tags ? g_steal_pointer(&project) : NULL;
+    return project;
+}
+
+ProjectFile *project_add_file(Project *project, const char *name, const char *text) {
+    ProjectFile file = {g_strdup(name), g_strdup(text), g_array_new(FALSE, FALSE, sizeof(Range))};
+    g_array_append_val(project->files, file);
+    return &g_array_index(project->files, ProjectFile, project->files->len - 1);
 }
 
 void project_free(Project *project) {
     g_free(project->folder);
     g_array_unref(project->files);
+    g_string_free(project->shown, TRUE);
     g_free(project);
+}
+
+char *project_text(const ProjectFile *file, const char *diff) {
+    return strstr(diff, file->name) ? diff_apply(diff, file->name, file->text)
+                                    : g_strdup(file->text);
 }
 
 json_t *project_texts(const Project *project, const char *diff) {
     json_t *texts = json_object();
     for (guint i = 0; i < project->files->len; i++) {
         const ProjectFile *file = project_file(project, i);
-        g_autofree char *text = diff_apply(diff, file->name, file->text);
-        json_object_set_new(texts, file->name, json_string(text));
+        g_autofree char *text = project_text(file, diff);
+        if ((file->is_named && !file->is_new) || !g_str_equal(text, file->text))
+            json_object_set_new(texts, file->name, json_string(text));
     }
     return texts;
+}
+
+char *project_join_diffs(const Project *project, const char *first, const char *second) {
+    GString *joined = g_string_new(NULL);
+    for (guint i = 0; i < project->files->len; i++) {
+        const ProjectFile *file = project_file(project, i);
+        if (!strstr(first, file->name) && !strstr(second, file->name))
+            continue;
+        g_autofree char *between = project_text(file, first);
+        g_autofree char *after = diff_apply(second, file->name, between);
+        diff_append(joined, file->name, file->text, after);
+    }
+    return g_string_free(joined, FALSE);
 }
 
 bool project_write(const Project *project, const char *diff, GError **error) {
@@ -283,10 +255,69 @@ bool project_write(const Project *project, const char *diff, GError **error) {
     g_autoptr(GArray) changes = g_array_new(FALSE, FALSE, sizeof(Replacement));
     for (guint i = 0; i < project->files->len; i++) {
         const ProjectFile *file = project_file(project, i);
-        g_array_append_val(
-            changes, ((Replacement){file->name, file->text, json_text_at(texts, file->name)}));
+        const char *text = json_text_at(texts, file->name);
+        if (text)
+            g_array_append_val(changes, ((Replacement){file->name, file->text, text}));
     }
     return replacing_write(project->folder, changes, error);
+}
+
+static int by_start(const void *first, const void *second) {
+    gsize one = ((const Range *)first)->from;
+    gsize other = ((const Range *)second)->from;
+    return (one > other) - (one < other);
+}
+
+void ranges_merge(GArray *ranges) {
+    g_array_sort(ranges, by_start);
+    for (guint i = 1; i < ranges->len;) {
+        Range *range = &g_array_index(ranges, Range, i);
+        if (range->from > range[-1].to) {
+            i++;
+            continue;
+        }
+        range[-1].to = MAX(range[-1].to, range->to);
+        g_array_remove_index(ranges, i);
+    }
+}
+
+// The lines that were added at a part's edge belong to the part.
+static GArray *moved_parts(const ProjectFile *file, const char *text) {
+    g_auto(GStrv) old = text_lines(file->text);
+    g_auto(GStrv) new = text_lines(text);
+    g_autofree char *signs = diff_signs(old, new);
+    GArray *parts = g_array_copy(file->parts);
+    const char *sign = signs;
+    gsize olds = 0;
+    gsize news = 0;
+    for (guint i = 0; i < 2 * parts->len; i++) {
+        Range *part = &g_array_index(parts, Range, i / 2);
+        gsize *edge = i % 2 ? &part->to : &part->from;
+        for (; *sign && (olds < *edge || (i % 2 && *sign == '+')); sign++) {
+            olds += *sign != '+';
+            news += *sign != '-';
+        }
+        *edge = news;
+    }
+    return parts;
+}
+
+static gsize lines_before(const char *text, gsize at) {
+    gsize lines = at && text[at - 1] != '\n';
+    for (gsize i = 0; i < at; i++)
+        lines += text[i] == '\n';
+    return lines;
+}
+
+GArray *project_open_lines(const ProjectFile *file, const char *text) {
+    if (file->parts->len)
+        return moved_parts(file, text);
+    GArray *ranges = regions_or_all(text, line_is_mark(file->text));
+    for (guint i = 0; i < ranges->len; i++) {
+        Range *range = &g_array_index(ranges, Range, i);
+        *range = (Range){lines_before(text, range->from), lines_before(text, range->to)};
+    }
+    return ranges;
 }
 
 static const char *const own_marks[] = {"RECKON-BEGIN", "RECKON-END"};

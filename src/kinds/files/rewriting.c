@@ -4,11 +4,12 @@
 #include "base/diff.h"
 #include "base/fence.h"
 #include "base/text.h"
+#include "read/rewrite/code_tokens.h"
 #include "read/rewrite/file_blocks.h"
 
 #include <string.h>
 
-// Takes the text. A model sees and writes only Unix line ends, and no byte order mark.
+// Takes the text.
 static char *plain(char *text) {
     GString *string = g_string_new(text_after_bom(text));
     g_free(text);
@@ -20,12 +21,42 @@ static char *piece_of(const char *text, Range range) {
     return plain(g_strndup(text + range.from, range.to - range.from));
 }
 
+char *rewriting_plain(const char *text) {
+    bool lacks_end = *text && !g_str_has_suffix(text, "\n");
+    return plain(g_strconcat(text, lacks_end ? "\n" : "", NULL));
+}
+
+static bool has_regions(const ProjectFile *file) {
+    return file->parts->len || line_is_mark(file->text);
+}
+
+// A text of the file's, with marks round the parts that were named. Those are then regions too.
+static char *with_marks(const ProjectFile *file, const char *text) {
+    if (!file->parts->len)
+        return g_strdup(text);
+    const char *comment = code_has_hash_comments(file->name) ? "#" : "//";
+    g_autoptr(GArray) parts = project_open_lines(file, text);
+    g_autofree char *whole = rewriting_plain(text);
+    g_auto(GStrv) lines = text_lines(whole);
+    GString *marked = g_string_new(NULL);
+    gsize at = 0;
+    for (guint i = 0; i <= 2 * parts->len; i++) {
+        const Range *part = i / 2 < parts->len ? &g_array_index(parts, Range, i / 2) : NULL;
+        for (; lines[at] && (!part || at < (i % 2 ? part->to : part->from)); at++)
+            g_string_append(marked, lines[at]);
+        if (part)
+            g_string_append_printf(marked, "%s RECKON-%s\n", comment, i % 2 ? "END" : "BEGIN");
+    }
+    return g_string_free(marked, FALSE);
+}
+
 char *rewriting_show(const Project *project, const char *diff) {
     GString *shown = g_string_new(NULL);
     for (guint i = 0; i < project->files->len; i++) {
         const ProjectFile *file = project_file(project, i);
-        g_autofree char *text = diff_apply(diff, file->name, file->text);
-        g_autoptr(GArray) ranges = regions_or_all(text, line_is_mark(file->text));
+        g_autofree char *changed = project_text(file, diff);
+        g_autofree char *text = with_marks(file, changed);
+        g_autoptr(GArray) ranges = regions_or_all(text, has_regions(file));
         for (guint j = 0; j < ranges->len; j++) {
             g_autofree char *piece = piece_of(text, g_array_index(ranges, Range, j));
             g_string_append_printf(shown, "%s%s\n", shown->len ? "\n" : "", file->name);
@@ -62,19 +93,20 @@ static void append_stretch(GString *out, const char *text, Range range) {
 }
 
 char *rewriting_surroundings(const Project *project) {
-    GString *shown = g_string_new(NULL);
+    GString *shown = g_string_new(project->shown->str);
     for (guint i = 0; i < project->files->len; i++) {
         const ProjectFile *file = project_file(project, i);
-        g_autoptr(GArray) regions = regions_find(file->text, NULL);
+        g_autofree char *text = with_marks(file, file->text);
+        g_autoptr(GArray) regions = regions_find(text, NULL);
         g_autoptr(GString) rest = g_string_new(NULL);
         gsize from = 0;
         for (guint j = 0; j < regions->len; from = g_array_index(regions, Range, j++).to) {
-            append_stretch(rest, file->text, (Range){from, g_array_index(regions, Range, j).from});
+            append_stretch(rest, text, (Range){from, g_array_index(regions, Range, j).from});
             g_string_append(rest, "[a part to rewrite]\n");
         }
         if (!regions->len)
             continue;
-        append_stretch(rest, file->text, (Range){from, strlen(file->text)});
+        append_stretch(rest, text, (Range){from, strlen(text)});
         g_string_append_printf(shown, "Only a part of %s can change. This stands round it:\n",
                                file->name);
         append_fenced(shown, rest->str);
@@ -92,9 +124,10 @@ char *rewriting_reminder(const Project *project) {
     GString *said = g_string_new(NULL);
     for (guint i = 0; i < project->files->len; i++) {
         const ProjectFile *file = project_file(project, i);
-        g_autoptr(GArray) regions = regions_find(file->text, NULL);
+        g_autofree char *text = with_marks(file, file->text);
+        g_autoptr(GArray) regions = regions_find(text, NULL);
         for (guint j = 0; j < regions->len; j++) {
-            g_autofree char *line = first_line_of(file->text, g_array_index(regions, Range, j));
+            g_autofree char *line = first_line_of(text, g_array_index(regions, Range, j));
             if (*line)
                 g_string_append_printf(said, "Of %s, write only the part that starts with: %s\n",
                                        file->name, line);
@@ -105,7 +138,7 @@ char *rewriting_reminder(const Project *project) {
 
 // The new text gets the old one's byte order mark, its line ends, and its lack of a last one. The
 // diff then keeps each unchanged line's own end, in a file that mixes them.
-static char *in_style_of(const char *new, const char *old) {
+char *rewriting_in_style_of(const char *new, const char *old) {
     GString *styled = g_string_new(new);
     if (*old && !g_str_has_suffix(old, "\n") && styled->len)
         g_string_truncate(styled, styled->len - 1);
@@ -120,14 +153,18 @@ static char *in_style_of(const char *new, const char *old) {
 // NULL with the reason.
 static char *rewritten(const ProjectFile *file, const char *text, const GPtrArray *blocks,
                        const char *instruction, char **reason) {
-    bool lacks_end = *text && !g_str_has_suffix(text, "\n");
-    g_autofree char *old = plain(g_strconcat(text, lacks_end ? "\n" : "", NULL));
+    g_autofree char *marked = with_marks(file, text);
+    g_autofree char *old = rewriting_plain(marked);
     g_autoptr(GError) error = NULL;
     g_autofree char *new =
-        file_rewrite(file->name, old, line_is_mark(file->text), blocks, instruction, &error);
-    if (!new)
+        file_rewrite(file->name, old, has_regions(file), blocks, instruction, &error);
+    if (!new) {
         *reason = g_strdup_printf("%s: %s", file->name, error->message);
-    return new ? in_style_of(new, text) : NULL;
+        return NULL;
+    }
+    g_autofree char *unmarked =
+        file->parts->len ? unmarked_piece_of(new, (Range){0, strlen(new)}) : NULL;
+    return rewriting_in_style_of(unmarked ? unmarked : new, text);
 }
 
 // With one file, blocks that have no name will do where none has its own.
@@ -160,7 +197,7 @@ static char *remark_on_others(const GArray *blocks) {
 // Where there is one text to rewrite, a reply that starts as that text does needs no fence.
 static char *with_fence(const Project *project, const char *instruction, const char *reply,
                         GError **error) {
-    const char *text = project_file(project, 0)->text;
+    g_autofree char *text = with_marks(project_file(project, 0), project_file(project, 0)->text);
     g_autoptr(GArray) ranges = regions_or_all(text, line_is_mark(text));
     g_autofree char *old_line = first_line_of(text, g_array_index(ranges, Range, 0));
     g_autofree char *new_line = first_line_of(reply, (Range){0, strlen(reply)});

@@ -12,7 +12,8 @@ typedef struct {
     GStrv variables;   // NAME=VALUE: the user's for the check, and the path for an editable install
     char *fingerprint; // of what the check may read beside the copy
     Check *start;      // of the files as they are; NULL until they have been checked
-    double check_seconds; // that the check took on them
+    double check_seconds;  // that the check took on them
+    struct Repair *repair; // see survey.h; NULL once the run is over
 } ProjectWorkspace;
 
 // These are members of the kind's table, and task/kind.h describes them.

@@ -59,6 +59,23 @@ static void add_forks(LocalCall *local, GArray *start) {
     }
 }
 
+// Each token is read as a fork is, from the last, whose path the others can then share. That path
+// is kept, as the lines are then written anew from places along it.
+static void ask_for_surprise(LocalCall *local) {
+    local->surprise = line_surprise_new(local->model, local->call->request);
+    const GArray *lines = line_surprise_tokens(local->surprise);
+    if (!check_fit(local, local->prompt.tokens->len + lines->len))
+        return;
+    local->usage.prompt_tokens += lines->len;
+    for (guint position = lines->len; position-- > 0;) {
+        Sequence *sequence = &add_sequence(local, local->prompt.tokens, position)->state;
+        g_array_append_vals(sequence->tokens, lines->data, position);
+        sequence->prompt_length = sequence->tokens->len;
+        if (local->model->sharing == SHARE_PREFIXES)
+            sequence->reusable[1] = sequence->tokens->len;
+    }
+}
+
 // `tree` may be NULL while the sequence has no slot.
 static void drop_sequence(LocalCall *local, guint position, TokenTree *tree, guint kept) {
     CallSequence *sequence = local->sequences->pdata[position];
@@ -143,6 +160,10 @@ LocalCall *local_call_new(Call *call, Reservation reservation, TokenTree *tree,
         ask_for_states(local, tree);
         return local;
     }
+    if (call->request->want == WANT_SURPRISE) {
+        ask_for_surprise(local);
+        return local;
+    }
     local->grammar = grammar_new(model, call->request);
     guint wanted = call->request->want == WANT_TEXT ? reservation.samples : 1;
     for (guint i = 0; local->sequences->len < wanted; i++)
@@ -188,8 +209,12 @@ void local_call_advance(LocalCall *local, TokenTree *tree) {
                 local, tree,
                 hidden_states_pool(tree, &sequence->state, tree->rows[sequence->state.output]));
         } else {
-            choices_read_fork(local->choices, sequence->index,
-                              llama_get_logits_ith(local->model->context, sequence->state.output));
+            const float *logits =
+                llama_get_logits_ith(local->model->context, sequence->state.output);
+            if (local->surprise)
+                line_surprise_read(local->surprise, sequence->index, logits);
+            else
+                choices_read_fork(local->choices, sequence->index, logits);
             drop_sequence(local, i, tree, sequence->state.reusable[1]);
         }
     }
@@ -214,6 +239,8 @@ void local_call_finish(LocalCall *local, TokenTree *tree) {
         drop_sequence(local, local->sequences->len - 1, tree, (guint)local->usage.prompt_tokens);
     if (local->choices && !call->error)
         fill_chosen_samples(local);
+    if (local->surprise && !call->error)
+        line_surprise_fill_sample(local->surprise, &call->reply->samples[0]);
     local->usage.reused_tokens = MAX(local->usage.prompt_tokens - local->prompt_rows, 0);
     LOG("in-process", "prefilled %u prompt rows", local->prompt_rows);
     call->charge(call, local->reservation, &local->usage, false);
@@ -221,6 +248,7 @@ void local_call_finish(LocalCall *local, TokenTree *tree) {
     g_string_free(local->reasoning, TRUE);
     prompt_tokens_clear(&local->prompt);
     choices_free(local->choices);
+    line_surprise_free(local->surprise);
     g_clear_pointer(&local->grammar, llama_sampler_free);
     g_free(local);
 }

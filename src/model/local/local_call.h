@@ -8,6 +8,7 @@
 #include "model/local/choice_probabilities.h"
 #include "model/local/generation.h"
 #include "model/local/hidden_states.h"
+#include "model/local/line_surprise.h"
 
 typedef struct {
     Call *call;
@@ -17,6 +18,7 @@ typedef struct {
     struct llama_sampler *grammar; // for each sample to copy; may be NULL
     GPtrArray *sequences;          // those not finished
     Choices *choices;              // once the forks are being read
+    LineSurprise *surprise;        // under WANT_SURPRISE; else NULL
     GString *reasoning;            // that went before them
     guint prompt_rows;             // prefilled for it, by the sequences that are finished
     Usage usage;
