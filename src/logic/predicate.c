@@ -226,7 +226,7 @@ static Term read_day_part(PhraseReader *reader, Name subject) {
     g_auto(GStrv) parts = g_strsplit(DAY_PARTS, "|", -1);
     const NameList *times = order_of(reader);
     Smt *smt = reader->variables->smt;
-    for (int part = 0; parts[part]; part++) {
+    for (size_t part = 0; part + 1 < G_N_ELEMENTS(starts); part++) {
         if (!phrase_read(reader, parts[part]))
             continue;
         Term any = smt_truth(smt, false);

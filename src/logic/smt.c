@@ -102,7 +102,7 @@ static void set_parameters(Smt *smt, guint milliseconds) {
 }
 
 Smt *smt_new(void) {
-    g_autoptr(GMutexLocker) locker = g_mutex_locker_new(&contexts_lock);
+    g_mutex_lock(&contexts_lock);
     Smt *smt = g_new0(Smt, 1);
     void *config = z3.mk_config();
     smt->context = z3.mk_context(config);
@@ -113,6 +113,7 @@ Smt *smt_new(void) {
     set_parameters(smt, G_MAXUINT);
     smt->yes = z3.mk_true(smt->context);
     smt->no = z3.mk_false(smt->context);
+    g_mutex_unlock(&contexts_lock);
     return smt;
 }
 
@@ -124,10 +125,11 @@ static void drop_solution(Smt *smt) {
 void smt_free(Smt *smt) {
     if (!smt)
         return;
-    g_autoptr(GMutexLocker) locker = g_mutex_locker_new(&contexts_lock);
+    g_mutex_lock(&contexts_lock);
     drop_solution(smt);
     z3.solver_dec_ref(smt->context, smt->solver);
     z3.del_context(smt->context);
+    g_mutex_unlock(&contexts_lock);
     g_free(smt);
 }
 

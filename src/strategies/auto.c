@@ -56,7 +56,7 @@ static bool has_room(const Capacity *capacity, RoomNeeded needed) {
 }
 
 static json_t *measure_room(const Capacity *capacity, const void *needed) {
-    return json_boolean(has_room(capacity, *(const RoomNeeded *)needed));
+    return json_pack("{sb}", "fits", has_room(capacity, *(const RoomNeeded *)needed));
 }
 
 // The measurement is journalled, so that a replay makes the same choice with no model.
@@ -64,7 +64,8 @@ static bool fits(Search *search) {
     RoomNeeded needed = room_needed(search->problem, &search->sampling);
     g_autofree char *digest = g_compute_checksum_for_string(G_CHECKSUM_MD5, needed.text, -1);
     g_autoptr(json_t) question = json_pack("[ssi]", "fits", digest, needed.reply_tokens);
-    return !json_is_false(scheduler_measure(search->calls, question, measure_room, &needed, NULL));
+    const json_t *found = scheduler_measure(search->calls, question, measure_room, &needed, NULL);
+    return !json_is_false(json_object_get(found, "fits"));
 }
 
 // `find` would answer a question about all of the text from one place in it.

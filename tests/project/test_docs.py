@@ -9,6 +9,7 @@ import subprocess
 import sys
 
 import pytest
+from support import puzzles
 from support.package import finish_program, start_program
 from support.program import BUILD, ROOT
 from support.server import choice, completion
@@ -59,6 +60,7 @@ REPLIES = {
     '"Chile":1': '{"Peru": 1, "Chile": 2}',
     "Peru borders": '{"Peru": 1, "Chile": 1}',
     "Chile is long": '{"Chile": 1}',
+    "48 jars": "```python\nprint(48 * 1375 * 97 / 100)\n```",
     "multiple of 7": "Answer: 84",
 }
 
@@ -66,6 +68,8 @@ REPLIES = {
 def model(request):
     """It gets the manual's single jobs right, and has something to say to its data sets."""
     asked = "\n".join(message["content"] for message in request.body["messages"])
+    if puzzles.role(request) == "translate" or request.prompt == puzzles.PUZZLE:
+        return puzzles.translator()(request)
     known = (reply for words, reply in REPLIES.items() if words in asked)
     legal_moves = request.prompt.partition("(they may not be listed):\n")[2]
     reply = STEPS.get(request.prompt) or legal_moves or next(known, "Answer: 24")
