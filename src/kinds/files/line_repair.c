@@ -88,7 +88,8 @@ static Place *place_new(const SuspectLine *suspect, Survey *survey, const Sample
     const double least = 1; // surprise, for an opening to be worth a call
     g_auto(GStrv) openings = g_strsplit(sample ? sample->text : "", "\n", -1);
     guint choice = choice_of(suspect);
-    bool is_known = choice && choice < g_strv_length(openings) && sample->weights[choice] >= least;
+    bool is_known =
+        sample && choice && choice < g_strv_length(openings) && sample->weights[choice] >= least;
     const char *opening = is_known ? openings[choice] : "";
     Place *place = g_malloc(sizeof *place + strlen(opening) + 1);
     place->suspect = *suspect;
@@ -109,17 +110,17 @@ static int likeliest_first(const void *first, const void *second) {
 static GPtrArray *rank_places(Search *search, Survey *survey, bool may_ask) {
     const GArray *all = survey_suspects(search, survey);
     const SuspectLine *suspects = (SuspectLine *)all->data;
-    const SuspectLine *read[MOST_SURPRISE_CALLS];
+    g_autoptr(GPtrArray) read = g_ptr_array_new(); // SuspectLine: one for each of the asks
     g_autoptr(GPtrArray) asks = g_ptr_array_new_with_free_func((GDestroyNotify)ask_free);
     g_autofree guint *ask_of = g_new0(guint, all->len + 1);
     for (guint i = 0; i < all->len; i++) {
-        while (ask_of[i] < asks->len && !are_together(read[ask_of[i]], &suspects[i]))
+        while (ask_of[i] < asks->len && !are_together(read->pdata[ask_of[i]], &suspects[i]))
             ask_of[i]++;
         if (ask_of[i] < asks->len)
             continue;
         if (may_ask && search->spec.can.generator.show_surprise &&
             asks->len < MOST_SURPRISE_CALLS && 2 * suspects[i].score > suspects[0].score) {
-            read[asks->len] = &suspects[i];
+            g_ptr_array_add(read, (SuspectLine *)&suspects[i]);
             g_ptr_array_add(asks, ask_for_surprise(search, &suspects[i]));
         }
     }
