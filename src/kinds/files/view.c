@@ -103,9 +103,9 @@ bool view_narrow(Search *search) {
             break;
     }
     view_set(search, "", suspects, count);
-    if (count)
+    if (repair->view)
         report_places(search, repair->view);
-    return count > 0;
+    return repair->view != NULL;
 }
 
 bool view_begin_search(Search *search) {
