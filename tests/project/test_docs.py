@@ -95,6 +95,7 @@ def shell(reckon, serve, service):
 
     def run(text):
         text = text.replace("\\\n", " ").replace("http://127.0.0.1:8080/v1", serve(model).url)
+        text = text.replace("guide=on", "guide=random")  # its control needs no in-process model
         run_id = reckon("solve", "game24", "4 9 10 13", "--json")["run"]
         for line in text.splitlines():
             if line.startswith("reckon serve"):
