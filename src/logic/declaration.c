@@ -78,6 +78,21 @@ static bool read_remark(NameList *list, const char *text, GError **error) {
            fail(error, ERROR_CALL, "'%s' cannot be said of the %s", text, list->label);
 }
 
+// "Monday to Friday" stands for five names.
+static bool add_days(GStrvBuilder *names, const char *text) {
+    enum { WEEK = 7 };
+    static const char *const days[] = {"Monday", "Tuesday",  "Wednesday", "Thursday",
+                                       "Friday", "Saturday", "Sunday",    NULL};
+    PATTERN(range, "(?i)^(\\w+day)(?: to | through | ?[-–] ?)(\\w+day)\\b");
+    g_autofree char *from = pattern_first(&range, text, 1);
+    g_autofree char *to = pattern_first(&range, text, 2);
+    int first = from ? text_index(from, days) : -1;
+    int last = to ? text_index(to, days) : -1;
+    for (int day = 0; first >= 0 && last >= 0 && day <= (last - first + WEEK) % WEEK; day++)
+        g_strv_builder_add(names, days[(first + day) % WEEK]);
+    return first >= 0 && last >= 0;
+}
+
 // "1 to 4" stands for four names.
 static bool add_range(GStrvBuilder *names, const char *text) {
     PATTERN(range, "^(\\d{1,4})(?: to |-)(\\d{1,4})(?:$|, (?!\\d))");
@@ -95,7 +110,7 @@ static bool read_names(NameList *list, const char *text, GError **error) {
     PATTERN(needless, "(?i)^(?:and )?(?:the )?");
     g_autoptr(GStrvBuilder) names = g_strv_builder_new();
     g_auto(GStrv) written = g_strsplit(text, ",", -1);
-    bool is_range = list->kind == LIST_PLAIN && add_range(names, text);
+    bool is_range = list->kind == LIST_PLAIN && (add_range(names, text) || add_days(names, text));
     for (char **name = written; *name && !is_range; name++) {
         g_strstrip(*name);
         pattern_replace(&needless, name, "");

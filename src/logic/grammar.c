@@ -102,7 +102,9 @@ static void add_order_words(const Grammar *grammar) {
     add_phrases(text, "next-to", NEXT_TO,
                 order->shape == ORDER_CIRCLE && list->count % 2 == 0 ? OPPOSITE : NULL);
     add_phrases(text, "towards", order->towards[0], order->towards[1]);
-    add_rule(grammar, "distance", "\"exactly \"? ([1-9] digit? | count) \" \" [a-z]{3,9} \" \"");
+    add_phrases(text, "unit", UNITS, NULL);
+    add_rule(grammar, "distance",
+             "\"exactly \"? ([1-9] digit? | count) \" \" (unit \"s\"? \" \")?");
     if (order->shape == ORDER_CIRCLE)
         return;
     add_phrases(text, "ordinal", ordinals, NULL);

@@ -66,12 +66,31 @@ bool list_needs_no_mention(const NameList *list) {
     return list->kind >= LIST_HONESTY;
 }
 
-static void add_once(GArray *names, Name name) {
+bool mentions_hold(const GArray *names, Name name) {
     for (guint i = 0; i < names->len; i++)
         if (g_array_index(names, Name, i).list == name.list &&
             g_array_index(names, Name, i).index == name.index)
-            return;
-    g_array_append_val(names, name);
+            return true;
+    return false;
+}
+
+// Chinese and Japanese have no spaces, so there the name has only to occur.
+bool mentions_all_words(const char *text, const char *name) {
+    g_autoptr(GPtrArray) words = words_of(text);
+    g_autoptr(GPtrArray) own = words_of(name);
+    for (guint i = 0; i < own->len && !strstr(text, name); i++) {
+        guint word = 0;
+        while (word < words->len && !have_one_stem(own->pdata[i], words->pdata[word]))
+            word++;
+        if (word == words->len)
+            return false;
+    }
+    return true;
+}
+
+static void add_once(GArray *names, Name name) {
+    if (!mentions_hold(names, name))
+        g_array_append_val(names, name);
 }
 
 // With `word` NULL, adds them all.

@@ -12,6 +12,10 @@ GArray *mentions_find(const Declaration *declaration, const char *sentence, cons
 // brings them in, and a model that is asked to translate it would pair them off in their order.
 bool mentions_introduce(const Declaration *declaration, char *const *sentences, guint index);
 
+bool mentions_hold(const GArray *names, Name name);
+// Whether the text has every word of the name, or one with its stem.
+bool mentions_all_words(const char *text, const char *name);
+
 // Every name but those that need no mention.
 GArray *mentions_of_all(const Declaration *declaration);
 

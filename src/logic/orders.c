@@ -146,6 +146,12 @@ static void add_usual_words(NameList *list) {
     add_phrases(&order->towards[1], TOWARDS_LAST);
     add_phrases(&order->towards[high], TOWARDS_HIGH);
     add_phrases(&order->towards[!high], TOWARDS_LOW);
+    if (!text_has_word("age ages", list->label))
+        return;
+    add_phrases(&order->ends[0], "youngest");
+    add_phrases(&order->ends[1], "oldest|eldest");
+    add_phrases(&order->towards[0], "younger than");
+    add_phrases(&order->towards[1], "older than");
 }
 
 // A scale such as "first to last" only repeats the usual words, whose directions are known.

@@ -13,6 +13,8 @@
 #define OTHER_GROUP "different from"
 
 #define AT_ONCE "immediately|directly|right|straight|just"
+#define UNITS \
+    "place|position|slot|seat|chair|door|house|floor|period|minute|hour|night|day|week|month|year"
 #define NEXT_TO "next to|beside|adjacent to"
 #define OPPOSITE "opposite|directly opposite|across from"
 #define AT_AN_END "at an end|at either end"

@@ -59,7 +59,9 @@ static bool read_distance(PhraseReader *reader, Offset *distance) {
     bool is_hours = order->is_of_times && phrase_is_next(ahead, "hour|hours");
     bool is_by_value = order->is_of_times ? is_hours || phrase_is_next(ahead, "minutes")
                                           : !phrase_is_next(ahead, "place|places|slot|slots");
-    if (phrase_is_next(ahead, "and|or|nor") || !phrase_read_word(&ahead))
+    bool has_no_unit =
+        phrase_is_next(ahead, order->towards[0]) || phrase_is_next(ahead, order->towards[1]);
+    if (!has_no_unit && (phrase_is_next(ahead, "and|or|nor") || !phrase_read_word(&ahead)))
         return false;
     count *= is_hours ? 60 : 1;
     *distance = (Offset){count, count, is_by_value};

@@ -12,6 +12,7 @@
 #include "base/text.h"
 #include "logic/clauses.h"
 #include "logic/explanation.h"
+#include "logic/faithfulness.h"
 #include "logic/sentence_request.h"
 #include "logic/translation_tree.h"
 #include "search/answers.h"
@@ -26,9 +27,9 @@ typedef struct {
     GPtrArray *declared; // the texts of the declarations that have been tried
 
     // What the most telling try came to, of those that found no answer.
-    char *failure;              // in words; NULL before any has failed
-    DeductionKind failure_kind; // of that try
-    bool is_sure;               // the model all but agreed with itself on every sentence of it
+    char *failure;    // in words; NULL before any has failed
+    bool has_verdict; // the solver found a clash or several answers
+    bool is_sure;     // the model all but agreed with itself on every sentence of it
 } Puzzle;
 
 // The work under one declaration.
@@ -62,18 +63,19 @@ static void add_unusable(Search *search, const Ask *ask, guint sample, Thought *
         search_add(search, thought, ask, sample);
 }
 
-static void add_reading(PuzzleTry *try, GArray *readings, const Ask *ask, guint sample) {
+static void add_reading(PuzzleTry *try, guint sentence, const Ask *ask, guint sample) {
+    GArray *readings = try->readings->pdata[sentence];
     Search *search = try->puzzle->search;
     const Sample *written = &ask->reply->samples[sample];
     g_autoptr(GError) error = NULL;
     g_autoptr(Translation) translation =
         written->finish == FINISH_STOP ? translation_read(try->variables, written->text, &error)
                                        : NULL;
-    if (translation && is_absurd(try, translation)) {
+    if (translation && is_absurd(try, translation))
         fail(&error, ERROR_CALL, "it cannot hold even by itself");
-        g_clear_pointer(&translation, translation_free);
-    }
-    if (!translation) {
+    if (!translation || error ||
+        !translation_is_faithful(translation, try->variables->declaration, try->problem, sentence,
+                                 &error)) {
         add_unusable(search, ask, sample, try->thought, error);
         return;
     }
@@ -98,7 +100,7 @@ static void translate_sentences(PuzzleTry *try, TranslationDraw draw) {
     for (guint i = 0; i < problem->sentences->len; i++) {
         Ask *ask = try->asks->pdata[first + i];
         for (guint sample = 0; ask && sample < search_wait(search, ask)->count; sample++)
-            add_reading(try, try->readings->pdata[i], ask, sample);
+            add_reading(try, i, ask, sample);
     }
 }
 
@@ -110,6 +112,15 @@ static void set_working(const PuzzleTry *try, const Branch *branch) {
     g_free(report->working);
     report->working = explain_translation(try->variables->declaration, try->problem,
                                           branch->translations, was_asked);
+}
+
+// A sentence that the model could not translate is a sign that the puzzle is beyond the language,
+// and that the other translations are not to be trusted either.
+static const char *untranslated_sentence(const PuzzleTry *try) {
+    for (guint i = 0; i < try->readings->len; i++)
+        if (try->asks->pdata[i] && !((GArray *)try->readings->pdata[i])->len)
+            return try->problem->sentences->pdata[i];
+    return NULL;
 }
 
 static bool choose_winner(const PuzzleTry *try, const TreeResult *tree) {
@@ -156,13 +167,16 @@ static bool is_nearly_unanimous(const PuzzleTry *try) {
 
 static void note_failure(const PuzzleTry *try, const Branch *branch) {
     Puzzle *puzzle = try->puzzle;
-    if (puzzle->failure &&
-        (is_verdict(puzzle->failure_kind) || !is_verdict(branch->deduction.kind)))
+    const char *untranslated = untranslated_sentence(try);
+    bool has_verdict = !untranslated && is_verdict(branch->deduction.kind);
+    if (puzzle->failure && (puzzle->has_verdict || !has_verdict))
         return;
     g_free(puzzle->failure);
-    puzzle->failure =
-        explain_failure(try->variables, try->problem, branch->translations, &branch->deduction);
-    puzzle->failure_kind = branch->deduction.kind;
+    puzzle->failure = untranslated
+                          ? g_strdup_printf("this could not be translated: \"%s\"", untranslated)
+                          : explain_failure(try->variables, try->problem, branch->translations,
+                                            &branch->deduction);
+    puzzle->has_verdict = has_verdict;
     puzzle->is_sure = is_nearly_unanimous(try);
     set_working(try, branch);
 }
@@ -176,7 +190,8 @@ static bool search_translations(PuzzleTry *try) {
         if (is_last || spec_is_on(&search->spec, &early_key)) {
             g_auto(TreeResult) tree = translation_tree_search(search, try->thought, try->variables,
                                                               try->problem, try->readings);
-            if (tree.winner.translations && choose_winner(try, &tree))
+            if (tree.winner.translations && !untranslated_sentence(try) &&
+                choose_winner(try, &tree))
                 return true;
             if (is_last) {
                 note_failure(try, &tree.likeliest);
@@ -204,6 +219,10 @@ static bool try_declaration(Puzzle *puzzle, const Ask *ask, guint sample) {
         return false;
     g_ptr_array_add(puzzle->declared, g_strdup(text));
     g_auto(WordProblem) problem = clauses_cut(search->problem->text, declaration);
+    if (!declaration_is_faithful(declaration, &problem, &error)) {
+        add_unusable(search, ask, sample, root, error);
+        return false;
+    }
     g_autoptr(Variables) variables = variables_new(declaration);
     g_autoptr(GPtrArray) asks = g_ptr_array_new_with_free_func((GDestroyNotify)ask_free);
     g_autoptr(GPtrArray) readings = g_ptr_array_new_with_free_func((GDestroyNotify)g_array_unref);
@@ -257,8 +276,7 @@ static void search_constraints(Search *search) {
         json_append_printf(search->report.warnings, "%s",
                            puzzle.failure ? puzzle.failure
                                           : "the model did not declare what the problem is about");
-    search->report.has_no_single_answer =
-        !is_answered && puzzle.is_sure && is_verdict(puzzle.failure_kind);
+    search->report.has_no_single_answer = !is_answered && puzzle.is_sure && puzzle.has_verdict;
     g_ptr_array_unref(puzzle.declared);
     g_free(puzzle.failure);
 }

@@ -10,8 +10,10 @@
 
 static void rewrite(char *text, const char *reply) {
     g_autoptr(GArray) files = g_array_new(FALSE, FALSE, sizeof(ProjectFile));
-    g_array_append_val(files, ((ProjectFile){"a.py", text}));
-    Project project = {"/", files};
+    g_autoptr(GArray) parts = g_array_new(FALSE, FALSE, sizeof(Range));
+    g_array_append_val(files, ((ProjectFile){"a.py", text, .parts = parts}));
+    g_autoptr(GString) others = g_string_new(NULL);
+    Project project = {"/", files, others};
     Rewrite read = rewriting_read(&project, reply, "", reply);
     g_autofree char *diff = read.diff;
     g_autofree char *remark = read.remark;

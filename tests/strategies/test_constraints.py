@@ -42,21 +42,21 @@ def test_a_right_first_translation_is_the_result_and_replays(reckon, serve):
 
 
 def test_a_reading_that_clashes_is_pruned(reckon, serve):
-    server = serve(translator({SECOND: ["Bob is first", RIGHT[SECOND]]}))
+    server = serve(translator({SECOND: ["Bob is first and left of Cy", RIGHT[SECOND]]}))
     result = reckon.solve(server, "ask", PUZZLE, "constraints")
     assert (result["answer"], result["working"]) == ("Bob", WORKING)
-    assert set(result.texts("pruned")) == {"Bob is first"}
+    assert set(result.texts("pruned")) == {"Bob is first and left of Cy"}
 
 
 def test_a_reading_that_gives_another_answer_is_outvoted(reckon, serve):
-    server = serve(translator({SECOND: ["Cy is first", RIGHT[SECOND]]}))
+    server = serve(translator({SECOND: ["Cy is first and left of Bob", RIGHT[SECOND]]}))
     assert reckon.solve(server, "ask", PUZZLE, "constraints")["answer"] == "Ann"
     result = reckon.solve(server, "ask", PUZZLE, "constraints:early=off")
     assert result["answer"] == "Bob" and "1 of the 2 translations" in json.dumps(result["notes"])
 
 
 def test_an_even_vote_gives_no_answer(reckon, serve):
-    server = serve(translator({SECOND: ["Cy is first", RIGHT[SECOND]]}))
+    server = serve(translator({SECOND: ["Cy is first and left of Bob", RIGHT[SECOND]]}))
     result = reckon.solve(server, "ask", PUZZLE, "constraints:n=2,early=off")
     assert result["answer"] is None and "agree on no answer" in result["warnings"][0]
 
@@ -65,11 +65,12 @@ def test_an_even_vote_gives_no_answer(reckon, serve):
     ("reply", "status"),
     [
         ("Cy is somewhere", "invalid"),
-        ("Cy is first and last", "invalid"),
+        ("Cy is left of Bob and right of Bob", "invalid"),
+        ("Cy is last", "invalid"),
         ("Cy is last\n" * 5000, "invalid"),
         (choice("Cy is", "length"), "truncated"),
     ],
-    ids=["prose", "absurd", "long", "cut"],
+    ids=["prose", "absurd", "drops a name", "long", "cut"],
 )
 def test_an_unusable_reading_is_recorded_and_drawn_again(reckon, serve, reply, status):
     server = serve(translator({SECOND: [[reply], RIGHT[SECOND]]}))
@@ -84,6 +85,56 @@ def test_a_bad_declaration_gives_way_to_another(reckon, serve):
     assert (result["answer"], result.texts("invalid")) == ("Bob", ["Hm."])
     never = reckon.solve(serve(translator(declare="Hm.")), "ask", PUZZLE, "constraints")
     assert never.code == 1 and "did not declare" in never["warnings"][0]
+
+
+@pytest.mark.parametrize(
+    ("text", "declared", "reason"),
+    [
+        (PUZZLE, f"{DECLARATION}, Di", "the problem has no 'Di'"),
+        (f"There is a cat, a dog, a hen and a cow. {PUZZLE}", DECLARATION, "leaves out the list"),
+    ],
+    ids=["invented", "left out"],
+)
+def test_a_declaration_must_stay_with_the_text(reckon, serve, text, declared, reason):
+    result = reckon.solve(serve(translator(declare=declared)), "ask", text, "constraints")
+    assert result["answer"] is None and reason in result.thoughts("invalid")[0]["reason"]
+
+
+def test_a_question_about_another_name_is_not_answered(reckon, serve):
+    server = serve(translator({QUESTION: "which of people is immediately left of Bob?"}))
+    assert reckon.solve(server, "ask", PUZZLE, "constraints")["answer"] is None
+
+
+def test_no_answer_is_given_while_a_sentence_is_untranslated(reckon, serve):
+    extra = "Ann outweighs Cy."
+    server = serve(translator({extra: "Ann is heavy"}))
+    result = reckon.solve(server, "ask", PUZZLE.replace(SECOND, f"{SECOND} {extra}"), "constraints")
+    assert result["answer"] is None
+    assert result["warnings"][0] == f'this could not be translated: "{extra}"'
+
+
+@pytest.mark.parametrize(("counted", "answer"), [("truthful", "Ann"), ("lying", None)])
+def test_a_count_of_the_truthful_is_not_taken_for_one_of_liars(reckon, serve, counted, answer):
+    sentences = {
+        "Ann, Bob and Cy talk.": "skip",
+        "Ann says Bob lies.": "Ann says Bob is lying",
+        "Cy says Bob is honest.": "Cy says Bob is truthful",
+        "Only one tells the truth.": f"exactly 1 is {counted}",
+        "Who is honest?": "which of people is truthful?",
+    }
+    declared = "kind: liars\nlist of people: Ann, Bob, Cy\nhonesty: truthful, lying"
+    server = serve(translator(sentences, declare=declared))
+    assert reckon.solve(server, "ask", " ".join(sentences), "constraints")["answer"] == answer
+
+
+def test_a_range_of_days_is_spelt_out(reckon, serve):
+    sentences = {
+        "Ann works after Monday.": "Ann is after Monday",
+        "When is Bob?": "which of days is Bob?",
+    }
+    declared = "kind: schedule\nlist of people: Ann, Bob\nlist of days: Monday to Tuesday"
+    server = serve(translator(sentences, declare=declared))
+    assert reckon.solve(server, "ask", " ".join(sentences), "constraints")["answer"] == "Monday"
 
 
 def test_it_names_the_sentences_that_clash(reckon, serve):
@@ -196,9 +247,11 @@ def test_in_process_a_model_that_knows_nothing_is_held_to_the_language(reckon, k
     prompts = {name: "{{part}}" for name in ("declare", *(f"translate_{it}" for it in PROMPTS))}
     task = reckon.write("bare.yaml", {"extends": "ask", "prompts": prompts, "temperature": 1})
     text = "Ann is not by Zoë at 9am. Zoë and B are red, or at an end. If Ann is, Zoë is. Who?"
+    text = f"Ann and Zoë and B and Di are blue. {text}"
     words = ["-m", model, "--threads", 1, "--max-tokens", 400, "--graph"]
     result = reckon("solve", task, text, "-s", "constraints:n=8,declarations=1,early=off", *words)
     first, *steps = result.thoughts()
     assert first["status"] == "kept" and declared.startswith(first["text"].split("\nonly")[0])
-    assert all(re.fullmatch(r'[\w "\\\n().;?<>=!%*/+-]+', it["text"]) for it in steps)
+    allowed = re.compile(r'[\w "\\\n().;?<>=!%*/+-]+')
+    assert [it for it in steps if it["kind"] == "step" and not allowed.fullmatch(it["text"])] == []
     assert any(it["status"] in ("kept", "pruned") for it in steps)

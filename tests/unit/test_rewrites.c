@@ -11,7 +11,8 @@
 static char *outcome_of(const char *name, const char *instruction, const char *text,
                         const char *reply) {
     g_autoptr(GArray) files = g_array_new(FALSE, FALSE, sizeof(ProjectFile));
-    g_array_append_val(files, ((ProjectFile){(char *)name, (char *)text}));
+    g_autoptr(GArray) parts = g_array_new(FALSE, FALSE, sizeof(Range));
+    g_array_append_val(files, ((ProjectFile){(char *)name, (char *)text, .parts = parts}));
     Rewrite read = rewriting_read(&(Project){"/", files}, instruction, "", reply);
     g_autofree char *diff = read.diff;
     g_autofree char *remark = read.remark;
