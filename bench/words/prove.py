@@ -1,481 +1,530 @@
-"""Prove every answer in word_problems.jsonl by brute force.
+"""Prove each answer in word_problems.jsonl by enumerating every arrangement.
 
-Each problem's function yields the answer once for every arrangement that fits the clues.
+Each problem's function yields the answer once for every arrangement that fits its clues.
 """
 
 import json
 from collections.abc import Callable, Iterable, Iterator
-from itertools import permutations, product
+from itertools import pairwise, permutations, product
 from pathlib import Path
+from typing import TypeVar
 
+T = TypeVar("T")
 Answers = Iterator[str]
 
+DAYS = ("Monday", "Tuesday", "Wednesday", "Thursday", "Friday")
+MON, TUE, WED, THU, FRI, SAT = range(6)
 KINDS = ("rota", "seating", "timetable", "grid", "liars")
-MON, TUE, WED, THU, FRI, SAT, SUN = range(7)
-WEEK = ("Monday", "Tuesday", "Wednesday", "Thursday", "Friday")
 
 
-def orders(count: int) -> Iterator[tuple[int, ...]]:
-    """Every way to give `count` things the places 1 to `count`."""
-    return permutations(range(1, count + 1))
+def assign(names: str, values: Iterable[T]) -> Iterator[dict[str, T]]:
+    """Yield every way of handing out the values, one to each space-separated name."""
+    keys = names.split()
+    for order in permutations(values):
+        yield dict(zip(keys, order, strict=True))
 
 
-def which(value: object, names: str, values: Iterable[object]) -> str:
-    """The only one of the space-separated `names` whose entry in `values` is `value`."""
-    (name,) = (n for n, v in zip(names.split(), values, strict=True) if v == value)
+def match(people: str, *groups: str) -> Iterator[dict[str, str]]:
+    """Yield every logic grid, as a map from each thing to the person who has it."""
+    for parts in product(*(assign(group, people.split()) for group in groups)):
+        yield {thing: person for part in parts for thing, person in part.items()}
+
+
+def who(plan: dict[str, T], value: T) -> str:
+    """Return the one name that has this value."""
+    (name,) = (key for key, held in plan.items() if held == value)
     return name
 
 
-def beside(a: int, b: int, ring: int = 0) -> bool:
-    """Whether two places are adjacent, in a line or round a table of `ring` seats."""
-    return (a - b) % ring in (1, ring - 1) if ring else abs(a - b) == 1
+def beside(a: int, b: int) -> bool:
+    """Say whether two places in a line are adjacent."""
+    return abs(a - b) == 1
+
+
+def beside_round(a: int, b: int, size: int) -> bool:
+    """Say whether two places in a circle are adjacent."""
+    return (a - b) % size in (1, size - 1)
 
 
 def rota_1() -> Answers:
-    for p in permutations(("hoovering", "bins", "bathroom", "shopping")):
-        priya, callum, wen, _ = p
-        if (
-            priya not in ("shopping", "bathroom")
-            and callum in ("bins", "hoovering")
-            and wen != "bathroom"
-        ):
-            yield which("shopping", "Priya Callum Wen Dario", p)
+    for p in assign("Marek Josie Anil", ("bins", "hoovering", "bathroom")):
+        if p["Marek"] != "bathroom" and p["Josie"] != "hoovering" and p["Anil"] == "bins":
+            yield who(p, "bathroom")
 
 
 def rota_2() -> Answers:
-    for anika, boris, chidi, dana, emil in permutations(range(5)):
+    for p in assign("Dana Wes Farah Colm Yuki", range(5)):
         if (
-            boris not in (MON, TUE)
-            and chidi == anika + 1
-            and dana not in (MON, FRI)
-            and anika != MON
-            and not beside(emil, dana)
+            p["Dana"] in (MON, THU)
+            and p["Wes"] == p["Farah"] + 1
+            and p["Colm"] > WED
+            and MON not in (p["Yuki"], p["Farah"])
+            and p["Yuki"] < p["Wes"]
         ):
-            yield WEEK[dana]
+            yield who(p, WED)
 
 
 def rota_3() -> Answers:
-    for marta, joel, suki, ben, ife, ross in set(permutations(("early", "middle", "late") * 2)):
-        if {marta, joel} == {"early", "late"} and suki == ben and ife != "early" and joel != ross:
-            yield which(ife, "Marta Joel Suki Ben Ross", (marta, joel, suki, ben, ross))
+    vets = ("Okafor", "Lindqvist", "Baird")
+    for night in product(vets, repeat=6):
+        if (
+            all(night.count(vet) == 2 for vet in vets)
+            and all(a != b for a, b in pairwise(night))
+            and night[MON] == "Lindqvist"
+            and "Okafor" not in (night[TUE], night[SAT])
+            and night[SAT] != "Baird"
+        ):
+            yield night[THU]
 
 
 def rota_4() -> Answers:
-    for p in set(permutations(("Hannah", "Hannah", "Omar", "Omar", "Fiona"))):
+    for p in assign("Hattie Omar Bea Luis Nell Greg", (0, 0, 1, 1, 2, 2)):
         if (
-            all(p[day] != p[day + 1] for day in range(4))
-            and p.index("Fiona") in (TUE, THU)
-            and "Omar" not in (p[MON], p[WED])
-            and p[FRI] != "Hannah"
+            {p["Hattie"], p["Omar"], p["Bea"]} == {0, 1, 2}
+            and p["Omar"] != 0
+            and p["Bea"] > p["Omar"]
+            and p["Luis"] == 2
+            and p["Nell"] != p["Hattie"]
         ):
-            yield p[TUE]
+            yield ("morning", "afternoon", "evening")[p["Nell"]]
 
 
 def rota_5() -> Answers:
-    for leo, maya, noor, pete in permutations(("cooking", "firewood", "water", "dishes")):
+    for p in assign("Theo Ines Raj Molly", ("cooking", "firewood", "water", "dishes")):
         if (
-            leo in ("firewood", "water")
-            and noor not in ("cooking", "firewood")
-            and (maya != "cooking" or pete == "dishes")
-            and pete != "dishes"
-            and maya != "water"
-            and (noor != "dishes" or leo == "firewood")
+            p["Theo"] not in ("cooking", "dishes")
+            and p["Ines"] in ("water", "dishes")
+            and (p["Theo"] != "firewood" or p["Ines"] == "cooking")
+            and p["Molly"] != "firewood"
         ):
-            yield noor
+            yield p["Molly"]
 
 
 def rota_6() -> Answers:
-    for gus, helen, imran, jo, kofi, lucia in orders(6):
+    for p in assign("Carmen Dev Ruth Sol Imogen", range(5)):
         if (
-            kofi == helen + 3
-            and gus in (1, 6)
-            and beside(imran, jo)
-            and lucia < helen
-            and jo not in (3, 4)
+            p["Carmen"] in (MON, WED)
+            and p["Dev"] in (MON, TUE, THU)
+            and p["Ruth"] in (WED, FRI)
+            and p["Sol"] in (MON, WED)
+            and p["Imogen"] in (TUE, FRI)
         ):
-            yield str(imran)
+            yield DAYS[p["Imogen"]]
 
 
 def rota_7() -> Answers:
-    for p in permutations(("sat am", "sat pm", "sun am", "sun pm", "off")):
-        tess, victor, yusuf, alma, reggie = p
+    for p in assign("Alba Kenji Tariq Zoe Piotr Mae", range(1, 7)):
         if (
-            tess in ("sat am", "sun am", "off")
-            and victor in ("sun am", "off")
-            and (yusuf == "off" or alma != "off")
-            and alma in ("sun am", "off")
-            and reggie in ("sun am", "sun pm", "off")
+            p["Kenji"] == p["Alba"] + 3
+            and p["Tariq"] in (1, 6)
+            and p["Zoe"] == p["Kenji"] - 1
+            and p["Piotr"] not in (1, 2, 3)
+            and p["Mae"] < p["Alba"]
         ):
-            yield which("off", "Tess Victor Yusuf Alma Reggie", p)
+            yield str(p["Zoe"])
 
 
 def rota_8() -> Answers:
-    for p in permutations((THU, FRI, SAT, SUN)):
-        oksana, bea, tariq, colm = p
-        if tariq not in (SAT, SUN) and bea > colm and oksana != SUN and not beside(oksana, tariq):
-            yield which(FRI, "Oksana Bea Tariq Colm", p)
+    for p in assign("Grace Tomasz Adaeze Finn", ("early", "late", "night", "off")):
+        if (
+            "off" in (p["Adaeze"], p["Grace"])
+            and "night" not in (p["Grace"], p["Finn"])
+            and p["Tomasz"] != "early"
+            and (p["Tomasz"] != "night" or p["Finn"] == "off")
+        ):
+            yield who(p, "early")
 
 
 def seating_1() -> Answers:
-    for p in orders(5):
-        nico, farah, greta, sam, ollie = p
-        if sam == 2 and greta in (1, 5) and farah == nico + 1 and not beside(ollie, sam):
-            yield which(4, "Nico Farah Greta Sam Ollie", p)
+    for p in assign("Nadia Paul Keisha Rob", range(4)):
+        if p["Rob"] == 0 and p["Paul"] == p["Keisha"] - 1 and p["Nadia"] not in (0, 3):
+            yield who(p, 3)
 
 
 def seating_2() -> Answers:
-    for p in permutations(range(6)):
-        edith, ray, lucy, theo, carmen, phil = p
+    for p in assign("Gran Pete Sofia Max Leila Howard", range(6)):
         if (
-            abs(edith - ray) == 3
-            and beside(lucy, edith, 6)
-            and not beside(theo, lucy, 6)
-            and not beside(theo, edith, 6)
-            and not beside(carmen, ray, 6)
+            abs(p["Gran"] - p["Howard"]) == 3
+            and beside_round(p["Sofia"], p["Gran"], 6)
+            and not beside_round(p["Pete"], p["Howard"], 6)
+            and not beside_round(p["Max"], p["Sofia"], 6)
         ):
-            yield which((phil + 3) % 6, "Edith Ray Lucy Theo Carmen Phil", p)
+            yield who(p, (p["Pete"] + 3) % 6)
 
 
 def seating_3() -> Answers:
-    for p in orders(4):
-        mei, jonas, abdul, rosa = p
-        if mei < jonas and abdul not in (1, 4) and abs(rosa - mei) == 2 and not beside(jonas, mei):
-            yield which(1, "Mei Jonas Abdul Rosa", p)
+    for p in assign("Ola Bruno Tess Vikram Hugh", range(1, 6)):
+        if (
+            p["Tess"] % 2 == 0
+            and abs(p["Bruno"] - p["Ola"]) == 3
+            and p["Vikram"] > p["Tess"]
+            and p["Hugh"] not in (1, 5)
+            and beside(p["Bruno"], p["Hugh"])
+        ):
+            yield str(p["Bruno"])
 
 
 def seating_4() -> Answers:
-    for p in permutations("ABCDEF"):
-        karl, musa, harriet, lola, ivan, jade = p
+    partner = {"North": "South", "South": "North", "East": "West", "West": "East"}
+    for p in assign("Edith Walter Mina Clive", partner):
         if (
-            karl == "C"
-            and musa in "CD"
-            and harriet in "AF"
-            and (lola in "ABC") == (karl in "ABC")
-            and "".join(sorted((ivan, jade))) in ("AB", "BC", "DE", "EF")
-            and ivan not in "BE"
+            p["Mina"] == "North"
+            and partner[p["Walter"]] not in (p["Edith"], p["Mina"])
+            and p["Clive"] != "East"
         ):
-            yield which("E", "Karl Musa Harriet Lola Ivan Jade", p)
+            yield p["Walter"]
 
 
 def seating_5() -> Answers:
-    for p in permutations(range(5)):  # seats are numbered clockwise
-        okafor, _, patel, moreau, chen = p
+    # A desk is (row, column): row 0 is the front; column 0 is the window, 1 the middle.
+    for p in assign("Arlo Bettina Cyrus Dee Eun-ji Femi", product(range(2), range(3))):
+        row, column = p["Cyrus"]
+        next_to_cyrus = {(row, column - 1), (row, column + 1)}
         if (
-            patel == (okafor + 2) % 5
-            and not beside(moreau, okafor, 5)
-            and not beside(chen, moreau, 5)
+            p["Femi"] == (p["Arlo"][0] + 1, p["Arlo"][1])
+            and p["Dee"] == (1, 0)
+            and row != p["Dee"][0]
+            and p["Arlo"] not in next_to_cyrus
+            and p["Bettina"] not in next_to_cyrus
         ):
-            yield which((moreau + 1) % 5, "Okafor Lindqvist Patel Moreau Chen", p)
+            yield who(p, (0, 1))
 
 
 def seating_6() -> Answers:
-    for p in permutations(
-        product(range(2), range(3))
-    ):  # (row, column); 0 is the front and the window
-        zara, eli, finn, gita, hugo, isla = p
+    for p in assign("Oskar Lucy Mo Harriet Jin", range(1, 6)):
         if (
-            eli[0] == 0
-            and finn == (gita[0] + 1, gita[1])
-            and hugo[0] != finn[0]
-            and isla[1] == 0
-            and not (zara[0] == isla[0] and beside(zara[1], isla[1]))
-            and hugo[1] != 0
+            beside(p["Harriet"], p["Jin"])
+            and beside(p["Harriet"], p["Oskar"])
+            and p["Mo"] < p["Lucy"]
+            and not beside(p["Lucy"], p["Mo"])
+            and not beside(p["Lucy"], p["Oskar"])
         ):
-            yield which((zara[0] - 1, zara[1]), "Zara Eli Finn Gita Hugo Isla", p)
+            yield who(p, 2)
 
 
 def seating_7() -> Answers:
-    for dev, erin, franco, gil, hattie, empty in orders(6):
+    # Seat numbers rise towards each player's own left.
+    for p in assign("Amara Declan Yusuf Colette Stan", range(5)):
         if (
-            dev == 1
-            and empty not in (1, 6)
-            and beside(erin, franco)
-            and abs(gil - hattie) == 3
-            and beside(gil, empty)
-            and not beside(franco, hattie)
+            p["Declan"] == (p["Amara"] + 1) % 5
+            and not beside_round(p["Yusuf"], p["Amara"], 5)
+            and not beside_round(p["Yusuf"], p["Declan"], 5)
+            and not beside_round(p["Stan"], p["Amara"], 5)
         ):
-            yield str(franco)
+            yield who(p, (p["Colette"] - 1) % 5)
 
 
 def seating_8() -> Answers:
-    for p in permutations(product(("forwards", "backwards"), ("window", "aisle"))):
-        nadia, owen, pilar, quentin = p
+    seats = {0: "14A", 1: "14B", 2: "14C", 4: "14D", 5: "14E", 6: "14F"}  # 3 is the aisle
+    for p in assign("Mum Dad Nana Ellie Sam Toby", seats):
         if (
-            nadia[0] == "forwards"
-            and owen[1] == "window"
-            and pilar[0] != owen[0]
-            and pilar[1] != owen[1]
-            and quentin[0] != owen[0]
+            seats[p["Nana"]] == "14D"
+            and beside(p["Toby"], p["Mum"])
+            and (p["Sam"] < 3) != (p["Ellie"] < 3)
+            and p["Dad"] not in (0, 6)
+            and p["Sam"] not in (0, 6)
         ):
-            yield which(("backwards", "window"), "Nadia Owen Pilar Quentin", p)
+            yield seats[p["Sam"]]
 
 
 def timetable_1() -> Answers:
-    for p in orders(5):
-        maths, history, art, french, chemistry = p
-        if french == 3 and chemistry == history + 1 and maths < french and art not in (1, 5):
-            yield which(2, "maths history art French chemistry", p)
+    for p in assign("dentist haircut bank optician", range(9, 13)):
+        if (
+            p["bank"] < p["dentist"]
+            and p["haircut"] not in (9, 12)
+            and p["optician"] == p["dentist"] + 1
+        ):
+            yield f"{p['dentist']}:00"
 
 
 def timetable_2() -> Answers:
-    slots = (9, 10, 11, 14)
-    for budget, hiring, design, legal in permutations(slots):
-        if budget < 12 and hiring < budget and hiring != 9 and legal > design:
-            yield which(design, "9am 10am 11am 2pm", slots)
+    for p in assign("maths French art history PE", range(1, 6)):
+        if (
+            p["PE"] in (1, 5)
+            and p["art"] == p["history"] + 1
+            and p["maths"] < p["French"]
+            and p["maths"] != 1
+            and p["French"] not in (4, 5)
+        ):
+            yield who(p, 4)
 
 
 def timetable_3() -> Answers:
-    times = ("10:00", "10:30", "11:00", "11:30", "12:00", "12:30")
-    for adeyemi, brandt, costa, dubois, eriksen, fujita in permutations(range(6)):
+    slots = {0: "09:30", 1: "10:30", 2: "11:30", 4: "14:00", 5: "15:00", 6: "16:00"}
+    lunch = 3
+    for p in assign("Caching Security Testing Compilers Accessibility Databases", slots):
         if (
-            adeyemi >= times.index("11:30")
-            and dubois == fujita + 1
-            and abs(brandt - costa) == 3
-            and eriksen < brandt
-            and fujita != 0
-            and costa != eriksen + 1
+            p["Security"] > lunch
+            and p["Testing"] > p["Security"]
+            and (p["Testing"] < lunch) != (p["Compilers"] < lunch)
+            and p["Databases"] == p["Caching"] + 1
+            and p["Compilers"] != 0
         ):
-            yield times[costa]
+            yield slots[p["Databases"]]
 
 
 def timetable_4() -> Answers:
-    for dentist, hairdresser, optician, bank, free in permutations(range(5)):
-        if (
-            dentist in (TUE, THU)
-            and hairdresser > dentist
-            and hairdresser != FRI
-            and optician != MON
-            and bank == optician + 1
-        ):
-            yield WEEK[free]
+    starts = {"10am": 10, "11am": 11, "1pm": 13, "2pm": 14, "3pm": 15, "4pm": 16}
+    busy = ((0, 11), (16, 24), (13, 14.5), (11, 12))  # Rhea, Jonas, Lin, the room
+    for label, start in starts.items():
+        if all(start + 1 <= begin or start >= end for begin, end in busy):
+            yield label
 
 
 def timetable_5() -> Answers:
-    slots = (10, 12, 14)
-    for pottery, weaving, printing, baking, juggling, origami in set(permutations(slots * 2)):
+    for p in assign("pottery yoga salsa chess Spanish", range(5)):
         if (
-            pottery != printing
-            and weaving == origami
-            and baking < juggling
-            and pottery < origami
-            and pottery != baking
+            p["pottery"] == p["chess"] + 2
+            and p["Spanish"] in (MON, FRI)
+            and p["salsa"] > p["pottery"]
+            and p["chess"] != MON
         ):
-            yield which(juggling, "10am noon 2pm", slots)
+            yield DAYS[p["yoga"]]
 
 
 def timetable_6() -> Answers:
-    half_four = 3  # the third of the five lessons
-    for p in orders(5):
-        arjun, bella, cass, dylan, esme = p
+    for biology, chemistry, statistics, economics, latin in product(range(3), repeat=5):
         if (
-            beside(arjun, bella)
-            and cass >= half_four
-            and dylan + 1 <= half_four
-            and arjun < esme < 5
-            and bella != dylan + 1
+            statistics not in (biology, chemistry, economics, latin)
+            and chemistry not in (biology, economics)
+            and economics != latin
+            and statistics == WED
+            and latin != MON
         ):
-            yield which(half_four, "Arjun Bella Cass Dylan Esme", p)
+            yield DAYS[biology]
 
 
 def timetable_7() -> Answers:
-    hours = {"choir": 2, "drama": 2, "ballet": 1, "karate": 1}
-    for p in permutations(hours):
-        start = {group: 1 + sum(hours[g] for g in p[:i]) for i, group in enumerate(p)}
+    # Times are minutes after 1pm.
+    length = {"budget": 60, "hiring": 30, "roadmap": 90, "retro": 30}
+    for order in permutations(length):
+        start = {name: sum(length[m] for m in order[:i]) for i, name in enumerate(order)}
         if (
-            start["karate"] == start["drama"] + hours["drama"]
-            and start["ballet"] >= 3
-            and p[0] != "drama"
-            and start["karate"] + hours["karate"] <= 6
+            start["retro"] > start["roadmap"]
+            and start["retro"] + length["retro"] <= 150
+            and "budget" not in (order[0], order[-1])
+            and start["hiring"] >= 120
         ):
-            yield f"{start['drama']}pm"
+            yield from (m for m in order if start[m] <= 135 < start[m] + length[m])
 
 
 def timetable_8() -> Answers:
-    for p in permutations(range(5)):
-        anatomy, biochemistry, ethics, genetics, statistics = p
+    # Slots 0 to 4 are 3:30, 4:00, 4:30, 5:00 and 5:30.
+    for p in assign("Noor Zayd Felix Greta Isaac", range(5)):
         if (
-            not beside(anatomy, biochemistry)
-            and ethics == genetics + 2
-            and statistics in (MON, FRI)
-            and anatomy < genetics
-            and (statistics != FRI or biochemistry == THU)
+            beside(p["Noor"], p["Zayd"])
+            and p["Felix"] >= 3
+            and p["Greta"] in (0, 1)
+            and not beside(p["Isaac"], p["Felix"])
+            and p["Noor"] != 2
         ):
-            yield which(WED, "Anatomy Biochemistry Ethics Genetics Statistics", p)
+            yield who(p, 3)
 
 
 def grid_1() -> Answers:
-    people = ("Ingrid", "Paolo", "Ruth")
-    for (_, rabbit, tortoise), (red, green, blue) in product(permutations(people), repeat=2):
+    pets = "rabbit parrot tortoise"
+    for g in match("Hana Luca Bridget", pets, "Leeds Bath Derby"):
         if (
-            rabbit == green
-            and "Paolo" not in (green, blue)
-            and rabbit != "Ruth"
-            and tortoise != red
+            g["parrot"] == g["Bath"]
+            and g["Derby"] == "Hana"
+            and g["rabbit"] != "Hana"
+            and g["Bath"] != "Luca"
         ):
-            yield tortoise
+            yield from (pet for pet in pets.split() if g[pet] == "Luca")
 
 
 def grid_2() -> Answers:
-    for dishes, (tea, cola, lemonade, _) in product(
-        permutations(("Kemi", "Lars", "Mona", "Nate")), repeat=2
-    ):
-        soup, burger, salad, curry = dishes
+    foods = "croissant muffin bagel brownie"
+    for g in match("Marcus Elif Jo Sandeep", "latte mocha espresso tea", foods):
         if (
-            curry == lemonade
-            and tea == "Lars"
-            and cola == "Kemi"
-            and "Mona" not in (burger, curry)
-            and salad not in (tea, cola)
-            and soup != "Lars"
+            g["tea"] == g["bagel"]
+            and g["espresso"] == "Elif"
+            and g["brownie"] == "Jo"
+            and "Marcus" not in (g["tea"], g["muffin"])
+            and g["mocha"] != g["brownie"]
         ):
-            yield which("Kemi", "soup burger salad curry", dishes)
+            yield from (food for food in foods.split() if g[food] == g["mocha"])
 
 
 def grid_3() -> Answers:
-    for (_, bishop, cho, dunn), jobs in product(orders(4), repeat=2):
-        nurse, chef, pilot, _ = jobs
-        if pilot == cho + 1 and chef == 4 and bishop == 1 and dunn == nurse + 1:
-            yield which(bishop, "nurse chef pilot teacher", jobs)
+    for p, q in product(
+        assign("Ivo Renata Kwame Tilda", range(1, 5)),
+        assign("cello drums flute banjo", range(1, 5)),
+    ):
+        if (
+            q["drums"] == 1
+            and p["Renata"] == q["flute"] + 1
+            and p["Kwame"] > p["Renata"]
+            and q["cello"] != 4
+            and p["Tilda"] != q["drums"]
+        ):
+            yield who(p, q["banjo"])
 
 
 def grid_4() -> Answers:
-    months = (4, 6, 9)
-    for (_, una, vik), (portugal, norway, japan) in product(permutations(months), repeat=2):
-        if norway == 6 and japan > una and vik != japan and una != portugal:
-            yield which(vik, "April June September", months)
+    months = (5, 7, 9)
+    for p, q in product(assign("Gwen Abdi Lars", months), assign("Portugal Norway Greece", months)):
+        if (
+            q["Norway"] == 7
+            and q["Greece"] > p["Gwen"]
+            and p["Lars"] < p["Abdi"]
+            and p["Gwen"] != q["Portugal"]
+        ):
+            yield who(q, p["Lars"])
 
 
 def grid_5() -> Answers:
-    for children, (harp, flute, drums, violin, _) in product(permutations(range(6, 11)), repeat=2):
-        aled, bronwen, cai, delyth, evan = children
+    ages = (5, 7, 9, 11)
+    for p, q in product(
+        assign("Poppy Ravi Elsa Conor", ages),
+        assign("pirate witch robot dragon", ages),
+    ):
         if (
-            drums == 6
-            and harp == cai + 2
-            and bronwen == flute
-            and bronwen > harp
-            and evan == violin - 1
-            and aled == 9
-            and cai != violin
+            q["robot"] == p["Poppy"] + 4
+            and p["Conor"] > q["robot"]
+            and q["pirate"] > q["dragon"]
+            and p["Poppy"] != q["dragon"]
+            and p["Ravi"] != q["robot"]
         ):
-            yield str(delyth)
+            yield str(q["dragon"])
 
 
 def grid_6() -> Answers:
-    for towns, (_, candles, mugs, towels) in product(permutations((2, 4, 6, 8)), repeat=2):
-        leeds, bristol, derby, exeter = towns
-        if towels == 2 and exeter == 2 * mugs and candles == derby and bristol < leeds:
-            yield which(mugs, "Leeds Bristol Derby Exeter", towns)
+    makes = "Ford Honda Volvo Skoda"
+    for g in match("Patel Doyle Kim Novak", makes, "brakes clutch battery exhaust"):
+        if (
+            g["Volvo"] == g["clutch"]
+            and g["battery"] == "Kim"
+            and g["Honda"] not in ("Kim", g["brakes"])
+            and "Doyle" in (g["Ford"], g["Volvo"])
+            and "Patel" not in (g["Volvo"], g["exhaust"])
+            and g["Ford"] != g["brakes"]
+        ):
+            yield from (make for make in makes.split() if g[make] == "Kim")
 
 
 def grid_7() -> Answers:
-    people = ("Sana", "Tobias", "Ursula", "Wes")
-    for departments, (bike, bus, tram, car) in product(permutations(people), repeat=2):
-        sales, payroll, marketing, _ = departments
+    for p, q in product(
+        assign("Una Pablo Shreya Neil Odette", range(1, 6)),
+        assign("lemon carrot ginger coffee plum", range(1, 6)),
+    ):
         if (
-            {tram, payroll} == {"Sana", "Wes"}
-            and marketing == bike
-            and "Tobias" not in (bike, bus)
-            and car != sales
-            and bus != "Wes"
+            q["ginger"] == 1
+            and p["Pablo"] == q["carrot"] + 1
+            and p["Shreya"] == 5
+            and p["Una"] == q["plum"]
+            and p["Neil"] < p["Odette"]
+            and q["coffee"] == p["Una"] - 1
         ):
-            yield which("Wes", "sales payroll marketing support", departments)
+            yield who(p, q["coffee"])
 
 
 def grid_8() -> Answers:
-    for bakers, (scones, brownies, _, meringues) in product(orders(4), repeat=2):
-        olive, pat, _, rafa = bakers
+    classes = "bard cleric rogue"
+    for g in match("Tobias Wren Malik", "elf dwarf gnome", classes):
         if (
-            brownies == pat - 1
-            and meringues == 4
-            and olive == scones
-            and olive != 1
-            and rafa > olive
-            and pat != meringues
+            g["dwarf"] != g["rogue"]
+            and "Wren" not in (g["elf"], g["cleric"])
+            and g["elf"] == g["bard"]
+            and g["dwarf"] != "Tobias"
         ):
-            yield which(brownies, "Olive Pat Quinn Rafa", bakers)
+            yield from (name for name in classes.split() if g[name] == "Malik")
+
+
+def false_speakers(said: dict[str, bool]) -> list[str]:
+    """Return the speakers whose statements are false."""
+    return [name for name, true in said.items() if not true]
 
 
 def liars_1() -> Answers:
-    for culprit in ("Milo", "Jude", "Tara"):
-        said = (culprit != "Milo", culprit == "Milo", culprit == "Jude")
-        if said.count(False) == 1:
-            yield which(False, "Milo Jude Tara", said)
+    for culprit in ("Milo", "Tara", "Joss"):
+        said = {"Milo": culprit == "Tara", "Tara": culprit == "Joss", "Joss": culprit != "Joss"}
+        if len(lying := false_speakers(said)) == 1:
+            yield lying[0]
 
 
 def liars_2() -> Answers:
-    for eater in ("Gwen", "Jack", "Hassan", "Iris"):
-        said = (
-            eater in ("Hassan", "Iris"),
-            eater != "Gwen",
-            eater in ("Gwen", "Iris"),
-            eater == "Gwen",
-        )
-        if said.count(True) == 1:
-            yield eater
+    for culprit in ("Bev", "Carlos", "Nisha", "Owen"):
+        said = {
+            "Bev": culprit != "Carlos",
+            "Carlos": culprit in ("Bev", "Nisha"),
+            "Nisha": culprit in ("Owen", "Carlos"),
+        }
+        said["Owen"] = said["Bev"]
+        if false_speakers(said) == [culprit]:
+            yield culprit
 
 
 def liars_3() -> Answers:
     for honest in product((True, False), repeat=5):
-        asha, bruno, cleo, dmitri, elsa = honest
-        if honest == (not bruno, cleo and dmitri, asha == elsa, not cleo, bruno):
+        petra, lyle, simone, dmitri, hal = honest
+        said = (not lyle, simone != dmitri, petra and not hal, petra or lyle, simone == hal)
+        if said == honest:
             yield str(honest.count(False))
 
 
 def liars_4() -> Answers:
-    for kit, lorna, mateo, _ in orders(4):
-        said = (kit < mateo, lorna == 4, mateo > lorna, mateo == 2)
-        if said.count(False) == 1:
-            yield which(False, "Kit Lorna Mateo Nell", said)
-
-
-def liars_5() -> Answers:
-    for place in ("shed", "garage", "porch", "greenhouse"):
-        ned = place in ("shed", "garage")
-        said = (ned, place != "porch", place in ("greenhouse", "shed"), not ned)
-        if said.count(False) == 2:
+    for place in ("shed", "garage", "attic", "porch"):
+        said = (
+            place in ("shed", "attic"),
+            place != "garage",
+            place in ("porch", "garage"),
+            place == "shed",
+        )
+        if sum(said) == 1:
             yield place
 
 
+def liars_5() -> Answers:
+    for p in assign("Ffion Gus Hiro Lottie", range(1, 5)):
+        said = {
+            "Lottie": p["Lottie"] == 2,
+            "Ffion": p["Ffion"] == 1,
+            "Hiro": p["Gus"] < p["Lottie"],
+            "Gus": p["Gus"] < p["Ffion"],
+        }
+        if len(lying := false_speakers(said)) == 1:
+            yield lying[0]
+
+
 def liars_6() -> Answers:
-    for truthful in product((True, False), repeat=5):
-        abbott, baird, crane, doyle, ellis = truthful
-        said = (baird, not crane and not doyle, abbott or ellis, not ellis, not baird and not doyle)
-        if truthful == said and said.count(True) == 1:
-            yield which(True, "Abbott Baird Crane Doyle Ellis", said)
+    for culprit in ("Rosa", "Kit", "Andre", "Mei", "Baz"):
+        rosa = culprit in ("Kit", "Andre")
+        said = (rosa, culprit not in ("Kit", "Mei"), culprit == "Baz", not rosa, culprit != "Rosa")
+        if said.count(False) == 2:
+            yield culprit
 
 
 def liars_7() -> Answers:
-    for p in orders(4):
-        fern, gabe, hana, idris = p
-        texts = ((fern == 2, gabe == 1), (gabe == 3, hana == 2), (idris == 4, hana < fern))
-        if all(first != second for first, second in texts):
-            yield which(3, "Fern Gabe Hana Idris", p)
+    for roll in range(1, 7):
+        if sum((roll % 2 == 0, roll > 3, roll < 5, roll in (1, 5))) == 1:
+            yield str(roll)
 
 
 def liars_8() -> Answers:
-    for locker in (14, 15, 20, 24, 27):
-        said = (locker % 2 == 0, locker % 5 == 0, locker < 19, locker % 3 == 0)
-        if said.count(False) == 1:
-            yield which(False, "Vera Will Xena Yann", said)
+    for honest in product((True, False), repeat=4):
+        ingram, achebe, soto, whitlock = honest
+        said = (soto and whitlock, not whitlock, not achebe, ingram or soto)
+        if said == honest and honest.count(False) == 1:
+            yield ("Ingram", "Achebe", "Soto", "Whitlock")[honest.index(False)]
 
 
 def main() -> None:
+    """Check every problem in the data file against its function."""
     text = Path(__file__).with_name("word_problems.jsonl").read_text(encoding="utf-8")
     rows = [json.loads(line) for line in text.splitlines()]
-    assert [row["id"] for row in rows] == [f"{kind}-{n}" for n in range(1, 9) for kind in KINDS]
+    assert [row["id"] for row in rows] == [f"{k}-{n}" for n in range(1, 9) for k in KINDS]
     for row in rows:
         name = row["id"]
         solve: Callable[[], Answers] = globals()[name.replace("-", "_")]
-        found = set(solve())
-        assert found, f"{name}: no arrangement fits"
-        assert len(found) == 1, f"{name}: several answers fit: {sorted(found)}"
-        assert found == {row["answer"]}, f"{name}: the answer is {found}, not {row['answer']}"
-        assert row["others"], f"{name}: no wrong candidates"
-        assert row["answer"] not in row["others"], (
-            f"{name}: the answer is among the wrong candidates"
-        )
-        assert name.startswith(row["kind"] + "-"), f"{name}: wrong kind"
-    print(f"{len(rows)} answers proved")
+        answers = set(solve())
+        assert answers, f"{name}: no arrangement fits"
+        assert len(answers) == 1, f"{name}: several answers: {sorted(answers)}"
+        assert answers == {row["answer"]}, f"{name}: proved {answers}, not {row['answer']}"
+        assert row["kind"] == name.split("-")[0], name
+        assert row["others"], name
+        assert row["answer"] not in row["others"], name
+    print(f"{len(rows)} problems proved")
 
 
 if __name__ == "__main__":

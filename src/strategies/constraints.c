@@ -20,7 +20,7 @@
 
 #include <string.h>
 
-static const Param declarations_key = {"declarations", .default_value = 3, .least = 1, .most = 20};
+static const Param declarations_key = {"declarations", .default_value = 2, .least = 1, .most = 20};
 
 typedef struct {
     Search *search;

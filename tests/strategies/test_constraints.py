@@ -182,7 +182,7 @@ def test_a_dry_run_bounds_the_worst_case(reckon, serve):
     server = serve(translator(declare=declarations))
     plan = reckon("solve", "ask", PUZZLE, "-s", "constraints", *server.flags, "--json", "--dry-run")
     assert server.requests == []
-    assert len(reckon.solve(server, "ask", PUZZLE, "constraints").texts("invalid")) == 3 * 6
+    assert len(reckon.solve(server, "ask", PUZZLE, "constraints").texts("invalid")) == 2 * 6
     assert plan["first_requests"][0]["messages"] == server.requests[0].body["messages"]
     assert len(server.requests) <= plan["most_calls"]
     assert sum(request.n for request in server.requests) <= plan["most_samples"]
