@@ -26,9 +26,8 @@ def test_deleting_a_run_takes_nothing_from_an_evaluation_under_way(reckon, serve
     server = serve(
         lambda request: "Answer: 1" if "Review" not in request.prompt or release.wait(60) else STALL
     )
-    doomed = reckon.solve(server, "ask", "question 0", "cot")[
-        "run"
-    ]  # the evaluation reuses its reply
+    # At the temperature of a draft, so that the evaluation reuses its reply.
+    doomed = reckon.solve(server, "ask", "question 0", "cot", "--temperature", 0.7)["run"]
     words = ["eval", "ask", numbered(reckon, 30), "-s", "refine:rounds=1", *server.flags]
     process = reckon.start(*words)
     wait_until(lambda: len(server.requests) == 60)
