@@ -2,14 +2,18 @@
 // reading is its share of the samples, relative to the commonest reading, and the weight of a node
 // is the product along its path. Nodes are taken heaviest first. A node whose constraints cannot
 // hold together is pruned with all below it. A leaf that leaves exactly one answer votes for that
-// answer with its weight. A wrong reading nearly always clashes or leaves several answers, so the
-// vote is mostly among right ones. Sentences with only one reading come first, and form the trunk.
+// answer with its weight. Sentences with only one reading come first, and form the trunk.
+//
+// Where the model is at a loss, its samples scatter, and among their many combinations some leave
+// one answer by luck. So the winner also needs a fair share of all the combinations that were
+// drawn.
 #include "logic/translation_tree.h"
 
 enum {
     MOST_NODES = 400,
     LEAST_WEIGHT_ONE_IN = 40, // a less likely branch would fit more by luck than by sense
     WINNING_RATIO = 2,        // of the winner's weight to that of all other answers
+    LEAST_SHARE_ONE_IN = 5,   // of the winner, among all combinations of the samples
 };
 
 typedef struct TranslationNode TranslationNode;
@@ -126,7 +130,16 @@ static const char *answer_of(const Branch *branch) {
     return branch->deduction.answers->pdata[0];
 }
 
-static void count_votes(GArray *voters, TreeResult *result) {
+// The share of all combinations of the samples that a branch of weight 1 stands for.
+static double share_of_likeliest(const TranslationTree *tree, guint samples) {
+    double share = 1;
+    for (guint level = 0; level < tree->levels->len; level++)
+        share *=
+            (double)commonest(tree->readings->pdata[sentence_at(tree, level)])->samples / samples;
+    return share;
+}
+
+static void count_votes(GArray *voters, double least_weight, TreeResult *result) {
     result->voters = voters->len;
     for (guint i = 0; i < voters->len; i++) {
         Branch *leader = &g_array_index(voters, Branch, i);
@@ -138,7 +151,7 @@ static void count_votes(GArray *voters, TreeResult *result) {
             weights[agrees] += other->weight;
             result->votes += agrees;
         }
-        if (weights[true] >= WINNING_RATIO * weights[false]) {
+        if (weights[true] >= MAX(WINNING_RATIO * weights[false], least_weight)) {
             result->winner = *leader;
             *leader = (Branch){0};
             return;
@@ -168,7 +181,8 @@ static GArray *order_levels(const GPtrArray *readings) {
 }
 
 TreeResult translation_tree_search(Search *search, Thought *declared, const Variables *variables,
-                                   const WordProblem *problem, const GPtrArray *readings) {
+                                   const WordProblem *problem, const GPtrArray *readings,
+                                   guint samples) {
     g_autoptr(GArray) levels = order_levels(readings);
     g_autoptr(GPtrArray) nodes = g_ptr_array_new_with_free_func(g_free);
     g_autoptr(GArray) voters = g_array_new(FALSE, FALSE, sizeof(Branch));
@@ -189,6 +203,6 @@ TreeResult translation_tree_search(Search *search, Thought *declared, const Vari
     }
     g_queue_clear(&tree.open);
     TreeResult result = {likeliest_branch(&tree)};
-    count_votes(voters, &result);
+    count_votes(voters, 1 / (LEAST_SHARE_ONE_IN * share_of_likeliest(&tree, samples)), &result);
     return result;
 }

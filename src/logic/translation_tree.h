@@ -26,9 +26,11 @@ typedef struct {
     guint votes, voters; // the branches with that answer, and those with just one answer
 } TreeResult;
 
-// `readings` holds a GArray of Reading for each sentence. The thoughts grow from `declared`.
+// `readings` holds a GArray of Reading for each sentence, of which `samples` were drawn. The
+// thoughts grow from `declared`.
 TreeResult translation_tree_search(Search *search, Thought *declared, const Variables *variables,
-                                   const WordProblem *problem, const GPtrArray *readings);
+                                   const WordProblem *problem, const GPtrArray *readings,
+                                   guint samples);
 void tree_result_clear(TreeResult *result);
 
 G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC(TreeResult, tree_result_clear)

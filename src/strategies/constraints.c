@@ -185,11 +185,13 @@ static void note_failure(const PuzzleTry *try, const Branch *branch) {
 static bool search_translations(PuzzleTry *try) {
     Search *search = try->puzzle->search;
     guint n = spec_count(&search->spec, &n_key);
+    // Once one try has failed, a single answer from the next is no longer evidence enough.
+    bool may_stop_early = spec_is_on(&search->spec, &early_key) && !try->puzzle->failure;
     translate_sentences(try, (TranslationDraw){true, 1});
     for (bool is_last = n == 1; !search->stop; is_last = true) {
-        if (is_last || spec_is_on(&search->spec, &early_key)) {
-            g_auto(TreeResult) tree = translation_tree_search(search, try->thought, try->variables,
-                                                              try->problem, try->readings);
+        if (is_last || may_stop_early) {
+            g_auto(TreeResult) tree = translation_tree_search(
+                search, try->thought, try->variables, try->problem, try->readings, is_last ? n : 1);
             if (tree.winner.translations && !untranslated_sentence(try) &&
                 choose_winner(try, &tree))
                 return true;

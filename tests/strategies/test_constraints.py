@@ -55,6 +55,12 @@ def test_a_reading_that_gives_another_answer_is_outvoted(reckon, serve):
     assert result["answer"] == "Bob" and "1 of the 2 translations" in json.dumps(result["notes"])
 
 
+def test_an_answer_that_only_a_rare_reading_gives_is_not_taken(reckon, serve):
+    vague = "Cy is right of Bob or left of Bob"
+    server = serve(translator({SECOND: [vague, RIGHT[SECOND], *[vague] * 4]}))
+    assert reckon.solve(server, "ask", PUZZLE, "constraints")["answer"] is None
+
+
 def test_an_even_vote_gives_no_answer(reckon, serve):
     server = serve(translator({SECOND: ["Cy is first and left of Bob", RIGHT[SECOND]]}))
     result = reckon.solve(server, "ask", PUZZLE, "constraints:n=2,early=off")
