@@ -57,7 +57,7 @@ set(CPACK_DEBIAN_PACKAGE_RECOMMENDS "python3, libz3-4")
 string(REGEX MATCH "[0-9]+$" linear_series ${linear_file})
 # Debian names the package of libgit2 after its minor version.
 string(REGEX MATCH "^[0-9]+\\.[0-9]+" libgit2_series ${LIBRARIES_libgit2_VERSION})
-set(CPACK_DEBIAN_PACKAGE_DEPENDS "ca-certificates, libc6, libcsv3, libcurl4, libglib2.0-0, \
+set(CPACK_DEBIAN_PACKAGE_DEPENDS "ca-certificates, libarchive13, libc6, libcsv3, libcurl4, libexpat1, libglib2.0-0, \
 libgmp10, libgomp1, libjansson4, libmicrohttpd12, libmpc3, libmpfr6, libsqlite3-0, libstdc++6, \
 libgit2-${libgit2_series}, liblinear${linear_series}, libseccomp2, libyaml-0-2, universal-ctags, zlib1g")
 set(CPACK_PACKAGE_DESCRIPTION "Runs Tree, Graph and Algorithm of Thoughts and their baselines,

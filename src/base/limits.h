@@ -9,6 +9,10 @@ enum {
     LIMIT_REWRITTEN_BYTES = 1 << 20,
     LIMIT_SOURCE_BYTES = 64 << 20, // of the files that `improve` finds by itself
     LIMIT_DATA_BYTES = 1 << 30,
+    LIMIT_ROW_BYTES = 64 << 20,
+    LIMIT_COLUMNS = 100000,
+    LIMIT_WORKBOOK_BYTES = 512 << 20, // of its files unpacked, and again of its cells
+    LIMIT_WORKBOOK_FILES = 10000,
     LIMIT_TRIALS = 10000000,
     LIMIT_TASK_FILE_BYTES = 1 << 20,
     LIMIT_YAML_DEPTH = 32,

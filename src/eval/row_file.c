@@ -2,7 +2,7 @@
 
 #include "base/error.h"
 #include "base/file.h"
-#include "base/text.h"
+#include "read/table/table_writer.h"
 
 #include <csv.h>
 #include <errno.h>
@@ -55,11 +55,8 @@ static bool fail_to_write(const RowFile *file, GError **error) {
     return fail(error, ERROR_STORE, "cannot write %s: %s", file->path, g_strerror(errno));
 }
 
-// An apostrophe keeps a spreadsheet from taking text for a formula.
 static void write_text(FILE *stream, const char *text) {
-    const char *first = text + strspn(text, " \n");
-    bool is_formula = *first && strchr("=+-@\t\r", *first) && !text_to_number(text, &(double){0});
-    g_autofree char *cell = g_strconcat(is_formula ? "'" : "", text, NULL);
+    g_autofree char *cell = spreadsheet_text(text);
     csv_fwrite(stream, cell, strlen(cell));
 }
 
