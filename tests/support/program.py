@@ -47,7 +47,7 @@ class Reckon:
             # LeakSanitizer crashes on the thread-local storage of a library loaded at run time.
             "ASAN_OPTIONS": f"exitcode={SANITIZER_EXIT}:intercept_tls_get_addr=0",
             "UBSAN_OPTIONS": f"exitcode={SANITIZER_EXIT}",
-            "TSAN_OPTIONS": "atexit_sleep_ms=0",
+            "TSAN_OPTIONS": f"atexit_sleep_ms=0:suppressions={ROOT}/tests/tsan.supp",
         }
 
     def start(self, *words, env=None, **options):
