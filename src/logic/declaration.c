@@ -131,10 +131,18 @@ static bool has_words(const char *text, const char *words) {
     return g_regex_match_simple(whole, text, 0, 0);
 }
 
+PATTERN(place, "(?i)\\b(?:left|right|middle|end)(?:most)?\\b");
+
+static bool is_of_places_in_a_row(const NameList *list) {
+    for (char **name = list->names; *name; name++)
+        if (!pattern_matches(&place, *name))
+            return false;
+    return list->kind == LIST_PLAIN;
+}
+
 // Small models go on to list the clues, which are made of earlier names, or the ends of a row. And
 // where only one lies, they make that the role of a culprit.
 static bool is_no_list(const Declaration *declaration, const NameList *list) {
-    PATTERN(place, "(?i)\\b(?:left|right|middle|end)(?:most)?\\b");
     PATTERN(honesty, "(?i)^(?:tru|fals|l[iy][aei]|honest|kn[ia]|tell|statement|none)");
     if (list->kind != LIST_PLAIN)
         return list->kind == LIST_ONLY_ONE && *list->names &&
@@ -172,6 +180,8 @@ static bool read_line(Declaration *declaration, const char *line, GError **error
     g_auto(GStrv) parts = g_strsplit(colon + 1, "|", -1);
     const char *first = *parts ? g_strstrip(*parts) : "";
     bool is_read = read_names(added, first, error);
+    if (is_read && declaration->kind == PUZZLE_MATCHING && is_of_places_in_a_row(added))
+        declaration->kind = PUZZLE_ROW;
     if (is_no_list(declaration, added)) {
         list_clear(added);
         declaration->list_count--;

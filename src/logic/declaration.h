@@ -51,6 +51,7 @@ typedef struct {
     char *ends[2];             // that end of a line
     char *towards[2];          // being nearer to that end, or going that way round a circle
     bool is_scale;             // it has only the problem's own words, and no "first" or "before"
+    bool is_numbered;          // its places are numbers, or have no names and no scale
     bool is_of_times;          // the values are minutes
     gint64 values[MOST_NAMES]; // of its places, in which distances are counted
 } NameOrder;

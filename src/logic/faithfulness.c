@@ -65,11 +65,21 @@ static bool swaps_truth_and_lies(const char *sentence, const char *translation) 
     return pattern_matches(speaks_of_truth ? &counts_lying : &counts_truthful, translation);
 }
 
+// Without an order, "Gus finished ahead of Lottie" could only be bent into something else.
+static bool lacks_order(const Declaration *declaration, const char *sentence) {
+    PATTERN(comparison, "\\b(?:(?:ahead|left|right|in front) of|next to|(?!other|rather)\\w+er than"
+                        "|(?:before|after|behind) \\p{Lu})");
+    return !declaration->order && !declaration_find(declaration, LIST_NUMBERS) &&
+           pattern_matches(&comparison, sentence);
+}
+
 bool translation_is_faithful(const Translation *translation, const Declaration *declaration,
                              const WordProblem *problem, guint sentence, GError **error) {
     if (!translation->constraint && !translation->questions->len)
         return true;
     const char *text = problem->sentences->pdata[sentence];
+    if (lacks_order(declaration, text))
+        return fail(error, ERROR_CALL, "the sentence is about an order, and none was declared");
     const char *before = sentence ? problem->sentences->pdata[sentence - 1] : NULL;
     g_autoptr(GArray) stated = mentions_find(declaration, text, NULL);
     g_autoptr(GArray) meant = mentions_find(declaration, text, before);

@@ -97,7 +97,6 @@ static void add_order_words(const Grammar *grammar) {
     const NameOrder *order = &list->order;
     GString *text = grammar->text;
     g_autofree char *ordinals = g_strjoinv("|", (char **)ordinal_words);
-    add_phrases(text, "count", "one|two|three|four|five", NULL);
     add_phrases(text, "at-once", AT_ONCE, NULL);
     add_phrases(text, "next-to", NEXT_TO,
                 order->shape == ORDER_CIRCLE && list->count % 2 == 0 ? OPPOSITE : NULL);
@@ -119,18 +118,21 @@ static void add_order_words(const Grammar *grammar) {
     PATTERN(edge, "(?i)\\b(?:ends?|edges?|outside|outer|aisle)\\b");
     PATTERN(day_part, "(?i)morning|noon|evening|lunch|night");
     PATTERN(digit, "\\d");
+    PATTERN(parity, "(?i)\\b(?:odd|even)\\b");
     const char *sentence = grammar->sentence->text;
     const char *cued[] = {
         pattern_matches(&middle, sentence) ? IN_THE_MIDDLE : NULL,
         pattern_matches(&edge, sentence) ? AT_AN_END : NULL,
         order->is_of_times && pattern_matches(&day_part, sentence) ? DAY_PARTS : NULL,
-        !order->is_scale && !list->names && pattern_matches(&digit, sentence) ? IN_PLACE : NULL};
+        order->is_numbered && pattern_matches(&parity, sentence) ? PARITIES : NULL};
     for (size_t i = 0; i < G_N_ELEMENTS(cued); i++) {
         g_autofree char *phrases = cued[i] ? any_phrase(cued[i]) : NULL;
         if (phrases)
-            g_string_append_printf(text, " | (%s)%s", phrases,
-                                   i + 1 == G_N_ELEMENTS(cued) ? " \" \" digit" : "");
+            g_string_append_printf(text, " | %s", phrases);
     }
+    g_autofree char *in_place = any_phrase(IN_PLACE);
+    if (order->is_numbered && !list->names && pattern_matches(&digit, sentence))
+        g_string_append_printf(text, " | (%s) \" \" digit (list-joint digit){0,3}", in_place);
     g_string_append_c(text, '\n');
 }
 
@@ -139,14 +141,18 @@ static void add_order_choices(const Grammar *grammar, GString *rule, const char 
     const SentenceFacts *sentence = grammar->sentence;
     if (grammar->declaration->order->order.shape == ORDER_LINE)
         add_choice(rule, "place");
-    if (!others)
+    if (!others || sentence->relates_nothing)
         return;
     add_choice(rule, "%s towards \" \" %s (joint %s)?",
-               sentence->is_immediate   ? "at-once \" \""
-               : sentence->has_distance ? "distance"
-                                        : "(at-once \" \" | distance)?",
+               sentence->is_immediate     ? "(at-once \" \" | (\"one \" | \"1 \") unit \" \")"
+               : sentence->has_distance   ? "distance"
+               : sentence->is_never_exact ? ""
+                                          : "(at-once \" \" | distance)?",
                others, others);
-    add_choice(rule, "(distance \"from \" | next-to \" \") %s (joint %s)?", others, others);
+    if (sentence->is_immediate || sentence->has_distance)
+        return;
+    add_choice(rule, "(%snext-to \" \") %s (joint %s)?",
+               sentence->is_never_exact ? "" : "distance \"from \" | ", others, others);
     add_choice(rule, "(at-once \" \")? \"between \" %s \" and \" %s", others, others);
 }
 
@@ -160,9 +166,11 @@ static void add_predicate(const Grammar *grammar, const char *id, const Name *su
     g_autofree char *others = names_where(grammar, is_another, subject);
     g_autoptr(GString) rule = g_string_new(NULL);
     if (matches)
-        add_choice(rule, "(matching \" \")? \"the \"? %s", matches);
+        add_choice(rule, "(matching \" \")? \"the \"? %s (\", \" %s){0,4}", matches, matches);
     if (peers && has_groups)
         add_choice(rule, "grouping \" \" %s", peers);
+    if (has_groups && !subject)
+        add_choice(rule, "pairing");
     if (grammar->declaration->order)
         add_order_choices(grammar, rule, others);
     if (grammar->declaration->order && !subject)
@@ -172,8 +180,8 @@ static void add_predicate(const Grammar *grammar, const char *id, const Name *su
     g_string_append_printf(grammar->text, "predicate-%s ::= \" \" verb \" \" %s (joint %s){0,3}",
                            id, name, name);
     if (matches && !grammar->sentence->is_negative)
-        g_string_append_printf(grammar->text, " | \" is only \" %s (\" or \" %s){0,3}", matches,
-                               matches);
+        g_string_append_printf(grammar->text, " | \" is only \" %s ((\" or \" | \", \") %s){0,4}",
+                               matches, matches);
     g_string_append(grammar->text, has_groups ? " | \" has \" bounds \" \" label\n" : "\n");
 }
 
@@ -185,6 +193,7 @@ static void add_claims_about_names(const Grammar *grammar, GString *atom) {
                 grammar->sentence->is_negative ? NULL : POSITIVE_VERBS);
     add_phrases(grammar->text, "matching", MATCHING_WORDS, NULL);
     add_phrases(grammar->text, "grouping", "with|" SAME_GROUP, OTHER_GROUP);
+    add_phrases(grammar->text, "pairing", TOGETHER, APART);
     if (declaration->order)
         add_order_words(grammar);
     add_predicate(grammar, "any", NULL);
@@ -198,6 +207,7 @@ static void add_claims_about_names(const Grammar *grammar, GString *atom) {
     }
     if (grammar->sentence->names->len > 1) {
         add_choice(atom, "\"neither \"? name (joint name){1,3} predicate-any");
+        add_choice(atom, "bounds \" of \" name (list-joint name){1,4} predicate-any");
         if (declaration->order)
             add_choice(atom, "bounds \" between \" name \" and \" name");
     }
@@ -221,10 +231,13 @@ static void add_claims_about_numbers(const Grammar *grammar, GString *atom,
 static void add_questions(const Grammar *grammar) {
     const Declaration *declaration = grammar->declaration;
     const NameList *order = declaration->order;
-    g_autoptr(GString) rule = g_string_new("\"is it true that \" claim");
+    g_autoptr(GString) rule = g_string_new(NULL);
+    const SentenceFacts *sentence = grammar->sentence;
+    if (!sentence->asks_which)
+        add_choice(rule, "\"is it true that \" claim");
     for (guint i = 0; i < declaration->list_count; i++) {
         const NameList *list = &declaration->lists[i];
-        if (list->kind > LIST_HONESTY)
+        if (list->kind > LIST_HONESTY || (sentence->asks_how_many && !list->order.is_numbered))
             continue;
         g_autofree char *id = g_strdup_printf("list-%u", i);
         g_autoptr(GString) label = g_string_new(NULL);
@@ -238,7 +251,7 @@ static void add_questions(const Grammar *grammar) {
         add_choice(rule, "\"what place is \" name (\" from \" end)?");
     if (declaration_find(declaration, LIST_NUMBERS))
         add_choice(rule, "\"what is \" sum");
-    if (grammar->sentence->has_options)
+    if (sentence->has_options)
         add_choice(rule, "\"which option \" (\"must\" | \"can\" | \"cannot\") \" be true\"");
     g_string_append_printf(grammar->text, "question ::= (%s) \"?\"\n", rule->str);
 }
@@ -266,7 +279,9 @@ char *translation_grammar(const Declaration *declaration, const SentenceFacts *s
         const NameList *list = &declaration->lists[i];
         if (list->kind <= LIST_HONESTY)
             add_literal(labels, list->label, false);
-        bool is_implied = list->names && list->kind != LIST_NUMBERS && list_needs_no_mention(list);
+        bool is_implied = list->names && list->kind != LIST_NUMBERS &&
+                          list_needs_no_mention(list) &&
+                          !(list->kind == LIST_ONLY_ONE && sentence->asks_of_honesty);
         for (guint j = 0; is_implied && j < list->count; j++)
             g_array_append_vals(names, &(Name){list, j}, 1);
     }
@@ -275,7 +290,9 @@ char *translation_grammar(const Declaration *declaration, const SentenceFacts *s
                      "claim ::= conditional | atoms (\" exactly when \" atoms)?\n"
                      "atoms ::= atom (joint atom){0,3}\n"
                      "joint ::= \" or \" | \" nor \" | \" and \"\n"
-                     "bounds ::= (\"exactly \" | \"at least \" | \"at most \") digit\n"
+                     "list-joint ::= joint | \", \"\n"
+                     "bounds ::= (\"exactly \" | \"at least \" | \"at most \") (digit | count)\n"
+                     "count ::= \"one\" | \"two\" | \"three\" | \"four\" | \"five\"\n"
                      "digit ::= [0-9]\n"),
         declaration, sentence, names};
     add_root(&grammar, may_be_skipped);

@@ -111,7 +111,7 @@ static bool read_as_numbers(NameList *list) {
             return false;
         values[i] = strtol(digits, NULL, 10);
     }
-    return true;
+    return list->order.is_numbered = true;
 }
 
 // Gives the names their values, and sorts them by those.
@@ -206,6 +206,7 @@ void orders_find(Declaration *declaration, guint item_count) {
         return;
     }
     ordered->order.is_scale = has_own_scale(declaration);
+    ordered->order.is_numbered |= !ordered->names && !ordered->order.is_scale;
     if (ordered->order.is_scale)
         add_scale(declaration, &ordered->order);
     else

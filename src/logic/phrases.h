@@ -11,6 +11,9 @@
 #define MATCHING_WORDS "in|on|at|with"
 #define SAME_GROUP "same as|the same as"
 #define OTHER_GROUP "different from"
+// These are said of two subjects at once.
+#define TOGETHER "together|the same|the same kind|the same type|the same role"
+#define APART "apart|different|different kinds|different types|different roles"
 
 #define AT_ONCE "immediately|directly|right|straight|just"
 #define UNITS \
@@ -21,6 +24,7 @@
 #define IN_THE_MIDDLE "in the middle"
 #define DAY_PARTS "in the morning|in the afternoon|in the evening"
 #define IN_PLACE "in place|number"
+#define PARITIES "even|odd"
 
 // The words of every line whose order is one of place or time. In a list of numbers "higher" means
 // a larger one, and in a ranking it means a better place.

@@ -7,7 +7,8 @@ enum { ANY_DISTANCE = G_MAXINT8 };
 // How the subject stands to the name that follows.
 typedef struct {
     enum { RELATION_MATCH, RELATION_NO_MATCH, RELATION_OFFSET, RELATION_DISTANCE } kind;
-    Offset offset; // of the last two kinds; a distance is that offset either way
+    Offset offset;           // of the last two kinds; a distance is that offset either way
+    const NameList *matched; // the list of the name that the subject was last said to have, or NULL
 } Relation;
 
 static const NameList *order_of(const PhraseReader *reader) {
@@ -194,12 +195,15 @@ static Term read_between(PhraseReader *reader, Name subject) {
     return either_way;
 }
 
-// "third", "second from the left", "second-oldest", "last", "in place 3". Counts from 0.
+// "third", "second from the left", "second-oldest", "last", "in place 3", "3". Counts from 0.
 static bool read_place(PhraseReader *reader, int *place) {
     const NameList *order = order_of(reader);
     int rank = 0;
     int side = 0;
-    if (!order->names && phrase_read(reader, IN_PLACE) && phrase_read_count(reader, &rank)) {
+    PhraseReader numbered = *reader;
+    phrase_read(&numbered, IN_PLACE);
+    if (!order->names && phrase_read_count(&numbered, &rank)) {
+        *reader = numbered;
         *place = rank - 1;
         return !order->order.is_scale;
     }
@@ -242,10 +246,25 @@ static Term read_day_part(PhraseReader *reader, Name subject) {
     return NULL;
 }
 
+// Places that have no names count from 1.
+static Term read_parity(PhraseReader *reader, Name subject) {
+    const NameList *order = order_of(reader);
+    Smt *smt = reader->variables->smt;
+    bool is_odd = phrase_is_next(*reader, "odd");
+    phrase_read(reader, PARITIES);
+    Term any = smt_truth(smt, false);
+    for (int place = 0; place < (int)order->count; place++)
+        if ((order->order.values[place] + !order->names) % 2 == is_odd)
+            any = smt_or(smt, any, variables_at(reader->variables, subject, place));
+    return any;
+}
+
 // A declared name that is at least as long as the words for a place comes first.
 static Term read_position(PhraseReader *reader, Name subject) {
     if (order_of(reader)->order.is_of_times && phrase_is_next(*reader, DAY_PARTS))
         return read_day_part(reader, subject);
+    if (order_of(reader)->order.is_numbered && phrase_is_next(*reader, PARITIES))
+        return read_parity(reader, subject);
     if (phrase_read(reader, AT_AN_END))
         return at_either(reader->variables, subject, 0);
     if (phrase_read(reader, IN_THE_MIDDLE))
@@ -262,37 +281,62 @@ static Term read_position(PhraseReader *reader, Name subject) {
 
 static Term read_complement(PhraseReader *reader, Name subject, Relation *relation) {
     const NameList *order = order_of(reader);
+    relation->matched = NULL;
     Term term = order ? read_between(reader, subject) : NULL;
     if (term)
         return term;
     const char *start = reader->at;
     read_relation(reader, relation);
-    if (reader->at == start && order && order->order.shape == ORDER_LINE)
+    bool has_relation = reader->at > start;
+    if (!has_relation && reader->partner && phrase_read(reader, TOGETHER))
+        return match(reader->variables, subject, *reader->partner);
+    if (!has_relation && reader->partner && phrase_read(reader, APART))
+        return relate(reader->variables, (Relation){RELATION_NO_MATCH}, subject, *reader->partner);
+    if (!has_relation && order && order->order.shape == ORDER_LINE)
         term = read_position(reader, subject);
     Name object;
     if (term || !read_object(reader, subject, &object))
         return term;
+    if (reader->partner && object.list == subject.list && object.index == subject.index)
+        return NULL; // "Ann and Bob are left of Ann"
+    if (relation->kind == RELATION_MATCH && object.list != subject.list)
+        relation->matched = object.list;
     return relate(reader->variables, *relation, subject, object);
 }
 
-// Joins what follows each "or" and "and", unless that starts another claim. After a negative verb
-// both words mean "nor".
+// Whether the subject can have only one name of the list.
+static bool has_only_one(const PhraseReader *reader, Name subject, const NameList *list) {
+    return list && list->kind <= LIST_SHARED && subject.list->kind != LIST_ANY &&
+           !list_is_shared(reader->variables->declaration, subject.list);
+}
+
+// Joins what follows each "or", "and" and comma, unless that starts another claim. A comma means
+// what the word that ends its list means, and otherwise "or". After a negative verb all of them
+// mean "nor". "Monday and Friday" offers a choice too, where the subject can have only one day.
 static Term read_complements(PhraseReader *reader, Name subject, bool is_negative) {
     Smt *smt = reader->variables->smt;
     Relation relation = {RELATION_MATCH};
-    Term all = read_complement(reader, subject, &relation);
-    while (all) {
+    Term any = read_complement(reader, subject, &relation);
+    Term all = any; // they differ only within a list that has had just commas so far
+    while (any) {
         PhraseReader ahead = *reader;
+        const NameList *matched = relation.matched;
+        phrase_read(&ahead, ",");
         bool is_or = phrase_read(&ahead, "or|nor");
-        Term next = is_or || phrase_read(&ahead, "and")
-                        ? read_complement(&ahead, subject, &relation)
-                        : NULL;
+        bool is_and = !is_or && phrase_read(&ahead, "and");
+        Term next = ahead.at > reader->at ? read_complement(&ahead, subject, &relation) : NULL;
         if (!next || phrase_is_next(ahead, VERBS "|says"))
             break;
-        all = is_or || is_negative ? smt_or(smt, all, next) : smt_and(smt, all, next);
+        any = smt_or(smt, any, next);
+        all = smt_and(smt, all, next);
+        if (is_or || is_negative ||
+            (matched == relation.matched && has_only_one(reader, subject, matched)))
+            all = any;
+        else if (is_and)
+            any = all;
         *reader = ahead;
     }
-    return all;
+    return any;
 }
 
 // "only Monday or Friday": wherever the subject is, one of those is too. That says more than
@@ -310,7 +354,7 @@ static Term read_only(PhraseReader *reader, Name subject) {
             return NULL;
         for (guint item = 0; item < items; item++)
             fits[item] = smt_or(smt, fits[item], variables_holders(variables, object)[item]);
-    } while (phrase_read(reader, "or|and"));
+    } while (phrase_read(reader, "or|and|,|, or|, and"));
     return smt_count_between(smt, fits, items, items, items);
 }
 

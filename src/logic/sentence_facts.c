@@ -2,6 +2,7 @@
 
 #include "base/pattern.h"
 #include "logic/mentions.h"
+#include "logic/phrases.h"
 
 #define DIRECTION                                                                            \
     "(?:before|after|behind|ahead|above|below|in front|(?:to|on) (?:the|\\w+'s|my|his|her) " \
@@ -25,13 +26,66 @@ static bool may_say_nothing(const char *text, const GArray *names) {
     return names->len ? pattern_matches(&leaves_open, text) : !pattern_matches(&counts_liars, text);
 }
 
+static guint count_outside_order(const Declaration *declaration, const GArray *names) {
+    guint count = 0;
+    for (guint i = 0; i < names->len; i++)
+        count += g_array_index(names, Name, i).list != declaration->order;
+    return count;
+}
+
 // Where names repeat or people lie, a sentence needs none, as in "nobody works two days running".
 static bool has_no_subject(const Declaration *declaration, const GArray *names) {
-    for (guint i = 0; i < names->len; i++)
-        if (g_array_index(names, Name, i).list != declaration->order)
+    return !count_outside_order(declaration, names) && declaration->items &&
+           !declaration_groups(declaration) && !declaration_find(declaration, LIST_ANY);
+}
+
+// "Ann is away on Monday" rules the day out, unless the puzzle is about who is away when.
+static bool is_absence(const WordProblem *problem, const char *text) {
+    PATTERN(absent,
+            "(?i)(?:\\b(?:away|unavailable|busy|on (?:leave|holiday|vacation)|(?:is|are) out)"
+            "|['’]s out)\\b");
+    PATTERN(says_more,
+            "(?i)\\b(?:only|but|except|must|ha(?:s|ve) to|needs?|free|can|will|from)\\b");
+    for (guint i = 0; i < problem->first_option; i++)
+        if ((!i || word_problem_role(problem, i) != SENTENCE_STATES) &&
+            pattern_matches(&absent, problem->sentences->pdata[i]))
             return false;
-    return declaration->items && !declaration_groups(declaration) &&
-           !declaration_find(declaration, LIST_ANY);
+    return pattern_matches(&absent, text) && !pattern_matches(&says_more, text);
+}
+
+static void find_question_cues(SentenceFacts *facts) {
+    PATTERN(how_many, "(?i)\\bhow many\\b");
+    PATTERN(which, "(?i)\\b(?:wh(?:o|om|ose|ich|at|ere|en)|how)\\b");
+    PATTERN(whether,
+            "(?i)^(?:so,? |and |then )?(?:is|are|was|were|does|do|did|can|could|must|will)\\b"
+            "(?! (?:you|anyone|someone)\\b)|\\bwhether\\b");
+    PATTERN(of_honesty,
+            "(?i)\\b(?:wh(?:o|ich)|how many)\\b[^,;]*\\b(?:l(?:ie[sd]|ying|iars?)|fibb\\w+"
+            "|truth\\w*|honest)\\W*$");
+    PATTERN(has_condition, "(?i)\\b(?:if|given|assuming)\\b");
+    facts->asks_how_many = pattern_matches(&how_many, facts->text);
+    facts->asks_which =
+        pattern_matches(&which, facts->text) && !pattern_matches(&whether, facts->text);
+    facts->asks_of_honesty =
+        pattern_matches(&of_honesty, facts->text) && !pattern_matches(&has_condition, facts->text);
+}
+
+// A small model that may add a relation or a distance often does, where the sentence has none.
+static void find_order_cues(SentenceFacts *facts, const Declaration *declaration) {
+    PATTERN(direction, "(?i)\\b" DIRECTION);
+    PATTERN(
+        may_be_exact,
+        "(?i)\\d|\\b(?:immediate\\w*|direct\\w*|straight|just|right (?!of\\b)\\w|next|one|two|three"
+        "|four|five|half|hour|(?:" UNITS ") " DIRECTION ")");
+    PATTERN(english, "(?i)\\b(?:is|are|the|can|and|for|must)\\b");
+    PATTERN(may_relate, "(?i)\\b(?:until|till|by|since|from|onwards?|between|next|beside|adjacent"
+                        "|opposite|across|faces|follow\\w*|preced\\w*|least|most|earliest|latest"
+                        "|running|row|consecutive|back)\\b");
+    bool has_direction = pattern_matches(&direction, facts->text);
+    facts->is_never_exact = has_direction && !pattern_matches(&may_be_exact, facts->text);
+    facts->relates_nothing = !has_direction && pattern_matches(&english, facts->text) &&
+                             !pattern_matches(&may_relate, facts->text) &&
+                             count_outside_order(declaration, facts->names) == 1;
 }
 
 SentenceFacts sentence_facts(const Declaration *declaration, const WordProblem *problem,
@@ -53,6 +107,7 @@ SentenceFacts sentence_facts(const Declaration *declaration, const WordProblem *
     if (facts.role != SENTENCE_STATES) {
         facts.names = mentions_of_all(declaration);
         facts.may_say_nothing = facts.role == SENTENCE_MAY_ASK;
+        find_question_cues(&facts);
         return facts;
     }
     facts.names = mentions_find(declaration, text, sentence ? sentences[sentence - 1] : NULL);
@@ -66,6 +121,9 @@ SentenceFacts sentence_facts(const Declaration *declaration, const WordProblem *
         facts.is_immediate = pattern_matches(&immediate, text);
         facts.has_distance = !facts.is_immediate && pattern_matches(&distance, text);
     }
+    find_order_cues(&facts, declaration);
+    if (facts.relates_nothing && facts.names->len > 1 && !pattern_matches(&negative, text))
+        facts.is_negative = is_absence(problem, text);
     return facts;
 }
 

@@ -17,7 +17,14 @@ typedef struct {
     // These three are set only where it has one clause, so that they are true of all of it.
     bool is_negative;
     bool is_immediate; // "right after", "the day before"
-    bool has_distance; // "two seats from"
+    bool has_distance; // "two seats after"
+    // These say what no part of it can mean.
+    bool relates_nothing; // it puts no name before, after or beside another
+    bool is_never_exact;  // it has "before" or the like, and nothing that says by how much
+    // These are about a question.
+    bool asks_how_many;
+    bool asks_which;      // it has "who", "where" or the like, so its answer is not yes or no
+    bool asks_of_honesty; // it asks who lies or tells the truth, and not who did the deed
 } SentenceFacts;
 
 SentenceFacts sentence_facts(const Declaration *declaration, const WordProblem *problem,

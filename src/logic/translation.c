@@ -38,12 +38,53 @@ static Term read_counted(PhraseReader *reader, const NameList *list, int least, 
                : NULL;
 }
 
-// What follows "exactly 2": "are lying", "between A and B" or "of (CLAIM; CLAIM; CLAIM)".
+static bool read_subject(PhraseReader *reader, Name *subject) {
+    return phrase_read_name(reader, false, subject) ||
+           (phrase_read(reader, "the") && phrase_read_name(reader, false, subject));
+}
+
+// Reads "Ann, Bob or Cy", and returns how many they are, or 0. `is_any` says that "or" joined them.
+static guint read_subjects(PhraseReader *reader, Name subjects[MOST_NAMES], bool *is_any) {
+    guint count = 0;
+    *is_any = false;
+    do {
+        if (count == MOST_NAMES || !read_subject(reader, &subjects[count++]))
+            return 0;
+        *is_any |= phrase_is_next(*reader, "or|nor|, or|, nor");
+    } while (phrase_read(reader, "or|nor|and|,|, or|, nor|, and"));
+    return count;
+}
+
+// Reads a predicate, and says that it holds of `least` to `most` of the subjects.
+static Term read_of_subjects(PhraseReader *reader, const Name *subjects, guint count, int least,
+                             int most) {
+    PhraseReader start = *reader;
+    Term terms[MOST_NAMES];
+    for (guint i = 0; i < count; i++) {
+        *reader = start;
+        reader->partner = count == 2 ? &subjects[!i] : NULL;
+        terms[i] = predicate_read(reader, subjects[i]);
+        reader->partner = NULL;
+        if (!terms[i])
+            return NULL;
+    }
+    return count
+               ? smt_count_between(reader->variables->smt, terms, count, (guint)least, (guint)most)
+               : NULL;
+}
+
+// What follows "exactly 2": "are lying", "between A and B", "of A, B and C are lying" or
+// "of (CLAIM; CLAIM; CLAIM)".
 static Term read_after_bounds(PhraseReader *reader, int least, int most) {
     if (phrase_read(reader, "between"))
         return gap_read(reader, least, most);
-    if (!phrase_read(reader, "of ("))
+    if (!phrase_read(reader, "of"))
         return read_counted(reader, reader->variables->declaration->items, least, most);
+    if (!phrase_read(reader, "(")) {
+        Name subjects[MOST_NAMES];
+        guint count = read_subjects(reader, subjects, &(bool){false});
+        return read_of_subjects(reader, subjects, count, least, most);
+    }
     Term claims[MOST_NAMES];
     guint count = 0;
     do {
@@ -69,36 +110,14 @@ static Term read_speech(PhraseReader *reader, Name speaker) {
                   smt_and(smt, smt_not(smt, claim), smt_not(smt, is_truthful)));
 }
 
-static bool read_subject(PhraseReader *reader, Name *subject) {
-    return phrase_read_name(reader, false, subject) ||
-           (phrase_read(reader, "the") && phrase_read_name(reader, false, subject));
-}
-
 // "Ann is ...", "Ann or Bob is ...", "Ann and Bob are ..." or "Ann says ...".
 static Term read_about_names(PhraseReader *reader) {
-    Smt *smt = reader->variables->smt;
     Name subjects[MOST_NAMES];
-    guint count = 0;
     bool is_any = false;
-    do {
-        if (count == MOST_NAMES || !read_subject(reader, &subjects[count++]))
-            return NULL;
-        is_any |= phrase_is_next(*reader, "or|nor");
-    } while (phrase_read(reader, "or|nor|and"));
+    guint count = read_subjects(reader, subjects, &is_any);
     if (count == 1 && phrase_read(reader, "says"))
         return read_speech(reader, *subjects);
-    PhraseReader start = *reader;
-    Term all = smt_truth(smt, !is_any);
-    for (guint i = 0; i < count; i++) {
-        *reader = start;
-        reader->partner = count == 2 ? &subjects[!i] : NULL;
-        Term term = predicate_read(reader, subjects[i]);
-        reader->partner = NULL;
-        if (!term)
-            return NULL;
-        all = is_any ? smt_or(smt, all, term) : smt_and(smt, all, term);
-    }
-    return all;
+    return read_of_subjects(reader, subjects, count, is_any ? 1 : (int)count, MOST_NAMES);
 }
 
 static Term read_atom(PhraseReader *reader) {
@@ -307,6 +326,32 @@ Translation *translation_read(const Variables *variables, const char *reply, GEr
     g_array_set_clear_func(translation->questions, (GDestroyNotify)question_clear);
     g_autofree char *spoken = strip_reasoning(reply);
     return add_lines(translation, variables, spoken, error) ? g_steal_pointer(&translation) : NULL;
+}
+
+// Adds to `same` that the questions' outputs are equal. Returns false if they cannot be compared.
+static bool add_same_outputs(Smt *smt, const PuzzleQuestion *first, const PuzzleQuestion *second,
+                             Term *same) {
+    if (first->kind != second->kind || first->list != second->list)
+        return false;
+    for (guint i = 0; i < first->outputs->len; i++)
+        *same = smt_and(smt, *same,
+                        smt_equal(smt, first->outputs->pdata[i], second->outputs->pdata[i]));
+    return true;
+}
+
+bool translations_agree(Smt *smt, const Translation *first, const Translation *second) {
+    if (g_str_equal(first->text, second->text))
+        return true;
+    if (!first->constraint != !second->constraint ||
+        first->questions->len != second->questions->len)
+        return false;
+    Term same = first->constraint ? smt_equal(smt, first->constraint, second->constraint)
+                                  : smt_truth(smt, true);
+    for (guint i = 0; i < first->questions->len; i++)
+        if (!add_same_outputs(smt, &g_array_index(first->questions, PuzzleQuestion, i),
+                              &g_array_index(second->questions, PuzzleQuestion, i), &same))
+            return false;
+    return smt_check(smt, smt_not(smt, same)) == SMT_UNSATISFIABLE;
 }
 
 void translation_free(Translation *translation) {

@@ -35,4 +35,7 @@ typedef struct {
 Translation *translation_read(const Variables *variables, const char *reply, GError **error);
 void translation_free(Translation *translation);
 
+// Whether the two claim and ask the same, in whatever words.
+bool translations_agree(Smt *smt, const Translation *first, const Translation *second);
+
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(Translation, translation_free)

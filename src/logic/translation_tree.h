@@ -4,7 +4,7 @@
 #include "logic/deduction.h"
 #include "search/search.h"
 
-// One way in which the model translated a sentence.
+// One meaning that the model gave a sentence, in the words that it first used.
 typedef struct {
     Translation *translation;
     guint samples;  // that gave it

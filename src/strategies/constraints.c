@@ -81,7 +81,7 @@ static void add_reading(PuzzleTry *try, guint sentence, const Ask *ask, guint sa
     }
     for (guint i = 0; i < readings->len; i++) {
         Reading *known = &g_array_index(readings, Reading, i);
-        if (g_str_equal(known->translation->text, translation->text)) {
+        if (translations_agree(try->variables->smt, known->translation, translation)) {
             known->samples++;
             return;
         }

@@ -258,6 +258,6 @@ def test_in_process_a_model_that_knows_nothing_is_held_to_the_language(reckon, k
     result = reckon("solve", task, text, "-s", "constraints:n=8,declarations=1,early=off", *words)
     first, *steps = result.thoughts()
     assert first["status"] == "kept" and declared.startswith(first["text"].split("\nonly")[0])
-    allowed = re.compile(r'[\w "\\\n().;?<>=!%*/+-]+')
+    allowed = re.compile(r'[\w "\\\n(),.;?<>=!%*/+-]+')
     assert [it for it in steps if it["kind"] == "step" and not allowed.fullmatch(it["text"])] == []
     assert any(it["status"] in ("kept", "pruned") for it in steps)

@@ -8,6 +8,7 @@
 #define ROW "kind: row\nlist of people: A, B, C"
 #define TABLE "kind: round table\nlist of people: A, B, C, D, E, F"
 #define ROTA(slots) "kind: schedule\nlist of people: A, B, C\nlist of slots: " slots
+#define WEEK "kind: schedule\nlist of people: A, B, C, D\nlist of slots: Monday to Thursday"
 #define LIARS "kind: liars\nlist of people: A, B\nhonesty: "
 #define AGES "kind: equations\nnumbers: x, y | 0 to 100"
 #define WHOLE "\nwhat is the whole arrangement?"
@@ -73,6 +74,18 @@ static void each_form_means_what_it_says(void **state) {
          "A"},
         {"kind: who takes part\nlist of people: A, B, C\nany of them: invited",
          "if A is invited then B is invited\nB is not invited\nhow many are invited?", "0 / 1"},
+        {WEEK, "A is not Monday, Tuesday or Thursday\nwhich of slots is A?", "Wednesday"},
+        {WEEK, "A is Monday and Tuesday\nwhich of slots is A?", "Monday / Tuesday"},
+        {WEEK, "A is Monday, Thursday\nwhich of slots is A?", "Monday / Thursday"},
+        {WEEK, "A, B and C are not Monday\nwhich of people is Monday?", "D"},
+        {"kind: schedule\nlist of people: A, B\nlist of days: Monday, Tuesday, Wednesday",
+         "A is Monday, Tuesday and Wednesday\nis it true that B is Tuesday?", "no"},
+        {ROW, "A is not in place 1 or 3\nwhat place is A?", "2"},
+        {ROW, "A is even\nwhat place is A?", "2"},
+        {ROTA("4, 6, 7"), "A is odd\nwhich of slots is A?", "7"},
+        {LIARS "knight, knave", "A and B are different kinds\nhow many are knight?", "1"},
+        {LIARS "knight, knave", "A and B are the same\nhow many are knight?", "0 / 2"},
+        {LIARS "knight, knave", "at least one of A and B is knave\nhow many are knight?", "0 / 1"},
         {AGES, "x = 3 * y\nx + 4 = 2 * (y + 4)\nwhat is x - y?", "8"},
         {AGES, "x / 2 = 3\nwhat is x?", "6"},
         {AGES, "x * 1.5 < 8 and x is odd and x % 3 = 2\nwhat is x?", "5"},
@@ -119,6 +132,7 @@ static void what_is_not_in_the_language_is_refused(void **state) {
         {ROW, "Z is first", "unreadable"},
         {ROW, "A is first, I think", "unreadable"},
         {ROW, "A says B is first", "unreadable"},
+        {ROW, "A and B are not left of A", "unreadable"},
         {ROW, many->str, "unreadable"},
         {AGES, deep, "unreadable"},
         {AGES, "x / 0 = 1", "unreadable"},
@@ -137,6 +151,8 @@ static void a_declaration_is_tidied_or_refused(void **state) {
          "kind: matching\nlist of hats: red, blue\nlist of cars: cars red, tan"},
         {"kind: row\nlist of people: A, B\nlist of seats: 1 to 3 | some unused",
          "kind: row\nlist of people: A, B\nlist of seats: 1, 2, 3 | some unused"},
+        {"kind: matching\nlist of people: A, B, C\nlist of seats: far left, far right",
+         "kind: row\nlist of people: A, B, C"},
         {"", "it lists no people or things"},
         {"kind: maze", "'maze' is no kind of puzzle"},
         {"kind: row\nlist of seats: 1 to 17", "the list of seats must have 2 to 16 names"},
@@ -174,6 +190,48 @@ static void a_problem_is_cut_into_clues_and_options(void **state) {
     assert_int_equal(failures, 0);
 }
 
+static void ranges_are_spelt_out_and_speakers_are_parted(void **state) {
+    static const char *const cases[][3] = {
+        {WEEK, "B is away Monday through Wednesday.", "B is away Monday, Tuesday and Wednesday."},
+        {WEEK, "We work Monday to Thursday.", "We work Monday to Thursday."},
+        {WEEK, "B is either first or last, and C is not last.",
+         "B is either first or last / C is not last."},
+        {WEEK, "Either B is first, or C is last.", "Either B is first, or C is last."},
+        {LIARS "knight, knave", "Al says it was Bo, but Bo says it was Al.",
+         "Al says it was Bo / Bo says it was Al."},
+        {LIARS "knight, knave", "Later, Bo says it was Al.", "Later, Bo says it was Al."},
+    };
+    int failures = 0;
+    for (size_t i = 0; i < G_N_ELEMENTS(cases); i++) {
+        g_autoptr(Declaration) declaration = declaration_read(cases[i][0], NULL);
+        g_auto(WordProblem) problem = clauses_cut(cases[i][1], declaration);
+        g_autofree char *got = joined(problem.sentences);
+        failures += differs(cases[i][1], got, cases[i][2]);
+        assert_true(problem.sentences->len <= clauses_most(cases[i][1]));
+    }
+    assert_int_equal(failures, 0);
+}
+
+static void translations_agree_by_their_meaning(void **state) {
+    static const char *const cases[][3] = {
+        {"A is left of B", "B is right of A", "same"},
+        {"A is left of B", "A is immediately left of B", "different"},
+        {"which of people is last?", "which of people is rightmost?", "same"},
+        {"which of people is last?", "which of people is first?", "different"},
+        {"A is first", "skip", "different"},
+    };
+    g_autoptr(Declaration) declaration = declaration_read(ROW, NULL);
+    g_autoptr(Variables) variables = variables_new(declaration);
+    int failures = 0;
+    for (size_t i = 0; i < G_N_ELEMENTS(cases); i++) {
+        g_autoptr(Translation) first = translation_read(variables, cases[i][0], NULL);
+        g_autoptr(Translation) second = translation_read(variables, cases[i][1], NULL);
+        bool is_same = translations_agree(variables->smt, first, second);
+        failures += differs(cases[i][1], is_same ? "same" : "different", cases[i][2]);
+    }
+    assert_int_equal(failures, 0);
+}
+
 static void a_sentence_mentions_names_by_their_stems(void **state) {
     static const char *const cases[][2] = {
         {"The drummer is not Ann.", "drums / Ann"},
@@ -203,6 +261,8 @@ int main(void) {
         cmocka_unit_test(what_is_not_in_the_language_is_refused),
         cmocka_unit_test(a_declaration_is_tidied_or_refused),
         cmocka_unit_test(a_problem_is_cut_into_clues_and_options),
+        cmocka_unit_test(ranges_are_spelt_out_and_speakers_are_parted),
+        cmocka_unit_test(translations_agree_by_their_meaning),
         cmocka_unit_test(a_sentence_mentions_names_by_their_stems),
     };
     return smt_load(NULL) ? cmocka_run_group_tests(tests, NULL, NULL) : 1;
