@@ -52,8 +52,8 @@ set(CPACK_STRIP_FILES ON)
 set(CPACK_DEBIAN_FILE_NAME DEB-DEFAULT)
 set(CPACK_DEBIAN_COMPRESSION_TYPE zstd)
 set(CPACK_DEBIAN_PACKAGE_SECTION science)
-# The `code` task and `program` run Python, and `constraints` loads Z3.
-set(CPACK_DEBIAN_PACKAGE_RECOMMENDS "python3, libz3-4")
+# The `code` task and `program` run Python, `constraints` loads Z3, and `sql` loads libpq.
+set(CPACK_DEBIAN_PACKAGE_RECOMMENDS "python3, libz3-4, libpq5")
 string(REGEX MATCH "[0-9]+$" linear_series ${linear_file})
 # Debian names the package of libgit2 after its minor version.
 string(REGEX MATCH "^[0-9]+\\.[0-9]+" libgit2_series ${LIBRARIES_libgit2_VERSION})

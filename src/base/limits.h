@@ -46,6 +46,9 @@ enum {
     LIMIT_SQL_HEAP_BYTES = 256 << 20,
     LIMIT_SQL_VALUE_BYTES = 1 << 20,
     LIMIT_SQL_RESULT_BYTES = 64 << 20,
+    LIMIT_SQL_COLUMNS = 250,
+    LIMIT_SQL_IMPORT_BYTES = 1 << 30,   // of spreadsheets, as files and as tables
+    LIMIT_SQL_SEARCHED_CELLS = 1000000, // for values that resemble a question
     LIMIT_SCHEMA_DEPTH = 200,
     LIMIT_SCHEMA_STEPS = 10000000,
     LIMIT_EXPRESSION_BYTES = 1000,

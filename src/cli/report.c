@@ -1,6 +1,7 @@
 #include "cli/report.h"
 
 #include "base/text.h"
+#include "cli/row_table.h"
 #include "cli/terminal.h"
 
 #include <inttypes.h>
@@ -79,7 +80,7 @@ void progress_clear(Progress *progress) {
     g_free(progress->last_best);
 }
 
-static void print_status(const reckon_result *result, bool is_diff) {
+static void print_status(const reckon_result *result, guint most_notes, bool is_diff) {
     static const char *const stops[] = {"", " (stopped by the budget)", " (interrupted)", ""};
     if (result->status == RECKON_SOLVED)
         terminal_print(stderr, STYLE_GOOD, "solved: the answer passed an exact check");
@@ -100,8 +101,8 @@ static void print_status(const reckon_result *result, bool is_diff) {
         terminal_print(stderr, STYLE_PLAIN, "  tests run: %" PRId64 "\n", result->tests_run);
     if (result->feedback)
         terminal_print(stderr, STYLE_PLAIN, "  check: %s\n", result->feedback);
-    for (const char *const *note = result->notes; *note; note++)
-        terminal_print(stderr, STYLE_PLAIN, "  %s\n", *note);
+    for (guint i = 0; i < most_notes && result->notes[i]; i++)
+        terminal_print(stderr, STYLE_PLAIN, "  %s\n", result->notes[i]);
 }
 
 static void print_path(const reckon_result *result) {
@@ -126,7 +127,7 @@ void report_warnings(const reckon_result *result) {
             print_error(0, "%s", *warning);
 }
 
-void report_result(const reckon_result *result, bool is_diff) {
+void report_result(const reckon_result *result, RunRows rows, bool is_diff) {
     if (result->status == RECKON_ERROR && !result->answer && !result->usage->prompt_tokens)
         return; // nothing happened that the error itself does not say
     // A program that reads the answer gets it byte for byte. A patch ends its own last line.
@@ -136,7 +137,13 @@ void report_result(const reckon_result *result, bool is_diff) {
     else if (result->answer)
         printf("%s%s", result->answer, ending);
     fflush(stdout);
-    print_status(result, is_diff);
+    FILE *screen = !rows.rows              ? NULL
+                   : isatty(STDOUT_FILENO) ? stdout
+                   : isatty(STDERR_FILENO) ? stderr
+                                           : NULL;
+    if (screen)
+        row_table_print(screen, rows);
+    print_status(result, screen ? rows.first_note : G_MAXUINT, is_diff);
     if (result->working)
         print_working(result->working);
     else if (!is_diff)

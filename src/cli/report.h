@@ -1,7 +1,7 @@
 // What `solve` tells people: progress while it runs, and the outcome.
 #pragma once
 
-#include "reckon.h"
+#include "frontend/library.h"
 
 typedef struct {
     double last_drawn;
@@ -14,5 +14,5 @@ void report_event(const reckon_event *event, void *payload);
 void progress_clear(Progress *progress);
 
 // The answer goes to standard output and the rest to standard error.
-void report_result(const reckon_result *result, bool is_diff);
+void report_result(const reckon_result *result, RunRows rows, bool is_diff);
 void report_warnings(const reckon_result *result);

@@ -76,7 +76,7 @@ static int solve(reckon_run *run, const reckon_options *options, bool is_diff) {
         puts(reckon_run_json(run, with_graph));
         report_warnings(result);
     } else {
-        report_result(result, is_diff);
+        report_result(result, run_rows(run), is_diff);
     }
     if (code != RECKON_OK)
         return print_failure(code, error);
@@ -112,6 +112,21 @@ static reckon_code open_run(reckon_run **run, reckon_engine **engine, const reck
                 : reckon_run_new(run, *engine, task, options_text(options, OPTION_STRATEGY), error);
 }
 
+// The path is checked before any call is paid for.
+static int solve_and_save(reckon_run *run, const reckon_options *options, const char *path) {
+    g_autoptr(GError) error = NULL;
+    if (!run_save_rows(run, path, &error))
+        return print_gerror(error);
+    int code = plan_or_solve(run, options, false);
+    if (code || !reckon_run_result(run))
+        return code;
+    gint64 count = run_rows(run).count;
+    if (!run_save_rows(run, path, &error))
+        return print_gerror(error);
+    return print_error(0, "saved %" G_GINT64_FORMAT " row%s to %s", count, text_plural(count),
+                       path);
+}
+
 static int run_solve(const Arguments *arguments) {
     reckon_options *options = arguments->options;
     g_autoptr(reckon_task) task = NULL;
@@ -125,6 +140,8 @@ static int run_solve(const Arguments *arguments) {
         return print_failure(code, error);
     int exit_code = gather_input(run, arguments_word(arguments, 1), options);
     reckon_run_set_label(run, options_text(options, OPTION_LABEL));
+    if (!exit_code && options_text(options, OPTION_SAVE_ROWS))
+        return solve_and_save(run, options, options_text(options, OPTION_SAVE_ROWS));
     return exit_code ? exit_code : plan_or_solve(run, options, false);
 }
 

@@ -5,6 +5,7 @@
 #include "base/limits.h"
 #include "base/named_numbers.h"
 #include "base/text.h"
+#include "base/url.h"
 
 #include <math.h>
 #include <string.h>
@@ -60,8 +61,9 @@ static void add_field(json_t *fields, const Task *task, const char *field, json_
 static void resolve_path(const Data *data, json_t *fields) {
     const char *field = data->columns->task->kind->path_field;
     const char *path = field ? json_text_at(fields, field) : NULL;
-    g_autofree char *whole =
-        path && !g_path_is_absolute(path) ? g_build_filename(data->folder, path, NULL) : NULL;
+    g_autofree char *whole = path && !g_path_is_absolute(path) && !url_has_scheme(path)
+                                 ? g_build_filename(data->folder, path, NULL)
+                                 : NULL;
     if (whole)
         json_object_set_new(fields, field, json_text_or_null(whole));
 }

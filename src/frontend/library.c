@@ -4,6 +4,7 @@
 #include "frontend/library.h"
 
 #include "api/api.h"
+#include "base/error.h"
 #include "eval/evaluation.h"
 
 void run_add_unread_file(reckon_run *run, const char *name, const char *reason, bool is_document) {
@@ -13,6 +14,23 @@ void run_add_unread_file(reckon_run *run, const char *name, const char *reason, 
 
 json_t *run_result_json(reckon_run *run) {
     return run->outcome ? json_deep_copy(outcome_document(run->outcome)) : NULL;
+}
+
+RunRows run_rows(const reckon_run *run) {
+    const json_t *fields = run->outcome->kind_fields;
+    return (RunRows){json_object_get(fields, "columns"), json_object_get(fields, "rows"),
+                     json_count_at(fields, "row_count"), run->outcome->kind_notes};
+}
+
+bool run_save_rows(reckon_run *run, const char *path, GError **error) {
+    const Task *task = run->problem->task;
+    if (!task->kind->save_rows)
+        return fail(error, ERROR_USAGE, "--save-rows is for sql; the task %s gives no rows",
+                    task->name);
+    if (!run->outcome)
+        return problem_finish(run->problem, error) &&
+               task->kind->save_rows(run->problem, NULL, path, error);
+    return task->kind->save_rows(run->problem, run->outcome->result.answer, path, error);
 }
 
 ChatMessage *run_chat_message(const reckon_run *run) {

@@ -14,6 +14,18 @@ void run_add_unread_file(reckon_run *run, const char *name, const char *reason, 
 // A copy of the tree that reckon_run_json prints; NULL until there is a result.
 json_t *run_result_json(reckon_run *run);
 
+// The first rows that a run's answer gives. It borrows from the run.
+typedef struct {
+    const json_t *columns, *rows; // NULL where the answer gives none
+    gint64 count;                 // of all rows
+    guint first_note;             // the result's notes from here on repeat the rows
+} RunRows;
+
+RunRows run_rows(const reckon_run *run);
+
+// Writes all of them to a file. Before the run is solved, it only checks that it could.
+bool run_save_rows(reckon_run *run, const char *path, GError **error);
+
 // A copy of the model's own reply to a chat; NULL for any other run, and when no reply came.
 ChatMessage *run_chat_message(const reckon_run *run);
 

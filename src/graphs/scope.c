@@ -164,7 +164,7 @@ const Problem *scope_problem(Scope *scope) {
         for (guint i = 0; i < scopes->fields->len; i++)
             if (is_cut(scope, i))
                 json_object_set_new(fields, field_at(scopes, i)->field, tidy_slice(scope, i));
-        scope->part = problem_part(scopes->problem->task, fields);
+        scope->part = problem_part(scopes->problem, fields);
     }
     return scope->part;
 }

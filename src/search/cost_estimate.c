@@ -8,6 +8,8 @@
 CostEstimate estimate_cost(const Problem *problem, const Spec *spec) {
     CostEstimate estimate = {problem, spec, g_string_new(NULL)};
     spec->strategy->estimate(&estimate);
+    if (problem->task->kind->estimate)
+        problem->task->kind->estimate(&estimate);
     if (problem->task->answer.schema && estimate.most.samples) {
         estimate_say(&estimate,
                      "ask again, held to the schema, for each answer that does not fit it");

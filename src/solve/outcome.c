@@ -160,6 +160,7 @@ Outcome *outcome_new(const Search *search, const RunFacts *facts) {
         g_ptr_array_add(
             outcome->notes,
             g_strdup_printf("%u of %u samples agree", search->report.votes, search->report.voters));
+    outcome->kind_notes = outcome->notes->len;
     if (search->task->kind->add_result_fields)
         search->task->kind->add_result_fields(search, outcome->kind_fields, outcome->notes);
     if (search->task->kind->final_message)

@@ -25,6 +25,7 @@ typedef struct {
     guint statuses[THOUGHT_STATUS_COUNT]; // how many thoughts have each
     GError *error;                        // why the run failed, or NULL
     GPtrArray *path, *warnings, *notes;   // texts
+    guint kind_notes;                     // where those that the kind adds start among the notes
     json_t *kind_fields;                  // the members that the kind adds to the result
     ChatMessage *message;                 // for the client of a chat; else NULL
 

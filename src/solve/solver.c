@@ -338,6 +338,8 @@ bool solver_solve(reckon_run *run, GError **error) {
             own->search(run, own->trial, own->payload);
         else
             search_run(run->search);
+        if (kind->review_winner)
+            kind->review_winner(run->search);
         report_unread_files(run->search);
     }
     conclude(run, is_listed);

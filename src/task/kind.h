@@ -11,6 +11,7 @@
 #include "task/prompt.h"
 
 struct Ask;
+struct CostEstimate;
 struct Search;
 
 // An answer that has passed its check, in a vote on what answers do. Equal keys vote together.
@@ -30,13 +31,16 @@ struct TaskKind {
     void (*adapt_row)(json_t *row, const char *label, const char *folder);
 
     // Prepare.
-    const char *path_field; // the input field that names a file
-    // What the model sees in place of that path; NULL, with the error, for a file of no use.
-    char *(*describe_file)(const char *path, GError **error);
+    const char *path_field; // the input field that names a file, or has a URL in its place
+    // What the model sees in place of that path; NULL, with the error, for a file of no use. It
+    // may set the state of a problem that is no part of another.
+    char *(*describe_file)(Problem *problem, GError **error);
     bool takes_messages; // the input is a chat's messages, most of which the next input repeats
     // Checks a complete input, and may set the problem's state, `text` and `reader`. It can be
     // called again for the same input. A part that a graph cuts from an input gets no call.
     bool (*prepare_input)(Problem *problem, GError **error);
+    // Counts the calls that the kind itself may make in a search.
+    void (*estimate)(struct CostEstimate *estimate);
     // Fails when a program that the kind needs is missing.
     bool (*can_run)(GError **error);
     // Finds errors in the input by running code, before any call is paid for. `label` may be NULL.
@@ -60,6 +64,8 @@ struct TaskKind {
     const LineRepair *line_repair; // for `line-search`
     // Picks an answer for a strategy that ended with none, or returns NULL.
     Thought *(*fallback_answer)(const struct Search *search);
+    // Once the search is over: may add warnings, or set its `stop` if the winner cannot be trusted.
+    void (*review_winner)(struct Search *search);
     // Has the last word on the winner. No interrupt stops the checks that it starts on `calls`.
     void (*end_run)(struct Search *search, CallScheduler *calls);
     const char *indivisible_job; // as "rewrite files", where no strategy may work in parts
@@ -106,6 +112,8 @@ struct TaskKind {
     void (*add_question_fields)(const Problem *problem, json_t *question);
     // Sets members of the result, and adds texts to its notes.
     void (*add_result_fields)(const struct Search *search, json_t *fields, GPtrArray *notes);
+    // Writes all the rows that an answer gives. With `answer` NULL, it only checks the path.
+    bool (*save_rows)(const Problem *problem, const char *answer, const char *path, GError **error);
     // The reply that a chat's client gets, which is the result's `message`; or NULL.
     ChatMessage *(*final_message)(const struct Search *search);
 };

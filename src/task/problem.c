@@ -4,6 +4,7 @@
 #include "base/json_exact.h"
 #include "base/limits.h"
 #include "base/text.h"
+#include "base/url.h"
 #include "task/kind.h"
 
 #include <string.h>
@@ -41,6 +42,7 @@ void problem_free(Problem *problem) {
     g_ptr_array_unref(problem->texts);
     g_free(problem->text);
     g_free(problem->start);
+    g_free(problem->password);
     g_free(problem);
 }
 
@@ -166,7 +168,13 @@ static bool add_text(Problem *problem, const char *field, const char *file, cons
     }
     if (json_object_get(task->input.fixed, name) && !problem->takes_fixed)
         return fail(error, ERROR_USAGE, "task %s sets the field '%s' itself", task->name, name);
-    InputText *input = input_text_new(name, file, text);
+    // Fields are stored, shown and given to checks, so a password must never be in one.
+    g_autofree char *location = g_strcmp0(name, task->kind->path_field) ? NULL : g_strdup(text);
+    if (location) {
+        g_free(problem->password);
+        problem->password = url_take_password(&location);
+    }
+    InputText *input = input_text_new(name, file, location ? location : text);
     bool is_added = file || name == task->input.repeated;
     bool is_required = text_index(name, (const char *const *)task->input.required) >= 0;
     json_object_del(problem->typed, name);
@@ -287,8 +295,7 @@ static bool show_fields(Problem *problem, GError **error) {
     g_autofree char *text = field ? choice_options_lettered(&problem->options) : NULL;
     if (!field && kind->describe_file) {
         field = kind->path_field;
-        const char *path = json_text_at(problem->fields, field);
-        if (!(text = kind->describe_file(path ? path : "", error)))
+        if (!(text = kind->describe_file(problem, error)))
             return false;
     }
     if (field)
@@ -350,8 +357,9 @@ bool problem_finish(Problem *problem, GError **error) {
     return !task_has_steps(task) || problem->start;
 }
 
-Problem *problem_part(const Task *task, json_t *fields) {
-    Problem *part = problem_new(task);
+Problem *problem_part(const Problem *whole, json_t *fields) {
+    Problem *part = problem_new(whole->task);
+    part->whole = whole;
     json_decref(part->fields);
     part->fields = fields;
     spell_out(part);

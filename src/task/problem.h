@@ -12,6 +12,7 @@ typedef struct {
 
 struct Problem {
     const Task *task;
+    const Problem *whole; // that it is a part of, or NULL
 
     // The input as it was given.
     json_t *fields;       // name to text
@@ -19,6 +20,7 @@ struct Problem {
     GPtrArray *texts;     // InputText, in the order given
     gsize file_bytes;     // of those texts that are files
     GArray *unread_files; // UnreadFile
+    char *password;       // taken out of a URL in the kind's `path_field`; or NULL
     bool takes_fixed;     // while the task's own fields are being set
 
     // What problem_finish makes of it.
@@ -60,7 +62,7 @@ bool problem_set_json(Problem *problem, const char *text, GError **error);
 bool problem_finish(Problem *problem, GError **error);
 
 // A problem with these fields, which it takes: slices of a finished problem's.
-Problem *problem_part(const Task *task, json_t *fields);
+Problem *problem_part(const Problem *whole, json_t *fields);
 
 // Valid as long as the problem.
 RulesInput problem_rules_input(const Problem *problem);

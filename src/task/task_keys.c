@@ -6,6 +6,7 @@
 #include "base/limits.h"
 #include "base/pattern.h"
 #include "base/text.h"
+#include "base/url.h"
 #include "task/kind.h"
 #include "task/learned_judge.h"
 #include "task/operation_graph.h"
@@ -263,7 +264,8 @@ static bool set_fixed(const TaskKey *entry, GError **error) {
     for (guint i = 0; i < entry->value->keys->len; i++) {
         const char *name = task_find_field(task, yaml_key(entry->value, i)->text);
         json_t *value = yaml_to_json(yaml_item(entry->value, i));
-        if (g_strcmp0(name, task->kind->path_field) == 0 && json_is_string(value)) {
+        if (g_strcmp0(name, task->kind->path_field) == 0 && json_is_string(value) &&
+            !url_has_scheme(json_string_value(value))) {
             g_autofree char *path =
                 g_canonicalize_filename(json_string_value(value), entry->folder);
             json_string_set(value, path);

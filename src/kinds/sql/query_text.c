@@ -2,112 +2,9 @@
 
 #include "base/pattern.h"
 #include "base/text.h"
-#include "kinds/sql/database.h"
+#include "kinds/sql/tokens.h"
 
 #include <string.h>
-
-typedef enum {
-    SQL_END,     // stands before the first token and after the last
-    SQL_WORD,    // a keyword, or a name that is bare or in brackets or backticks
-    SQL_QUOTED,  // in double quotes
-    SQL_LITERAL, // a number, or a string in single quotes
-    SQL_SIGN,
-} SqlTokenKind;
-
-typedef struct SqlToken SqlToken;
-struct SqlToken {
-    SqlTokenKind kind;
-    const char *start, *end; // in the query
-    const SqlToken *opener;  // the parenthesis that it is inside, or NULL
-};
-
-static const char *skip_space(const char *at) {
-    for (;;) {
-        at += strspn(at, " \t\n\r\f");
-        const char *closer = at[0] == '-' && at[1] == '-'   ? "\n"
-                             : at[0] == '/' && at[1] == '*' ? "*/"
-                                                            : NULL;
-        if (!closer)
-            return at;
-        const char *end = strstr(at + 2, closer);
-        at = end ? end + strlen(closer) : at + strlen(at);
-    }
-}
-
-// Inside quotes, a quote is written twice.
-static const char *end_of_quotation(const char *at) {
-    char closer = *at == '[' ? ']' : *at;
-    for (at++; *at; at++)
-        if (*at == closer && (closer == ']' || *++at != closer))
-            return at + (closer == ']');
-    return at;
-}
-
-static bool is_word_byte(char byte) {
-    return g_ascii_isalnum(byte) || byte == '_' || byte == '$' || (byte & 0x80);
-}
-
-static SqlToken token_at(const char *start) {
-    if (strchr("'\"`[", *start)) {
-        SqlTokenKind kind = *start == '"' ? SQL_QUOTED : *start == '\'' ? SQL_LITERAL : SQL_WORD;
-        return (SqlToken){kind, start, end_of_quotation(start)};
-    }
-    bool is_number = g_ascii_isdigit(*start);
-    const char *end = start;
-    while (is_word_byte(*end) || (is_number && *end == '.'))
-        end++;
-    if (end > start)
-        return (SqlToken){is_number ? SQL_LITERAL : SQL_WORD, start, end};
-    size_t length = start[0] == '-' && start[1] == '>'
-                        ? 2 + (start[2] == '>')
-                        : strspn(start, *start == '|' ? "|" : "<>=!");
-    return (SqlToken){SQL_SIGN, start, start + MAX(length, 1)};
-}
-
-// Of the first statement, without its comments. The first and the last are SQL_END; g_free them.
-static SqlToken *sql_tokens(const char *query) {
-    GArray *list = g_array_new(FALSE, FALSE, sizeof(SqlToken));
-    SqlToken token = {SQL_END, query, query};
-    g_array_append_val(list, token);
-    for (const char *at; *(at = skip_space(token.end)) && *at != ';';) {
-        token = token_at(at);
-        g_array_append_val(list, token);
-    }
-    token = (SqlToken){SQL_END, token.end, token.end};
-    g_array_append_val(list, token);
-    SqlToken *tokens = (SqlToken *)g_array_free(list, FALSE);
-    const SqlToken *opener = NULL;
-    for (SqlToken *each = tokens + 1; each->kind; each++) {
-        if (opener && *each->start == ')')
-            opener = opener->opener;
-        each->opener = opener;
-        if (*each->start == '(')
-            opener = each;
-    }
-    return tokens;
-}
-
-// Whether it is one of `words`, which are in lower case with single spaces between them.
-static bool sql_token_is(const SqlToken *token, const char *words) {
-    char word[16] = {0};
-    if ((token->kind != SQL_WORD && token->kind != SQL_SIGN) ||
-        token->end - token->start >= (int)sizeof word)
-        return false;
-    for (const char *at = token->start; at < token->end; at++)
-        word[at - token->start] = g_ascii_tolower(*at);
-    return text_has_word(words, word);
-}
-
-// The first token from this one on that is one of `words` and inside no further parentheses. Else
-// NULL.
-static const SqlToken *sql_token_find(const SqlToken *from, const char *words) {
-    const SqlToken *opener = from->opener;
-    for (const SqlToken *token = from; token->kind && (!opener || token->opener != opener->opener);
-         token++)
-        if (token->opener == opener && sql_token_is(token, words))
-            return token;
-    return NULL;
-}
 
 char *sql_normalised(const char *query) {
     g_autofree SqlToken *tokens = sql_tokens(query);
@@ -134,18 +31,18 @@ static char *letters_of(const char *name) {
     return letters;
 }
 
+static bool add_column_name(void *names, const SqlValue *values, int width) {
+    g_hash_table_insert(names, letters_of(values[0].text), g_strdup(values[0].text));
+    return true;
+}
+
 // Each column's name, by its letters.
-static GHashTable *column_names(sqlite3 *database) {
+static GHashTable *column_names(SqlConnection *connection) {
     GHashTable *names = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, g_free);
-    g_autoptr(sqlite3_stmt) columns = NULL;
-    sqlite3_prepare_v2(database,
-                       "SELECT c.name FROM sqlite_schema t, pragma_table_xinfo(t.name) c"
-                       " WHERE t.type = 'table'",
-                       -1, &columns, NULL);
-    while (sqlite3_step(columns) == SQLITE_ROW) {
-        const char *name = sql_text_at(columns, 0);
-        g_hash_table_insert(names, letters_of(name), g_strdup(name));
-    }
+    sql_read(connection,
+             "SELECT c.name FROM sqlite_schema t, pragma_table_xinfo(t.name) c"
+             " WHERE t.type = 'table'",
+             add_column_name, names);
     return names;
 }
 
@@ -245,9 +142,9 @@ static bool may_have_labels(const SqlToken *tokens) {
     return !reads;
 }
 
-char *sql_with_strict_names(sqlite3 *database, const char *query, QuotedRole most) {
+char *sql_with_strict_names(SqlConnection *connection, const char *query, QuotedRole most) {
     g_autofree SqlToken *tokens = sql_tokens(query);
-    g_autoptr(GHashTable) columns = most == QUOTED_EITHER ? column_names(database) : NULL;
+    g_autoptr(GHashTable) columns = most == QUOTED_EITHER ? column_names(connection) : NULL;
     bool has_labels = may_have_labels(tokens);
     GString *strict = g_string_new(NULL);
     const char *copied = query;
@@ -342,19 +239,16 @@ GArray *sql_cuts(const char *query) {
     return cuts;
 }
 
-static bool compiles(sqlite3 *database, const char *query) {
-    g_autoptr(sqlite3_stmt) statement = NULL;
-    return sqlite3_prepare_v2(database, query, -1, &statement, NULL) == SQLITE_OK;
-}
-
-// SQLite does not say how many columns a subquery has, but refuses to sort by one too many.
-char *sql_with_ties_broken(sqlite3 *database, const char *query, SqlSorting sorting, bool upwards) {
+// An engine does not say how many columns a subquery has, but refuses to sort by one too many.
+char *sql_with_ties_broken(SqlConnection *connection, const char *query, SqlSorting sorting,
+                           bool upwards) {
     g_autoptr(GString) head = g_string_new_len(query, sorting.end - query);
     char *longest = g_strdup(query);
     for (int column = 1;; column++) {
-        g_string_append_printf(head, ", %d COLLATE BINARY %s ", column, upwards ? "ASC" : "DESC");
+        g_string_append_printf(head, ", %d%s %s ", column, connection->engine->collation,
+                               upwards ? "ASC" : "DESC");
         g_autofree char *longer = g_strconcat(head->str, sorting.end, NULL);
-        if (!compiles(database, longer))
+        if (!connection->engine->compiles(connection, longer))
             return longest;
         g_free(longest);
         longest = g_steal_pointer(&longer);

@@ -1,9 +1,7 @@
-// What the text of a query says, for the few things that SQLite does not tell about one.
+// What the text of a query says, for the few things that an engine does not tell about one.
 #pragma once
 
-#include <glib.h>
-#include <sqlite3.h>
-#include <stdbool.h>
+#include "kinds/sql/connection.h"
 
 // The query with no comments, single spaces and its words in lower case.
 char *sql_normalised(const char *query);
@@ -15,7 +13,7 @@ typedef enum { QUOTED_NAME, QUOTED_EITHER, QUOTED_VALUE } QuotedRole;
 
 // The query with backticks, which always mean a name, around each such word whose role is at most
 // `most`. So it no longer compiles if one of those is no column.
-char *sql_with_strict_names(sqlite3 *database, const char *query, QuotedRole most);
+char *sql_with_strict_names(SqlConnection *connection, const char *query, QuotedRole most);
 
 typedef struct {
     const char *end; // of the ORDER BY that decides the result's order; NULL when there is none
@@ -31,4 +29,5 @@ SqlSorting sql_sorting(const char *query);
 GArray *sql_cuts(const char *query);
 
 // The query with its ties broken by every column, upwards or downwards.
-char *sql_with_ties_broken(sqlite3 *database, const char *query, SqlSorting sorting, bool upwards);
+char *sql_with_ties_broken(SqlConnection *connection, const char *query, SqlSorting sorting,
+                           bool upwards);
