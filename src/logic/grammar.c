@@ -246,7 +246,9 @@ static void add_questions(const Grammar *grammar) {
         add_choice(rule, "\"which of \" %s predicate-%s", label->str, id);
     }
     if (declaration->items)
-        add_choice(rule, "\"how many\" predicate-any | \"what is the whole arrangement\"");
+        add_choice(rule, "\"how many\" predicate-any");
+    if (declaration->items && !sentence->asks_of_one)
+        add_choice(rule, "\"what is the whole arrangement\"");
     if (order && order->order.shape == ORDER_LINE && !order->names)
         add_choice(rule, "\"what place is \" name (\" from \" end)?");
     if (declaration_find(declaration, LIST_NUMBERS))

@@ -62,10 +62,15 @@ static void find_question_cues(SentenceFacts *facts) {
     PATTERN(of_honesty,
             "(?i)\\b(?:wh(?:o|ich)|how many)\\b[^,;]*\\b(?:l(?:ie[sd]|ying|iars?)|fibb\\w+"
             "|truth\\w*|honest)\\W*$");
+    PATTERN(of_all,
+            "(?i)\\b(?:order|arrange|each|every|all\\b|whole|plan|rota|schedul|timetabl|seating"
+            "|assign|rank|sequence|solution|result|line-?up|the[ym]|we\\b|us\\b|how\\b)"
+            "|\\bwh\\w+\\b.*\\bwh\\w+");
     PATTERN(has_condition, "(?i)\\b(?:if|given|assuming)\\b");
     facts->asks_how_many = pattern_matches(&how_many, facts->text);
     facts->asks_which =
         pattern_matches(&which, facts->text) && !pattern_matches(&whether, facts->text);
+    facts->asks_of_one = facts->asks_which && !pattern_matches(&of_all, facts->text);
     facts->asks_of_honesty =
         pattern_matches(&of_honesty, facts->text) && !pattern_matches(&has_condition, facts->text);
 }

@@ -24,6 +24,7 @@ typedef struct {
     // These are about a question.
     bool asks_how_many;
     bool asks_which;      // it has "who", "where" or the like, so its answer is not yes or no
+    bool asks_of_one;     // likewise, and nothing in it asks for the whole arrangement
     bool asks_of_honesty; // it asks who lies or tells the truth, and not who did the deed
 } SentenceFacts;
 

@@ -52,6 +52,22 @@ static bool is_absurd(const PuzzleTry *try, const Translation *translation) {
            smt_check(try->variables->smt, translation->constraint) == SMT_UNSATISFIABLE;
 }
 
+// No one asks what has the same answer whatever the clues say, such as which time comes first.
+static bool asks_in_vain(const PuzzleTry *try, const Translation *translation) {
+    Smt *smt = try->variables->smt;
+    if (!translation->questions->len || smt_check(smt, smt_truth(smt, true)) != SMT_SATISFIABLE)
+        return false;
+    const GPtrArray *outputs = g_array_index(translation->questions, PuzzleQuestion, 0).outputs;
+    Term same = smt_truth(smt, true);
+    for (guint i = 0; i < outputs->len; i++) {
+        gint64 value = 0;
+        if (!smt_value(smt, outputs->pdata[i], &value))
+            return false;
+        same = smt_and(smt, same, smt_equal(smt, outputs->pdata[i], smt_integer(smt, value)));
+    }
+    return outputs->len && smt_check(smt, smt_not(smt, same)) == SMT_UNSATISFIABLE;
+}
+
 // Records a sample that was not read. `error` is NULL where it was cut off, refused or never sent.
 static void add_unusable(Search *search, const Ask *ask, guint sample, Thought *parent,
                          const GError *error) {
@@ -73,6 +89,8 @@ static void add_reading(PuzzleTry *try, guint sentence, const Ask *ask, guint sa
                                        : NULL;
     if (translation && is_absurd(try, translation))
         fail(&error, ERROR_CALL, "it cannot hold even by itself");
+    else if (translation && asks_in_vain(try, translation))
+        fail(&error, ERROR_CALL, "its answer does not depend on the clues");
     if (!translation || error ||
         !translation_is_faithful(translation, try->variables->declaration, try->problem, sentence,
                                  &error)) {

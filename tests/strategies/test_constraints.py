@@ -111,6 +111,20 @@ def test_a_question_about_another_name_is_not_answered(reckon, serve):
     assert reckon.solve(server, "ask", PUZZLE, "constraints")["answer"] is None
 
 
+def test_a_question_that_no_clue_bears_on_is_not_answered(reckon, serve):
+    server = serve(translator({QUESTION: "how many are second?"}))
+    result = reckon.solve(server, "ask", PUZZLE, "constraints")
+    assert result["answer"] is None
+    assert result.thoughts("invalid")[0]["reason"] == "its answer does not depend on the clues"
+
+
+def test_readings_that_mean_the_same_are_one_step(reckon, serve):
+    server = serve(translator({FIRST: ["Ann is left of Bob", "Bob is right of Ann"]}))
+    result = reckon.solve(server, "ask", PUZZLE, "constraints:early=off")
+    assert result["answer"] == "Bob"
+    assert "Bob is right of Ann" not in [it["text"] for it in result.thoughts()]
+
+
 def test_no_answer_is_given_while_a_sentence_is_untranslated(reckon, serve):
     extra = "Ann outweighs Cy."
     server = serve(translator({extra: "Ann is heavy"}))
