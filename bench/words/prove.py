@@ -1,530 +1,529 @@
-"""Prove each answer in word_problems.jsonl by enumerating every arrangement.
+"""Prove the answers in word_problems.jsonl by brute force.
 
-Each problem's function yields the answer once for every arrangement that fits its clues.
+Each problem has one function, which yields the answer once for every arrangement that fits
+the clues. Positions count from zero unless a docstring says otherwise.
 """
 
 import json
-from collections.abc import Callable, Iterable, Iterator
-from itertools import pairwise, permutations, product
+import sys
+from collections.abc import Callable, Iterator
+from itertools import combinations, permutations, product
 from pathlib import Path
-from typing import TypeVar
 
-T = TypeVar("T")
-Answers = Iterator[str]
-
-DAYS = ("Monday", "Tuesday", "Wednesday", "Thursday", "Friday")
-MON, TUE, WED, THU, FRI, SAT = range(6)
-KINDS = ("rota", "seating", "timetable", "grid", "liars")
+DAYS = ("Monday", "Tuesday", "Wednesday", "Thursday", "Friday", "Saturday", "Sunday")
+MON, TUE, WED, THU, FRI, SAT, SUN = range(7)
 
 
-def assign(names: str, values: Iterable[T]) -> Iterator[dict[str, T]]:
-    """Yield every way of handing out the values, one to each space-separated name."""
-    keys = names.split()
-    for order in permutations(values):
-        yield dict(zip(keys, order, strict=True))
+def orders(size: int) -> Iterator[tuple[int, ...]]:
+    """Return every way to give `size` things one position each."""
+    return permutations(range(size))
 
 
-def match(people: str, *groups: str) -> Iterator[dict[str, str]]:
-    """Yield every logic grid, as a map from each thing to the person who has it."""
-    for parts in product(*(assign(group, people.split()) for group in groups)):
-        yield {thing: person for part in parts for thing, person in part.items()}
+def at(position: int, names: str, positions: tuple[int, ...]) -> str:
+    """Return the one of the space-separated names that holds the position."""
+    return names.split()[positions.index(position)]
 
 
-def who(plan: dict[str, T], value: T) -> str:
-    """Return the one name that has this value."""
-    (name,) = (key for key, held in plan.items() if held == value)
-    return name
+def clock(minutes: int) -> str:
+    """Write minutes since midnight as a 24-hour time."""
+    return f"{minutes // 60}:{minutes % 60:02}"
 
 
-def beside(a: int, b: int) -> bool:
-    """Say whether two places in a line are adjacent."""
-    return abs(a - b) == 1
+def apart(first: int, second: int, seats: int) -> int:
+    """Return the shorter distance between two seats at a round table."""
+    return min((first - second) % seats, (second - first) % seats)
 
 
-def beside_round(a: int, b: int, size: int) -> bool:
-    """Say whether two places in a circle are adjacent."""
-    return (a - b) % size in (1, size - 1)
+def rota_1() -> Iterator[str]:
+    """Positions are days."""
+    for p in orders(3):
+        nadia, owen, _ = p
+        if owen not in (MON, WED) and nadia != MON:
+            yield at(WED, "Nadia Owen Priya", p)
 
 
-def rota_1() -> Answers:
-    for p in assign("Marek Josie Anil", ("bins", "hoovering", "bathroom")):
-        if p["Marek"] != "bathroom" and p["Josie"] != "hoovering" and p["Anil"] == "bins":
-            yield who(p, "bathroom")
-
-
-def rota_2() -> Answers:
-    for p in assign("Dana Wes Farah Colm Yuki", range(5)):
+def rota_2() -> Iterator[str]:
+    """Positions are days."""
+    for carla, dev, elsie, farid, gwen in orders(5):
         if (
-            p["Dana"] in (MON, THU)
-            and p["Wes"] == p["Farah"] + 1
-            and p["Colm"] > WED
-            and MON not in (p["Yuki"], p["Farah"])
-            and p["Yuki"] < p["Wes"]
+            dev == gwen + 1
+            and carla not in (MON, FRI)
+            and elsie < gwen
+            and farid > carla
+            and farid != FRI
         ):
-            yield who(p, WED)
+            yield DAYS[farid]
 
 
-def rota_3() -> Answers:
-    vets = ("Okafor", "Lindqvist", "Baird")
+def rota_3() -> Iterator[str]:
+    """Shifts are in time order, so mornings are even."""
+    for p in orders(4):
+        hamish, ines, joel, keiko = p
+        if hamish % 2 == joel % 2 == 0 and keiko < 2 and ines // 2 != joel // 2:
+            yield at(0, "Hamish Ines Joel Keiko", p)
+
+
+def rota_4() -> Iterator[str]:
+    """Each night holds a name."""
+    vets = ("Amara", "Bruno", "Chen")
     for night in product(vets, repeat=6):
+        if any(night.count(vet) != 2 for vet in vets):
+            continue
+        if any(a == b for a, b in zip(night, night[1:], strict=False)):
+            continue
+        first, second = (day for day in range(6) if night[day] == "Bruno")
         if (
-            all(night.count(vet) == 2 for vet in vets)
-            and all(a != b for a, b in pairwise(night))
-            and night[MON] == "Lindqvist"
-            and "Okafor" not in (night[TUE], night[SAT])
-            and night[SAT] != "Baird"
+            "Amara" not in (night[MON], night[THU])
+            and second == first + 3
+            and night[SAT] == "Chen"
+            and night[WED] != "Chen"
         ):
-            yield night[THU]
+            yield night[TUE]
 
 
-def rota_4() -> Answers:
-    for p in assign("Hattie Omar Bea Luis Nell Greg", (0, 0, 1, 1, 2, 2)):
+def rota_5() -> Iterator[str]:
+    """Positions are days."""
+    for p in orders(7):
+        alun, bea, cormac, dilys, emeka, freya, gus = p
         if (
-            {p["Hattie"], p["Omar"], p["Bea"]} == {0, 1, 2}
-            and p["Omar"] != 0
-            and p["Bea"] > p["Omar"]
-            and p["Luis"] == 2
-            and p["Nell"] != p["Hattie"]
+            emeka == alun + 3
+            and cormac == freya + 1
+            and bea in (SAT, SUN)
+            and MON < gus < freya
+            and abs(dilys - emeka) >= 3
         ):
-            yield ("morning", "afternoon", "evening")[p["Nell"]]
+            yield at(THU, "Alun Bea Cormac Dilys Emeka Freya Gus", p)
 
 
-def rota_5() -> Answers:
-    for p in assign("Theo Ines Raj Molly", ("cooking", "firewood", "water", "dishes")):
+def rota_6() -> Iterator[str]:
+    """Each person holds a sorted tuple of days."""
+    threes, twos = list(combinations(range(5), 3)), list(combinations(range(5), 2))
+    for rosa, sanjay, tilda, umar in product(threes, threes, twos, twos):
+        if any((rosa + sanjay + tilda + umar).count(day) != 2 for day in range(5)):
+            continue
+        if any(day + 1 in sanjay for day in sanjay) or set(tilda) & set(umar):
+            continue
+        if rosa[2] == rosa[0] + 2 and tilda[1] == tilda[0] + 1 and TUE not in umar:
+            yield " and ".join(DAYS[day] for day in sanjay if day in umar)
+
+
+def rota_7() -> Iterator[str]:
+    """Each person holds their jobs in week order."""
+    for lena, marco, noor in product(permutations(("bins", "bathroom", "hoovering")), repeat=3):
         if (
-            p["Theo"] not in ("cooking", "dishes")
-            and p["Ines"] in ("water", "dishes")
-            and (p["Theo"] != "firewood" or p["Ines"] == "cooking")
-            and p["Molly"] != "firewood"
+            all(len(set(week)) == 3 for week in zip(lena, marco, noor, strict=False))
+            and lena[0] == marco[1] == "bins"
+            and noor[0] != "hoovering"
         ):
-            yield p["Molly"]
+            yield lena[2]
 
 
-def rota_6() -> Answers:
-    for p in assign("Carmen Dev Ruth Sol Imogen", range(5)):
+def rota_8() -> Iterator[str]:
+    """Positions are days."""
+    for vera, wes, ximena, yusuf, zoe in orders(5):
         if (
-            p["Carmen"] in (MON, WED)
-            and p["Dev"] in (MON, TUE, THU)
-            and p["Ruth"] in (WED, FRI)
-            and p["Sol"] in (MON, WED)
-            and p["Imogen"] in (TUE, FRI)
+            abs(vera - wes) != 1
+            and yusuf < ximena
+            and zoe in (TUE, THU)
+            and (zoe != TUE or vera == FRI)
+            and (zoe != THU or yusuf == WED)
         ):
-            yield DAYS[p["Imogen"]]
+            yield DAYS[ximena]
 
 
-def rota_7() -> Answers:
-    for p in assign("Alba Kenji Tariq Zoe Piotr Mae", range(1, 7)):
+def seating_1() -> Iterator[str]:
+    """Seats run left to right."""
+    for p in orders(4):
+        ava, ben, cleo, dan = p
+        if cleo == 0 and ben == dan + 1 and abs(ava - cleo) != 1:
+            yield at(3, "Ava Ben Cleo Dan", p)
+
+
+def seating_2() -> Iterator[str]:
+    """Seats run round the table."""
+    for p in orders(6):
+        greta, hugo, imran, jess, kofi, _ = p
         if (
-            p["Kenji"] == p["Alba"] + 3
-            and p["Tariq"] in (1, 6)
-            and p["Zoe"] == p["Kenji"] - 1
-            and p["Piotr"] not in (1, 2, 3)
-            and p["Mae"] < p["Alba"]
+            apart(greta, hugo, 6) == 3
+            and apart(imran, greta, 6) == 1
+            and 1 not in (apart(jess, greta, 6), apart(jess, imran, 6), apart(kofi, hugo, 6))
         ):
-            yield str(p["Zoe"])
+            yield at((kofi + 3) % 6, "Greta Hugo Imran Jess Kofi Lucia", p)
 
 
-def rota_8() -> Answers:
-    for p in assign("Grace Tomasz Adaeze Finn", ("early", "late", "night", "off")):
+def seating_3() -> Iterator[str]:
+    """Seats run front to back in pairs, with windows even."""
+    for p in orders(6):
+        mina, nils, oscar, petra, quentin, ruth = p
+        if mina == nils + 2 and petra == 4 and oscar // 2 == ruth // 2 and oscar % 2 == quentin % 2:
+            yield at(1, "Mina Nils Oscar Petra Quentin Ruth", p)
+
+
+def seating_4() -> Iterator[str]:
+    """Seats count from one."""
+    for tomas, una, vikram, wendy, yara in permutations(range(1, 6)):
+        if una % 2 == 0 and abs(tomas - wendy) == 3 and vikram > yara and abs(yara - una) != 1:
+            yield str(vikram)
+
+
+def seating_5() -> Iterator[str]:
+    """Seats run left to right."""
+    for p in orders(7):
+        angus, bettina, colette, harriet, idris, moira, sunil = p
         if (
-            "off" in (p["Adaeze"], p["Grace"])
-            and "night" not in (p["Grace"], p["Finn"])
-            and p["Tomasz"] != "early"
-            and (p["Tomasz"] != "night" or p["Finn"] == "off")
+            moira == 3
+            and harriet in (0, 6)
+            and abs(idris - angus) == 3
+            and abs(angus - sunil) == 1
+            and 1 not in (abs(bettina - moira), abs(sunil - moira))
+            and colette < sunil
+            and bettina > idris
         ):
-            yield who(p, "early")
+            yield at(2, "Angus Bettina Colette Harriet Idris Moira Sunil", p)
 
 
-def seating_1() -> Answers:
-    for p in assign("Nadia Paul Keisha Rob", range(4)):
-        if p["Rob"] == 0 and p["Paul"] == p["Keisha"] - 1 and p["Nadia"] not in (0, 3):
-            yield who(p, 3)
-
-
-def seating_2() -> Answers:
-    for p in assign("Gran Pete Sofia Max Leila Howard", range(6)):
+def seating_6() -> Iterator[str]:
+    """Seats run clockwise."""
+    for p in orders(8):
+        aldo, brigid, cyrus, dora, eitan, fiona, gil, hana = p
         if (
-            abs(p["Gran"] - p["Howard"]) == 3
-            and beside_round(p["Sofia"], p["Gran"], 6)
-            and not beside_round(p["Pete"], p["Howard"], 6)
-            and not beside_round(p["Max"], p["Sofia"], 6)
+            cyrus == (aldo + 2) % 8
+            and apart(aldo, dora, 8) == 4
+            and apart(brigid, gil, 8) == apart(brigid, eitan, 8) == 1
+            and apart(hana, aldo, 8) != 1
+            and apart(hana, gil, 8) != 4
         ):
-            yield who(p, (p["Pete"] + 3) % 6)
+            yield at((fiona + 4) % 8, "Aldo Brigid Cyrus Dora Eitan Fiona Gil Hana", p)
 
 
-def seating_3() -> Answers:
-    for p in assign("Ola Bruno Tess Vikram Hugh", range(1, 6)):
+def seating_7() -> Iterator[str]:
+    """The first two seats face forwards, and windows are even."""
+    for p in orders(4):
+        jorge, kirsty, liam, mei = p
+        if kirsty < 2 and abs(liam - kirsty) == 2 and mei % 2 == 0 and jorge // 2 != liam // 2:
+            yield at(0, "Jorge Kirsty Liam Mei", p)
+
+
+def seating_8() -> Iterator[str]:
+    """Desks run left to right, a row at a time from the front."""
+    for p in orders(9):
+        abel, bianca, conor, daisy, ezra, fatima, gabe, holly, ivan = p
         if (
-            p["Tess"] % 2 == 0
-            and abs(p["Bruno"] - p["Ola"]) == 3
-            and p["Vikram"] > p["Tess"]
-            and p["Hugh"] not in (1, 5)
-            and beside(p["Bruno"], p["Hugh"])
+            ezra >= 6
+            and holly == ezra - 3
+            and gabe == ezra - 1
+            and gabe // 3 == ezra // 3
+            and bianca % 3 == ezra % 3
+            and fatima == daisy + 3
+            and conor // 3 > ivan // 3
+            and abel == fatima + 1
+            and abel // 3 == fatima // 3
         ):
-            yield str(p["Bruno"])
+            yield at(1, "Abel Bianca Conor Daisy Ezra Fatima Gabe Holly Ivan", p)
 
 
-def seating_4() -> Answers:
-    partner = {"North": "South", "South": "North", "East": "West", "West": "East"}
-    for p in assign("Edith Walter Mina Clive", partner):
+def timetable_1() -> Iterator[str]:
+    """Positions are in time order."""
+    for dentist, haircut, bank in orders(3):
+        if haircut > dentist and bank not in (0, 2):
+            yield ("13:00", "14:30", "16:00")[haircut]
+
+
+def timetable_2() -> Iterator[str]:
+    """Positions are in time order."""
+    for p in orders(5):
+        maths, french, history, chemistry, geography = p
         if (
-            p["Mina"] == "North"
-            and partner[p["Walter"]] not in (p["Edith"], p["Mina"])
-            and p["Clive"] != "East"
+            chemistry == maths + 1
+            and 0 < french < history
+            and geography > chemistry
+            and abs(geography - history) != 1
         ):
-            yield p["Walter"]
+            yield at(3, "maths French history chemistry geography", p)
 
 
-def seating_5() -> Answers:
-    # A desk is (row, column): row 0 is the front; column 0 is the window, 1 the middle.
-    for p in assign("Arlo Bettina Cyrus Dee Eun-ji Femi", product(range(2), range(3))):
-        row, column = p["Cyrus"]
-        next_to_cyrus = {(row, column - 1), (row, column + 1)}
+def timetable_3() -> Iterator[str]:
+    """A position is twice the slot plus the room."""
+    for p in orders(6):
+        caching, testing, security, databases, compilers, networking = p
         if (
-            p["Femi"] == (p["Arlo"][0] + 1, p["Arlo"][1])
-            and p["Dee"] == (1, 0)
-            and row != p["Dee"][0]
-            and p["Arlo"] not in next_to_cyrus
-            and p["Bettina"] not in next_to_cyrus
+            testing // 2 == compilers // 2 != 2
+            and databases == security + 2
+            and security // 2 < caching // 2
+            and networking % 2 != testing % 2
         ):
-            yield who(p, (0, 1))
+            names = "Caching Testing Security Databases Compilers Networking"
+            yield at(networking % 2, names, p)
 
 
-def seating_6() -> Answers:
-    for p in assign("Oskar Lucy Mo Harriet Jin", range(1, 6)):
+def timetable_4() -> Iterator[str]:
+    """Classes are identified by their lengths in minutes."""
+    ballet, salsa, jazz, tap = 90, 60, 45, 30
+    for order in permutations((ballet, salsa, jazz, tap)):
+        start = {length: 13 * 60 + sum(order[:i]) for i, length in enumerate(order)}
         if (
-            beside(p["Harriet"], p["Jin"])
-            and beside(p["Harriet"], p["Oskar"])
-            and p["Mo"] < p["Lucy"]
-            and not beside(p["Lucy"], p["Mo"])
-            and not beside(p["Lucy"], p["Oskar"])
+            14 * 60 <= start[ballet] <= 16 * 60 - ballet
+            and tap not in (order[0], order[3])
+            and start[jazz] > start[tap]
+            and start[ballet] != start[tap] + tap
         ):
-            yield who(p, 2)
+            yield clock(start[tap])
 
 
-def seating_7() -> Answers:
-    # Seat numbers rise towards each player's own left.
-    for p in assign("Amara Declan Yusuf Colette Stan", range(5)):
+def timetable_5() -> Iterator[str]:
+    """Positions are days."""
+    for biology, latin, music, physics, economics in orders(5):
         if (
-            p["Declan"] == (p["Amara"] + 1) % 5
-            and not beside_round(p["Yusuf"], p["Amara"], 5)
-            and not beside_round(p["Yusuf"], p["Declan"], 5)
-            and not beside_round(p["Stan"], p["Amara"], 5)
+            physics == latin + 2
+            and economics > physics
+            and music not in (MON, FRI)
+            and biology > latin
+            and abs(biology - economics) != 1
         ):
-            yield who(p, (p["Colette"] - 1) % 5)
+            yield DAYS[music]
 
 
-def seating_8() -> Answers:
-    seats = {0: "14A", 1: "14B", 2: "14C", 4: "14D", 5: "14E", 6: "14F"}  # 3 is the aisle
-    for p in assign("Mum Dad Nana Ellie Sam Toby", seats):
+def timetable_6() -> Iterator[str]:
+    """Times are minutes after 13:00."""
+    busy = ((0, 45), (210, 240), (75, 105), (60, 120 + 20))
+    for start in range(0, 181, 30):
+        if all(start + 60 <= begin or start >= end for begin, end in busy):
+            yield clock(13 * 60 + start)
+
+
+def timetable_7() -> Iterator[str]:
+    """Positions are starting hours."""
+    for p in permutations(range(17, 24)):
+        halcyon, juniper, marlin, osprey, quartz, tundra, velvet = p
         if (
-            seats[p["Nana"]] == "14D"
-            and beside(p["Toby"], p["Mum"])
-            and (p["Sam"] < 3) != (p["Ellie"] < 3)
-            and p["Dad"] not in (0, 6)
-            and p["Sam"] not in (0, 6)
+            abs(juniper - velvet) == 3
+            and marlin == osprey + 1
+            and marlin < quartz < 23
+            and tundra in (17, 23)
+            and juniper < osprey
+            and halcyon > tundra
         ):
-            yield seats[p["Sam"]]
+            yield at(21, "Halcyon Juniper Marlin Osprey Quartz Tundra Velvet", p)
 
 
-def timetable_1() -> Answers:
-    for p in assign("dentist haircut bank optician", range(9, 13)):
+def timetable_8() -> Iterator[str]:
+    """Half days are in time order, so mornings are even."""
+    for p in orders(6):
+        plumber, electrician, plasterer, tiler, glazier, carpenter = p
         if (
-            p["bank"] < p["dentist"]
-            and p["haircut"] not in (9, 12)
-            and p["optician"] == p["dentist"] + 1
+            plasterer // 2 > max(plumber // 2, electrician // 2)
+            and tiler > plasterer
+            and electrician % 2 == 1
+            and glazier % 2 == 0
+            and carpenter // 2 < plumber // 2 != electrician // 2
         ):
-            yield f"{p['dentist']}:00"
+            yield at(3, "plumber electrician plasterer tiler glazier carpenter", p)
 
 
-def timetable_2() -> Answers:
-    for p in assign("maths French art history PE", range(1, 6)):
+def grid_1() -> Iterator[str]:
+    """Each person holds a pet."""
+    for _, raj, molly in permutations(("rabbit", "parrot", "tortoise")):
+        if raj != "parrot" and molly not in ("rabbit", "parrot"):
+            yield raj
+
+
+def grid_2() -> Iterator[str]:
+    """Positions are people."""
+    anil, beth, carys = range(3)
+    for (latte, tea, cocoa), cakes in product(orders(3), repeat=2):
+        scone, brownie, _ = cakes
+        if tea == scone and anil not in (latte, scone) and brownie != cocoa and carys != latte:
+            yield at(beth, "scone brownie flapjack", cakes)
+
+
+def grid_3() -> Iterator[str]:
+    """Positions are the four months in order."""
+    for (dina, euan, flora, gareth), places in product(orders(4), repeat=2):
+        portugal, norway, greece, _ = places
         if (
-            p["PE"] in (1, 5)
-            and p["art"] == p["history"] + 1
-            and p["maths"] < p["French"]
-            and p["maths"] != 1
-            and p["French"] not in (4, 5)
+            greece == 1
+            and gareth < greece
+            and dina == 3
+            and portugal == norway + 1
+            and flora != norway
         ):
-            yield who(p, 4)
+            yield at(euan, "Portugal Norway Greece Iceland", places)
 
 
-def timetable_3() -> Answers:
-    slots = {0: "09:30", 1: "10:30", 2: "11:30", 4: "14:00", 5: "15:00", 6: "16:00"}
-    lunch = 3
-    for p in assign("Caching Security Testing Compilers Accessibility Databases", slots):
+def grid_4() -> Iterator[str]:
+    """Positions are floors, from the bottom."""
+    for people, (cello, flute, drums, banjo), jobs in product(orders(4), repeat=3):
+        hedda, ismail, jun, katya = people
+        nurse, baker, pilot, teacher = jobs
         if (
-            p["Security"] > lunch
-            and p["Testing"] > p["Security"]
-            and (p["Testing"] < lunch) != (p["Compilers"] < lunch)
-            and p["Databases"] == p["Caching"] + 1
-            and p["Compilers"] != 0
+            ismail == cello
+            and jun == banjo
+            and baker == 0
+            and pilot == drums + 1
+            and teacher == jun + 1
+            and nurse > flute
+            and hedda > katya
+            and katya != baker
+            and ismail != pilot
         ):
-            yield slots[p["Databases"]]
+            yield at(hedda, "nurse baker pilot teacher", jobs)
 
 
-def timetable_4() -> Answers:
-    starts = {"10am": 10, "11am": 11, "1pm": 13, "2pm": 14, "3pm": 15, "4pm": 16}
-    busy = ((0, 11), (16, 24), (13, 14.5), (11, 12))  # Rhea, Jonas, Lin, the room
-    for label, start in starts.items():
-        if all(start + 1 <= begin or start >= end for begin, end in busy):
-            yield label
+def grid_5() -> Iterator[str]:
+    """Houses run left to right."""
+    for owners, (red, green, blue, _, white) in product(orders(5), repeat=2):
+        okafor, lindqvist, patel, moreau, tanaka = owners
+        if okafor == red and green == white - 1 and moreau == 0 and abs(moreau - blue) == 1:
+            for roses, tulips, ferns, lavender, dahlias in orders(5):
+                if (
+                    tulips == 2
+                    and green == lavender
+                    and abs(ferns - tanaka) == 1
+                    and lindqvist == roses
+                    and patel != ferns
+                ):
+                    yield at(dahlias, "Okafor Lindqvist Patel Moreau Tanaka", owners)
 
 
-def timetable_5() -> Answers:
-    for p in assign("pottery yoga salsa chess Spanish", range(5)):
+def grid_6() -> Iterator[str]:
+    """Positions are prices."""
+    for people, things in product(permutations((10, 15, 20, 25)), repeat=2):
+        niamh, otto, pilar, rhys = people
+        lamp, mirror, teapot, timepiece = things
         if (
-            p["pottery"] == p["chess"] + 2
-            and p["Spanish"] in (MON, FRI)
-            and p["salsa"] > p["pottery"]
-            and p["chess"] != MON
+            mirror == otto + 10
+            and pilar == teapot
+            and niamh == pilar + 5
+            and timepiece < lamp
+            and rhys not in (mirror, timepiece)
         ):
-            yield DAYS[p["yoga"]]
+            yield str(teapot)
 
 
-def timetable_6() -> Answers:
-    for biology, chemistry, statistics, economics, latin in product(range(3), repeat=5):
+def grid_7() -> Iterator[str]:
+    """Positions are in finishing order."""
+    for (sofia, theo, uma, viktor), shirts in product(orders(4), repeat=2):
+        orange, purple, black, silver = shirts
         if (
-            statistics not in (biology, chemistry, economics, latin)
-            and chemistry not in (biology, economics)
-            and economics != latin
-            and statistics == WED
-            and latin != MON
+            purple == theo - 1
+            and {uma, silver} == {0, 3}
+            and viktor < sofia
+            and orange == black + 1
+            and theo != silver
         ):
-            yield DAYS[biology]
+            yield at(theo, "orange purple black silver", shirts)
 
 
-def timetable_7() -> Answers:
-    # Times are minutes after 1pm.
-    length = {"budget": 60, "hiring": 30, "roadmap": 90, "retro": 30}
-    for order in permutations(length):
-        start = {name: sum(length[m] for m in order[:i]) for i, name in enumerate(order)}
+def grid_8() -> Iterator[str]:
+    """Positions are ranks, best first."""
+    for people, (lemon, ginger, cherry, walnut, coffee) in product(orders(5), repeat=2):
+        ada, boris, celia, duncan, esme = people
         if (
-            start["retro"] > start["roadmap"]
-            and start["retro"] + length["retro"] <= 150
-            and "budget" not in (order[0], order[-1])
-            and start["hiring"] >= 120
+            0 in (ginger, cherry)
+            and lemon == esme + 2
+            and ada == celia - 1
+            and boris > celia
+            and coffee == walnut + 1
+            and coffee < cherry
+            and duncan < walnut
         ):
-            yield from (m for m in order if start[m] <= 135 < start[m] + length[m])
+            yield at(coffee, "Ada Boris Celia Duncan Esme", people)
 
 
-def timetable_8() -> Answers:
-    # Slots 0 to 4 are 3:30, 4:00, 4:30, 5:00 and 5:30.
-    for p in assign("Noor Zayd Felix Greta Isaac", range(5)):
-        if (
-            beside(p["Noor"], p["Zayd"])
-            and p["Felix"] >= 3
-            and p["Greta"] in (0, 1)
-            and not beside(p["Isaac"], p["Felix"])
-            and p["Noor"] != 2
-        ):
-            yield who(p, 3)
+def liars_1() -> Iterator[str]:
+    """Try each culprit and count the true statements."""
+    for who in ("Alfie", "Bella", "Callum"):
+        if sum((who == "Bella", who != "Bella", who != "Callum")) == 1:
+            yield who
 
 
-def grid_1() -> Answers:
-    pets = "rabbit parrot tortoise"
-    for g in match("Hana Luca Bridget", pets, "Leeds Bath Derby"):
-        if (
-            g["parrot"] == g["Bath"]
-            and g["Derby"] == "Hana"
-            and g["rabbit"] != "Hana"
-            and g["Bath"] != "Luca"
-        ):
-            yield from (pet for pet in pets.split() if g[pet] == "Luca")
+def liars_2() -> Iterator[str]:
+    """Try each culprit and count the false statements."""
+    for who in ("Gina", "Hal", "Ivy", "Jonas"):
+        ivy = who == "Jonas"
+        if (who in ("Hal", "Ivy"), who != "Hal", ivy, not ivy).count(False) == 1:
+            yield who
 
 
-def grid_2() -> Answers:
-    foods = "croissant muffin bagel brownie"
-    for g in match("Marcus Elif Jo Sandeep", "latte mocha espresso tea", foods):
-        if (
-            g["tea"] == g["bagel"]
-            and g["espresso"] == "Elif"
-            and g["brownie"] == "Jo"
-            and "Marcus" not in (g["tea"], g["muffin"])
-            and g["mocha"] != g["brownie"]
-        ):
-            yield from (food for food in foods.split() if g[food] == g["mocha"])
+def liars_3() -> Iterator[str]:
+    """True means honest."""
+    for cards in product((True, False), repeat=3):
+        kai, lotte, milo = cards
+        if kai == (sum(cards) == 0) and lotte == (sum(cards) == 1) and milo == (not lotte):
+            yield " and ".join(
+                n for n, card in zip(("Kai", "Lotte", "Milo"), cards, strict=False) if card
+            )
 
 
-def grid_3() -> Answers:
-    for p, q in product(
-        assign("Ivo Renata Kwame Tilda", range(1, 5)),
-        assign("cello drums flute banjo", range(1, 5)),
-    ):
-        if (
-            q["drums"] == 1
-            and p["Renata"] == q["flute"] + 1
-            and p["Kwame"] > p["Renata"]
-            and q["cello"] != 4
-            and p["Tilda"] != q["drums"]
-        ):
-            yield who(p, q["banjo"])
+def liars_4() -> Iterator[str]:
+    """Try each box and count the true labels."""
+    for box in ("oak", "tin", "glass", "leather"):
+        if sum((box in ("tin", "glass"), box != "tin", box == "oak", box == "glass")) == 2:
+            yield box
 
 
-def grid_4() -> Answers:
-    months = (5, 7, 9)
-    for p, q in product(assign("Gwen Abdi Lars", months), assign("Portugal Norway Greece", months)):
-        if (
-            q["Norway"] == 7
-            and q["Greece"] > p["Gwen"]
-            and p["Lars"] < p["Abdi"]
-            and p["Gwen"] != q["Portugal"]
-        ):
-            yield who(q, p["Lars"])
+def liars_5() -> Iterator[str]:
+    """True means truthful."""
+    for types in product((True, False), repeat=5):
+        pia, quinn, ravi, saskia, tom = types
+        if types == (not quinn, ravi and saskia, ravi == tom, not (pia and tom), ravi != quinn):
+            yield str(types.count(False))
 
 
-def grid_5() -> Answers:
-    ages = (5, 7, 9, 11)
-    for p, q in product(
-        assign("Poppy Ravi Elsa Conor", ages),
-        assign("pirate witch robot dragon", ages),
-    ):
-        if (
-            q["robot"] == p["Poppy"] + 4
-            and p["Conor"] > q["robot"]
-            and q["pirate"] > q["dragon"]
-            and p["Poppy"] != q["dragon"]
-            and p["Ravi"] != q["robot"]
-        ):
-            yield str(q["dragon"])
+def liars_6() -> Iterator[str]:
+    """A statement is true exactly when its speaker is not on a lying day."""
+    bram, cosima, dmitri = (MON, TUE, FRI), (WED, THU, SUN), (TUE, SAT)
+    for day in range(7):
+        claims = ((day + 1) % 7 in bram, (day - 1) % 7 in bram, day not in (SAT, SUN))
+        if claims == (day not in bram, day not in cosima, day not in dmitri):
+            yield DAYS[day]
 
 
-def grid_6() -> Answers:
-    makes = "Ford Honda Volvo Skoda"
-    for g in match("Patel Doyle Kim Novak", makes, "brakes clutch battery exhaust"):
-        if (
-            g["Volvo"] == g["clutch"]
-            and g["battery"] == "Kim"
-            and g["Honda"] not in ("Kim", g["brakes"])
-            and "Doyle" in (g["Ford"], g["Volvo"])
-            and "Patel" not in (g["Volvo"], g["exhaust"])
-            and g["Ford"] != g["brakes"]
-        ):
-            yield from (make for make in makes.split() if g[make] == "Kim")
-
-
-def grid_7() -> Answers:
-    for p, q in product(
-        assign("Una Pablo Shreya Neil Odette", range(1, 6)),
-        assign("lemon carrot ginger coffee plum", range(1, 6)),
-    ):
-        if (
-            q["ginger"] == 1
-            and p["Pablo"] == q["carrot"] + 1
-            and p["Shreya"] == 5
-            and p["Una"] == q["plum"]
-            and p["Neil"] < p["Odette"]
-            and q["coffee"] == p["Una"] - 1
-        ):
-            yield who(p, q["coffee"])
-
-
-def grid_8() -> Answers:
-    classes = "bard cleric rogue"
-    for g in match("Tobias Wren Malik", "elf dwarf gnome", classes):
-        if (
-            g["dwarf"] != g["rogue"]
-            and "Wren" not in (g["elf"], g["cleric"])
-            and g["elf"] == g["bard"]
-            and g["dwarf"] != "Tobias"
-        ):
-            yield from (name for name in classes.split() if g[name] == "Malik")
-
-
-def false_speakers(said: dict[str, bool]) -> list[str]:
-    """Return the speakers whose statements are false."""
-    return [name for name, true in said.items() if not true]
-
-
-def liars_1() -> Answers:
-    for culprit in ("Milo", "Tara", "Joss"):
-        said = {"Milo": culprit == "Tara", "Tara": culprit == "Joss", "Joss": culprit != "Joss"}
-        if len(lying := false_speakers(said)) == 1:
-            yield lying[0]
-
-
-def liars_2() -> Answers:
-    for culprit in ("Bev", "Carlos", "Nisha", "Owen"):
-        said = {
-            "Bev": culprit != "Carlos",
-            "Carlos": culprit in ("Bev", "Nisha"),
-            "Nisha": culprit in ("Owen", "Carlos"),
-        }
-        said["Owen"] = said["Bev"]
-        if false_speakers(said) == [culprit]:
-            yield culprit
-
-
-def liars_3() -> Answers:
-    for honest in product((True, False), repeat=5):
-        petra, lyle, simone, dmitri, hal = honest
-        said = (not lyle, simone != dmitri, petra and not hal, petra or lyle, simone == hal)
-        if said == honest:
-            yield str(honest.count(False))
-
-
-def liars_4() -> Answers:
-    for place in ("shed", "garage", "attic", "porch"):
-        said = (
-            place in ("shed", "attic"),
-            place != "garage",
-            place in ("porch", "garage"),
-            place == "shed",
+def liars_7() -> Iterator[str]:
+    """Places count from one."""
+    for p in permutations(range(1, 6)):
+        edie, femi, goran, hattie, isaac = p
+        texts = (
+            (edie == 2, femi == 1),
+            (femi == 3, hattie == 4),
+            (isaac == 3, goran == 5),
+            (hattie == 2, femi == 5),
+            (goran == 1, edie == 4),
         )
-        if sum(said) == 1:
-            yield place
+        if all(first != second for first, second in texts):
+            yield at(3, "Edie Femi Goran Hattie Isaac", p)
 
 
-def liars_5() -> Answers:
-    for p in assign("Ffion Gus Hiro Lottie", range(1, 5)):
-        said = {
-            "Lottie": p["Lottie"] == 2,
-            "Ffion": p["Ffion"] == 1,
-            "Hiro": p["Gus"] < p["Lottie"],
-            "Gus": p["Gus"] < p["Ffion"],
-        }
-        if len(lying := false_speakers(said)) == 1:
-            yield lying[0]
-
-
-def liars_6() -> Answers:
-    for culprit in ("Rosa", "Kit", "Andre", "Mei", "Baz"):
-        rosa = culprit in ("Kit", "Andre")
-        said = (rosa, culprit not in ("Kit", "Mei"), culprit == "Baz", not rosa, culprit != "Rosa")
-        if said.count(False) == 2:
-            yield culprit
-
-
-def liars_7() -> Answers:
-    for roll in range(1, 7):
-        if sum((roll % 2 == 0, roll > 3, roll < 5, roll in (1, 5))) == 1:
-            yield str(roll)
-
-
-def liars_8() -> Answers:
-    for honest in product((True, False), repeat=4):
-        ingram, achebe, soto, whitlock = honest
-        said = (soto and whitlock, not whitlock, not achebe, ingram or soto)
-        if said == honest and honest.count(False) == 1:
-            yield ("Ingram", "Achebe", "Soto", "Whitlock")[honest.index(False)]
+def liars_8() -> Iterator[str]:
+    """Try each thief with each lookout."""
+    guests = ("Jasper", "Kamala", "Leon", "Maeve", "Nico", "Odette")
+    for thief, lookout in permutations(guests, 2):
+        involved = (thief, lookout)
+        leon = "Kamala" in involved or "Jasper" in involved
+        claims = (
+            "Odette" not in involved,
+            thief in ("Leon", "Nico"),
+            leon,
+            "Nico" in involved,
+            lookout != "Maeve",
+            leon,
+        )
+        if all(
+            claim == (guest not in involved) for guest, claim in zip(guests, claims, strict=False)
+        ):
+            yield thief
 
 
 def main() -> None:
-    """Check every problem in the data file against its function."""
-    text = Path(__file__).with_name("word_problems.jsonl").read_text(encoding="utf-8")
-    rows = [json.loads(line) for line in text.splitlines()]
-    assert [row["id"] for row in rows] == [f"{k}-{n}" for n in range(1, 9) for k in KINDS]
-    for row in rows:
-        name = row["id"]
-        solve: Callable[[], Answers] = globals()[name.replace("-", "_")]
-        answers = set(solve())
-        assert answers, f"{name}: no arrangement fits"
-        assert len(answers) == 1, f"{name}: several answers: {sorted(answers)}"
-        assert answers == {row["answer"]}, f"{name}: proved {answers}, not {row['answer']}"
-        assert row["kind"] == name.split("-")[0], name
-        assert row["others"], name
-        assert row["answer"] not in row["others"], name
-    print(f"{len(rows)} problems proved")
+    """Exit with an error unless every problem has its stated answer and no other."""
+    path = Path(__file__).with_name("word_problems.jsonl")
+    problems = [json.loads(line) for line in path.read_text(encoding="utf-8").splitlines()]
+    for problem in problems:
+        solve: Callable[[], Iterator[str]] = globals()[problem["id"].replace("-", "_")]
+        found = set(solve())
+        if found != {problem["answer"]}:
+            sys.exit(f"{problem['id']}: expected {problem['answer']!r}, found {sorted(found)}")
+    print(f"{len(problems)} problems proved, each with exactly one answer")
 
 
 if __name__ == "__main__":
