@@ -129,6 +129,7 @@ def test_dates_become_iso_and_their_column_settles_the_order(reckon, ask):
         (["3/4/24", "12/25/99", "n/a"], [march, "1999-12-25", None]),
         (["04.03.2024", "4.3.2024", "2024/3/4", "4 de marzo de 2024"], [march] * 4),
         (named, [march] * 5),
+        (["Mar-24", "3/2024", "1.3.24"], ["2024-03-01"] * 3),
         (["3/4/2024 1:05 PM", "3/14/2024 12:00 AM"], [f"{march} 13:05:00", "2024-03-14 00:00:00"]),
         (["2024-03-04T08:30:00Z", "Feb 2024"], [f"{march} 08:30:00", "2024-02-01"]),
     ]
@@ -160,13 +161,17 @@ def test_cells_that_fit_no_type_give_no_wrong_number(ask):
         "cost": ["1,200", "about 5", "30", "4"],
         "fee": ["1,200", "TBD", "30", "6"],
         "paid": ["$5", "€7", "$1", "$2"],
-        "time": ["1:30", "2:15", "0:45", "1:00"],
+        "time": ["1:30", "2:15", "10:45", "1:00"],
+        "done": ["yes", "no", "yes", "yes"],
         "zip": ["02134", "10001", "00501", "02134"],
     }
     assert ask("SELECT count(*) FROM t WHERE cost = '30'", as_csv(table))["rows"] == [[1]]
     for query, reason in [
         ("SELECT sum(CAST(replace(t.cost, ',', '') AS REAL)) FROM t", "'about 5' on line 3"),
         ("SELECT zip FROM t ORDER BY cost DESC LIMIT 1", "'about 5' on line 3"),
+        ("SELECT sum(v) FROM (SELECT trim(cost) AS v FROM t)", "'about 5'"),
+        ("SELECT zip, cost FROM t ORDER BY 2", "'about 5'"),
+        ("SELECT max(time) FROM t", "'1:30' on line 2"),
         ("SELECT sum(paid) FROM t", "numbers in $ and numbers that are not"),
         ("SELECT avg(time) FROM t", "'1:30' on line 2"),
     ]:
@@ -175,6 +180,8 @@ def test_cells_that_fit_no_type_give_no_wrong_number(ask):
     result = ask("SELECT avg(fee), max(fee_note) FROM t")
     assert result["rows"] == [[412, "TBD"]] and "'TBD' on line 3" in result["warnings"][0]
     assert ask("SELECT paid_unit, sum(paid) FROM t GROUP BY 1")["rows"] == [["$", 8], ["€", 7]]
+    assert "holds words" in ask("SELECT sum(done) FROM t")["feedback"]
+    assert ask("SELECT sum(CASE done WHEN 'yes' THEN 1 END) FROM t ORDER BY time")["rows"] == [[3]]
     assert "zeros in front" in ask("SELECT count(*) FROM t WHERE zip = 02134")["feedback"]
     assert ask("SELECT count(*) FROM t WHERE zip IN ('02134', 10001)")["rows"] == [[3]]
 
@@ -193,6 +200,13 @@ def test_totals_and_notes_are_no_rows(ask, rest, count, said):
     result = ask("SELECT count(*) FROM t", f'Sales report\n\nname,sum\na,"1,000"\nb,500\n{rest}')
     assert result["rows"] == [[count]]
     assert said in result["warnings"][0] if said else not result["warnings"]
+
+
+def test_a_first_row_of_data_is_not_lost_in_silence(ask):
+    for table in ["1,2\n3,4\n", "a,$5\nb,$7\n", "a,2024-03-04\nb,2024-03-05\n"]:
+        assert "t.csv:1: the table t starts with data" in ask("SELECT 1", table).err
+    assert "taken for the header" in ask("SELECT * FROM t", "a,5\nb,7\n")["warnings"][0]
+    assert not ask("SELECT * FROM t", "name,2023,Mar 2024\nb,7,8\n")["warnings"]
 
 
 def test_a_workbook_has_a_table_for_each_sheet(ask):

@@ -118,8 +118,9 @@ bool cell_read_date(const char *text, CellReading *reading) {
     static Pattern forms[] = {
         FORM("(?<year>\\d{4})([-/.])(?<month>\\d\\d?)\\2(?<day>\\d\\d?)"),
         FORM("(?<day>\\d\\d?)(?<either>[-/])(?<month>\\d\\d?)\\k<either>" YEAR),
-        FORM("(?<day>\\d\\d?)\\. ?(?<month>\\d\\d?)\\. ?" LONG_YEAR),
-        FORM("(?<day>\\d\\d)\\.(?<month>\\d\\d)\\." YEAR),
+        FORM("(?<day>\\d\\d?)\\. ?(?<month>\\d\\d?)\\. ?" YEAR),
+        FORM(MONTH "-" YEAR),
+        FORM("(?<month>\\d\\d?)/" LONG_YEAR),
         FORM(DAY "\\.?(?:[-/ ]| of | de )?" MONTH "(?:[-/ ]|, | de )?" YEAR),
         FORM(MONTH "[-/ ]" DAY "(?:[-/ ]|, ?)" YEAR),
         FORM(LONG_YEAR "[-/ ]" MONTH "[-/ ]" DAY),

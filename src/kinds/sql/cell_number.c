@@ -181,6 +181,7 @@ bool cell_read_number(const char *text, CellReading *reading) {
     // In "12,-" and "12.–", the dash stands for no cents.
     size_t no_cents =
         text_prefix_length(end, (const char *const[]){",--", ".--", ",-", ".-", ",–", ".–", NULL});
+    no_cents += g_str_equal(end, ".");
     Affixes affixes = {0};
     g_autoptr(GString) before = read_affix(text, start, &affixes);
     bool brackets_open_first = affixes.opening && !affixes.closing;

@@ -74,7 +74,10 @@ void column_profile_add(ColumnProfile *profile, const TableCell *cell, guint lin
     g_autofree char *text = cell_trimmed(cell->text);
     if (cell_is_placeholder(text))
         return;
-    profile->filled++;
+    if (!profile->filled++)
+        profile->first_length = strlen(text);
+    profile->lengths_differ |= strlen(text) != profile->first_length;
+    profile->figures += g_ascii_isdigit(*text) != 0;
     if (profile->garbled.text && !profile->numbers.count && !profile->dates.count &&
         profile->filled > ENOUGH_TEXTS)
         return;
@@ -117,9 +120,9 @@ static ColumnType type_of(const ColumnProfile *profile, const char *name) {
     guint dates = profile->dates.count;
     if (profile->garbled.text || !numbers == !dates || numbers + dates < profile->words)
         return COLUMN_TEXT;
-    if (dates)
-        return COLUMN_DATE;
-    return profile->codes || is_named_as_code(name) ? COLUMN_TEXT : COLUMN_REAL;
+    if (profile->codes || is_named_as_code(name))
+        return COLUMN_TEXT;
+    return dates ? COLUMN_DATE : COLUMN_REAL;
 }
 
 static int way_of(const guint only[WAYS]) {
@@ -198,18 +201,23 @@ static void plan_text(ColumnPlan *plan, const ColumnProfile *profile) {
     const CellExample *cell = profile->garbled.text ? &profile->garbled
                               : profile->word.text  ? &profile->word
                                                     : NULL;
+    plan->holds_only_words = profile->words && profile->words == profile->filled;
     if (!numbers && !dates && !profile->garbled.text)
         return;
+    bool has_figures =
+        2 * profile->figures >= profile->filled || (numbers && !profile->garbled.text);
     bool holds_names =
         !dates && profile->whole == numbers && profile->longest <= 6 && !profile->spaced;
     plan->bar = 2 * (numbers + dates) >= profile->filled && !holds_names && !plan->code_width
-                    ? BARS_ORDER_TOO
-                    : BARS_ARITHMETIC;
-    plan->bar_reason = cell ? g_strdup_printf("is text, since '%s' on line %u is no %s", cell->text,
-                                              cell->line, dates > numbers ? "date" : "number")
-                            : g_strdup(dates ? "is text, since it has both numbers and dates"
-                                             : "is text, since it looks like a column of codes");
-    if (plan->bar == BARS_ORDER_TOO)
+                    ? BARS_SORTING
+                : has_figures && profile->lengths_differ && !plan->code_width ? BARS_COMPARING
+                                                                              : BARS_ARITHMETIC;
+    plan->bar_reason =
+        cell ? g_strdup_printf("is text, since '%s' on line %u is no %s", cell->text, cell->line,
+                               dates > numbers ? "date" : "number")
+             : g_strdup(dates && numbers ? "is text, since it has both numbers and dates"
+                                         : "is text, since it looks like a column of codes");
+    if (plan->bar == BARS_SORTING)
         plan->warning = g_strdup(plan->bar_reason);
 }
 

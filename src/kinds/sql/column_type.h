@@ -25,7 +25,10 @@ typedef struct {
 
 // What was seen of a column. It starts as zeros.
 typedef struct {
-    guint filled; // cells that are no placeholder
+    guint filled;        // cells that are no placeholder
+    guint figures;       // of those, the ones that start with a digit
+    size_t first_length; // of the first, in bytes
+    bool lengths_differ; // so that figures do not sort as text does
     WayEvidence numbers, dates;
     guint codes;               // numbers that are better kept as text
     guint longest;             // of the numbers, in bytes
@@ -45,8 +48,8 @@ typedef struct {
 
 typedef enum { COLUMN_TEXT, COLUMN_INTEGER, COLUMN_REAL, COLUMN_DATE } ColumnType;
 
-// What a query cannot do with a column and still be trusted.
-typedef enum { BARS_NOTHING, BARS_ARITHMETIC, BARS_ORDER_TOO } ColumnBar;
+// What a query cannot do with a column and still be trusted. Each includes those before it.
+typedef enum { BARS_NOTHING, BARS_ARITHMETIC, BARS_COMPARING, BARS_SORTING } ColumnBar;
 
 // How a column is stored. Each text may be NULL, and those for the user continue "the column X".
 typedef struct {
@@ -56,6 +59,7 @@ typedef struct {
     bool mixes_units;       // so its numbers cannot be added without that column
     guint code_width;       // if it holds codes of digits, the length of the longest; else 0
     bool has_leading_zeros; // some of those codes do
+    bool holds_only_words;  // no cell has a digit, and some are filled
     ColumnBar bar;
     char *remark;     // for the model
     char *warning;    // for the user, when a query uses it

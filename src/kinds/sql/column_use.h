@@ -7,7 +7,9 @@
 typedef struct {
     bool is_named;
     bool is_computed; // added up, rounded, cast, or part of some arithmetic
-    bool is_ordered;  // sorted, compared by size, or given to a function of dates
+    bool is_compared; // by size, as in min, in > or in a sort that a LIMIT cuts
+    bool is_sorted;
+    bool is_dated; // given to a function of dates
     // It is compared with a number that is written with fewer digits than `code_width`, or with a
     // zero in front, so that SQLite would compare the wrong texts.
     bool meets_short_number;

@@ -96,6 +96,37 @@ static ImportedTable *plan_table(const TableHeader *header, const TableSurvey *s
     return table;
 }
 
+PATTERN(year, "\\A(?:19|20)\\d\\d\\z");
+
+// The first row of a table with no header would be lost to every sum. Years and whole numbers may
+// well head columns, and dates may head columns of numbers.
+static bool lacks_header(const ImportedTable *table, const TableHeader *header) {
+    guint numbers = 0;
+    for (guint i = 0; i < header->width; i++) {
+        const char *name = table->columns[i];
+        ColumnType type = table->plans[i].type;
+        CellReading reading;
+        if (type == COLUMN_DATE && cell_read_date(name, &reading))
+            return true;
+        if (pattern_matches(&year, name) || !cell_read_number(name, &reading))
+            continue;
+        if (type == COLUMN_REAL && reading.is_money)
+            return true;
+        numbers++;
+    }
+    return numbers == header->width;
+}
+
+// A header such as "Ann,5" may be one, or may be the first row.
+static void doubt_numbered_header(ImportedTable *table, const TableHeader *header) {
+    CellReading reading;
+    for (guint i = 0; i < header->width && !table->warning; i++)
+        if (table->plans[i].type != COLUMN_TEXT && !pattern_matches(&year, table->columns[i]) &&
+            cell_read_number(table->columns[i], &reading))
+            table->warning = g_strdup_printf("line %u was taken for the header, though it has '%s'",
+                                             header->line, table->columns[i]);
+}
+
 static bool fail_to_store(const Import *import, const char *path, GError **error) {
     return sqlite3_errcode(import->holder) == SQLITE_FULL
                ? fail(error, ERROR_USAGE, "%s: the tables take more than the limit of %d MiB", path,
@@ -161,6 +192,11 @@ static bool add_table(Import *import, TableReader *opened, const char *path, con
         g_strconcat(*name && g_ascii_strncasecmp(name, "sqlite_", 7) ? "" : "table_", name, NULL);
     table->name = claim_name(taken, allowed);
     g_ptr_array_add(import->tables, table);
+    if (lacks_header(table, table_header(reader)))
+        return fail(error, ERROR_USAGE,
+                    "%s:%u: the table %s starts with data; add a row that names its columns", path,
+                    table_header(reader)->line, table->name);
+    doubt_numbered_header(table, table_header(reader));
     sqlite3_stmt *insert = create_table(import->holder, table);
     bool is_stored = insert != NULL;
     guint passed = 0; // of the rows that are left out

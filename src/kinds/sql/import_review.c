@@ -9,21 +9,28 @@
 #include "kinds/sql/sql_problem.h"
 #include "search/answers.h"
 
-char *review_code_comparisons(const Problem *problem, const char *query) {
+static char *misuse_of(const ColumnPlan *plan, const char *name, const char *query) {
+    ColumnUse use = column_use_in(query, name, plan->code_width);
+    if (plan->has_leading_zeros && use.meets_short_number)
+        return g_strdup_printf("the column %s is text, with zeros in front; compare it with a text "
+                               "in single quotes, or CAST it to INTEGER",
+                               name);
+    return plan->holds_only_words && use.is_computed
+               ? g_strdup_printf("the column %s holds words, and no numbers to compute with", name)
+               : NULL;
+}
+
+char *review_use_of_text(const Problem *problem, const char *query) {
     const Import *import = sql_problem_of(problem)->database->import;
+    char *misuse = NULL;
     for (guint i = 0; import && i < import->tables->len; i++) {
         const ImportedTable *table = import->tables->pdata[i];
-        for (guint j = 0; table->columns[j]; j++) {
-            guint width = table->plans[j].code_width;
-            if (table->plans[j].has_leading_zeros && query_has_name(query, table->name) &&
-                column_use_in(query, table->columns[j], width).meets_short_number)
-                return g_strdup_printf(
-                    "the column %s is text, with zeros in front; compare it with "
-                    "a text in single quotes, or CAST it to INTEGER",
-                    table->columns[j]);
-        }
+        bool is_read = query_has_name(query, table->name);
+        for (guint j = 0; is_read && !misuse && table->columns[j]; j++)
+            if (table->plans[j].type == COLUMN_TEXT)
+                misuse = misuse_of(&table->plans[j], table->columns[j], query);
     }
-    return NULL;
+    return misuse;
 }
 
 typedef struct {
@@ -58,9 +65,11 @@ static bool depends_on_guesses(Search *search, const char *query, GError **error
 static bool is_barred(const ImportedTable *table, guint column, ColumnUse use, const char *query) {
     const ColumnPlan *plan = &table->plans[column];
     if (plan->mixes_units)
-        return (use.is_computed || use.is_ordered) && !query_has_name(query, table->notes[column]);
+        return (use.is_computed || use.is_compared || use.is_sorted) &&
+               !query_has_name(query, table->notes[column]);
     return (plan->bar >= BARS_ARITHMETIC && use.is_computed) ||
-           (plan->bar == BARS_ORDER_TOO && use.is_ordered);
+           (plan->bar >= BARS_COMPARING && use.is_compared) ||
+           (plan->bar == BARS_SORTING && (use.is_sorted || use.is_dated));
 }
 
 static void review_table(Search *search, const ImportedTable *table, const char *query,

@@ -116,16 +116,17 @@ static SqlColumn *target_by_subject(const NameIndex *index, const NamedColumn *n
 // abbreviates, or else the first.
 static SqlColumn *target_by_name(const NameIndex *index, const NamedColumn *named) {
     const GPtrArray *columns = g_hash_table_lookup(index->by_letters, named->letters);
+    enum { LONGEST_ABBREVIATION = 4 };
+    bool may_abbreviate = *named->subject && strlen(named->subject) <= LONGEST_ABBREVIATION;
     SqlColumn *keyed = NULL;
     SqlColumn *abbreviated = NULL;
     guint keys = 0;
     for (guint i = 0; i < columns->len; i++) {
         SqlColumn *column = columns->pdata[i];
-        g_auto(GStrv) words = words_of_name(column->table->name);
+        g_auto(GStrv) words = may_abbreviate ? words_of_name(column->table->name) : NULL;
         if (column->is_key && !keys++)
             keyed = column;
-        if (*words && *named->subject &&
-            g_str_has_prefix(words[g_strv_length(words) - 1], named->subject))
+        if (words && *words && g_str_has_prefix(words[g_strv_length(words) - 1], named->subject))
             abbreviated = better_target(named->column, abbreviated, column);
     }
     return keys == 1     ? keyed

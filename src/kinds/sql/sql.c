@@ -57,7 +57,7 @@ static char *failure_of(const Problem *problem, const QueryResult *result, const
     const SqlProblem *state = sql_problem_of(problem);
     const char *message = result->misnamed ? result->misnamed : result->error;
     if (!message)
-        return review_code_comparisons(problem, query);
+        return review_use_of_text(problem, query);
     g_autofree char *advice = result->timed_out
                                   ? g_strdup("")
                                   : explain_misplaced_columns(state->schema, state->tables, query);

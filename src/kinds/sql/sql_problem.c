@@ -31,13 +31,14 @@ QueryLimits sql_problem_limits(const Problem *problem, CallScheduler *calls) {
 
 char *sql_problem_question(const Problem *problem) {
     g_auto(GStrv) names = task_field_names(problem->task);
-    GString *text = g_string_new(NULL);
+    enum { MOST_CHARACTERS = 2000 };
+    g_autoptr(GString) text = g_string_new(NULL);
     for (char **name = names; *name; name++)
         if (json_text_at(problem->fields, *name) &&
             !text_has_word("database tables notation", *name))
             g_string_append_printf(text, "%s%s", text->len ? "\n" : "",
                                    json_text_at(problem->fields, *name));
-    return g_string_free(text, FALSE);
+    return text_excerpt(text->str, MOST_CHARACTERS);
 }
 
 char *sql_problem_heading(const Problem *problem) {
@@ -108,9 +109,13 @@ static bool fail_unknown_table(const SqlSchema *schema, const char *name, GError
 }
 
 static bool find_tables(SqlProblem *state, const Problem *problem, GError **error) {
+    enum { MOST_BYTES = 16 << 10 };
     const SqlSchema *schema = state->schema;
     if (!schema->tables->len)
         return fail(error, ERROR_USAGE, "the database %s has no tables", state->database->location);
+    if (json_string_length(json_object_get(problem->fields, "tables")) > MOST_BYTES)
+        return fail(error, ERROR_USAGE, "the field 'tables' is larger than the limit of %d KiB",
+                    MOST_BYTES >> 10);
     g_autoptr(GPtrArray) names = items_of(problem, "tables");
     g_autofree bool *is_named = g_new0(bool, schema->tables->len);
     for (guint i = 0; i < names->len; i++) {

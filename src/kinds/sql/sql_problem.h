@@ -29,7 +29,7 @@ SqlProblem *sql_problem_of(const Problem *problem);
 // Within the task's time for a check. With `calls`, it also ends with their run.
 QueryLimits sql_problem_limits(const Problem *problem, CallScheduler *calls);
 
-// The text of the fields that ask something.
+// The fields that ask something, as one line. A very long one is cut.
 char *sql_problem_question(const Problem *problem);
 
 // The line that names the dialect.

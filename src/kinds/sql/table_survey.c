@@ -65,7 +65,7 @@ static bool has_label(const TableRecord *row, Pattern *label) {
 }
 
 static bool may_be_tail(const Surveyor *surveyor, const TableRecord *row) {
-    enum { FEWEST_SUMMED = 3, MOST_ROWS = 50 };
+    enum { FEWEST_SUMMED = 2, MOST_ROWS = 50 };
     PATTERN(statistic, "(?i)\\A\\s*(?:average|avg|mean|median|count|min|max)\\W*\\z");
     PATTERN(note, "(?i)\\A\\s*(?:\\*|©|(?:sources?|notes?|quelle)\\s*:|(?:report )?(?:generated|"
                   "exported|printed) (?:on|by|at|from)\\b|\\(\\d+ rows?\\b)");
@@ -81,7 +81,8 @@ static bool may_be_tail(const Surveyor *surveyor, const TableRecord *row) {
                 pattern_matches(&prose, first->text));
     if (surveyor->follows_total && has_label(row, &statistic))
         return true;
-    return first->type == CELL_EMPTY && surveyor->rows >= FEWEST_SUMMED - 1 &&
+    return first->type == CELL_EMPTY && surveyor->rows >= FEWEST_SUMMED &&
+           surveyor->survey->profiles->filled == surveyor->rows &&
            count_sums(surveyor, row).sums == filled;
 }
 

@@ -286,7 +286,8 @@ static void choose_tables(Search *search, guint room) {
         ranked->len > 1 ? ask_for_tables(search, ranked, room) : g_ptr_array_new();
     g_autoptr(GPtrArray) joins = joins_among(state->schema, state->tables);
     g_autoptr(GPtrArray) tables = g_ptr_array_new();
-    guint by_words = named->len ? MIN(matched, MOST_BY_WORDS) : MIN(ranked->len, MOST_UNASKED);
+    guint by_words = named->len ? MIN(matched, MOST_BY_WORDS)
+                                : MIN(matched ? matched : ranked->len, MOST_UNASKED);
     if (!named->len)
         g_ptr_array_add(named, ranked->pdata[0]);
     for (guint i = 0; i < named->len; i++)
