@@ -205,7 +205,8 @@ RECKON_API reckon_code reckon_task_for_files(reckon_task **task, const char *fol
                                              const char *const *files, const char *command,
                                              reckon_error **error);
 /* [owner] Before such a task has a run: the switch "minimize", "check-timeout", "read" or "show",
- * which add a path, or "env", which adds NAME or NAME=VALUE to the check's variables. */
+ * which add a path, or "env", which adds NAME or NAME=VALUE to the check's variables.
+ * Other tasks take "question", "choices" and "schema", as the flags of `reckon batch` do. */
 RECKON_API reckon_code reckon_task_set_option(reckon_task *task, const char *name,
                                               const char *value, reckon_error **error);
 /* [owner] Free its runs first. */
@@ -349,6 +350,7 @@ typedef struct {
     const char *limit_message; /* the same in words, or NULL */
     int64_t tests_run;         /* tests or assertions that the answer's check ran; -1 if unknown */
     const char *working;       /* what a person can check the answer by, as a program; or NULL */
+    double confidence;         /* the probability of the choice that `classify` picked, or NAN */
 } reckon_result;
 
 /* [any] As the JSON result spells it. Lent for good. */
@@ -564,7 +566,8 @@ RECKON_API reckon_eval *reckon_eval_new(const reckon_task *task);
  * "rows", "stride", "shard", "generate", "data-format", "repeats", "equal-budget", "sweep",
  * "parallel" or "out". "report" is a switch: on, it keeps what the HTML summary needs. So is
  * "row-events", for RECKON_EVENT_ROW, and "tune", which makes it `reckon tune`, with no HTML.
- * "learn" likewise makes it `reckon learn`. */
+ * "learn" likewise makes it `reckon learn`, and "batch" `reckon batch`, whose rows go to "out" and
+ * to the row events. "sheet" names a workbook's sheet. */
 RECKON_API reckon_code reckon_eval_set(reckon_eval *eval, const char *name, const char *value,
                                        reckon_error **error);
 /* [owner] It is told on any thread, one at a time. */

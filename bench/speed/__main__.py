@@ -6,7 +6,9 @@ import sys
 from pathlib import Path
 
 from bench.speed import (
+    batch,
     builds,
+    choices,
     copies,
     engine,
     in_process,
@@ -33,6 +35,8 @@ PARTS = {
     "proxy": proxying,
     "kernels": kernels,
     "in-process": in_process,
+    "batch": batch,
+    "choices": choices,
     "builds": builds,
 }
 

@@ -1,7 +1,7 @@
 """Better answers from a language model, by searching over its thoughts. See docs/python.md."""
 
 from ._callbacks import Check, Request, Rules
-from ._engine import Engine, eval, improve, learn, solve
+from ._engine import Engine, batch, eval, improve, learn, solve
 from ._errors import CheckError, ContextError, Error, InputError, ModelError, StoreError
 from ._export import export
 from ._results import Learning, Report, Result, Tuning, Usage
@@ -26,6 +26,7 @@ __all__ = [
     "Thoughts",
     "Tuning",
     "Usage",
+    "batch",
     "eval",
     "export",
     "improve",

@@ -3,13 +3,15 @@
 import atexit
 import contextlib
 import functools
+import json
 import os
+import sys
 import weakref
 from collections.abc import Callable, Iterable, Iterator, Mapping
 from ctypes import byref
 from typing import Any, TypeVar
 
-from . import _job, _library
+from . import _frames, _job, _library
 from ._callbacks import Request, Rules
 from ._connection import Connection
 from ._errors import Error, InputError
@@ -18,7 +20,7 @@ from ._learned import LearnedFiles
 from ._library import c, encoded, made
 from ._results import Learning, Report, Result, Tuning
 from ._search import Strategy
-from ._task import Checker, Files, Grader, OpenTask, Parts, Paths, open_task, paths_in
+from ._task import Checker, Choices, Files, Grader, OpenTask, Parts, Paths, open_task, paths_in
 from ._values import Task, rows_as_lines, settings, to_json
 from ._watching import Watcher, log
 
@@ -94,7 +96,7 @@ class Engine:
                     )
                 c.run_solve(run)
                 texts = c.run_json(run, False), c.run_json(run, True)
-                result = Result(*texts, opened.answer_type, parts["schema"])
+                result = Result(*texts, opened.answer_type, parts.get("schema"))
                 if result.answer is None:
                     for warning in result.warnings:
                         job.tell(functools.partial(log, warning, True))
@@ -114,11 +116,12 @@ class Engine:
         grade: Grader | None = None,
         rules: Rules | None = None,
         schema: Any = None,
+        choices: Choices | None = None,
         label: object = None,
         **options: Any,
     ) -> Result:
         """Solves one problem. `options`: seed, temperature, max_tokens and problem_budget."""
-        parts = Parts(check=check, grade=grade, rules=rules, schema=schema)
+        parts = Parts(check=check, grade=grade, rules=rules, schema=schema, choices=choices)
         return self._solving(task, input, strategy, label, parts, options).wait()
 
     async def asolve(
@@ -131,11 +134,12 @@ class Engine:
         grade: Grader | None = None,
         rules: Rules | None = None,
         schema: Any = None,
+        choices: Choices | None = None,
         label: object = None,
         **options: Any,
     ) -> Result:
         """The same for asyncio. Cancelling its task cancels the search."""
-        parts = Parts(check=check, grade=grade, rules=rules, schema=schema)
+        parts = Parts(check=check, grade=grade, rules=rules, schema=schema, choices=choices)
         return await self._solving(task, input, strategy, label, parts, options).wait_in_loop()
 
     def improve(
@@ -171,9 +175,47 @@ class Engine:
         own += [(b"env", encoded(each)) for each in ([env] if isinstance(env, str) else env)]
         own += [(b"show", path) for path in paths_in(show)]
         task = Files(os.fsencode(dir), paths_in(files), encoded(check), own)
-        parts = Parts(check=None, grade=None, rules=None, schema=None)
+        parts = Parts()
         given = {"instruction": instruction}
         return self._solving(task, given, strategy, None, parts, options, write).wait()
+
+    def batch(
+        self,
+        task: Task,
+        rows: Any,
+        strategy: str | Strategy | None = None,
+        *,
+        question: str | None = None,
+        choices: Choices | None = None,
+        schema: Any = None,
+        check: Checker | None = None,
+        rules: Rules | None = None,
+        progress: bool = True,
+        **options: Any,
+    ) -> Any:
+        """Answers every row, as `reckon batch` does, whose flags are the `options`.
+
+        It returns a new data frame if it is given one, and else a list of dicts.
+        """
+        is_path = isinstance(rows, str | os.PathLike)
+        given = rows if is_path else _frames.held(rows)
+        if "stride" in options:
+            raise InputError("a batch answers every row; give it only those that you want")
+
+        def answered(summary: bytes, text: bytes, lines: list[bytes]) -> Any:
+            figures = json.loads(summary)
+            if len(lines) < figures["rows"]:
+                raise Error("the batch was cancelled")
+            if progress:
+                print(f"reckon: {text.decode()}", end="", file=sys.stderr)
+            each = list(map(json.loads, lines))
+            added = {name: [row[name] for row in each] for name in figures["columns"]}
+            return each if is_path else _frames.with_columns(given, added)
+
+        parts = Parts(check=check, rules=rules, schema=schema, choices=choices, question=question)
+        strategies = [] if strategy is None else [strategy]
+        options["batch"] = True
+        return self._study(answered, task, given, strategies, parts, progress, options)
 
     def eval(
         self,
@@ -185,12 +227,16 @@ class Engine:
         grade: Grader | None = None,
         rules: Rules | None = None,
         schema: Any = None,
+        choices: Choices | None = None,
+        question: str | None = None,
         select: str | None = None,
         progress: bool = True,
         **options: Any,
     ) -> Report:
         """Compares strategies. `options` are those of `reckon eval`; `select` is its `--rows`."""
-        parts = Parts(check=check, grade=grade, rules=rules, schema=schema)
+        parts = Parts(
+            check=check, grade=grade, rules=rules, schema=schema, choices=choices, question=question
+        )
         return self._study(
             Report, task, rows, strategies, parts, progress, options | {"rows": select}
         )
@@ -205,12 +251,16 @@ class Engine:
         grade: Grader | None = None,
         rules: Rules | None = None,
         schema: Any = None,
+        choices: Choices | None = None,
+        question: str | None = None,
         select: str | None = None,
         progress: bool = True,
         **options: Any,
     ) -> Tuning:
         """Picks a strategy within the engine's budget, as `reckon tune` does."""
-        parts = Parts(check=check, grade=grade, rules=rules, schema=schema)
+        parts = Parts(
+            check=check, grade=grade, rules=rules, schema=schema, choices=choices, question=question
+        )
         options |= {"rows": select, "tune": True}
         return self._study(Tuning, task, rows, strategies, parts, progress, options)
 
@@ -225,12 +275,16 @@ class Engine:
         grade: Grader | None = None,
         rules: Rules | None = None,
         schema: Any = None,
+        choices: Choices | None = None,
+        question: str | None = None,
         select: str | None = None,
         progress: bool = True,
         **options: Any,
     ) -> Learning:
         """Fits a judge within the engine's budget, as `reckon learn` does. `out` gets its task."""
-        parts = Parts(check=check, grade=grade, rules=rules, schema=schema)
+        parts = Parts(
+            check=check, grade=grade, rules=rules, schema=schema, choices=choices, question=question
+        )
         files = LearnedFiles(out, task, parts)
         options |= {"rows": select, "learn": True}
         strategies = [strategy] if strategy else []
@@ -337,6 +391,13 @@ def improve(instruction: str, files: Paths, *arguments: Any, **keywords: Any) ->
     engine, own = _split(keywords, Engine.improve)
     with engine:
         return engine.improve(instruction, files, *arguments, **own)
+
+
+def batch(task: Task, rows: Any, strategy: str | Strategy | None = None, **keywords: Any) -> Any:
+    """`Engine.batch`, on an engine that it opens with the other keywords."""
+    engine, own = _split(keywords, Engine.batch, _library.SCOPE_EVAL)
+    with engine:
+        return engine.batch(task, rows, strategy, **own)
 
 
 def eval(

@@ -21,7 +21,7 @@ class LearnedFiles:
         self._task = Path(out).absolute()
         stem = self._task.stem if self._task.suffix in (".yaml", ".yml") else self._task.name
         self._judge = self._task.with_name(stem + ".judge")
-        source, keys = task_keys(task, parts["schema"])
+        source, keys = task_keys(task, parts)
         self._keys = dict(keys or {"extends": source})
         parent = self._keys.get("extends")
         if parent and ("/" in str(parent) or "." in str(parent)):

@@ -27,6 +27,7 @@ class Result:
     working: str | None
     feedback: str | None
     score: float | None
+    confidence: float | None
     start_score: float | None
     start_feedback: str | None
     tests_run: int | None
@@ -115,4 +116,5 @@ class Learning(Tuning):
 def _flat(row: dict[str, Any]) -> dict[str, Any]:
     usage, agreement = row.pop("usage"), row.pop("agreement")
     row.pop("models", None)
-    return {**row, **usage, "agreement": agreement and agreement["votes"] / agreement["of"]}
+    share = agreement["votes"] / agreement["of"] if agreement else row["confidence"]
+    return {**row, **usage, "agreement": share}

@@ -16,14 +16,17 @@ from ._values import Task, task_keys, to_json
 Verdict = bool | Check | Awaitable[bool | Check]
 Checker = Callable[[Any, str], Verdict] | str
 Grader = Callable[[Any, str, Any], Verdict]
+Choices = str | Iterable[object]
 Paths = str | os.PathLike[str] | Iterable[str | os.PathLike[str]]
 
 
-class Parts(TypedDict):
+class Parts(TypedDict, total=False):
     check: Checker | None
     grade: Grader | None
     rules: Rules | None
     schema: Any
+    choices: Choices | None
+    question: str | None
 
 
 class Files(NamedTuple):
@@ -50,7 +53,7 @@ class OpenTask:
         self._names: set[str] = set()
 
     def use(self, parts: Parts) -> None:
-        check, grade, rules = parts["check"], parts["grade"], parts["rules"]
+        check, grade, rules = parts.get("check"), parts.get("grade"), parts.get("rules")
         handlers = {}
         if isinstance(check, str):
             c.task_set_command(self.handle, encoded(check))
@@ -77,11 +80,11 @@ class OpenTask:
         return encoded(name)
 
 
-def _load(task: Task | Files, schema: Any) -> Any:
+def _load(task: Task | Files, parts: Parts) -> Any:
     if isinstance(task, Files):
         paths = (c_char_p * (len(task.paths) + 1))(*task.paths)
         return made(c.task_for_files, task.folder, paths, task.command)
-    source, keys = task_keys(task, schema)
+    source, keys = task_keys(task, parts)
     if keys is None:
         return made(c.task_load, encoded(source))
     return made(c.task_parse, encoded(source), encoded(to_json(keys)))
@@ -89,7 +92,7 @@ def _load(task: Task | Files, schema: Any) -> Any:
 
 @contextlib.contextmanager
 def open_task(job: Job[Any], task: Task | Files, parts: Parts) -> Iterator[OpenTask]:
-    handle = _load(task, parts["schema"])
+    handle = _load(task, parts)
     try:
         for name, value in task.options if isinstance(task, Files) else []:
             c.task_set_option(handle, name, value)

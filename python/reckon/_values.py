@@ -1,6 +1,7 @@
 """Python's values as the text that the library takes: options, tasks, inputs and rows."""
 
 import contextlib
+import enum
 import json
 import math
 import os
@@ -89,19 +90,35 @@ def _without_discriminators(schema: Any) -> Any:
     }
 
 
-def task_keys(task: Task, schema: Any) -> tuple[str, Mapping[str, Any] | None]:
-    """Its name or path, and its keys unless it can be loaded as it is."""
+def _answer_form(schema: Any, choices: Any) -> dict[str, Any]:
     if hasattr(schema, "model_json_schema"):
         schema = _without_discriminators(schema.model_json_schema())
     if isinstance(schema, type):
         raise TypeError("schema must be a Pydantic model, a JSON Schema, or the path of one")
-    answer = {} if schema is None else {"answer": {"schema": schema}}
+    if schema is not None and choices is not None:
+        raise InputError("give choices or a schema, not both")
+    if choices is not None:
+        each = choices if isinstance(choices, str) else [_choice(choice) for choice in choices]
+        return {"answer": {"choices": each}}
+    return {} if schema is None else {"answer": {"schema": schema}}
+
+
+def _choice(choice: object) -> str:
+    return str(choice.value if isinstance(choice, enum.Enum) else choice)
+
+
+def task_keys(task: Task, parts: Mapping[str, Any]) -> tuple[str, Mapping[str, Any] | None]:
+    """Its name or path, and its keys unless it can be loaded as it is."""
+    keys = _answer_form(parts.get("schema"), parts.get("choices"))
+    if parts.get("question") is not None:
+        fixed = task.get("fixed", {}) if isinstance(task, Mapping) else {}
+        keys["fixed"] = {**fixed, "question": parts["question"]}
     if isinstance(task, Mapping):
-        return "task", {**task, **answer}
+        return "task", {**task, **keys}
     source = os.fspath(task)
-    if not answer:
+    if not keys:
         return source, None
-    return os.path.splitext(os.path.basename(source))[0], {"extends": source, **answer}
+    return os.path.splitext(os.path.basename(source))[0], {"extends": source, **keys}
 
 
 def rows_as_lines(rows: Any) -> str:

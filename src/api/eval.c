@@ -1,5 +1,7 @@
 #include "api/api.h"
 #include "base/error.h"
+#include "batch/batch.h"
+#include "batch/batch_summary.h"
 #include "eval/summary_text.h"
 #include "learn/comparison.h"
 #include "learn/learning.h"
@@ -30,22 +32,30 @@ reckon_code reckon_eval_use(reckon_eval *eval, const reckon_observer_table *obse
     return RECKON_OK;
 }
 
-reckon_code reckon_eval_read(reckon_eval *eval, const char *path, reckon_error **error) {
+static reckon_code read_data(reckon_eval *eval, const char *path, const char *text,
+                             reckon_error **error) {
     GError *failure = NULL;
-    evaluation_read(eval, path, NULL, &failure);
+    if (eval->is_batch)
+        batch_read(eval, path, text, &failure);
+    else
+        evaluation_read(eval, path, text, &failure);
     return report_error(failure, error);
+}
+
+reckon_code reckon_eval_read(reckon_eval *eval, const char *path, reckon_error **error) {
+    return read_data(eval, path, NULL, error);
 }
 
 reckon_code reckon_eval_read_text(reckon_eval *eval, const char *name, const char *text,
                                   reckon_error **error) {
-    GError *failure = NULL;
-    evaluation_read(eval, name, text, &failure);
-    return report_error(failure, error);
+    return read_data(eval, name, text, error);
 }
 
 reckon_code reckon_eval_prepare(reckon_eval *eval, reckon_engine *engine, reckon_error **error) {
     GError *failure = NULL;
-    if (eval->learns)
+    if (eval->is_batch)
+        batch_prepare(eval, engine, &failure);
+    else if (eval->learns)
         learning_prepare(eval, engine, &failure);
     else if (eval->tunes)
         tuning_prepare(eval, engine, &failure);
@@ -58,17 +68,21 @@ reckon_code reckon_eval_plan(reckon_eval *eval, bool as_json, const char **repor
                              reckon_error **error) {
     GError *failure = NULL;
     g_free(eval->text);
-    *report = eval->text = evaluation_plan(eval, as_json, &failure);
+    *report = eval->text = eval->is_batch ? batch_plan(eval, as_json, &failure)
+                                          : evaluation_plan(eval, as_json, &failure);
     return report_error(failure, error);
 }
 
 reckon_code reckon_eval_run(reckon_eval *eval, reckon_error **error) {
     GError *failure = NULL;
-    evaluation_run(eval,
-                   eval->learns  ? learning_run
-                   : eval->tunes ? tuning_run
-                                 : evaluation_compare,
-                   &failure);
+    if (eval->is_batch)
+        batch_run(eval, &failure);
+    else
+        evaluation_run(eval,
+                       eval->learns  ? learning_run
+                       : eval->tunes ? tuning_run
+                                     : evaluation_compare,
+                       &failure);
     return report_error(failure, error);
 }
 
@@ -85,9 +99,10 @@ const char *reckon_eval_summary(reckon_eval *eval, const char *format) {
     if (!eval->summary)
         return NULL;
     if (strcmp(format, "text") == 0) {
-        eval->text = eval->learns  ? learning_text(eval->summary)
-                     : eval->tunes ? tuning_text(eval->summary)
-                                   : summary_text(eval->summary);
+        eval->text = eval->is_batch ? batch_text(eval->summary)
+                     : eval->learns ? learning_text(eval->summary)
+                     : eval->tunes  ? tuning_text(eval->summary)
+                                    : summary_text(eval->summary);
     } else if (strcmp(format, "json") == 0) {
         eval->text = json_to_text(eval->summary, JSON_RESULT_PRECISION);
     } else if (strcmp(format, "html") == 0 && eval->tally) {
@@ -111,6 +126,8 @@ reckon_code reckon_eval_save_judge(const reckon_eval *eval, const char *path,
 }
 
 void reckon_eval_free(reckon_eval *eval) {
-    if (eval)
-        evaluation_close(eval);
+    if (!eval)
+        return;
+    batch_free(eval->batch);
+    evaluation_close(eval);
 }

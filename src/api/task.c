@@ -2,8 +2,25 @@
 #include "base/error.h"
 #include "kinds/files/files.h"
 #include "solve/own_strategy.h"
+#include "task/answer_form.h"
 
 #include <string.h>
+
+static void describe(reckon_task *handle) {
+    const Task *task = handle->task;
+    const TaskKind *kind = task->kind;
+    g_free(handle->input_schema);
+    handle->input_schema = task_input_schema(task);
+    handle->info = (reckon_task_info){task->name,
+                                      task->description,
+                                      task->strategies.default_spec->text,
+                                      kind->runs_answers,
+                                      kind->path_field &&
+                                          !json_object_get(task->input.fixed, kind->path_field),
+                                      answer_type_names[task->answer.reader.type],
+                                      kind->takes_messages,
+                                      handle->input_schema};
+}
 
 // Takes `loaded`, or else the failure.
 static reckon_code hand_over(reckon_task **task, Task *loaded, GError *failure,
@@ -13,18 +30,11 @@ static reckon_code hand_over(reckon_task **task, Task *loaded, GError *failure,
         task_free(loaded);
         return report_error(failure, error);
     }
-    const TaskKind *kind = loaded->kind;
-    char *input_schema = task_input_schema(loaded);
     *task = g_new(reckon_task, 1);
-    **task = (reckon_task){
-        loaded,
-        {loaded->name, loaded->description, loaded->strategies.default_spec->text,
-         kind->runs_answers,
-         kind->path_field && !json_object_get(loaded->input.fixed, kind->path_field),
-         answer_type_names[loaded->answer.reader.type], kind->takes_messages, input_schema},
-        input_schema,
-        .tables = g_array_new(FALSE, FALSE, sizeof(reckon_task_table)),
-        .strategies = g_ptr_array_new_with_free_func((GDestroyNotify)own_strategy_free)};
+    **task = (reckon_task){loaded, .tables = g_array_new(FALSE, FALSE, sizeof(reckon_task_table)),
+                           .strategies =
+                               g_ptr_array_new_with_free_func((GDestroyNotify)own_strategy_free)};
+    describe(*task);
     return RECKON_OK;
 }
 
@@ -70,15 +80,36 @@ static bool add_variable(Task *task, const char *given, GError **error) {
     return true;
 }
 
+static bool set_answer_form(Task *task, OptionId id, const char *value, GError **error) {
+    if (task->rules->name || task->kind != task->registry->default_kind)
+        return fail(error, ERROR_USAGE, "task %s has its own form of answer, and takes no --%s",
+                    task->name, option_table[id].info.name);
+    g_autoptr(json_t) schema = id == OPTION_SCHEMA ? schema_file_read(value, error) : NULL;
+    if (id == OPTION_SCHEMA && !schema)
+        return false;
+    bool is_set = schema ? task_set_schema(task, schema, error)
+                         : task_set_choices(task, choices_split(value), error);
+    task_settle_answer(task);
+    if (!is_set)
+        g_prefix_error(error, "%s: ", schema ? value : "--choices");
+    return is_set;
+}
+
 reckon_code reckon_task_set_option(reckon_task *task, const char *name, const char *value,
                                    reckon_error **error) {
     GError *failure = NULL;
     g_autoptr(reckon_options) given = options_new();
-    int id = -1;
-    if (files_is_task(task->task))
-        id = options_set_named(given, SCOPE_TASK, name, value, &failure);
-    else
-        fail(&failure, ERROR_USAGE, "only a task for files takes options");
+    int id = options_set_named(given, SCOPE_TASK, name, value, &failure);
+    if (id >= 0 && option_table[id].scopes & COMMAND_IMPROVE && !files_is_task(task->task)) {
+        fail(&failure, ERROR_USAGE, "only a task for files takes %s", name);
+        id = -1;
+    }
+    if (id == OPTION_QUESTION)
+        task_set_question(task->task, value, &failure);
+    if (id == OPTION_CHOICES || id == OPTION_SCHEMA)
+        set_answer_form(task->task, id, value, &failure);
+    if (id == OPTION_QUESTION || id == OPTION_CHOICES || id == OPTION_SCHEMA)
+        describe(task);
     if (id == OPTION_MINIMIZE)
         task->task->scoring.minimizes = options_switch(given, id);
     if (id == OPTION_CHECK_TIMEOUT)

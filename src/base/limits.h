@@ -14,6 +14,8 @@ enum {
     LIMIT_WORKBOOK_BYTES = 512 << 20, // of its files unpacked, and again of its cells
     LIMIT_WORKBOOK_FILES = 10000,
     LIMIT_TRIALS = 10000000,
+    LIMIT_CHOICES = 1000,
+    LIMIT_CHOICE_BYTES = 500,
     LIMIT_TASK_FILE_BYTES = 1 << 20,
     LIMIT_YAML_DEPTH = 32,
     LIMIT_YAML_NODES = 100000,  // with aliases expanded

@@ -1,8 +1,8 @@
 // `reckon eval`, `tune` and `learn`: many runs over a data set.
 #include "base/file.h"
-#include "cli/command.h"
+#include "base/json_exact.h"
+#include "cli/data_command.h"
 #include "cli/eval_progress.h"
-#include "cli/input.h"
 #include "cli/terminal.h"
 
 #include <errno.h>
@@ -17,32 +17,11 @@ typedef struct {
     bool may_write_nothing; // so that no empty output is to be left behind
 } Reporting;
 
-static reckon_eval *running;
-
-static void interrupt(int signal_number) {
-    reckon_eval_cancel(running);
-}
-
-static reckon_code read_data(reckon_eval *eval, const Arguments *arguments, reckon_error **error) {
-    reckon_code code = RECKON_OK;
-    for (OptionId id = 0; id < OPTION_COUNT; id++) {
-        const GPtrArray *values = options_list(arguments->options, id);
-        bool is_setting = option_table[id].scopes & SCOPE_EVAL || id == OPTION_CANDIDATES ||
-                          id == OPTION_JUDGED_STRATEGY;
-        for (guint i = 0; !code && is_setting && values && i < values->len; i++)
-            code = reckon_eval_set(eval, option_table[id].info.name, values->pdata[i], error);
-    }
-    const char *path = arguments_word(arguments, 1);
-    if (!path && !options_text(arguments->options, OPTION_GENERATE) && !isatty(STDIN_FILENO))
-        path = "-";
-    return code ? code : reckon_eval_read(eval, path, error);
-}
-
 // Found out now, and not after hours of work.
 static bool check_output(const Arguments *arguments, const char *path, const char *other,
                          const char *store, bool keeps_it) {
-    const char *taken[] = {arguments_word(arguments, 0), arguments_word(arguments, 1), other,
-                           store};
+    const char *taken[] = {arguments_word(arguments, 0), arguments_word(arguments, 1), other, store,
+                           options_text(arguments->options, OPTION_SCHEMA)};
     for (size_t i = 0; i < G_N_ELEMENTS(taken); i++)
         if (file_is_same(path, taken[i]))
             return print_error(false, "writing %s would destroy a file that this command uses",
@@ -56,7 +35,8 @@ static bool check_output(const Arguments *arguments, const char *path, const cha
 }
 
 static int evaluate(reckon_eval *eval, const reckon_engine_info *engine, const Arguments *arguments,
-                    const Reporting *reporting) {
+                    const void *payload) {
+    const Reporting *reporting = payload;
     static const int codes[] = {0, EXIT_UNSOLVED, EXIT_INTERRUPTED, EXIT_BROKEN}; // by reckon_stop
     if (!check_output(arguments, reporting->outputs[0], NULL, engine->store,
                       !reporting->may_write_nothing) ||
@@ -64,11 +44,7 @@ static int evaluate(reckon_eval *eval, const reckon_engine_info *engine, const A
                       !reporting->may_write_nothing))
         return EXIT_USAGE;
     reckon_error *error = NULL;
-    running = eval;
-    on_interrupt(interrupt);
-    reckon_code code = reckon_eval_run(eval, &error);
-    on_interrupt(NULL);
-    terminal_clear_status();
+    reckon_code code = data_command_run_eval(eval, &error);
     const reckon_progress *progress = reckon_eval_progress(eval);
     if (!reckon_eval_summary(eval, "json")) {
         int failed = print_failure(code, error);
@@ -88,41 +64,6 @@ static int evaluate(reckon_eval *eval, const reckon_engine_info *engine, const A
     return is_written && (!code || progress->stop == RECKON_STOP_INTERRUPTED)
                ? codes[progress->stop]
                : EXIT_BROKEN;
-}
-
-static int plan(reckon_eval *eval, bool as_json) {
-    reckon_error *error = NULL;
-    const char *report = NULL;
-    reckon_code code = reckon_eval_plan(eval, as_json, &report, &error);
-    if (report)
-        terminal_print(stdout, STYLE_PLAIN, "%s", report);
-    return print_failure(code, error);
-}
-
-static int plan_or_evaluate(const Arguments *arguments, const Reporting *reporting) {
-    g_autoptr(reckon_task) task = NULL;
-    reckon_error *error = NULL;
-    reckon_code code = load_task(&task, arguments, &error);
-    if (code)
-        return print_failure(code, error);
-    g_autoptr(reckon_engine) engine = NULL;
-    g_autoptr(reckon_eval) eval = reckon_eval_new(task);
-    EvalProgressView view = {eval};
-    reckon_eval_use(
-        eval, &(reckon_observer_table){RECKON_TABLE_VERSION, &view, .watch = eval_progress_watch},
-        NULL);
-    code = read_data(eval, arguments, &error);
-    if (!code)
-        code = reckon_engine_open(&engine, arguments->options, &error);
-    if (!code)
-        code = reckon_eval_prepare(eval, engine, &error);
-    if (code)
-        return print_failure(code, error);
-    int exit_code = options_switch(arguments->options, OPTION_EVAL_DRY_RUN)
-                        ? plan(eval, options_switch(arguments->options, OPTION_JSON))
-                        : evaluate(eval, reckon_engine_describe(engine), arguments, reporting);
-    progress_clear(&view.progress);
-    return exit_code;
 }
 
 static int write_report(const Arguments *arguments, reckon_eval *eval) {
@@ -147,7 +88,8 @@ static int run_eval(const Arguments *arguments) {
     const char *rows = options_text(arguments->options, OPTION_OUT);
     const char *report = options_text(arguments->options, OPTION_REPORT_FILE);
     options_set(arguments->options, OPTION_REPORT, report ? "on" : "off", NULL);
-    return plan_or_evaluate(arguments, &(Reporting){{rows, report}, write_report, remark_on_eval});
+    return data_command_run(arguments, evaluate,
+                            &(Reporting){{rows, report}, write_report, remark_on_eval});
 }
 
 const Command eval_command = {
@@ -156,8 +98,8 @@ const Command eval_command = {
     .usage = "eval TASK [DATA] [OPTIONS]",
     .about =
         "Runs a data set under one or more strategies, and says whether the gaps between them\n"
-        "are more than noise. DATA is JSON Lines, a JSON array, CSV, TSV or plain lines;\n"
-        "without it, or with -, standard input is read.",
+        "are more than noise. DATA is JSON Lines, a JSON array, CSV, TSV, .xlsx or plain\n"
+        "lines; without it, or with -, standard input is read.",
     .example =
         "reckon eval game24 --generate 30 -s cot -s best-of-n -s tot-bfs --report report.html",
     .scope = COMMAND_EVAL,
@@ -168,9 +110,8 @@ const Command eval_command = {
 
 // JSON's strings are YAML's too. Takes the value.
 static void append_key(GString *text, const char *key, json_t *value) {
-    g_string_append_printf(text, "%s: ", key);
-    json_append_to(text, value, 0);
-    g_string_append_c(text, '\n');
+    g_autofree char *written = json_to_exact_text(value, 0);
+    g_string_append_printf(text, "%s: %s\n", key, written);
     json_decref(value);
 }
 
@@ -188,6 +129,12 @@ static int write_task(const Arguments *arguments, reckon_eval *eval, const char 
         is_file && !is_here ? g_canonicalize_filename(task, here) : g_strdup(task);
     g_autoptr(GString) text = g_string_new(NULL);
     append_key(text, "extends", json_text_or_null(parent));
+    g_autoptr(json_t) form = eval_form_keys(eval);
+    if (options_text(arguments->options, OPTION_QUESTION))
+        append_key(text, "fixed", json_incref(json_object_get(form, "fixed")));
+    if (options_text(arguments->options, OPTION_CHOICES) ||
+        options_text(arguments->options, OPTION_SCHEMA))
+        append_key(text, "answer", json_incref(json_object_get(form, "answer")));
     append_key(text, "strategy", json_text_or_null(eval_chosen_strategy(eval)));
     if (judge)
         append_key(text, "judge", json_text_or_null(judge));
@@ -217,7 +164,8 @@ static void remark_on_tune(const reckon_progress *progress, const reckon_engine_
 static int run_tune(const Arguments *arguments) {
     const char *task = options_text(arguments->options, OPTION_TUNED_TASK);
     options_set(arguments->options, OPTION_TUNE, "on", NULL);
-    return plan_or_evaluate(arguments, &(Reporting){{task}, write_tuned_task, remark_on_tune});
+    return data_command_run(arguments, evaluate,
+                            &(Reporting){{task}, write_tuned_task, remark_on_tune});
 }
 
 const Command tune_command = {
@@ -261,8 +209,9 @@ static int run_learn(const Arguments *arguments) {
         return print_error(EXIT_USAGE, "learn needs -o FILE, for the task that will use the judge");
     g_autofree char *weights = judge_path(task);
     options_set(arguments->options, OPTION_LEARN, "on", NULL);
-    return plan_or_evaluate(
-        arguments, &(Reporting){{task, weights}, write_learned_task, remark_on_learn, true});
+    return data_command_run(
+        arguments, evaluate,
+        &(Reporting){{task, weights}, write_learned_task, remark_on_learn, true});
 }
 
 const Command learn_command = {

@@ -131,6 +131,15 @@ int gather_input(reckon_run *run, const char *word, const reckon_options *option
 
 reckon_code load_task(reckon_task **task, const Arguments *arguments, reckon_error **error) {
     const char *check = options_text(arguments->options, OPTION_CHECK);
+    static const OptionId settings[] = {OPTION_QUESTION, OPTION_CHOICES, OPTION_SCHEMA};
     reckon_code code = reckon_task_load(task, arguments_word(arguments, 0), error);
+    if (options_text(arguments->options, OPTION_CHOICES) &&
+        options_text(arguments->options, OPTION_SCHEMA) && !code)
+        return refuse_usage("give --choices or --schema, not both", error);
+    for (size_t i = 0; i < G_N_ELEMENTS(settings) && !code; i++) {
+        const char *value = options_text(arguments->options, settings[i]);
+        if (value)
+            code = reckon_task_set_option(*task, option_table[settings[i]].info.name, value, error);
+    }
     return code || !check ? code : reckon_task_set_command(*task, check, error);
 }

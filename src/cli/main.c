@@ -11,9 +11,10 @@
 #include <sys/resource.h>
 #include <unistd.h>
 
-static const Command *const commands[] = {
-    &solve_command, &improve_command, &eval_command,  &tune_command, &learn_command, &show_command,
-    &runs_command,  &export_command,  &serve_command, &mcp_command,  &tasks_command};
+static const Command *const commands[] = {&solve_command, &improve_command, &batch_command,
+                                          &eval_command,  &tune_command,    &learn_command,
+                                          &show_command,  &runs_command,    &export_command,
+                                          &serve_command, &mcp_command,     &tasks_command};
 
 static void print_help(FILE *stream) {
     fputs("Reckon gets better answers from a language model by searching over its thoughts.\n\n"

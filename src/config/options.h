@@ -31,6 +31,7 @@ typedef enum {
     COMMAND_TASKS = 1 << 14,
     COMMAND_EXPORT = 1 << 15,
     COMMAND_LEARN = 1 << 16,
+    COMMAND_BATCH = 1 << 17,
 } OptionScope;
 
 // python/reckon/_library.py knows the values of the first three.

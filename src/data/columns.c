@@ -16,7 +16,8 @@ static bool choose(Columns *columns, const char *choice, GError **error) {
     if (!equals && task->input.required[1])
         return fail(error, ERROR_USAGE, "task %s has several fields: give --input-column %s=%s",
                     task->name, field, choice);
-    if (field != task->input.repeated || !json_object_get(columns->chosen, field))
+    bool takes_several = field == task->input.repeated || task->input.question_field;
+    if (!takes_several || !json_object_get(columns->chosen, field))
         json_object_set_new(columns->chosen, field, json_array());
     json_append_printf(json_object_get(columns->chosen, field), "%s", equals ? equals + 1 : choice);
     return true;
@@ -39,6 +40,11 @@ bool columns_init(Columns *columns, const Task *task, const GPtrArray *inputs, c
 
 void columns_clear(Columns *columns) {
     json_decref(columns->chosen);
+}
+
+bool columns_take_whole_row(const Columns *columns) {
+    const TaskInput *input = &columns->task->input;
+    return input->question_field && !json_object_get(columns->chosen, input->required[0]);
 }
 
 // What is left of a name without its letter case, spaces and dashes.
@@ -125,17 +131,35 @@ static void find_label(Matching *matching, const Columns *columns) {
         layout->missing = columns->label;
 }
 
+// A question about the whole row is shown every column but the label's.
+static void join_columns(Layout *layout, const Columns *columns, const GPtrArray *names) {
+    const char *field = columns->task->input.required[0];
+    guint count = 0;
+    for (guint i = 0; i < layout->width; i++) {
+        if (columns_take_whole_row(columns) && !layout->fields[i] && (int)i != layout->label)
+            layout->fields[i] = field;
+        count += layout->fields[i] == field;
+    }
+    layout->joined = count > 1 ? names : NULL;
+    if (!count && !layout->missing)
+        layout->missing = field;
+}
+
 Layout layout_by_names(const Columns *columns, const GPtrArray *names) {
     g_autoptr(GPtrArray) plain = g_ptr_array_new_with_free_func(g_free);
     for (guint i = 0; i < names->len; i++)
         g_ptr_array_add(plain, plain_name(names->pdata[i]));
     Matching matching = {plain, {g_new0(const char *, names->len + 1), .width = names->len}};
     for (char **field = columns->task->input.required; *field; field++)
-        find_field(&matching, columns, *field, true);
+        if (!columns_take_whole_row(columns))
+            find_field(&matching, columns, *field, true);
     for (char **field = columns->task->input.optional; *field; field++)
-        if (task_find_field(columns->task, *field) == *field)
+        if (task_find_field(columns->task, *field) == *field &&
+            g_strcmp0(*field, columns->task->input.question_field) != 0)
             find_field(&matching, columns, *field, false);
     find_label(&matching, columns);
+    if (columns->task->input.question_field)
+        join_columns(&matching.layout, columns, names);
     int id = find_column(&matching, "id", false);
     matching.layout.id = id >= 0 ? id : find_column(&matching, "task_id", false);
     return matching.layout;

@@ -16,6 +16,9 @@ bool columns_init(Columns *columns, const Task *task, const GPtrArray *inputs, c
                   GError **error);
 void columns_clear(Columns *columns);
 
+// Whether the task asks one question of every row, and no column was chosen for that.
+bool columns_take_whole_row(const Columns *columns);
+
 typedef struct {
     const char **fields; // by column: the field that it gives, or NULL
     int label, id;       // columns, or -1
@@ -23,8 +26,11 @@ typedef struct {
     guint matches;       // fields and label found
     const char *missing; // the first column that is needed and not there
     const char *doubled; // one that is there twice, or is both an input and the label
+    // The names of the columns, where several give one field together, as "name: text" lines.
+    const GPtrArray *joined;
 } Layout;
 
+// `names` must outlive the layout.
 Layout layout_by_names(const Columns *columns, const GPtrArray *names);
 
 // For rows without names: the fields in order, then the label.

@@ -9,6 +9,7 @@
 
 #include <math.h>
 #include <string.h>
+#include <unistd.h>
 
 static void row_clear(Row *row) {
     g_free(row->fields);
@@ -18,14 +19,22 @@ static void row_clear(Row *row) {
 
 Data *data_new(const char *name, const Columns *columns, const RowSelection *selection) {
     Data *data = g_new(Data, 1);
-    *data = (Data){g_strdup(name), g_path_get_dirname(name), columns, *selection,
-                   .rows = g_array_new(FALSE, FALSE, sizeof(Row))};
+    *data = (Data){g_strdup(name),   g_path_get_dirname(name),
+                   columns,          *selection,
+                   .descriptor = -1, .rows = g_array_new(FALSE, FALSE, sizeof(Row))};
     g_array_set_clear_func(data->rows, (GDestroyNotify)row_clear);
     return data;
 }
 
 void data_free(Data *data) {
     g_array_unref(data->rows);
+    g_clear_pointer(&data->stream, text_stream_free);
+    g_clear_pointer(&data->workbook, workbook_free);
+    if (data->descriptor >= 0)
+        close(data->descriptor);
+    json_decref(data->headings);
+    json_decref(data->cells);
+    g_free(data->text);
     g_free(data->name);
     g_free(data->folder);
     g_free(data);
@@ -68,25 +77,70 @@ static void resolve_path(const Data *data, json_t *fields) {
         json_object_set_new(fields, field, json_text_or_null(whole));
 }
 
+static json_t *joined_cells(const Layout *layout, const json_t *cells, const char *field) {
+    g_autoptr(GString) lines = g_string_new(NULL);
+    for (guint i = 0; i < layout->width; i++) {
+        g_autofree char *text = layout->fields[i] == field ? cell_text(cells, (int)i) : NULL;
+        g_autofree char *name = text_squeezed(layout->joined->pdata[i]);
+        if (text)
+            g_string_append_printf(lines, "%s%s%s%s", lines->len ? "\n" : "", name,
+                                   *name ? ": " : "", text);
+    }
+    return json_string(lines->str);
+}
+
+static json_t *fields_of(const Data *data, const Layout *layout, const json_t *cells) {
+    const Task *task = data->columns->task;
+    json_t *fields = json_object();
+    for (guint i = 0; i < MIN(layout->width, json_array_size(cells)); i++)
+        if (layout->fields[i] && !json_object_get(task->input.fixed, layout->fields[i]))
+            add_field(fields, task, layout->fields[i], json_array_get(cells, i));
+    if (layout->joined)
+        json_object_set_new(fields, task->input.required[0],
+                            joined_cells(layout, cells, task->input.required[0]));
+    resolve_path(data, fields);
+    return fields;
+}
+
+void data_set_cells(Data *data, json_t *cells) {
+    json_decref(data->cells);
+    data->cells = cells;
+}
+
+static bool hand_on(Data *data, guint line, json_t *fields, const GError *fault) {
+    return data->handler.take(&(StreamedRow){data->count, line, data->cells, fields, fault},
+                              data->handler.payload);
+}
+
+// The same for a row that has been counted.
+static bool refuse_counted_row(Data *data, guint line, GError **error) {
+    if (!data->handler.take)
+        return data_locate(data, line, error);
+    g_autoptr(GError) fault = g_steal_pointer(error);
+    return !row_selection_has(&data->selection, data->count) || hand_on(data, line, NULL, fault);
+}
+
+bool data_refuse_row(Data *data, guint line, GError **error) {
+    data->count++;
+    return refuse_counted_row(data, line, error);
+}
+
 bool data_add_row(Data *data, const Layout *layout, const json_t *cells, guint line,
                   GError **error) {
     if (!row_selection_has(&data->selection, ++data->count))
         return true;
     if (data->rows->len == LIMIT_TRIALS)
         return fail(error, ERROR_USAGE, "there are more rows than the limit of %d", LIMIT_TRIALS);
-    g_autoptr(json_t) fields = json_object();
-    for (guint i = 0; i < MIN(layout->width, json_array_size(cells)); i++)
-        if (layout->fields[i] &&
-            !json_object_get(data->columns->task->input.fixed, layout->fields[i]))
-            add_field(fields, data->columns->task, layout->fields[i], json_array_get(cells, i));
-    resolve_path(data, fields);
+    g_autoptr(json_t) fields = fields_of(data, layout, cells);
     g_autofree char *text = json_to_shortest_text(fields, 0);
     const json_t *label = layout->label < 0 ? NULL : json_array_get(cells, (size_t)layout->label);
     if (json_has_marked_escape(text) || json_has_marked_escape(json_string_value(label)))
         return fail(error, ERROR_USAGE,
                     "the %s holds \\u0000 or half of a surrogate pair, which is not text",
                     json_has_marked_escape(text) ? "input" : "label") ||
-               data_locate(data, line, error);
+               refuse_counted_row(data, line, error);
+    if (data->handler.take)
+        return hand_on(data, line, fields, NULL);
     Row row = {data->count, line, g_strdup(text), cell_text(cells, layout->label),
                cell_text(cells, layout->id)};
     if (row.label && !json_is_string(label))

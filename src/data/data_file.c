@@ -1,42 +1,46 @@
 // Finds out a data file's format, and hands it to the reader for that.
 #include "base/error.h"
-#include "base/file.h"
-#include "base/limits.h"
 #include "base/pattern.h"
 #include "base/text.h"
-#include "base/text_file.h"
 #include "data/data.h"
-#include "data/records.h"
+#include "read/table/xml_part.h"
 
 #include <string.h>
 
-static bool read_lines(Data *data, const char *text, GError **error) {
+enum { START_BYTES = 256 << 10 }; // of the text, by which its format is told
+
+static bool read_lines(Data *data, GError **error) {
     g_auto(Layout) layout = layout_by_position(data->columns, 1);
     if (!layout_check(&layout, data->columns, NULL, error))
         return data_locate(data, 1, error);
-    for (guint line = 1; *text; text = line_after(text), line++) {
-        g_autoptr(json_t) cells = json_pack("[s%]", text, strcspn(text, "\r\n"));
-        if (!text_is_blank(json_string_value(json_array_get(cells, 0))) &&
-            !data_add_row(data, &layout, cells, line, error))
+    g_autoptr(GString) text = g_string_new(NULL);
+    text_stream_rewind(data->stream);
+    for (guint line; (line = text_stream_next_line(data->stream, text, error));) {
+        if (text_is_blank(text->str))
+            continue;
+        g_autoptr(json_t) cells = json_pack("[s]", text->str);
+        data_set_cells(data, json_pack("{ss}", "input", text->str));
+        if (!data_add_row(data, &layout, cells, line, error))
             return false;
     }
-    return true;
+    return !*error;
 }
 
 // Whether every line has a separator as a table writes it: a tab, or a comma with no space after.
 static bool may_hide_labels(const Data *data, const char *text) {
     bool all = data->columns->needs_label || data->columns->guesses_label;
-    for (; all && *text; text = line_after(text)) {
-        g_autofree char *line = g_strndup(text, strcspn(text, "\r\n"));
+    g_autoptr(TextStream) stream = text_stream_of_text(text, "");
+    g_autoptr(GString) line = g_string_new(NULL);
+    while (all && text_stream_next_line(stream, line, NULL)) {
         PATTERN(separator, "\\S\\t|[,;|](?!\\d{3}\\b)\\S");
-        all = text_is_blank(line) || pattern_matches(&separator, line);
+        all = text_is_blank(line->str) || pattern_matches(&separator, line->str);
     }
     return all;
 }
 
-static bool read_likely_table(Data *data, const char *text, GError **error) {
-    bool is_read = data_read_table(data, text, error);
-    if (!is_read) {
+static bool read_likely_table(Data *data, GError **error) {
+    bool is_read = data_read_table(data, error);
+    if (*error) {
         g_autofree char *message = (*error)->message;
         (*error)->message =
             g_strconcat(message, "; or, if each line is one input, give --data-format lines", NULL);
@@ -44,10 +48,10 @@ static bool read_likely_table(Data *data, const char *text, GError **error) {
     return is_read;
 }
 
-typedef bool DataReader(Data *data, const char *text, GError **error);
+typedef bool DataReader(Data *data, GError **error);
 
-static DataReader *find_reader(const Data *data, const char *format, const char *text,
-                               GError **error) {
+static DataReader *find_reader(const Data *data, GError **error) {
+    const char *format = data->format;
     static const char *const names[] = {"lines", "csv", "tsv", "json", "jsonl", "ndjson", NULL};
     static DataReader *const readers[] = {read_lines,     data_read_table, data_read_table,
                                           data_read_json, data_read_json,  data_read_json};
@@ -62,6 +66,9 @@ static DataReader *find_reader(const Data *data, const char *format, const char 
         fail_unknown(error, "data format", format, names);
         return NULL;
     }
+    g_autofree char *text = text_stream_start(data->stream, START_BYTES, error);
+    if (!text)
+        return NULL;
     if (data_is_json(text))
         return data_read_json;
     if (data_is_table(data, text))
@@ -71,24 +78,25 @@ static DataReader *find_reader(const Data *data, const char *format, const char 
     return read_likely_table;
 }
 
-bool data_read_text(Data *data, const char *text, const char *format, GError **error) {
-    text = text_after_bom(text);
-    DataReader *read = find_reader(data, format, text, error);
-    return read && read(data, text, error) && data_check_count(data, error);
+bool data_open(Data *data, const char *text, GError **error) {
+    const char *title = data_title(data);
+    int descriptor = text ? -1 : seekable_file_open(data->name, title, error);
+    if (text) {
+        data->text = g_strdup(text);
+        data->stream = text_stream_of_text(data->text, title);
+    } else if (descriptor >= 0 && zip_is_archive(descriptor)) {
+        data->workbook = workbook_open_descriptor(descriptor, title, error);
+    } else if (descriptor >= 0) {
+        data->descriptor = descriptor;
+        data->stream = text_stream_new(descriptor, title);
+    }
+    if (data->stream && data->sheet)
+        return fail(error, ERROR_USAGE, "--sheet is for a workbook, and %s is text", title);
+    return data->stream || data->workbook;
 }
 
-bool data_read(Data *data, const char *format, GError **error) {
-    g_autoptr(GString) bytes =
-        file_read_unpacked(data->name, data_title(data), LIMIT_DATA_BYTES, error);
-    const char *invalid = NULL;
-    if (!bytes || !file_format_check(bytes, data_title(data), error))
-        return false;
-    if (!g_utf8_validate_len(bytes->str, bytes->len, &invalid)) {
-        guint line = 1;
-        for (const char *at = bytes->str; at < invalid; at++)
-            line += *at == '\n' || (*at == '\r' && at[1] != '\n');
-        return fail(error, ERROR_USAGE, "this is not UTF-8 text; save the file as UTF-8") ||
-               data_locate(data, line, error);
-    }
-    return data_read_text(data, bytes->str, format, error);
+bool data_read(Data *data, GError **error) {
+    DataReader *read = data->workbook ? data_read_table : find_reader(data, error);
+    data->count = 0;
+    return read && read(data, error) && data_check_count(data, error);
 }

@@ -4,85 +4,68 @@
 #include "base/json_exact.h"
 #include "data/chat_rows.h"
 #include "data/data.h"
+#include "data/json_scanner.h"
 
 #include <string.h>
 
 #define SPACE " \t\r\n"
 
-typedef struct {
-    const char *at, *end;
-    guint line;
-    char *marked; // the copy that `at` is in, once a value has been met that Jansson refuses
-} Place;
-
-static void place_clear(Place *place) {
-    g_free(place->marked);
-}
-
-G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC(Place, place_clear)
-
-// Moves on by `bytes`, and then past any space.
-static void advance(Place *place, size_t bytes) {
-    bytes += strspn(place->at + bytes, SPACE);
-    for (; bytes; bytes--, place->at++)
-        place->line += *place->at == '\n' || (*place->at == '\r' && place->at[1] != '\n');
-}
-
-static Place start_of(const char *text) {
-    Place place = {text, text + strlen(text), 1};
-    advance(&place, 0);
-    return place;
-}
-
-static json_t *next_value(Place *place, GError **error) {
+static json_t *next_value(JsonScanner *scanner, GError **error) {
+    enum { FLAGS = JSON_DECODE_ANY | JSON_REJECT_DUPLICATES };
+    g_autoptr(GString) text = g_string_new(NULL);
+    json_scanner_take(scanner, text);
     json_error_t fault;
-    json_t *value =
-        json_loadb(place->at, (size_t)(place->end - place->at),
-                   JSON_DECODE_ANY | JSON_DISABLE_EOF_CHECK | JSON_REJECT_DUPLICATES, &fault);
-    if (!value && !place->marked) {
-        g_autofree char *readable = json_mark_escapes(place->at);
-        place->at = place->marked = json_mark_numbers(readable, true);
-        place->end = place->at + strlen(place->at);
-        return next_value(place, error);
+    json_t *value = json_loadb(text->str, text->len, FLAGS, &fault);
+    if (!value) { // Jansson refuses some of what JSON allows
+        g_autofree char *readable = json_mark_escapes(text->str);
+        g_autofree char *marked = json_mark_numbers(readable, true);
+        value = json_loads(marked, FLAGS, &fault);
     }
-    if (value)
-        advance(place, (size_t)fault.position);
-    else
+    if (!value)
         fail(error, ERROR_USAGE, "this row is not valid JSON: %s", fault.text);
     return value;
 }
 
-// A list of plain values that has its line to itself, with more after it, is a row: [3, 1, 2].
-static bool is_one_array(Place place) {
-    if (*place.at != '[')
+// A list that has its line to itself is a row if more follows it, or if it is a chat or numbers.
+static bool is_one_array(TextStream *stream) {
+    g_auto(JsonScanner) whole = json_scanner_new(stream);
+    if (json_scanner_peek(&whole) != '[')
         return false;
-    g_autoptr(json_t) first_line = json_loadb(place.at, strcspn(place.at, "\r\n"), 0, NULL);
-    if (!first_line || chat_is_messages(first_line))
-        return !first_line;
-    advance(&place, strcspn(place.at, "\r\n"));
-    return !*place.at && !json_is_number(json_array_get(first_line, 0));
+    guint line = json_scanner_line(&whole);
+    json_scanner_take(&whole, NULL);
+    if (json_scanner_line(&whole) > line)
+        return true;
+    if (json_scanner_peek(&whole))
+        return json_scanner_line(&whole) == line;
+    g_auto(JsonScanner) inside = json_scanner_new(stream);
+    json_scanner_accept(&inside, '[');
+    json_scanner_peek(&inside);
+    g_autoptr(json_t) first = json_pack("[o*]", next_value(&inside, NULL));
+    return !chat_is_messages(first) && !json_is_number(json_array_get(first, 0));
 }
 
-bool data_is_json(const char *text) {
+bool data_is_json(const char *start) {
     enum { LONGEST_TITLE = 500 };
-    Place place = start_of(text);
-    if (g_strstr_len(text, LONGEST_TITLE, "\n{\""))
+    if (g_strstr_len(start, LONGEST_TITLE, "\n{\""))
         return true;
-    if (!*place.at || !strchr("[{", *place.at))
+    start += strspn(start, SPACE);
+    if (!*start || !strchr("[{", *start))
         return false;
-    advance(&place, 1);
-    return *place.at && strchr("[{\"", *place.at);
+    start += 1 + strspn(start + 1, SPACE);
+    return *start && strchr("[{\"", *start);
 }
 
 // A list is the fields and the label in order, unless it is too long for that or holds numbers
 // where one field is wanted: then it is the input itself.
-static bool add_value(Data *data, json_t *value, guint line, GError **error) {
+static bool add_value(Data *data, json_t *value, guint line, bool is_only, GError **error) {
     if (json_is_object(value))
-        return !json_object_size(value) || data_add_object(data, value, line, error);
+        return (!json_object_size(value) && !data->handler.take) ||
+               data_add_object(data, value, line, is_only, error);
     if (chat_is_messages(value)) {
         g_autoptr(json_t) row = json_pack("{sO}", "messages", value);
-        return data_add_object(data, row, line, error);
+        return data_add_object(data, row, line, false, error);
     }
+    data_set_cells(data, json_pack("{sO}", "input", value));
     const Task *task = data->columns->task;
     bool is_cells =
         json_is_array(value) &&
@@ -93,28 +76,42 @@ static bool add_value(Data *data, json_t *value, guint line, GError **error) {
     if (json_is_array(value) && layout.label < 0 && data->columns->needs_label && !layout.missing)
         layout.missing = data->columns->label;
     if (!layout_check(&layout, data->columns, NULL, error))
-        return data_locate(data, line, error);
+        return data_refuse_row(data, line, error);
     return data_add_row(data, &layout, cells, line, error);
 }
 
-bool data_read_json(Data *data, const char *text, GError **error) {
-    g_auto(Place) place = start_of(text);
-    bool in_array = is_one_array(place);
-    advance(&place, in_array);
-    while (*place.at && !(in_array && *place.at == ']')) {
-        guint line = place.line;
-        g_autoptr(json_t) value = next_value(&place, error);
+static bool read_values(Data *data, JsonScanner *scanner, bool in_array, GError **error) {
+    // Where no column need be there, only the name tells one row from a wrapper around the rows.
+    bool may_wrap = !in_array && !((data->handler.take || columns_take_whole_row(data->columns)) &&
+                                   g_str_has_suffix(data->name, ".jsonl"));
+    for (char next; (next = json_scanner_peek(scanner)) && !(in_array && next == ']');) {
+        guint line = json_scanner_line(scanner);
+        g_autoptr(json_t) value = next_value(scanner, error);
         if (!value)
             return data_locate(data, line, error);
-        if (!add_value(data, value, line, error))
+        json_scanner_accept(scanner, ',');
+        bool is_only = may_wrap && !data->count && !json_scanner_peek(scanner);
+        if (!add_value(data, value, line, is_only, error))
             return false;
-        advance(&place, *place.at == ',');
     }
-    if (in_array && !*place.at)
+    if (in_array && !json_scanner_accept(scanner, ']'))
         fail(error, ERROR_USAGE, "the JSON array has no end");
-    else if (in_array && place.at[1 + strspn(place.at + 1, SPACE)])
+    else if (in_array && json_scanner_peek(scanner))
         fail(error, ERROR_USAGE, "there is more after the JSON array");
     else
         return true;
-    return data_locate(data, place.line, error);
+    return data_locate(data, json_scanner_line(scanner), error);
+}
+
+bool data_read_json(Data *data, GError **error) {
+    bool in_array = is_one_array(data->stream);
+    g_auto(JsonScanner) scanner = json_scanner_new(data->stream);
+    if (in_array)
+        json_scanner_accept(&scanner, '[');
+    bool is_read = read_values(data, &scanner, in_array, error);
+    if (!scanner.error)
+        return is_read;
+    g_clear_error(error); // the text only seemed to end
+    g_propagate_error(error, g_steal_pointer(&scanner.error));
+    return false;
 }

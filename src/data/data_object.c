@@ -137,7 +137,7 @@ static bool check_record(const Record *record, const Columns *columns, GError **
                         "the input column '%s' holds the label '%s', which the model must not see",
                         (char *)record->names->pdata[i], label);
     }
-    return by_number < layout->width ||
+    return by_number < MAX(layout->width, 1) ||
            fail(error, ERROR_USAGE,
                 "this holds columns, not rows; in pandas, use orient=\"records\"");
 }
@@ -156,7 +156,9 @@ static json_t *wrapped_rows(json_t *object) {
     return lists == 1 ? rows : NULL;
 }
 
-bool data_add_object(Data *data, json_t *object, guint line, GError **error) {
+bool data_add_object(Data *data, json_t *object, guint line, bool may_wrap, GError **error) {
+    if (data->handler.take)
+        data_set_cells(data, json_deep_copy(object));
     const TaskKind *kind = data->columns->task->kind;
     if (kind->adapt_row)
         kind->adapt_row(object, data->columns->label, data->folder);
@@ -169,14 +171,14 @@ bool data_add_object(Data *data, json_t *object, guint line, GError **error) {
         json_array_append(record.cells, cell);
     }
     record.layout = layout_by_names(data->columns, record.names);
-    const json_t *rows = record.layout.matches || data->count ? NULL : wrapped_rows(object);
+    const json_t *rows = record.layout.matches || !may_wrap ? NULL : wrapped_rows(object);
     for (size_t i = 0; i < json_array_size(rows); i++)
-        if (!data_add_object(data, json_array_get(rows, i), line, error))
+        if (!data_add_object(data, json_array_get(rows, i), line, false, error))
             return false;
     if (rows)
         return true;
     if (!read_chats(&record, data->columns, object, error) ||
         !check_record(&record, data->columns, error))
-        return data_locate(data, line, error);
+        return data_refuse_row(data, line, error);
     return data_add_row(data, &record.layout, record.cells, line, error);
 }

@@ -1,141 +1,129 @@
-// Tables as people save them. The header is the line near the top that names most of the wanted
-// columns, and the separator whichever makes it do so.
+// The rows of a table: CSV, TSV or a sheet of a workbook.
 #include "base/error.h"
-#include "base/pattern.h"
+#include "base/json_exact.h"
 #include "base/text.h"
 #include "data/data.h"
-#include "data/records.h"
 
 #include <string.h>
 
-enum { LINES_SEARCHED = 50, LONGEST_HEADER = 1 << 16 };
-
-typedef struct {
-    const char *start;
-    guint line;
-    char separator;
-    GPtrArray *names; // NULL when the text is blank
-    guint matches, named;
-} Header;
-
-static bool keep_first(GPtrArray *cells, guint line, void *kept) {
-    for (guint i = 0; i < cells->len; i++)
-        g_ptr_array_add(kept, g_strdup(cells->pdata[i]));
-    return false;
+static guint count_wanted(const GPtrArray *names, const void *columns) {
+    g_auto(Layout) layout = layout_by_names(columns, names);
+    return layout.matches;
 }
 
-static GPtrArray *cells_at(const char *start, char separator) {
-    size_t length = strcspn(start, "\r\n");
-    g_autofree char *valid = g_utf8_make_valid(start, (gssize)MIN(length, LONGEST_HEADER));
-    GPtrArray *cells = g_ptr_array_new_with_free_func(g_free);
-    records_read(valid, 1, separator, keep_first, cells);
-    return cells;
+// Rows that are handed on are written out again, so their cells keep their spaces.
+static TableOptions options_for(const Data *data) {
+    return (TableOptions){{count_wanted, data->columns}, data->sheet, !data->handler.take};
 }
 
-static guint count_names(const GPtrArray *cells) {
-    PATTERN(name, "^\\pL[^.?!,;:\\t]{0,39}$");
-    guint count = 0;
-    for (guint i = 0; i < cells->len; i++)
-        count += pattern_matches(&name, cells->pdata[i]);
-    return count;
-}
-
-static bool is_likelier(const Header *a, const Header *b) {
-    if (!b->names || a->matches != b->matches)
-        return !b->names || a->matches > b->matches;
-    // Where no wanted column is named, the first line of several names is the one to report.
-    return a->named > b->named && (a->line == b->line || a->matches || b->named < 2);
-}
-
-static Header find_header(const Data *data, const char *text) {
-    static const char separators[] = {NO_SEPARATOR, ',', ';', '\t', '|'};
-    Header best = {0};
-    for (guint line = 1, seen = 0; *text && seen < LINES_SEARCHED;
-         text = line_after(text), line++) {
-        if (strchr("\r\n", *text))
-            continue;
-        seen++;
-        for (size_t i = 0; i < sizeof separators; i++) {
-            g_autoptr(GPtrArray) names = cells_at(text, separators[i]);
-            g_auto(Layout) layout = layout_by_names(data->columns, names);
-            Header header = {text, line, separators[i], names, layout.matches, count_names(names)};
-            if (!names->len || !is_likelier(&header, &best))
-                continue;
-            g_clear_pointer(&best.names, g_ptr_array_unref);
-            best = header;
-            g_ptr_array_ref(names);
-        }
-    }
-    return best;
+static GPtrArray *names_of(const TableHeader *header) {
+    GPtrArray *names = g_ptr_array_new();
+    for (guint i = 0; i < header->width; i++)
+        g_ptr_array_add(names, header->names[i]);
+    return names;
 }
 
 // Sentences and lists have commas too, and a line may happen to be a column's name.
-bool data_is_table(const Data *data, const char *text) {
-    Header header = find_header(data, text);
-    g_autoptr(GPtrArray) names = header.names;
-    bool is_first = names && header.start <= text + strspn(text, " \t\r\n");
-    if (!names || header.matches > 1 || (header.matches && is_first))
-        return names != NULL;
-    g_autoptr(GPtrArray) next = cells_at(line_after(header.start), header.separator);
-    return (is_first || header.matches) && names->len > 1 && header.named == names->len &&
-           next->len == names->len && count_names(next) < next->len;
-}
-
-typedef struct {
-    Data *data;
-    const Header *header;
-    const Layout *layout;
-    guint needed; // cells
-    GError **error;
-} Table;
-
-static bool repeats_header(const GPtrArray *cells, const GPtrArray *names) {
-    bool same = cells->len == names->len;
-    for (guint i = 0; same && i < cells->len; i++)
-        same = g_ascii_strcasecmp(cells->pdata[i], names->pdata[i]) == 0;
-    return same;
-}
-
-static bool read_record(GPtrArray *cells, guint line, void *payload) {
-    const Table *table = payload;
-    guint width = table->header->names->len;
-    guint filled = cells->len;
-    while (filled && text_is_blank(cells->pdata[filled - 1]))
-        filled--;
-    if (!filled || repeats_header(cells, table->header->names))
+bool data_is_table(const Data *data, const char *start) {
+    g_autoptr(TextStream) stream = text_stream_of_text(start, "");
+    g_autoptr(TableReader) table =
+        table_open_text(stream, &(TableOptions){{count_wanted, data->columns}}, NULL);
+    const TableHeader *header = table ? table_header(table) : NULL;
+    if (!header || !header->width)
+        return false;
+    g_autoptr(GPtrArray) names = names_of(header);
+    guint wanted = count_wanted(names, data->columns);
+    if (wanted > 1 || (wanted && !header->has_title))
         return true;
-    if (filled > width || cells->len < table->needed)
-        return fail(table->error, ERROR_USAGE, "this row has %u cell%s and the header %u%s",
-                    cells->len, text_plural(cells->len), width,
-                    filled > width ? "; put quotes around a cell that holds the separator" : "") ||
-               data_locate(table->data, line, table->error);
+    g_autoptr(TableRecord) record = table_record_new(header->line);
+    for (char **name = header->names; *name; name++)
+        table_record_add(record, *name, strlen(*name), CELL_TEXT);
+    const TableRecord *next = table_next(table, NULL);
+    if (header->width == 1 || !next || next->cells->len != header->width)
+        return false;
+    if (columns_take_whole_row(data->columns)) // so no name is there to go by
+        return header_count_names(record) == table_record_filled(record) && !header->is_spaced;
+    return (wanted || !header->has_title) && header_count_names(record) == header->width &&
+           header_count_names(next) < header->width;
+}
+
+// A column goes by its name as it was written, unless that is empty or taken.
+static void set_headings(Data *data, const TableHeader *header) {
+    json_decref(data->headings);
+    data->headings = json_object();
+    for (guint i = 0; i < header->width; i++) {
+        g_autofree char *squeezed = text_squeezed(header->names[i]);
+        bool is_own = strcmp(squeezed, header->unique_names[i]) == 0;
+        json_object_set_new(data->headings, is_own ? header->names[i] : header->unique_names[i],
+                            json_string(header->names[i]));
+    }
+}
+
+static json_t *cell_to_json(const TableCell *cell, bool is_delimited) {
+    if (cell->type == CELL_BOOLEAN && !is_delimited)
+        return json_boolean(cell->text[0] == 'T');
+    if (cell->type == CELL_EMPTY && !is_delimited)
+        return json_null();
+    g_autofree char *marked =
+        cell->type == CELL_NUMBER ? json_mark_numbers(cell->text, true) : NULL;
+    json_t *number = marked ? json_loads(marked, JSON_DECODE_ANY, NULL) : NULL;
+    return number ? number : json_string(cell->text);
+}
+
+static json_t *cells_by_key(const Data *data, const TableRecord *row) {
+    json_t *cells = json_object();
+    guint column = 0;
+    const char *key;
+    json_t *heading;
+    json_object_foreach(data->headings, key, heading) {
+        json_object_set_new(cells, key,
+                            cell_to_json(table_record_cell(row, column++), data->is_delimited));
+    }
+    return cells;
+}
+
+// A row that ends before a column that is needed has most likely lost a separator.
+static bool check_length(const Data *data, const Layout *layout, const TableRecord *row,
+                         GError **error) {
+    guint needed = (guint)(layout->label + 1);
+    for (guint i = 0; i < layout->width && !layout->joined; i++)
+        needed = layout->fields[i] ? MAX(needed, i + 1) : needed;
+    return row->cells->len >= needed || !data->is_delimited ||
+           fail(error, ERROR_USAGE, "this row has %u cell%s and the header %u", row->cells->len,
+                text_plural(row->cells->len), layout->width);
+}
+
+static bool add_record(Data *data, const Layout *layout, const TableRecord *row, GError **error) {
+    if (data->handler.take)
+        data_set_cells(data, cells_by_key(data, row));
+    else if (!table_record_filled(row))
+        return true;
+    if (!check_length(data, layout, row, error))
+        return data_refuse_row(data, row->line, error);
     g_autoptr(json_t) values = json_array();
-    for (guint i = 0; i < cells->len; i++)
-        json_array_append_new(values, json_string(cells->pdata[i]));
-    return data_add_row(table->data, table->layout, values, line, table->error);
+    for (guint i = 0; i < (data->is_delimited ? row->cells->len : layout->width); i++)
+        json_array_append_new(values, json_string(table_record_cell(row, i)->text));
+    return data_add_row(data, layout, values, row->line, error);
 }
 
-bool data_read_table(Data *data, const char *text, GError **error) {
-    Header header = find_header(data, text);
-    g_autoptr(GPtrArray) names = header.names;
-    if (!names)
-        return true;
-
+bool data_read_table(Data *data, GError **error) {
+    TableOptions options = options_for(data);
+    g_autoptr(TableReader) table = data->workbook
+                                       ? table_open_workbook(data->workbook, &options, error)
+                                       : table_open_text(data->stream, &options, error);
+    const TableHeader *header = table ? table_header(table) : NULL;
+    if (!header || !header->width)
+        return header != NULL;
+    g_autoptr(GPtrArray) names = names_of(header);
     g_auto(Layout) layout = layout_by_names(data->columns, names);
     if (!layout_check(&layout, data->columns, names, error))
-        return data_locate(data, header.line, error);
-    if (header.start > text + strspn(text, " \t\r\n"))
-        data->header_line = header.line;
-    data->has_semicolons = header.separator == ';';
-    Table table = {data, &header, &layout, (guint)(layout.label + 1), error};
-    for (guint i = 0; i < layout.width; i++)
-        if (layout.fields[i])
-            table.needed = MAX(table.needed, i + 1);
-    guint malformed = records_read(line_after(header.start), header.line + 1, header.separator,
-                                   read_record, &table);
-    if (!malformed)
-        return !*error;
-    fail(error, ERROR_USAGE,
-         "a quoted cell in this row has no end, or a quote in it is not doubled");
-    return data_locate(data, malformed, error);
+        return data_locate(data, header->line, error);
+    data->header_line = header->has_title ? header->line : 0;
+    data->is_delimited = !data->workbook;
+    data->has_semicolons = header->separator == ';';
+    set_headings(data, header);
+    for (const TableRecord *row; (row = table_next(table, error));)
+        if (!add_record(data, &layout, row, error))
+            return false;
+    return !*error;
 }

@@ -6,7 +6,8 @@
 #include <math.h>
 #include <string.h>
 
-enum { PARALLEL_IN_ONE_KV_CACHE = 16 };
+// Problems that only weigh choices hold few cells of the cache, and it takes many to fill a batch.
+enum { PARALLEL_IN_ONE_KV_CACHE = 16, PARALLEL_CHOICES = 48 };
 
 reckon_eval *evaluation_for(const Task *task) {
     reckon_eval *eval = g_new0(reckon_eval, 1);
@@ -40,10 +41,11 @@ bool evaluation_set(reckon_eval *eval, const char *name, const char *value, GErr
     eval->keeps_answers = options_switch(eval->options, OPTION_REPORT);
     eval->tunes = options_switch(eval->options, OPTION_TUNE);
     eval->learns = options_switch(eval->options, OPTION_LEARN);
+    eval->is_batch = options_switch(eval->options, OPTION_BATCH);
     return true;
 }
 
-static void pass_event(const reckon_event *event, void *payload) {
+void evaluation_pass_event(const reckon_event *event, void *payload) {
     const reckon_eval *eval = payload;
     reckon_event whole = *event;
     const reckon_usage none = {.cost_usd = NAN, .new_cost_usd = NAN};
@@ -57,27 +59,26 @@ G_GNUC_PRINTF(2, 3) static void tell(reckon_eval *eval, const char *format, ...)
     va_start(arguments, format);
     g_autofree char *text = g_strdup_vprintf(format, arguments);
     va_end(arguments);
-    pass_event(&(reckon_event){RECKON_EVENT_NOTICE, text}, eval);
+    evaluation_pass_event(&(reckon_event){RECKON_EVENT_NOTICE, text}, eval);
 }
 
-static bool read_given_text(Data *data, const char *text, const char *format, GError **error) {
+static bool open_given_text(Data *data, const char *text, GError **error) {
     if (strlen(text) > LIMIT_DATA_BYTES)
         return fail(error, ERROR_USAGE, "%s is larger than the limit of %d MiB", data->name,
                     LIMIT_DATA_BYTES >> 20);
     return g_utf8_validate(text, -1, NULL)
-               ? data_read_text(data, text, format, error)
+               ? data_open(data, text, error)
                : fail(error, ERROR_USAGE, "%s is not UTF-8 text", data->name);
 }
 
-bool evaluation_read(reckon_eval *eval, const char *path, const char *text, GError **error) {
+bool evaluation_open_data(reckon_eval *eval, const char *path, const char *text, const char *label,
+                          GError **error) {
     const char *recipe = options_text(eval->options, OPTION_GENERATE);
-    const char *format = options_text(eval->options, OPTION_DATA_FORMAT);
     RowSelection selection;
     if (eval->columns.task)
         return fail(error, ERROR_USAGE, "an evaluation reads its data once");
     if (!columns_init(&eval->columns, eval->study.task,
-                      options_list(eval->options, OPTION_INPUT_COLUMN),
-                      options_text(eval->options, OPTION_LABEL_COLUMN), error))
+                      options_list(eval->options, OPTION_INPUT_COLUMN), label, error))
         return false;
     if (!path == !recipe)
         return fail(error, ERROR_USAGE,
@@ -87,17 +88,29 @@ bool evaluation_read(reckon_eval *eval, const char *path, const char *text, GErr
         return false;
     selection.stride = (guint)options_count(eval->options, OPTION_STRIDE, 1);
     Data *data = eval->data = data_new(path ? path : "generated data", &eval->columns, &selection);
-    if (!(text   ? read_given_text(data, text, format, error)
-          : path ? data_read(data, format, error)
-                 : data_generate(data, recipe, error)))
+    data->format = options_text(eval->options, OPTION_DATA_FORMAT);
+    data->sheet = options_text(eval->options, OPTION_SHEET);
+    return text ? open_given_text(data, text, error) : !path || data_open(data, NULL, error);
+}
+
+bool evaluation_read_rows(reckon_eval *eval, GError **error) {
+    const char *recipe = options_text(eval->options, OPTION_GENERATE);
+    Data *data = eval->data;
+    if (!(recipe ? data_generate(data, recipe, error) : data_read(data, error)))
         return false;
     if (data->header_line)
         tell(eval, "%s: the header is on line %u, and what is above it is left out",
              data_title(data), data->header_line);
-    if (selection.last != G_MAXUINT && selection.last > data->count)
+    if (data->selection.last != G_MAXUINT && data->selection.last > data->count)
         tell(eval, "%s ends at row %u", data->name, data->count);
     eval->study.data = data;
     return true;
+}
+
+bool evaluation_read(reckon_eval *eval, const char *path, const char *text, GError **error) {
+    return evaluation_open_data(eval, path, text, options_text(eval->options, OPTION_LABEL_COLUMN),
+                                error) &&
+           evaluation_read_rows(eval, error);
 }
 
 bool evaluation_prepare(reckon_eval *eval, reckon_engine *engine, GError **error) {
@@ -109,13 +122,13 @@ bool evaluation_prepare(reckon_eval *eval, reckon_engine *engine, GError **error
                study_prepare(&eval->study, eval->options->values[OPTION_STRATEGIES], error);
 }
 
-static bool check_ready(const reckon_eval *eval, GError **error) {
+bool evaluation_check_ready(const reckon_eval *eval, GError **error) {
     return (eval->is_prepared && !eval->has_run) ||
            fail(error, ERROR_USAGE, "the evaluation is not prepared, or has been run");
 }
 
 char *evaluation_plan(const reckon_eval *eval, bool as_json, GError **error) {
-    if (!check_ready(eval, error))
+    if (!evaluation_check_ready(eval, error))
         return NULL;
     const Study *study = &eval->study;
     json_t *strategies = json_array();
@@ -153,11 +166,23 @@ static json_t *summarise(const reckon_eval *eval, json_t *findings) {
     return summary;
 }
 
-static guint usual_parallel(const reckon_engine *engine) {
+guint evaluation_parallel(const reckon_eval *eval, const Spec *spec) {
+    const reckon_engine *engine = eval->study.engine;
     Capabilities can = model_capabilities(engine->runtime.models[ROLE_GENERATOR]->model);
-    return (guint)MIN(engine->info.concurrency, can.share_kv_cache
-                                                    ? PARALLEL_IN_ONE_KV_CACHE
-                                                    : (int)option_table[OPTION_PARALLEL].most);
+    bool weighs_choices =
+        spec && spec->strategy->picks_choice && spec_count(spec, &evaluate_key) != EVALUATE_VOTE;
+    int most = !can.share_kv_cache ? (int)option_table[OPTION_PARALLEL].most
+               : weighs_choices    ? PARALLEL_CHOICES
+                                   : PARALLEL_IN_ONE_KV_CACHE;
+    return (guint)options_count(eval->options, OPTION_PARALLEL,
+                                (guint)MIN(engine->info.concurrency, most));
+}
+
+void evaluation_begin(reckon_eval *eval) {
+    const reckon_engine *engine = eval->study.engine;
+    if (engine->seed_is_fresh)
+        tell(eval, "using --seed %" G_GUINT64_FORMAT, engine->settings.seed);
+    eval->has_run = true;
 }
 
 json_t *evaluation_compare(reckon_eval *eval, const Runner *runner, GError **error) {
@@ -174,25 +199,24 @@ bool evaluation_run(reckon_eval *eval, RunTrials *run_trials, GError **error) {
     const Study *study = &eval->study;
     const char *out = options_text(eval->options, OPTION_OUT);
     g_autoptr(RowFile) rows = NULL;
-    if (!check_ready(eval, error) || (out && !(rows = row_file_open(out, study, error))))
+    if (!evaluation_check_ready(eval, error) || (out && !(rows = row_file_open(out, study, error))))
         return false;
-    if (study->engine->seed_is_fresh)
-        tell(eval, "using --seed %" G_GUINT64_FORMAT, study->engine->settings.seed);
+    evaluation_begin(eval);
     if (!study->can_grade && study->data->rows->len && !eval->learns)
         tell(eval,
              "with no label, exact check or grade command, nothing tells which answers are right");
-    eval->has_run = true;
+    const Spec *only =
+        study->configs->len == 1 ? &g_array_index(study->configs, StrategyConfig, 0).spec : NULL;
     eval->tally = eval->tunes || eval->learns ? NULL : tally_new(study, eval->keeps_answers);
-    Runner runner = {
-        study,
-        eval->tally,
-        rows,
-        (guint)options_count(eval->options, OPTION_PARALLEL, usual_parallel(study->engine)),
-        &eval->cancelled,
-        &eval->progress,
-        pass_event,
-        eval,
-        options_switch(eval->options, OPTION_ROW_EVENTS)};
+    Runner runner = {study,
+                     eval->tally,
+                     rows,
+                     evaluation_parallel(eval, only),
+                     &eval->cancelled,
+                     &eval->progress,
+                     evaluation_pass_event,
+                     eval,
+                     options_switch(eval->options, OPTION_ROW_EVENTS)};
     json_t *findings = run_trials(eval, &runner, error);
     eval->summary = findings ? summarise(eval, findings) : NULL;
     return !*error;

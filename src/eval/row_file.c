@@ -99,6 +99,8 @@ RowFile *row_file_open(const char *path, const Study *study, GError **error) {
                       .extents = g_new0(Extent, study_trials(study) + 1),
                       .count = study_trials(study) + 1};
     json_array_extend(file->columns, study->metrics);
+    if (study->task->answer.reader.choices)
+        json_array_append_new(file->columns, json_string("confidence"));
     if (study->sweep.key)
         json_array_append_new(file->columns, json_string("sweep"));
     if (runtime_has(&study->engine->runtime, ROLE_ESCALATION))

@@ -133,6 +133,18 @@ static void work(void *payload) {
     }
 }
 
+void progress_tell(reckon_progress *progress, reckon_engine *engine, gint64 started,
+                   reckon_watcher *watcher, void *payload) {
+    Usage sent = runtime_sent(&engine->runtime);
+    progress->seconds = (double)(g_get_monotonic_time() - started) / G_USEC_PER_SEC;
+    progress->calls = sent.calls;
+    progress->tokens = sent.prompt_tokens + sent.completion_tokens;
+    progress->cost_usd = sent.cost;
+    watcher(&(reckon_event){RECKON_EVENT_EVAL, "", progress->done, progress->total,
+                            .seconds = progress->seconds},
+            payload);
+}
+
 static void watch(TrialQueue *queue) {
     const Runner *runner = queue->runner;
     gint64 started = g_get_monotonic_time();
@@ -140,15 +152,8 @@ static void watch(TrialQueue *queue) {
     do {
         if (queue->workers)
             monitor_wait_until(&queue->monitor, g_get_monotonic_time() + TICK_USEC);
-        queue->progress->seconds = (double)(g_get_monotonic_time() - started) / G_USEC_PER_SEC;
-        Usage sent = runtime_sent(&runner->study->engine->runtime);
-        queue->progress->calls = sent.calls;
-        queue->progress->tokens = sent.prompt_tokens + sent.completion_tokens;
-        queue->progress->cost_usd = sent.cost;
-        runner->watcher(&(reckon_event){RECKON_EVENT_EVAL, "", queue->progress->done,
-                                        queue->progress->total,
-                                        .seconds = queue->progress->seconds},
-                        runner->payload);
+        progress_tell(queue->progress, runner->study->engine, started, runner->watcher,
+                      runner->payload);
     } while (queue->workers);
 }
 

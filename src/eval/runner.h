@@ -23,3 +23,7 @@ typedef struct {
 
 // Returns how it stopped. With RECKON_STOP_ERROR, `error` says why.
 reckon_stop runner_run(const Runner *runner, GError **error);
+
+// Brings the time and the spending up to date, and tells the watcher.
+void progress_tell(reckon_progress *progress, reckon_engine *engine, gint64 started,
+                   reckon_watcher *watcher, void *payload);

@@ -21,7 +21,8 @@ reckon_run *study_new_run(const Study *study, Trial trial, GError **error) {
     g_autoptr(reckon_run) run = solver_new(study->engine, &config->spec);
     run->settings.seed += trial.repeat;
     run->settings.is_batch_run = true;
-    run->settings.trial = trial.row->fields;
+    run->settings.row = trial.row->fields;
+    run->settings.is_trial = true;
     run->settings.keeps_apart = study->data->selection.shards > 1;
     if (config->tokens)
         run->settings.caps.of[CAP_TOKENS] = config->tokens;

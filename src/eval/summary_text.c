@@ -168,6 +168,28 @@ static void append_agreement(GString *text, const json_t *strategies) {
         append_aligned(g_string_append_c(text, '\n'), cells->str);
 }
 
+static void append_coverage(GString *text, const json_t *strategies) {
+    g_autoptr(GString) cells =
+        g_string_new("STRATEGY\tAGREEMENT AT LEAST\tCOVERAGE\tPROBLEMS\tACCURACY\n");
+    gsize header = cells->len;
+    for (size_t i = 0; i < json_array_size(strategies); i++) {
+        const json_t *curve = json_object_get(json_array_get(strategies, i), "by_coverage");
+        for (size_t j = 0; j < json_array_size(curve); j++) {
+            const json_t *point = json_array_get(curve, j);
+            append_name(cells, json_array_get(strategies, i));
+            // Rounded down, so that it can be given as --min-agreement.
+            append_number(cells, floor(1e4 * number_at(point, "min_agreement") + 1e-6) / 1e4, 4,
+                          "");
+            append_number(cells, 100 * number_at(point, "coverage"), 1, "%");
+            append_number(cells, number_at(point, "problems"), 0, "");
+            append_number(cells, 100 * number_at(point, "accuracy"), 1, "%");
+            g_string_append_c(cells, '\n');
+        }
+    }
+    if (cells->len > header)
+        append_aligned(g_string_append_c(text, '\n'), cells->str);
+}
+
 static void append_frontier(GString *text, const json_t *strategies) {
     const char *joint = "\nNothing here beats these on both accuracy and tokens: ";
     gsize before = text->len;
@@ -297,6 +319,7 @@ char *summary_text(const json_t *summary) {
         append_metric(text, strategies, name);
     }
     append_agreement(text, strategies);
+    append_coverage(text, strategies);
     append_models(text, strategies);
     append_comparisons(text, strategies, rows);
     append_frontier(text, strategies);

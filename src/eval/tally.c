@@ -1,6 +1,7 @@
 #include "eval/tally.h"
 
 #include "base/text.h"
+#include "eval/coverage.h"
 #include "eval/distinct_questions.h"
 
 #include <math.h>
@@ -36,6 +37,7 @@ static const char *const level_names[LEVEL_COUNT] = {NULL, "all", "most", "some"
 typedef struct {
     Level level;
     bool is_spoilt;
+    double agreement; // 0 until it has run, and NAN where it has none
 } Circumstances;
 
 typedef struct {
@@ -116,7 +118,8 @@ static Level level_of(const TrialResult *result) {
 }
 
 void tally_add(Tally *tally, guint trial, const TrialResult *result) {
-    tally->circumstances[trial] = (Circumstances){level_of(result), result->is_spoilt};
+    tally->circumstances[trial] =
+        (Circumstances){level_of(result), result->is_spoilt, result->agreement};
     memcpy(tally->figures + (size_t)trial * tally->width, result->figures->data,
            tally->width * sizeof(double));
     StrategyCounts *counts = &tally->counts[study_trial(tally->study, trial).config];
@@ -325,6 +328,15 @@ static json_t *agreement_to_json(const Tally *tally, guint config) {
     return list;
 }
 
+static json_t *coverage_to_json(const Tally *tally, guint config) {
+    guint count = tally->study->can_grade ? tally->questions.problems : 0;
+    g_autofree RatedAnswer *answers = g_new(RatedAnswer, count);
+    for (guint i = 0; i < count; i++)
+        answers[i] = (RatedAnswer){circumstances_at(tally, i, config).agreement,
+                                   figure_at(tally, i, config, CORRECT) > 0};
+    return coverage_curve(answers, count);
+}
+
 // Whether no other strategy beats it on both accuracy and tokens; null where either is unknown.
 static json_t *frontier_to_json(const Tally *tally, guint config) {
     double accuracy = mean_of(total_of(tally, config, CORRECT));
@@ -362,6 +374,7 @@ static json_t *config_to_json(const Tally *tally, guint index) {
                                            usage_to_json(tally, index, ran), "per_problem",
                                            means_to_json(tally, index)));
     json_object_set_new(json, "by_agreement", agreement_to_json(tally, index));
+    json_object_set_new(json, "by_coverage", coverage_to_json(tally, index));
     json_object_set_new(json, "failures", sorted_by_key(counts->failures));
     json_object_set_new(json, "first_wrong_step", sorted_by_key(counts->first_wrong_steps));
     if (runtime_has(&study->engine->runtime, ROLE_ESCALATION)) {

@@ -113,9 +113,9 @@ static void add_metrics(TrialResult *result, const reckon_run *run, const json_t
 static json_t *row_of(const Study *study, Trial trial, Outcome *outcome,
                       const TrialResult *result) {
     static const char *const copied[] = {
-        "strategy",  "seed",     "run",      "status",  "stop", "input",  "answer",
-        "usage",     "seconds",  "thoughts", "visited", "hops", "volume", "first_wrong_step",
-        "agreement", "escalated"};
+        "strategy",  "seed",       "run",      "status",  "stop", "input",  "answer",
+        "usage",     "seconds",    "thoughts", "visited", "hops", "volume", "first_wrong_step",
+        "agreement", "confidence", "escalated"};
     const json_t *document = outcome_document(outcome);
     json_t *row =
         json_pack("{siso}", "row", trial.row->number, "id", json_text_or_null(trial.row->id));
@@ -150,6 +150,7 @@ TrialResult *trial_result_new(const Study *study, Trial trial, const reckon_run 
                             .first_wrong_step = outcome->first_wrong_step,
                             .votes = report->votes,
                             .voters = report->voters,
+                            .agreement = outcome->answer ? report_agreement(report) : NAN,
                             .is_escalated = report->is_escalated,
                             .is_spoilt = is_spoilt(run)};
     result->facts = outcome->facts;

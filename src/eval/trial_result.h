@@ -32,6 +32,7 @@ typedef struct {
     const char *failure;    // why the answer is wrong; NULL if nothing is known against it
     guint first_wrong_step; // 0 where the rules cannot tell
     guint votes, voters;    // for the answer, and in all; 0 without a vote
+    double agreement;       // their share, or else the confidence; NAN with neither
     RunFacts facts;         // without the run's id
     bool is_escalated;
     // The service refused a call, or the run broke down, so the trial says nothing of the strategy.

@@ -5,7 +5,7 @@
 
 #include "api/api.h"
 #include "base/error.h"
-#include "eval/evaluation.h"
+#include "batch/pipeline.h"
 
 void run_add_unread_file(reckon_run *run, const char *name, const char *reason, bool is_document) {
     UnreadFile file = {g_utf8_make_valid(name, -1), g_utf8_make_valid(reason, -1), is_document};
@@ -39,6 +39,29 @@ ChatMessage *run_chat_message(const reckon_run *run) {
 
 const char *eval_chosen_strategy(const reckon_eval *eval) {
     return eval->chosen;
+}
+
+bool batch_has_answered_all(const reckon_eval *eval) {
+    return eval->batch && eval->batch->has_answered_all;
+}
+
+json_t *eval_form_keys(const reckon_eval *eval) {
+    const Task *task = eval->study.task;
+    const TaskAnswer *answer = &task->answer;
+    const char *field = task_find_field(task, "question");
+    json_t *question = field ? json_object_get(task->input.fixed, field) : NULL;
+    json_t *form = answer->reader.choices
+                       ? json_pack("{so}", "choices", json_from_strv(answer->reader.choices))
+                   : answer->schema ? json_pack("{sO}", "schema", answer->schema->root)
+                                    : NULL;
+    return json_pack("{so* so*}", "fixed", question ? json_pack("{sO}", field, question) : NULL,
+                     "answer", form);
+}
+
+reckon_code refuse_usage(const char *message, reckon_error **error) {
+    GError *failure = NULL;
+    fail(&failure, ERROR_USAGE, "%s", message);
+    return report_error(failure, error);
 }
 
 GStrv task_input_fields(const reckon_task *task, bool only_required) {

@@ -32,6 +32,16 @@ ChatMessage *run_chat_message(const reckon_run *run);
 // The name of the strategy that a tuning has picked, or NULL. Lent until the evaluation is freed.
 const char *eval_chosen_strategy(const reckon_eval *eval);
 
+// Whether a batch has run, and no row of it is `error` or `unsolved`.
+bool batch_has_answered_all(const reckon_eval *eval);
+
+// The keys of a task file that give a task the question, and the choices or the schema, that the
+// evaluation's task has.
+json_t *eval_form_keys(const reckon_eval *eval);
+
+// Makes an error for bad input, and returns its code.
+reckon_code refuse_usage(const char *message, reckon_error **error);
+
 // The fields that an input of the task can set, or only those that it must.
 GStrv task_input_fields(const reckon_task *task, bool only_required);
 

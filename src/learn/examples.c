@@ -1,6 +1,7 @@
 #include "learn/examples.h"
 
 #include "learn/explore.h"
+#include "search/choice_request.h"
 #include "search/learned_value.h"
 
 #include <math.h>
@@ -82,6 +83,26 @@ static void list_states(GPtrArray *texts, Search *search, const GArray *states) 
     }
 }
 
+static void add_right_choice(GArray *examples, Search *search, const Label *label) {
+    char *const *choices = search->task->answer.reader.choices;
+    for (guint i = 0; choices[i] && !search->stop; i++) {
+        Thought *answer = thought_new(KIND_ANSWER, choices[i], graph_root(search->graph));
+        answer->answer = g_strdup(choices[i]);
+        double worth = answer_worth(search, answer, label);
+        thought_free(answer);
+        if (worth != 1)
+            continue;
+        g_autoptr(Ask) ask = search_ask(search, ROLE_JUDGE, PROMPT_CLASSIFY,
+                                        choice_states_request(search, CANDIDATE_DEPTHS), "");
+        GBytes *hidden = search_wait(search, ask)->samples[0].hidden;
+        if (hidden)
+            g_array_append_val(examples,
+                               ((Example){g_strdup(request_prompt(future_request(ask->future))),
+                                          g_bytes_ref(hidden), worth, i}));
+        return;
+    }
+}
+
 Lesson *lesson_gather(reckon_run *run, const LessonPlan *plan) {
     JudgeSubject subject = plan->subject;
     Search *search = run->search;
@@ -105,6 +126,8 @@ Lesson *lesson_gather(reckon_run *run, const LessonPlan *plan) {
     if (states && plan->wants_reached)
         list_states(lesson->reached, search, states);
     g_array_set_clear_func(lesson->examples, (GDestroyNotify)example_clear);
+    if (has_work && subject == JUDGES_CHOICES)
+        add_right_choice(lesson->examples, search, &run->label);
     for (guint i = 0; i < chosen->len; i++) {
         g_autoptr(Ask) ask = specimens[i].ask;
         GBytes *hidden = search_wait(search, ask)->samples[0].hidden;

@@ -11,6 +11,7 @@ typedef struct {
     char *text;     // the last message that the model was shown
     GBytes *hidden; // at the CANDIDATE_DEPTHS
     double worth;   // from 0 to 1
+    guint choice;   // for a judge of choices, the right one; its worth is then 1
 } Example;
 
 // The examples of one problem.
@@ -29,5 +30,6 @@ typedef struct {
 void lesson_free(Lesson *lesson);
 
 // Searches the run's problem, in place of its strategy. It takes some of the states, or every
-// answer of one wave of samples. NULL if the search had to stop.
+// answer of one wave of samples, or for a judge of choices the input itself. NULL if the search had
+// to stop.
 Lesson *lesson_gather(reckon_run *run, const LessonPlan *plan);

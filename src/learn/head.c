@@ -4,6 +4,10 @@
 // problem has few, which often are all right or all wrong, and a vote needs each one's chance of
 // being right. Features are scaled to unit variance, and the scales are folded into the weights
 // afterwards.
+//
+// A judge of choices has a head for each choice, fitted to whether that is the right one. Their
+// outputs go through a softmax, whose sharpness is the one that best predicts the rows that were
+// kept out of the fit.
 #include "learn/head.h"
 
 #include "learn/ridge.h"
@@ -33,7 +37,8 @@ bool lessons_can_teach(const GPtrArray *lessons, JudgeSubject subject) {
         for (guint j = 0; j < examples->len; j++) {
             if (!first || (!j && subject == JUDGES_STATES))
                 first = example_at(examples, j);
-            if (example_at(examples, j)->worth != first->worth)
+            if (example_at(examples, j)->worth != first->worth ||
+                example_at(examples, j)->choice != first->choice)
                 return true;
         }
     }
@@ -71,8 +76,9 @@ static double *centre(double *rows, gsize count, gsize columns) {
     return means;
 }
 
+// `choice` is the one whose head this is, and 0 for another kind of judge.
 static Regression regression_new(const GPtrArray *lessons, JudgeSubject subject,
-                                 FeatureSource source) {
+                                 FeatureSource source, guint choice) {
     static const double NO_VARIANCE = 1e-16;
     g_autoptr(GArray) table = g_array_new(FALSE, FALSE, sizeof(double));
     guint width = 0;
@@ -85,7 +91,7 @@ static Regression regression_new(const GPtrArray *lessons, JudgeSubject subject,
             double *row = &g_array_index(table, double, table->len - width - 1);
             for (guint column = 0; column < width; column++)
                 row[column] = g_array_index(features, float, column);
-            row[width] = example->worth;
+            row[width] = example->choice == choice ? example->worth : 0;
         }
     }
     gsize columns = width + 1;
@@ -122,6 +128,82 @@ static LearnedJudge *regression_fit(const Regression *regression, double penalty
     return judge;
 }
 
+static LearnedJudge *fit_head(const GPtrArray *lessons, JudgeSubject subject, FeatureSource source,
+                              guint choice, double penalty) {
+    g_auto(Regression) regression = regression_new(lessons, subject, source, choice);
+    return regression_fit(&regression, penalty);
+}
+
+static LearnedJudge *fit_judge(const GPtrArray *lessons, const HeadPlan *plan, FeatureSource source,
+                               double penalty) {
+    if (plan->subject != JUDGES_CHOICES)
+        return fit_head(lessons, plan->subject, source, 0, penalty);
+    LearnedJudge *judge = g_new(LearnedJudge, 1);
+    *judge = (LearnedJudge){JUDGES_CHOICES, source, g_array_new(FALSE, FALSE, sizeof(double)),
+                            .choice_biases = g_array_new(FALSE, FALSE, sizeof(double))};
+    for (guint choice = 0; choice < plan->choices; choice++) {
+        g_autoptr(LearnedJudge) head = fit_head(lessons, JUDGES_CHOICES, source, choice, penalty);
+        g_array_append_vals(judge->weights, head->weights->data, head->weights->len);
+        g_array_append_val(judge->choice_biases, head->bias);
+    }
+    return judge;
+}
+
+static double *choice_probabilities(const LearnedJudge *judge, const Example *example) {
+    g_autoptr(GArray) features = example_features(example, judge->source);
+    return learned_judge_weigh(judge, features, judge->choice_biases->len);
+}
+
+// The pairs of the right choice and each other.
+static void count_choice_pairs(PairCount *count, const LearnedJudge *judge,
+                               const Example *example) {
+    g_autofree double *weights = choice_probabilities(judge, example);
+    for (guint other = 0; other < judge->choice_biases->len; other++) {
+        double lead = weights[example->choice] - weights[other];
+        count->pairs += other != example->choice;
+        count->right += other == example->choice || lead < 0 ? 0 : lead > 0 ? 1 : 0.5;
+    }
+    count->unseen++;
+}
+
+// The log loss if the heads' outputs were multiplied by `sharpness`. As in Platt's scaling, each
+// label is taken to be a little doubtful, or a few rows that are all right would ask for certainty.
+static double sharpened_loss(const LearnedJudge *judge, const GPtrArray *lessons,
+                             double sharpness) {
+    guint count = judge->choice_biases->len;
+    double doubt = 1.0 / (lessons->len + 2);
+    double loss = 0;
+    for (guint i = 0; i < lessons->len; i++) {
+        const Example *example = example_at(examples_at(lessons, i), 0);
+        g_autofree double *weights = choice_probabilities(judge, example);
+        double sum = 0;
+        for (guint choice = 0; choice < count; choice++) {
+            sum += pow(weights[choice], sharpness);
+            loss -= sharpness * log(weights[choice]) *
+                    (choice == example->choice ? 1 - doubt : doubt / (count - 1));
+        }
+        loss += log(sum);
+    }
+    return loss;
+}
+
+static double best_sharpness(const LearnedJudge *judge, const GPtrArray *held_out) {
+    enum { STEPS = 20 }; // each a quarter more, up to about 90
+    double best = 1;
+    double least = sharpened_loss(judge, held_out, best);
+    for (int step = 1; step <= STEPS; step++) {
+        double loss = sharpened_loss(judge, held_out, pow(1.25, step));
+        best = loss < least ? pow(1.25, step) : best;
+        least = fmin(loss, least);
+    }
+    return best;
+}
+
+static void scale_all(GArray *numbers, double factor) {
+    for (guint i = 0; i < numbers->len; i++)
+        g_array_index(numbers, double, i) *= factor;
+}
+
 static void count_pairs(PairCount *count, const GArray *examples, const double *scores) {
     static const double TIE = 1e-9;
     for (guint better = 0; better < examples->len; better++) {
@@ -145,6 +227,10 @@ PairCount head_rank(const LearnedJudge *judge, const GPtrArray *fitted, const GP
     PairCount count = {0};
     for (guint i = 0; i < held_out->len; i++) {
         const GArray *examples = examples_at(held_out, i);
+        if (judge->subject == JUDGES_CHOICES) {
+            count_choice_pairs(&count, judge, example_at(examples, 0));
+            continue;
+        }
         g_autofree double *scores = g_new(double, examples->len);
         for (guint j = 0; j < examples->len; j++) {
             g_autoptr(GArray) features = example_features(example_at(examples, j), judge->source);
@@ -166,30 +252,24 @@ typedef struct {
     double right; // pairs
 } HeadChoice;
 
-static void try_settings(HeadChoice *choice, const Regression *regression, double penalty) {
-    g_autoptr(LearnedJudge) judge = regression_fit(regression, penalty);
+static void try_settings(HeadChoice *choice, const HeadPlan *plan, FeatureSource source,
+                         double penalty) {
+    g_autoptr(LearnedJudge) judge = fit_judge(choice->fitted, plan, source, penalty);
     double right = head_rank(judge, choice->fitted, choice->held_out).right;
     if (right > choice->right)
-        *choice =
-            (HeadChoice){choice->fitted, choice->held_out, regression->source, penalty, right};
+        *choice = (HeadChoice){choice->fitted, choice->held_out, source, penalty, right};
 }
 
 // First the source, and then the penalty. Of equal depths the shallower wins, as it costs less.
 static void choose_settings(HeadChoice *choice, const HeadPlan *plan) {
-    for (guint depth = 1; depth < WHOLE_DEPTH && !plan->counts_words; depth++) {
-        for (Pooling pooling = 0; pooling < POOLING_COUNT; pooling++) {
-            if (!(CANDIDATE_DEPTHS & depth_set_of(depth)) || !plan->may_go_on(plan->payload))
-                continue;
-            g_auto(Regression) regression =
-                regression_new(choice->fitted, plan->subject, (FeatureSource){depth, pooling});
-            try_settings(choice, &regression, USUAL_PENALTY);
-        }
-    }
-    g_auto(Regression) regression = regression_new(choice->fitted, plan->subject, choice->source);
+    for (guint depth = 1; depth < WHOLE_DEPTH && !plan->counts_words; depth++)
+        for (Pooling pooling = 0; pooling < POOLING_COUNT; pooling++)
+            if (CANDIDATE_DEPTHS & depth_set_of(depth) && plan->may_go_on(plan->payload))
+                try_settings(choice, plan, (FeatureSource){depth, pooling}, USUAL_PENALTY);
     if (plan->counts_words)
-        try_settings(choice, &regression, USUAL_PENALTY);
+        try_settings(choice, plan, choice->source, USUAL_PENALTY);
     for (size_t i = 0; i < G_N_ELEMENTS(OTHER_PENALTIES) && plan->may_go_on(plan->payload); i++)
-        try_settings(choice, &regression, OTHER_PENALTIES[i]);
+        try_settings(choice, plan, choice->source, OTHER_PENALTIES[i]);
 }
 
 LearnedJudge *head_learn(const GPtrArray *lessons, const HeadPlan *plan, double *penalty) {
@@ -203,8 +283,14 @@ LearnedJudge *head_learn(const GPtrArray *lessons, const HeadPlan *plan, double 
         choose_settings(&choice, plan);
     if (penalty)
         *penalty = choice.penalty;
-    g_auto(Regression) regression = regression_new(lessons, plan->subject, choice.source);
-    return regression_fit(&regression, choice.penalty);
+    LearnedJudge *judge = fit_judge(lessons, plan, choice.source, choice.penalty);
+    if (plan->subject == JUDGES_CHOICES) {
+        g_autoptr(LearnedJudge) trial = fit_judge(fitted, plan, choice.source, choice.penalty);
+        double sharpness = best_sharpness(trial, held_out);
+        scale_all(judge->weights, sharpness);
+        scale_all(judge->choice_biases, sharpness);
+    }
+    return judge;
 }
 
 LearnedJudge *head_refit(const LearnedJudge *judge, double penalty, const GPtrArray *lessons,
@@ -225,10 +311,8 @@ LearnedJudge *head_refit(const LearnedJudge *judge, double penalty, const GPtrAr
                 g_array_append_vals(part->examples, example_at(examples, j), 1);
         g_ptr_array_add(rest, part);
     }
-    if (lessons_can_teach(rest, judge->subject)) {
-        g_auto(Regression) regression = regression_new(rest, judge->subject, judge->source);
-        return regression_fit(&regression, penalty);
-    }
+    if (lessons_can_teach(rest, judge->subject))
+        return fit_head(rest, judge->subject, judge->source, 0, penalty);
     LearnedJudge *blank = g_new(LearnedJudge, 1);
     *blank = (LearnedJudge){
         judge->subject, judge->source,

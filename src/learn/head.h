@@ -9,6 +9,7 @@ typedef struct {
     // Is asked between fits. Once it says no, the best settings so far are taken.
     bool (*may_go_on)(void *payload);
     void *payload;
+    guint choices; // how many a judge of choices picks from
 } HeadPlan;
 
 // Whether the lessons have both better and worse examples, without which no head can be fitted.

@@ -309,12 +309,14 @@ static json_t *fit_and_compare(Learning *learning, reckon_eval *eval, const char
     tell(learning, news);
     gint64 started = g_get_monotonic_time();
     double penalty = 0;
+    GStrv listed = eval->study.task->answer.reader.choices;
+    guint choices = listed ? g_strv_length(listed) : 0;
     LearnedJudge *judge = eval->judge = head_learn(
-        learning->lessons, &(HeadPlan){learning->plan.subject, false, may_try_settings, learning},
-        &penalty);
-    g_autoptr(LearnedJudge) control =
-        head_learn(learning->lessons,
-                   &(HeadPlan){learning->plan.subject, true, may_try_settings, learning}, NULL);
+        learning->lessons,
+        &(HeadPlan){learning->plan.subject, false, may_try_settings, learning, choices}, &penalty);
+    g_autoptr(LearnedJudge) control = head_learn(
+        learning->lessons,
+        &(HeadPlan){learning->plan.subject, true, may_try_settings, learning, choices}, NULL);
     count_time_since(learning, started);
     // Such rules have no metric but their score.
     Comparison comparison = {learning->plan.subject,
@@ -353,7 +355,8 @@ static void explain_lack(const Learning *learning, GError **error) {
         has_tried_all ? "the problems gave" : "the problems that the budget had room for gave",
         learning->plan.subject == JUDGES_STATES
             ? "no states that are known to be better than others; add problems that a short search solves"
-            : "only right answers, or only wrong ones");
+        : learning->plan.subject == JUDGES_CHOICES ? "only one of the choices as their label"
+                                                   : "only right answers, or only wrong ones");
 }
 
 json_t *learning_run(reckon_eval *eval, const Runner *runner, GError **error) {

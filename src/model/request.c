@@ -135,6 +135,11 @@ char *request_digest(const Request *request, const char *context) {
         g_autofree char *depths = g_strdup_printf("depths %u", request->depths);
         digest_field(checksum, depths);
     }
+    if (request->must_choose || request->shared_bytes) {
+        g_autofree char *terms =
+            g_strdup_printf("must choose %d after %u", request->must_choose, request->shared_bytes);
+        digest_field(checksum, terms);
+    }
     if (request->grammar) {
         digest_field(checksum, "grammar");
         digest_field(checksum, request->grammar);

@@ -73,6 +73,12 @@ typedef struct {
     Want want;
     GStrv choices;
     guint lines;
+    // Under WANT_WEIGHTS: the choices are weighed against each other even if the model would rather
+    // say something else.
+    bool must_choose;
+    // Optional: how much of the last message is instructions, which many requests start with. A
+    // recurrent model keeps its state there, and WANT_HIDDEN reads only what follows.
+    guint shared_bytes;
     // Where WANT_HIDDEN reads. For text it is a hint, outside the digest, that the reply's states
     // will be asked for, and are worth keeping while it is written.
     DepthSet depths;

@@ -14,6 +14,8 @@ static double default_scorer(const Spec *spec) {
 
 // Small models do not keep to a format, so these two are the defaults where they cost nothing.
 static double default_evaluator(const Spec *spec) {
+    if (spec->strategy->picks_choice)
+        return spec->can.generator.weigh_labels ? EVALUATE_LOGPROB : EVALUATE_VOTE;
     return spec->can.judge.weigh_labels ? EVALUATE_LOGPROB : EVALUATE_VALUE;
 }
 
@@ -37,6 +39,8 @@ bool spec_has_judge(const Spec *spec) {
 }
 
 JudgeSubject spec_judges(const Spec *spec) {
+    if (spec->strategy->picks_choice)
+        return JUDGES_CHOICES;
     return spec_takes(spec, &generate_key) ? JUDGES_STATES : JUDGES_ANSWERS;
 }
 
@@ -76,6 +80,8 @@ static const char *evaluator_lacks(const Spec *spec) {
         (!spec->judge || spec->judge->subject != spec_judges(spec)))
         return spec_judges(spec) == JUDGES_STATES
                    ? "evaluate=learned needs a judge of states here, which `reckon learn` makes with a tree search"
+               : spec_judges(spec) == JUDGES_CHOICES
+                   ? "evaluate=learned needs a judge of choices here, which `reckon learn` makes with classify"
                    : "evaluate=learned needs a judge of answers here, which `reckon learn` makes with cot-sc or best-of-n";
     return spec_count(spec, &evaluate_key) == EVALUATE_RULES && !spec->task->rules->has_nodes
                ? "evaluate=rules needs rules that score a state"
@@ -183,8 +189,8 @@ Want spec_wants(const Spec *spec, ModelRole role) {
                    : WANT_TEXT;
     if (spec_learned_judge(spec))
         return WANT_HIDDEN;
-    bool weighs =
-        spec_takes(spec, &evaluate_key) && spec_count(spec, &evaluate_key) == EVALUATE_LOGPROB;
+    bool weighs = !spec->strategy->picks_choice && spec_takes(spec, &evaluate_key) &&
+                  spec_count(spec, &evaluate_key) == EVALUATE_LOGPROB;
     weighs |= spec->strategy->weighs_labels && spec->strategy->weighs_labels(spec);
     return weighs ? WANT_WEIGHTS : WANT_TEXT;
 }

@@ -3,6 +3,7 @@
 #include "read/answers/answer.h"
 #include "search/answers.h"
 #include "search/evaluate.h"
+#include "search/field_votes.h"
 #include "search/select_best.h"
 
 #include <math.h>
@@ -59,7 +60,7 @@ static Thought *leader_of(const MajorityVote *majority) {
 }
 
 static bool is_weighted(const Spec *spec) {
-    return spec_takes(spec, &evaluate_key);
+    return spec_takes(spec, &evaluate_key) && !spec->strategy->picks_choice;
 }
 
 // The candidate whose voters' scores add up to the most. One with no score counts as half.
@@ -142,13 +143,16 @@ bool majority_vote_declare(const MajorityVote *majority, Search *search, guint d
         winner = weighted_leader(majority, search, &share);
     else if (search->task->answer.reader.type == ANSWER_RAW && winner->scores.votes == 1)
         winner = break_tie(majority, search);
+    search->report.votes = winner->scores.votes;
+    search->report.voters = drawn;
+    // A user's check may pass each sample, and fail a mixture of them.
+    winner = field_votes_decide(search, majority->voters, winner,
+                                isnan(share) && !task_has_users_check(search->task));
     g_autoptr(GString) votes = g_string_new(NULL);
-    g_string_printf(votes, "%u of %u votes", winner->scores.votes, majority->voters->len);
+    g_string_printf(votes, "%u of %u votes", search->report.votes, majority->voters->len);
     if (!isnan(share))
         g_string_append_printf(votes, ", with %.0f%% of their weight", 100 * share);
     thought_mark(winner, THOUGHT_KEPT, votes->str);
-    search->report.votes = winner->scores.votes;
-    search->report.voters = drawn;
     answer_choose(search, winner);
     return true;
 }

@@ -25,7 +25,8 @@ void majority_vote_count(MajorityVote *majority, Thought *voter, char *key);
 guint majority_vote_next_wave(const MajorityVote *majority, const Search *search, guint drawn);
 
 // Chooses the leader, if there is one, and reports its share of the `drawn` samples. Where the
-// strategy takes `evaluate`, each vote weighs as much as the judge scores its sample.
+// strategy takes `evaluate`, each vote weighs as much as the judge scores its sample. Under a
+// schema, each field has a vote of its own.
 bool majority_vote_declare(const MajorityVote *majority, Search *search, guint drawn);
 
 // Adds the calls that it may take to sample and to decide.

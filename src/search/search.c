@@ -26,6 +26,8 @@ Search *search_new(CallScheduler *calls, const Problem *problem, const Spec *spe
     search->answers.person_scores = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, g_free);
     search->answers.best_scores = (Scores){NAN, NAN};
     search->answers.candidates = g_ptr_array_new();
+    search->report.field_votes = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, NULL);
+    search->report.confidence = NAN;
     search->report.details = json_object();
     search->report.notes = json_array();
     search->report.warnings = json_array();
@@ -39,6 +41,7 @@ void search_free(Search *search) {
     g_hash_table_unref(search->answers.checks);
     g_hash_table_unref(search->answers.person_scores);
     g_ptr_array_unref(search->answers.candidates);
+    g_hash_table_unref(search->report.field_votes);
     json_decref(search->report.details);
     g_free(search->report.ratings);
     json_decref(search->report.notes);
@@ -50,6 +53,14 @@ void search_free(Search *search) {
     g_clear_error(&search->stop);
     g_clear_error(&search->failure);
     g_free(search);
+}
+
+double report_agreement(const SearchReport *report) {
+    return report->voters ? (double)report->votes / report->voters : report->confidence;
+}
+
+bool agreement_is_below(double agreement, double bar) {
+    return agreement < bar - 1e-9; // 4 of 5 is not below 0.8, however either is rounded
 }
 
 bool search_is_solved(const Search *search) {

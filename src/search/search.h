@@ -44,9 +44,12 @@ typedef struct {
 
 // What the result says beside its answer.
 typedef struct {
-    json_t *notes, *warnings;  // lists of texts
-    json_t *details;           // further members of the result; no decision reads them
-    guint votes, voters;       // the winner's votes, and the samples drawn; 0 without a vote
+    json_t *notes, *warnings; // lists of texts
+    json_t *details;          // further members of the result; no decision reads them
+    guint votes, voters;      // the winner's votes, and the samples drawn; 0 without a vote
+    // For each field that had a vote of its own, the votes for its value. `votes` is the fewest.
+    GHashTable *field_votes;
+    double confidence;         // the probability of the chosen choice; NAN where there is none
     const char *failure_class; // the strategy's name for the way it went wrong; may be NULL
     double *ratings;    // the judge's of the answer, in the task's order; NULL unless it was asked
     double model_score; // their harmonic mean, where there are any; NAN if one was unreadable
@@ -55,6 +58,11 @@ typedef struct {
     bool has_no_single_answer; // a solver found none or several, from a translation beyond doubt
     bool is_escalated;
 } SearchReport;
+
+// From 0 to 1: the answer's share of the votes, or else its confidence. NAN with neither.
+double report_agreement(const SearchReport *report);
+// Whether there is an agreement, and it is below the bar.
+bool agreement_is_below(double agreement, double bar);
 
 struct Search {
     // What it is given.

@@ -40,6 +40,7 @@ typedef struct {
     const Param *effort;  // the count that ends it, which --equal-budget lifts
     const Param *optional_key; // one of `keys`, which it takes only where its text gives it
     bool works_in_parts;       // steps or slices, which a rewrite of files does not have
+    bool picks_choice;         // one of the task's choices, where `evaluate` says how
     bool asks_once;            // and takes that reply
     bool (*needs_person)(const Spec *spec);
     bool (*weighs_labels)(const Spec *spec); // other than for evaluate=logprob
@@ -59,6 +60,8 @@ typedef struct {
     const char *name;
     RoleCapabilities can;
     guint context;
+    // An answer with less agreement goes to it. NAN: one whose vote has no majority.
+    double min_agreement;
 } SecondModel;
 
 enum { MOST_SETTINGS = 40, MOST_WRAPPERS = 2 };

@@ -38,6 +38,7 @@ reckon_engine *engine_open(const reckon_options *given, const reckon_engine *hos
         return NULL;
     }
     g_autoptr(reckon_engine) engine = g_new0(reckon_engine, 1);
+    engine->min_agreement = options_number(options, OPTION_MIN_AGREEMENT, NAN);
     engine->seed_is_fresh = options_switch(options, OPTION_FRESH);
     engine->settings = (RunSettings){
         .sampling = {(guint)options_number(options, OPTION_MAX_TOKENS, 0),
@@ -73,6 +74,10 @@ reckon_engine *engine_open(const reckon_options *given, const reckon_engine *hos
     return g_steal_pointer(&engine);
 }
 
+double engine_min_agreement(const reckon_engine *engine) {
+    return isnan(engine->min_agreement) ? DEFAULT_MIN_AGREEMENT : engine->min_agreement;
+}
+
 bool engine_resolve(const reckon_engine *engine, Spec *spec, const char *text, const Task *task,
                     GError **error) {
     PricedModel *const *models = engine->runtime.models;
@@ -86,7 +91,9 @@ bool engine_resolve(const reckon_engine *engine, Spec *spec, const char *text, c
         can.generator = model_capabilities(second);
         if (!runtime_has(&engine->runtime, ROLE_JUDGE))
             can.judge = can.generator;
-        spec->second_model = (SecondModel){model_name(second), can, model_known_context(second)};
+        spec->second_model = (SecondModel){
+            model_name(second), can, model_known_context(second),
+            task->answer.reader.choices ? engine_min_agreement(engine) : engine->min_agreement};
         spec_wrap(spec, &escalate_strategy);
     }
     return true;

@@ -23,18 +23,23 @@ typedef struct {
     bool keeps_apart;    // see SchedulerSetup
     bool stores_nothing; // likewise
     bool is_batch_run;   // it leaves notices on seeds and reuse to its caller
-    // Of an evaluation: it is graded with no label too, and is not stored a second time.
-    const char *trial;              // what tells it from the others; else NULL
+    // What tells a row of a data set from the others, so that it is stored only once; else NULL.
+    const char *row;
+    bool is_trial; // of an evaluation: its input has been reviewed, and it is graded with no label
+                   // too
     ReplyPool *pool;                // of a sweep; else NULL
     const atomic_bool *interrupted; // the run's own `cancelled`, unless many share one
     OwnSearch own_search;
 } RunSettings;
+
+#define DEFAULT_MIN_AGREEMENT 0.8
 
 struct reckon_engine {
     Runtime runtime;
     RunSettings settings;
     reckon_engine_info info;
     reckon_model_table *own_model;
+    double min_agreement; // as the user set it, or NAN
     bool seed_is_fresh;
     atomic_bool has_listed_a_run;
 };
@@ -82,6 +87,8 @@ void engine_free(reckon_engine *engine);
 bool engine_load(reckon_engine *engine, const Observer *observer, GError **error);
 // Fails when these caps for a problem, or the command's, count dollars at an unknown price.
 bool engine_check_prices(const reckon_engine *engine, const Amounts *caps, GError **error);
+// The agreement below which an answer is in doubt.
+double engine_min_agreement(const reckon_engine *engine);
 bool engine_resolve(const reckon_engine *engine, Spec *spec, const char *text, const Task *task,
                     GError **error);
 

@@ -152,7 +152,8 @@ Outcome *outcome_new(const Search *search, const RunFacts *facts) {
                         .score = check ? check->score : NAN,
                         .key = check ? check->key : NULL,
                         .tests_run = check ? evidence_tests_run(&check->evidence) : -1,
-                        .working = search_working(search)};
+                        .working = search_working(search),
+                        .confidence = search->report.confidence};
     set_verdict(&outcome->result, search, answer);
     outcome_fail(outcome, search_error(search) ? g_error_copy(search_error(search)) : NULL);
     count_and_warn(outcome);
@@ -160,6 +161,9 @@ Outcome *outcome_new(const Search *search, const RunFacts *facts) {
         g_ptr_array_add(
             outcome->notes,
             g_strdup_printf("%u of %u samples agree", search->report.votes, search->report.voters));
+    if (!isnan(search->report.confidence))
+        g_ptr_array_add(outcome->notes,
+                        g_strdup_printf("confidence %.3f", search->report.confidence));
     outcome->kind_notes = outcome->notes->len;
     if (search->task->kind->add_result_fields)
         search->task->kind->add_result_fields(search, outcome->kind_fields, outcome->notes);

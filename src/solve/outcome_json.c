@@ -62,6 +62,20 @@ static json_t *agreement_to_json(const SearchReport *report) {
                           : json_null();
 }
 
+// In the schema's order.
+static json_t *field_agreement_to_json(const Search *search) {
+    const SearchReport *report = &search->report;
+    g_auto(GStrv) names = schema_property_names(search->problem->reader.schema);
+    json_t *fields = json_object();
+    for (char **name = names; *name; name++) {
+        guint votes = GPOINTER_TO_UINT(g_hash_table_lookup(report->field_votes, *name));
+        json_object_set_new(fields, *name,
+                            votes ? json_pack("{sisi}", "votes", votes, "of", report->voters)
+                                  : json_null());
+    }
+    return fields;
+}
+
 static void add_grade(json_t *document, const Outcome *outcome) {
     GradeVerdict verdict = outcome->grade.verdict;
     json_t *grade =
@@ -96,6 +110,7 @@ const json_t *outcome_document(Outcome *outcome) {
         {"key", json_text_or_null(result->key)},
         {"tests_run", result->tests_run < 0 ? json_null() : json_integer(result->tests_run)},
         {"agreement", agreement_to_json(&search->report)},
+        {"confidence", json_number_or_null(result->confidence)},
         {"sources", json_array()}, // until a graph finds some
         {"escalated", json_boolean(search->report.is_escalated)},
         {"error", json_text_or_null(outcome->error ? outcome->error->message : NULL)},
@@ -117,6 +132,8 @@ const json_t *outcome_document(Outcome *outcome) {
     json_t *document = question_to_json(search, &outcome->facts);
     for (size_t i = 0; i < G_N_ELEMENTS(members); i++)
         json_object_set_new(document, members[i].key, members[i].value);
+    if (g_hash_table_size(search->report.field_votes))
+        json_object_set_new(document, "field_agreement", field_agreement_to_json(search));
     json_object_update(document, search->report.details);
     json_object_update(document, outcome->kind_fields);
     if (outcome->message)

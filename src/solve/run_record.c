@@ -76,7 +76,7 @@ static char *digest_of(reckon_run *run, const char *graph) {
     json_object_del(lasting, "models");
     g_autofree char *result = json_to_text(lasting, JSON_RESULT_PRECISION);
     g_autoptr(GChecksum) checksum = g_checksum_new(G_CHECKSUM_MD5);
-    g_checksum_update(checksum, (const guchar *)run->settings.trial, -1);
+    g_checksum_update(checksum, (const guchar *)run->settings.row, -1);
     g_checksum_update(checksum, (const guchar *)result, -1);
     g_checksum_update(checksum, (const guchar *)graph, -1);
     return g_strdup(g_checksum_get_string(checksum));
@@ -93,7 +93,7 @@ void record_end(reckon_run *run, GPtrArray *keys, bool has_written) {
         json_pack("{so}", VERIFIED_MEMBER,
                   verified_to_json(run->search, run->outcome, run->label.text, contexts));
     g_autofree char *graph = graph_to_text(run->search, extra);
-    g_autofree char *digest = run->settings.trial ? digest_of(run, graph) : NULL;
+    g_autofree char *digest = run->settings.row ? digest_of(run, graph) : NULL;
     char *twin = digest && !has_written ? store_find_twin(store, digest) : NULL;
     if (twin && run->is_listed)
         store_unlist_run(store, run->id, &error);

@@ -183,7 +183,7 @@ static void conclude(reckon_run *run, bool can_record) {
     run->outcome = outcome_new(run->search, &facts);
     const GError *store_error = scheduler_store_error(run->calls);
     outcome_fail(run->outcome, store_error ? g_error_copy(store_error) : NULL);
-    if ((run->label.text || run->settings.trial) && !run->outcome->error &&
+    if ((run->label.text || run->settings.is_trial) && !run->outcome->error &&
         !*run->settings.interrupted)
         has_written |= add_grade(run, keys);
     outcome_seal(run->outcome);
@@ -208,7 +208,8 @@ static bool check_judge(const reckon_run *run, GError **error) {
     const LearnedJudge *judge = spec_learned_judge(&run->spec);
     if (!judge || !judge->path)
         return true;
-    if (runtime_has(runtime, ROLE_ESCALATION) && !runtime_has(runtime, ROLE_JUDGE))
+    if (runtime_has(runtime, ROLE_ESCALATION) && !runtime_has(runtime, ROLE_JUDGE) &&
+        judge->subject != JUDGES_CHOICES)
         return fail(error, ERROR_USAGE,
                     "with --escalate, name the model of the judge %s with --judge-model",
                     judge->path);
@@ -325,7 +326,8 @@ bool solver_solve(reckon_run *run, GError **error) {
     if (!prepare(run, &estimate, error) ||
         !solver_check_prerequisites(run, run->label.text != NULL, error))
         return false;
-    if (!run->settings.trial && !review_input(run, true, error)) // a data set is reviewed at first
+    if (!run->settings.is_trial &&
+        !review_input(run, true, error)) // a data set is reviewed at first
         return false;
     const TaskKind *kind = run->problem->task->kind;
     if (kind->open_run && !kind->open_run(run->problem, run->engine->info.store, error))

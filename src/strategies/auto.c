@@ -27,7 +27,8 @@ static bool may_split(const Problem *problem, const Spec *spec, const Sampling *
                             task->answer.reader.type == ANSWER_DOCUMENT ||
                             task->answer.reader.type == ANSWER_RAW;
     return spec->strategy != &got_strategy && !task->rules->name && !task->kind->check &&
-           !is_written_whole && !sampling->context && strlen(problem->text) >= SHORTEST_BYTES;
+           !is_written_whole && !task->answer.reader.choices && !sampling->context &&
+           strlen(problem->text) >= SHORTEST_BYTES;
 }
 
 // Some services cut a long prompt in silence, so it must be measured. An in-process model refuses

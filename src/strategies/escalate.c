@@ -1,7 +1,7 @@
 // Escalate: the wrapper that --escalate puts around the run's strategy.
 //
 // The strategy runs on the first model. If it ends with no answer, with an answer that fails its
-// check, or with a vote that has no majority, it runs again on the second model, under the same
+// check, or with too little agreement, it runs again on the second model, under the same
 // budget. Both searches' thoughts stay in the graph. The second model's answer stands, with all
 // that the result says of it, unless the first model's answer did better at the check.
 #include "base/text.h"
@@ -9,8 +9,11 @@
 #include "search/run_strategy.h"
 #include "strategies/strategies.h"
 
-static bool has_majority(const SearchReport *report) {
-    return !report->voters || 2 * report->votes > report->voters;
+#include <math.h>
+
+static bool is_sure(const SearchReport *report, double bar) {
+    return isnan(bar) ? !report->voters || 2 * report->votes > report->voters
+                      : !agreement_is_below(report_agreement(report), bar);
 }
 
 // A CheckOutcome, or -1 with no answer. An answer that leaves out part of the input has failed.
@@ -24,6 +27,8 @@ static Spec second_spec(const Spec *wrapped, const Spec *ran) {
     Spec spec = ran->strategy == wrapped->strategy ? *wrapped : *ran;
     spec.can = wrapped->second_model.can;
     spec.context = wrapped->second_model.context;
+    if (spec.strategy->picks_choice) // the first model's way may not be open to the second
+        spec_set(&spec, &evaluate_key, evaluate_key.default_fn(&spec), false);
     return spec;
 }
 
@@ -43,8 +48,8 @@ static void search_escalate(Search *search) {
     Spec wrapped = search->spec;
     search->sampling.relays = false; // the first reply may not be the one that stands
     search_run(search);
-    if (search_is_over(search) ||
-        (standing_of(search) >= CHECK_ABSENT && has_majority(&search->report)))
+    if (search_is_over(search) || (standing_of(search) >= CHECK_ABSENT &&
+                                   is_sure(&search->report, wrapped.second_model.min_agreement)))
         return;
     scheduler_escalate(search->calls);
     Spec spec = second_spec(&wrapped, &search->spec);
@@ -71,8 +76,10 @@ static void estimate_escalate(CostEstimate *estimate) {
     Spec spec = second_spec(estimate->spec, &estimate->planned);
     g_auto(CostEstimate) second = estimate_run(estimate->problem, &spec, estimate->sampling);
     bool is_same = g_string_equal(second.text, estimate->text);
-    estimate_say(estimate,
-                 "if that is unsolved or has no majority, do it all on the second model%s",
+    double bar = estimate->spec->second_model.min_agreement;
+    g_autofree char *doubt =
+        isnan(bar) ? g_strdup("no majority") : g_strdup_printf("an agreement below %g", bar);
+    estimate_say(estimate, "if that is unsolved or has %s, do it all on the second model%s", doubt,
                  is_same ? "" : ":");
     if (!is_same)
         text_append_indented(estimate->text, second.text->str, "  ");

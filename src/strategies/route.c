@@ -22,8 +22,8 @@ static const char *const route_words[] = {"calculation", "puzzle", "other", NULL
 
 // A check or a schema says that the job is not just to find a value.
 bool route_suits_task(const Task *task) {
-    return !task->rules->name && !task_has_check(task) && task->answer.reader.type != ANSWER_JSON &&
-           !program_strategy.misfit(task);
+    return !task->rules->name && !task_has_check(task) && !task->answer.reader.choices &&
+           task->answer.reader.type != ANSWER_JSON && !program_strategy.misfit(task);
 }
 
 static bool has_optional_field(const Problem *problem) {

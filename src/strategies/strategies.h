@@ -18,6 +18,7 @@
     EACH(ab_mcts)        \
     EACH(aot)            \
     EACH(got)            \
+    EACH(classify)       \
     EACH(auto)           \
     EACH(program)        \
     EACH(constraints)    \

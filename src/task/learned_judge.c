@@ -13,9 +13,9 @@
 #define FORMAT "reckon-judge"
 #define PRECISION JSON_REAL_PRECISION(10)
 
-enum { VERSION = 1, MOST_FILE_BYTES = 4 << 20, WORD_BUCKETS = 2039 };
+enum { VERSION = 1, MOST_FILE_BYTES = 64 << 20, WORD_BUCKETS = 2039 };
 
-const char *const judge_subject_names[] = {"states", "answers", NULL};
+const char *const judge_subject_names[] = {"states", "answers", "choices", NULL};
 const char *const pooling_names[] = {"last", "mean", NULL};
 
 // Words are hashed into buckets. A sign, a fraction's bar or a decimal point stays in its number.
@@ -56,7 +56,29 @@ double learned_judge_score(const LearnedJudge *judge, const GArray *features) {
     return 1 / (1 + exp(2 - 4 * worth));
 }
 
+// The softmax of the heads' outputs.
+double *learned_judge_weigh(const LearnedJudge *judge, const GArray *features, guint count) {
+    if (judge->choice_biases->len != count || judge->weights->len != count * features->len)
+        return NULL;
+    double *weights = g_memdup2(judge->choice_biases->data, count * sizeof(double));
+    const double *head = (const double *)judge->weights->data;
+    double highest = -INFINITY;
+    double sum = 0;
+    for (guint choice = 0; choice < count; choice++, head += features->len) {
+        for (guint i = 0; i < features->len; i++)
+            weights[choice] += head[i] * g_array_index(features, float, i);
+        highest = fmax(highest, weights[choice]);
+    }
+    for (guint choice = 0; choice < count; choice++)
+        sum += weights[choice] = exp(weights[choice] - highest);
+    for (guint choice = 0; choice < count; choice++)
+        weights[choice] /= sum;
+    return weights;
+}
+
 PromptId judge_prompt(JudgeSubject subject) {
+    if (subject == JUDGES_CHOICES)
+        return PROMPT_CLASSIFY;
     return subject == JUDGES_STATES ? PROMPT_VALUE : PROMPT_REASON;
 }
 
@@ -68,20 +90,28 @@ static char *checksum_of(const json_t *json) {
 char *judge_prompt_digest(const Task *task, JudgeSubject subject) {
     const Prompt *prompt = &task->prompts.all[judge_prompt(subject)];
     const Yaml *parts[] = {prompt->text, prompt->system, prompt->shots,
-                           subject == JUDGES_ANSWERS ? task->prompts.examples : NULL};
+                           subject != JUDGES_STATES ? task->prompts.examples : NULL};
     g_autoptr(json_t) wording = json_pack("[o]", json_text_or_null(task->description));
     for (size_t i = 0; i < G_N_ELEMENTS(parts); i++)
         json_array_append_new(wording, parts[i] ? yaml_to_json(parts[i]) : json_null());
+    if (subject == JUDGES_CHOICES)
+        json_array_append_new(wording, json_pack("[oO]",
+                                                 task->answer.reader.choices
+                                                     ? json_from_strv(task->answer.reader.choices)
+                                                     : json_null(),
+                                                 task->input.fixed));
     return checksum_of(wording);
 }
 
 bool learned_judge_fits_task(const LearnedJudge *judge, const Task *task, GError **error) {
     g_autofree char *digest = judge_prompt_digest(task, judge->subject);
     return g_str_equal(digest, judge->prompt_digest) ||
-           fail(error, ERROR_USAGE,
-                "the judge %s was learned with another description or `%s` prompt than task %s has "
-                "now; run `reckon learn` again",
-                judge->path, task->prompts.names[judge_prompt(judge->subject)], task->name);
+           fail(
+               error, ERROR_USAGE,
+               "the judge %s was learned with another description%s or `%s` prompt than task %s has "
+               "now; run `reckon learn` again",
+               judge->path, judge->subject == JUDGES_CHOICES ? ", question, list of choices" : "",
+               task->prompts.names[judge_prompt(judge->subject)], task->name);
 }
 
 bool learned_judge_fits_model(const LearnedJudge *judge, const char *name, const char *digest,
@@ -91,6 +121,20 @@ bool learned_judge_fits_model(const LearnedJudge *judge, const char *name, const
                 "the judge %s was learned on the model %s, and %s is another file; give that model "
                 "with --judge-model, or run `reckon learn` again",
                 judge->path, judge->model_name, name);
+}
+
+static GArray *numbers_from_json(const json_t *list) {
+    GArray *numbers = g_array_new(FALSE, FALSE, sizeof(double));
+    for (size_t i = 0; json_is_number(json_array_get(list, i)); i++)
+        g_array_append_val(numbers, (double){json_number_value(json_array_get(list, i))});
+    return numbers;
+}
+
+static json_t *numbers_to_json(const GArray *numbers) {
+    json_t *list = json_array();
+    for (guint i = 0; i < numbers->len; i++)
+        json_array_append_new(list, json_real(g_array_index(numbers, double, i)));
+    return list;
 }
 
 static bool read_members(LearnedJudge *judge, json_t *root) {
@@ -112,8 +156,9 @@ static bool read_members(LearnedJudge *judge, json_t *root) {
     judge->model_name = text_excerpt(name, 200);
     judge->model_digest = g_strdup(digest);
     judge->prompt_digest = g_strdup(prompt);
-    for (size_t i = 0; json_is_number(json_array_get(weights, i)); i++)
-        g_array_append_val(judge->weights, (double){json_number_value(json_array_get(weights, i))});
+    judge->weights = numbers_from_json(weights);
+    if (judge->subject == JUDGES_CHOICES)
+        judge->choice_biases = numbers_from_json(json_object_get(root, "choice_biases"));
     return judge->weights->len && judge->weights->len == json_array_size(weights);
 }
 
@@ -130,8 +175,7 @@ LearnedJudge *learned_judge_read(const char *path, GError **error) {
         return NULL;
     g_autoptr(json_t) root = json_loadb(text->str, text->len, 0, NULL);
     g_autoptr(LearnedJudge) judge = g_new(LearnedJudge, 1);
-    *judge = (LearnedJudge){.weights = g_array_new(FALSE, FALSE, sizeof(double)),
-                            .path = g_utf8_make_valid(path, -1)};
+    *judge = (LearnedJudge){.path = g_utf8_make_valid(path, -1)};
     bool is_ours = g_strcmp0(json_text_at(root, "format"), FORMAT) == 0;
     if (is_ours && json_count_at(root, "version") > VERSION)
         fail(error, ERROR_USAGE,
@@ -147,15 +191,14 @@ LearnedJudge *learned_judge_read(const char *path, GError **error) {
 }
 
 bool learned_judge_write(const LearnedJudge *judge, const char *path, GError **error) {
-    json_t *weights = json_array();
-    for (guint i = 0; i < judge->weights->len; i++)
-        json_array_append_new(weights, json_real(g_array_index(judge->weights, double, i)));
-    g_autoptr(json_t) root =
-        json_pack("{ss si so ss ss ss si ss sf so}", "format", FORMAT, "version", VERSION, "model",
-                  json_text_or_null(judge->model_name), "model_digest", judge->model_digest,
-                  "prompt_digest", judge->prompt_digest, "judges",
-                  judge_subject_names[judge->subject], "depth", judge->source.depth, "pooling",
-                  pooling_names[judge->source.pooling], "bias", judge->bias, "weights", weights);
+    g_autoptr(json_t) root = json_pack(
+        "{ss si so ss ss ss si ss sf so}", "format", FORMAT, "version", VERSION, "model",
+        json_text_or_null(judge->model_name), "model_digest", judge->model_digest, "prompt_digest",
+        judge->prompt_digest, "judges", judge_subject_names[judge->subject], "depth",
+        judge->source.depth, "pooling", pooling_names[judge->source.pooling], "bias", judge->bias,
+        "weights", numbers_to_json(judge->weights));
+    if (judge->choice_biases)
+        json_object_set_new(root, "choice_biases", numbers_to_json(judge->choice_biases));
     g_autofree char *checksum = checksum_of(root);
     json_object_set_new(root, "checksum", json_string(checksum));
     g_autoptr(GString) text = g_string_new(NULL);
@@ -169,7 +212,8 @@ bool learned_judge_write(const LearnedJudge *judge, const char *path, GError **e
 void learned_judge_free(LearnedJudge *judge) {
     if (!judge)
         return;
-    g_array_unref(judge->weights);
+    g_clear_pointer(&judge->weights, g_array_unref);
+    g_clear_pointer(&judge->choice_biases, g_array_unref);
     g_free(judge->model_name);
     g_free(judge->model_digest);
     g_free(judge->prompt_digest);

@@ -4,7 +4,7 @@
 #include "model/request.h"
 #include "task/task.h"
 
-typedef enum { JUDGES_STATES, JUDGES_ANSWERS } JudgeSubject;
+typedef enum { JUDGES_STATES, JUDGES_ANSWERS, JUDGES_CHOICES } JudgeSubject;
 extern const char *const judge_subject_names[]; // by JudgeSubject, then NULL
 extern const char *const pooling_names[];       // by Pooling, then NULL
 
@@ -17,8 +17,9 @@ typedef struct {
 struct LearnedJudge {
     JudgeSubject subject;
     FeatureSource source;
-    GArray *weights; // a double for each feature
-    double bias;
+    GArray *weights;       // a double for each feature; of choices, for one choice after another
+    double bias;           // 0 in a judge of choices
+    GArray *choice_biases; // a double for each choice, in a judge of choices; else NULL
 
     // What it fits. These are NULL while it is being learned.
     char *model_name, *model_digest; // of the model's file
@@ -32,6 +33,9 @@ GArray *features_of(FeatureSource source, const char *text, GBytes *hidden, Dept
 
 // Between 0 and 1. NAN when the features are not of the judge's width.
 double learned_judge_score(const LearnedJudge *judge, const GArray *features);
+
+// For a judge of choices: the probability of each. NULL unless it has `count` heads of that width.
+double *learned_judge_weigh(const LearnedJudge *judge, const GArray *features, guint count);
 
 // The prompt whose hidden states a judge of that subject reads, and a hash of the task's wording.
 PromptId judge_prompt(JudgeSubject subject);

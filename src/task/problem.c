@@ -386,6 +386,13 @@ bool problem_has_proof(const Problem *problem) {
     return !json_is_array(value) || json_array_size(value) > 0;
 }
 
+const char *problem_own_text(const Problem *problem) {
+    const TaskInput *input = &problem->task->input;
+    return input->question_field && json_object_size(problem->fields) == 2
+               ? json_text_at(problem->fields, input->required[0])
+               : problem->text;
+}
+
 json_t *problem_as_json(const Problem *problem) {
     bool is_single = json_object_size(problem->fields) == 1;
     return is_single ? json_object_iter_value(json_object_iter(problem->fields)) : problem->fields;

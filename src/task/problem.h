@@ -73,6 +73,9 @@ bool problem_has_proof(const Problem *problem);
 // Fields as "name: text" lines. The field `below`, unless NULL, starts on a line of its own.
 char *fields_to_text(const Task *task, const json_t *fields, const char *below);
 
+// The input without the question that its task asks of every input. Borrowed.
+const char *problem_own_text(const Problem *problem);
+
 // The input as a check command gets it: a string, or an object of several. Borrowed.
 json_t *problem_as_json(const Problem *problem);
 

@@ -24,11 +24,11 @@ static const struct {
      ONLY(PROMPT_PROPOSE) | ONLY(PROMPT_SAMPLE) | ONLY(PROMPT_DECOMPOSE) | ONLY(PROMPT_SPLIT) |
          ONLY(FIRST_OWN_PROMPT)},
     {"moves", offsetof(Bindings, moves), ONLY(PROMPT_PROPOSE) | ONLY(PROMPT_SAMPLE)},
-    {"choices", offsetof(Bindings, choices), ONLY(PROMPT_VOTE)},
+    {"choices", offsetof(Bindings, choices), ONLY(PROMPT_VOTE) | ONLY(PROMPT_CLASSIFY)},
     {"ratings", offsetof(Bindings, ratings), ONLY(PROMPT_RATE)},
     {"thoughts", offsetof(Bindings, thoughts), REWORKING},
-    {"uncut", offsetof(Bindings, uncut), REWORKING},
-    {"part", offsetof(Bindings, part), REWORKING},
+    {"uncut", offsetof(Bindings, uncut), REWORKING | ONLY(PROMPT_CLASSIFY)},
+    {"part", offsetof(Bindings, part), REWORKING | ONLY(PROMPT_CLASSIFY)},
     {"draft", offsetof(Bindings, draft),
      REWORKING | ONLY(PROMPT_CRITIQUE) | ONLY(PROMPT_RATE) | ONLY(PROMPT_VALUE)},
     {"feedback", offsetof(Bindings, feedback), REWORKING},
@@ -159,7 +159,8 @@ static GStrv example_lines(const Task *task, const Yaml *example) {
     return g_strv_builder_end(lines);
 }
 
-// An example shows `answer` its last line, `reason` all of them, and `sample` one step.
+// An example shows `answer` its last line, `reason` all of them, `sample` one step, and
+// `classify` its answer alone.
 static void add_example(Request *request, const Variables *live, PromptId id, guint index) {
     const Task *task = live->problem->task;
     const Yaml *example = yaml_item(task->prompts.examples, index);
@@ -170,15 +171,22 @@ static void add_example(Request *request, const Variables *live, PromptId id, gu
     g_autofree char *reply = id == PROMPT_REASON
                                  ? g_strjoinv("\n", lines)
                                  : g_strdup(lines[id == PROMPT_SAMPLE ? given : count - 1]);
+    const char *answer = yaml_get(example, "answer")->text;
     g_autofree char **before = g_memdup2(lines, (given + 1) * sizeof *lines);
     before[given] = NULL;
     g_autofree char *steps = g_strjoinv("\n", before);
     const char *start = start_of_example(problem, id, live->bindings);
-    Bindings bindings = {
-        .steps = steps, .state = given ? lines[given - 1] : start, .k = live->bindings->k};
+    Bindings bindings = {.steps = steps,
+                         .state = given ? lines[given - 1] : start,
+                         .k = live->bindings->k,
+                         .choices = live->bindings->choices};
+    if (id == PROMPT_CLASSIFY) {
+        bindings.uncut = live->bindings->uncut;
+        bindings.part = problem_own_text(problem);
+    }
     add_rendered(request, ROLE_USER, task->prompts.all[id].text,
                  &(Variables){problem, &bindings, NULL});
-    request_add_message(request, ROLE_ASSISTANT, reply);
+    request_add_message(request, ROLE_ASSISTANT, id == PROMPT_CLASSIFY && answer ? answer : reply);
 }
 
 static void add_turn(Request *request, const Problem *problem, const Bindings *live,
@@ -238,7 +246,7 @@ Request *prompt_request(const Problem *problem, PromptId id, const Bindings *bin
     add_system(request, prompt, &scope);
     for (guint i = 0; prompt->shots && i < prompt->shots->items->len; i++)
         add_shot(request, prompt, &(Variables){problem, bindings, yaml_item(prompt->shots, i)});
-    bool takes_examples = id == PROMPT_ANSWER || id == PROMPT_REASON ||
+    bool takes_examples = id == PROMPT_ANSWER || id == PROMPT_CLASSIFY || id == PROMPT_REASON ||
                           (id == PROMPT_SAMPLE && !task_has_steps(task));
     if (takes_examples && task->prompts.examples && !prompt->shots)
         for (guint i = 0; i < task->prompts.examples->items->len; i++)

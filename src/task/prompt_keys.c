@@ -13,7 +13,7 @@
 static const char *const fixed_names[FIRST_OWN_PROMPT + 1] = {
     "answer",  "reason", "critique", "rejected",  "refine",     "decompose", "subproblem",
     "propose", "sample", "conclude", "value",     "label_only", "rate",      "vote",
-    "split",   "solve",  "merge",    "aot_start", "aot",        NULL};
+    "split",   "solve",  "merge",    "aot_start", "aot",        "classify",  NULL};
 
 bool yaml_to_token_limit(const Yaml *node, guint *limit, GError **error) {
     double number = 0;

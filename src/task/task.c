@@ -46,9 +46,12 @@ PromptId task_prompt(const Task *task, const char *name) {
 
 GStrv task_field_names(const Task *task) {
     g_autoptr(GStrvBuilder) names = g_strv_builder_new();
+    if (task->input.question_field)
+        g_strv_builder_add(names, task->input.question_field);
     g_strv_builder_addv(names, (const char **)task->input.required);
     for (char **name = task->input.optional; *name; name++)
-        if (text_index(*name, (const char *const *)task->input.required) < 0)
+        if (text_index(*name, (const char *const *)task->input.required) < 0 &&
+            g_strcmp0(*name, task->input.question_field) != 0)
             g_strv_builder_add(names, *name);
     return g_strv_builder_end(names);
 }

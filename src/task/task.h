@@ -36,6 +36,7 @@ typedef enum {
     PROMPT_MERGE,
     PROMPT_AOT_START,
     PROMPT_AOT,
+    PROMPT_CLASSIFY,
     FIRST_OWN_PROMPT, // from here on, those known by name: a strategy's, then a task's for its
                       // graphs
     MOST_PROMPTS = 100,
@@ -84,6 +85,8 @@ typedef struct {
     const char *repeated; // the field that holds several texts, or NULL
     const char *label;    // the data column with the right answer, or NULL
     json_t *fixed;        // the fields that the task sets, by name
+    // The one of those that is asked of every input, and is shown before it; or NULL.
+    char *question_field;
 } TaskInput;
 
 typedef struct {
@@ -91,6 +94,7 @@ typedef struct {
     Schema *schema;          // that a JSON answer must fit, or NULL
     const char *format;      // a sentence on the form of the answer
     bool has_default_format; // no file gave that sentence
+    char *choices_format;    // that sentence, where it lists the choices; else NULL
 } TaskAnswer;
 
 // The user's own code, and the limits under which any check runs.
@@ -124,6 +128,7 @@ typedef struct {
     const char *names[MOST_PROMPTS + 1]; // by PromptId, then NULL
     guint generic_count;                 // how many of them every task has
     const Yaml *examples, *traces;       // lists, or NULL
+    bool has_users_description;          // the task's description is from a file of the user's
 } TaskPrompts;
 
 typedef struct {
@@ -137,7 +142,8 @@ typedef struct {
 struct Task {
     char *name;
     const char *description;
-    GPtrArray *files; // YamlTree, the most general first
+    GPtrArray *files;         // YamlTree, the most general first
+    GPtrArray *builtin_files; // those of them that are compiled in
     const TaskRegistry *registry;
     const TaskKind *kind;
     void *state;        // the kind's own, or NULL

@@ -1,12 +1,11 @@
 #include "task/task_keys.h"
 
 #include "base/error.h"
-#include "base/file.h"
-#include "base/json_exact.h"
 #include "base/limits.h"
 #include "base/pattern.h"
 #include "base/text.h"
 #include "base/url.h"
+#include "task/answer_form.h"
 #include "task/kind.h"
 #include "task/learned_judge.h"
 #include "task/operation_graph.h"
@@ -61,6 +60,7 @@ static bool set_input(const TaskKey *entry, GError **error) {
     g_strfreev(entry->task->input.required);
     entry->task->input.required = fields;
     entry->task->input.repeated = NULL;
+    g_clear_pointer(&entry->task->input.question_field, g_free);
     for (char **field = fields; *field; field++) {
         if (!g_str_has_suffix(*field, "*"))
             continue;
@@ -100,48 +100,37 @@ static bool read_regex(AnswerReader *reader, const Yaml *map, GError **error) {
     return reader->regex || yaml_fail(source, error, "%s", cause->message);
 }
 
-// JSON, or YAML in a file that says so.
-static json_t *load_schema(const char *path, GError **error) {
-    g_autoptr(GString) text = file_read(path, LIMIT_TASK_FILE_BYTES, error);
-    if (!text)
-        return NULL;
-    if (g_str_has_suffix(path, ".yaml") || g_str_has_suffix(path, ".yml")) {
-        g_autoptr(YamlTree) tree = yaml_tree_parse(path, text->str, text->len, error);
-        return !tree ? NULL : tree->root ? yaml_to_json(tree->root) : json_null();
-    }
-    json_error_t cause;
-    g_autofree char *marked = json_mark_numbers(text_after_bom(text->str), true);
-    json_t *json = json_loads(marked, JSON_DECODE_ANY | JSON_ALLOW_NUL, &cause);
-    if (!json)
-        fail(error, ERROR_USAGE, "%s:%d: not valid JSON: %s", path, cause.line, cause.text);
-    return json;
+static bool read_choices(Task *task, const Yaml *list, GError **error) {
+    GStrv choices =
+        list->kind == YAML_TEXT ? choices_split(list->text) : yaml_to_strv(list, "a choice", error);
+    return choices && (task_set_choices(task, choices, error) || yaml_locate(list, error));
 }
 
-// {regex: PATTERN} or {schema: ...}. A schema's file is relative to `folder`.
+// {regex: PATTERN}, {choices: [...]} or {schema: ...}. A schema's file is relative to `folder`.
 static bool read_answer_map(Task *task, const Yaml *map, const char *folder, GError **error) {
-    if (!yaml_check_keys(map, "key", (const char *const[]){"regex", "schema", NULL}, error))
+    if (!yaml_check_keys(map, "key", (const char *const[]){"regex", "schema", "choices", NULL},
+                         error))
         return false;
     const Yaml *source = yaml_get(map, "schema");
+    if (map->keys->len > 1)
+        return yaml_fail(map, error,
+                         "an answer has a regex or a schema, not both, or else choices");
+    if (yaml_get(map, "choices"))
+        return read_choices(task, yaml_get(map, "choices"), error);
     if (!source)
         return read_regex(&task->answer.reader, map, error);
-    if (map->keys->len > 1)
-        return yaml_fail(map, error, "an answer has a regex or a schema, not both");
     g_autoptr(json_t) json = yaml_to_json(source);
     if (json_is_string(json)) {
         g_autofree char *path = g_canonicalize_filename(source->text, folder);
         json_decref(json);
-        json = load_schema(path, error);
+        json = schema_file_read(path, error);
     }
-    task->answer.reader.type = ANSWER_JSON;
-    task->answer.schema = json ? schema_new(json, error) : NULL;
-    return task->answer.schema || yaml_locate(source, error);
+    return (json && task_set_schema(task, json, error)) || yaml_locate(source, error);
 }
 
 static bool set_answer(const TaskKey *entry, GError **error) {
     AnswerReader *reader = &entry->task->answer.reader;
-    g_clear_pointer(&reader->regex, g_regex_unref);
-    g_clear_pointer(&entry->task->answer.schema, schema_free);
-    entry->task->answer.format = NULL; // it described the type that this replaces
+    task_clear_answer(entry->task);
     if (entry->value->kind == YAML_MAP)
         return read_answer_map(entry->task, entry->value, entry->folder, error);
     int type = 0;
@@ -275,23 +264,6 @@ static bool set_fixed(const TaskKey *entry, GError **error) {
     return true;
 }
 
-// What the task sets is no longer asked of an input. Built-in rules find their fields by position.
-static bool withdraw_fixed(Task *task, const Yaml *root, GError **error) {
-    guint kept = 0;
-    for (char **field = task->input.required; *field; field++) {
-        if (!json_object_get(task->input.fixed, *field) || task->rules->name) {
-            task->input.required[kept++] = *field;
-            continue;
-        }
-        guint count = g_strv_length(task->input.optional);
-        task->input.optional = g_renew(char *, task->input.optional, count + 2);
-        task->input.optional[count] = *field;
-        task->input.optional[count + 1] = NULL;
-    }
-    task->input.required[kept] = NULL;
-    return kept || yaml_fail(root, error, "fixed leaves no field for the input");
-}
-
 static bool set_goal(const TaskKey *entry, GError **error) {
     static const char *const goals[] = {"pass", "best", NULL};
     int goal = 0;
@@ -402,7 +374,7 @@ bool task_apply_keys(Task *task, const Yaml *root, const char *folder, GError **
     if (task->kind->needed_field && !task_find_field(task, task->kind->needed_field))
         return yaml_fail(root, error, "the rules %s need a field '%s' in input", task->kind->name,
                          task->kind->needed_field);
-    return withdraw_fixed(task, root, error) &&
+    return (task_withdraw_fixed(task, error) || yaml_locate(root, error)) &&
            prompts_check_use(task, yaml_get(root, "prompts"), error);
 }
 

@@ -3,6 +3,7 @@
 #include "base/file.h"
 #include "base/limits.h"
 #include "base/text.h"
+#include "task/answer_form.h"
 #include "task/kind.h"
 #include "task/learned_judge.h"
 #include "task/operation_graph.h"
@@ -48,7 +49,10 @@ static const Yaml *add_file(Task *task, const char *name, const char *text, gsiz
 static const Yaml *add_builtin(Task *task, const char *name, GError **error) {
     g_autofree char *file = g_strdup_printf("tasks/%s.yaml", name);
     const char *text = builtin_text(name);
-    return add_file(task, file, text, strlen(text), error);
+    const Yaml *root = add_file(task, file, text, strlen(text), error);
+    if (root)
+        g_ptr_array_add(task->builtin_files, task->files->pdata[task->files->len - 1]);
+    return root;
 }
 
 // `named_by` is the `extends` that asked for this layer, if any.
@@ -97,6 +101,7 @@ static bool apply_layer(Task *task, const char *source, const Yaml *root, int de
     if (!task_apply_keys(task, root, absolute, error))
         return false;
     bool is_users = is_path(source);
+    task->prompts.has_users_description |= is_users && yaml_get(root, "description");
     task->replies.has_users_limit |= is_users && yaml_get(root, "max_tokens");
     task->replies.has_own_temperature |=
         (is_users || !g_str_has_prefix(source, "base/")) && yaml_get(root, "temperature");
@@ -147,6 +152,7 @@ static Task *load(const TaskRegistry *registry, const char *source, const char *
     g_autoptr(Task) task = g_new0(Task, 1);
     task->name = text ? g_utf8_make_valid(source, -1) : name_from_source(source);
     task->files = g_ptr_array_new_with_free_func((GDestroyNotify)yaml_tree_free);
+    task->builtin_files = g_ptr_array_new();
     task->registry = registry;
     task->kind = registry->default_kind;
     task_set_rules(task, NULL);
@@ -155,20 +161,15 @@ static Task *load(const TaskRegistry *registry, const char *source, const char *
     task->graphs = g_ptr_array_new_with_free_func((GDestroyNotify)operation_graph_free);
     task->input.fixed = json_object();
     task->input.optional = g_new0(char *, 1);
-    const Yaml *formats = add_builtin(task, "base/formats", error);
-    if (!formats || !add_base(task, "base/generic", error) || !add_base(task, "base/words", error))
+    if (!add_builtin(task, "base/formats", error) || !add_base(task, "base/generic", error) ||
+        !add_base(task, "base/words", error))
         return NULL;
     const Yaml *root = text ? add_file(task, source, text, strlen(text), error)
                             : read_layer(task, source, NULL, error);
     if (!apply_layer(task, text ? "." : source, root, 0, error) || !prompts_check(task, error) ||
         !operation_graphs_check_fields(task, error))
         return NULL;
-    task->answer.has_default_format = !task->answer.format;
-    if (!task->answer.format && task->answer.schema)
-        task->answer.format =
-            schema_instruction(task->answer.schema, yaml_get(formats, "schema")->text);
-    if (!task->answer.format)
-        task->answer.format = yaml_get(formats, answer_type_names[task->answer.reader.type])->text;
+    task_settle_answer(task);
     if (task->kind->finish_loading)
         task->kind->finish_loading(task);
     return g_steal_pointer(&task);
@@ -194,10 +195,9 @@ static void command_clear(TaskCommand *command) {
 void task_free(Task *task) {
     if (!task)
         return;
-    g_clear_pointer(&task->answer.reader.regex, g_regex_unref);
+    task_clear_answer(task);
     task_set_kind(task, NULL, NULL);
     task_set_rules(task, NULL);
-    schema_free(task->answer.schema);
     learned_judge_free(task->judge);
     json_decref(task->input.fixed);
     g_strfreev(task->checks.readable);
@@ -211,6 +211,8 @@ void task_free(Task *task) {
     g_ptr_array_unref(task->graphs);
     g_ptr_array_unref(task->strategies.defaults);
     g_ptr_array_unref(task->strategies.supplied);
+    g_free(task->input.question_field);
+    g_ptr_array_unref(task->builtin_files);
     g_ptr_array_unref(task->files);
     g_free(task->name);
     g_free(task);

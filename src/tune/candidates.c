@@ -15,6 +15,7 @@ GPtrArray *candidates_for(const reckon_engine *engine, const Task *task) {
         const char *spec;
         bool suits;
     } known[] = {
+        {"classify", task->answer.reader.choices != NULL},
         {"cot", true},
         {"io", true},
         {"cot-sc:n=3", votes},

@@ -10,3 +10,7 @@ document: 'Reply with the finished text. If you write anything before it, end th
 raw: ''
 regex: 'Put the final answer last, on a line that starts with "Answer:".'
 schema: 'Put the final answer last, as "Answer:" and then JSON that fits this JSON Schema:'
+choices: 'Put the final answer last, as "Answer:" and exactly one of these choices:'
+
+# The strategy of a task that has choices, unless a file of the user's names one.
+strategy_for_choices: classify

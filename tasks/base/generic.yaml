@@ -19,6 +19,18 @@ prompts:
 
     {{input}}
 
+  classify: |-
+    {{uncut}}
+
+    The choices are:
+    {{choices}}
+
+    Reply with the one choice that fits best, exactly as it is written, and nothing else.
+
+    Text: {{part}}
+
+  classify_lead: Classify the text below.
+
   critique: |
     {{description}}
     Review the attempt below, and say what is wrong with it or could be better. End with one word

@@ -154,16 +154,21 @@ def archive(member):
 @pytest.mark.parametrize(
     ("content", "name", "command"),
     [
-        (archive("xl/workbook.xml"), "Excel", "read_excel"),
         (archive("rows.csv"), "zip", "unzip"),
         (b"PAR1\x15\x04\x00", "Parquet", "read_parquet"),
         (lzma.compress(b"q"), "xz", "unxz"),
         (bz2.compress(b"q"), "bzip2", "bunzip2"),
         (b"%PDF-1.4\n", "PDF", "pdftotext"),
     ],
-    ids=range(6),
+    ids=range(5),
 )
 def test_another_format_is_named_with_a_command_to_convert_it(run, reckon, content, name, command):
     as_data = run(content, "", name="file")
     as_input = reckon("solve", "ask", "--field", "question=@file", "--dry-run").err
     assert all(name in message and command in message for message in (as_data, as_input))
+
+
+def test_a_workbook_is_data_and_not_a_text_input(run, reckon):
+    assert "the workbook is damaged" in run(archive("xl/workbook.xml"), "", name="file")
+    as_input = reckon("solve", "ask", "--field", "question=@file", "--dry-run").err
+    assert "Excel" in as_input and "read_excel" in as_input

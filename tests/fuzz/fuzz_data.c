@@ -14,7 +14,7 @@ int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size) {
     columns_init(&columns, task, NULL, NULL, NULL);
     g_autoptr(Data) set = data_new("-", &columns, &selection);
     g_autoptr(GError) error = NULL;
-    bool is_read = data_read_text(set, text, NULL, &error);
+    bool is_read = data_open(set, text, &error) && data_read(set, &error);
     g_assert(is_read == !error);
     for (guint i = 0; is_read && i < set->rows->len; i++) {
         const Row *row = &g_array_index(set->rows, Row, i);

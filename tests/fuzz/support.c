@@ -56,7 +56,7 @@ void fuzz_solve(const Task *task, const char *strategy, const char *reply) {
         engine_resolve(engine, &spec, strategy, task, &error) ? solver_new(engine, &spec) : NULL;
     if (!run || !problem_set(run->problem, NULL, input_for(task), &error))
         return;
-    run->settings.trial = "";
+    run->settings.is_trial = true;
     solver_solve(run, &error);
     const char *text = reckon_run_json(run, true);
     g_autoptr(json_t) result = text ? json_loads(text, 0, NULL) : NULL;

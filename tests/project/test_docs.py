@@ -15,7 +15,19 @@ from support.program import BUILD, ROOT
 from support.server import choice, completion
 
 PAGES = [*sorted(ROOT.glob("*.md")), *sorted(ROOT.glob("docs/*.md"))]
-COMMANDS = ["solve", "improve", "eval", "tune", "show", "runs", "export", "serve", "mcp", "tasks"]
+COMMANDS = [
+    "solve",
+    "improve",
+    "batch",
+    "eval",
+    "tune",
+    "show",
+    "runs",
+    "export",
+    "serve",
+    "mcp",
+    "tasks",
+]
 
 
 def blocks(language):
@@ -61,6 +73,8 @@ REPLIES = {
     "Peru borders": '{"Peru": 1, "Chile": 1}',
     "Chile is long": '{"Chile": 1}',
     "48 jars": "```python\nprint(48 * 1375 * 97 / 100)\n```",
+    "Describe this ticket.": '{"kind": "bug", "urgent": false, "summary": "It fails."}',
+    "What is this ticket about?": "billing",
     "multiple of 7": "Answer: 84",
 }
 

@@ -25,7 +25,19 @@ FOLDERS = [
         "solve",
         "render",
     ],
-    *["export", "data", "eval", "tune", "learn", "api", "frontend", "server", "mcp", "cli"],
+    *[
+        "export",
+        "data",
+        "eval",
+        "batch",
+        "tune",
+        "learn",
+        "api",
+        "frontend",
+        "server",
+        "mcp",
+        "cli",
+    ],
 ]
 FRONT_ENDS = {"frontend", "server", "mcp", "cli"}
 SOURCE = ROOT / "src"

@@ -79,6 +79,20 @@ function escalationSection() {
   ];
 }
 
+function coverageSection() {
+  const rows = strategies.flatMap((s) => s.by_coverage.map((point) => ({ ...s, point })));
+  return rows.length > 0 && [
+    html("h2", {}, "Accuracy of the surest answers"),
+    table([
+      nameColumn,
+      ["Agreement at least", (s) => figure(Math.floor(1e4 * s.point.min_agreement + 1e-6) / 1e4, 4), "number"],
+      ["Coverage", (s) => percent(s.point.coverage), "number"],
+      ["Problems", (s) => figure(s.point.problems), "number"],
+      ["Accuracy", (s) => percent(s.point.accuracy), "number"],
+    ], rows),
+  ];
+}
+
 function charts(title, unit, measure) {
   const points = (key) => strategies.filter((s) => s.per_problem[key] !== null && measure(s).value !== null)
     .map((s) => ({ name: s.name.slice(0, 32), colour: s.colour, cost: s.per_problem[key], curve: s.sweep?.of, ...measure(s, key) }));
@@ -139,6 +153,7 @@ show(byId("report"),
   metricNames.map(metricSection),
   costSection(),
   escalationSection(),
+  coverageSection(),
   isGraded && charts("Accuracy", "%", (s, key) =>
     ({ value: 100 * s.accuracy, interval: s.ci95.map((end) => 100 * end), isBest: key === "tokens" && s.on_frontier })),
   isGraded && note("A ring marks a strategy that nothing here beats on both accuracy and tokens."),

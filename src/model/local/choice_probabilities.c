@@ -128,6 +128,16 @@ static void weigh_against_all_tokens(const Choices *choices, const GPtrArray *pa
     }
 }
 
+// Some chat models end their turn with another token than the one that ends a text.
+static const float *logit_of(const Choices *choices, const float *logits, llama_token token) {
+    llama_token end_of_turn = llama_vocab_eot(choices->model->vocab);
+    bool is_end = token == llama_vocab_eos(choices->model->vocab);
+    return choices->request->must_choose && is_end && end_of_turn != LLAMA_TOKEN_NULL &&
+                   logits[end_of_turn] > logits[token]
+               ? &logits[end_of_turn]
+               : &logits[token];
+}
+
 void choices_read_fork(Choices *choices, guint index, const float *logits) {
     const Fork *fork = &g_array_index(choices->forks, Fork, index);
     const TokenizedChoice *first = spelling_at(choices, fork->spelling);
@@ -137,7 +147,7 @@ void choices_read_fork(Choices *choices, guint index, const float *logits) {
         TokenizedChoice *spelling = spelling_at(choices, i);
         if (common_length(first, spelling) >= fork->depth) {
             g_ptr_array_add(passing, spelling);
-            highest = fmax(highest, logits[token_at(spelling, fork->depth)]);
+            highest = fmax(highest, *logit_of(choices, logits, token_at(spelling, fork->depth)));
         }
     }
     if (choices->request->reply_start) {
@@ -147,16 +157,18 @@ void choices_read_fork(Choices *choices, guint index, const float *logits) {
     g_autoptr(GHashTable) counted = g_hash_table_new(NULL, NULL);
     double sum = 0;
     for (guint i = 0; i < passing->len; i++) {
-        const float *logit = &logits[token_at(passing->pdata[i], fork->depth)];
+        const float *logit = logit_of(choices, logits, token_at(passing->pdata[i], fork->depth));
         if (g_hash_table_add(counted, (float *)logit))
             sum += exp(*logit - highest);
     }
-    if (fork->depth == 0 && choices->request->want == WANT_WEIGHTS)
+    if (fork->depth == 0 && choices->request->want == WANT_WEIGHTS &&
+        !choices->request->must_choose)
         choices->are_unlikely =
             exp(highest + log(sum) - log_total(choices->model, logits)) < LEAST_LABEL_MASS;
     for (guint i = 0; i < passing->len; i++) {
         TokenizedChoice *spelling = passing->pdata[i];
-        spelling->logprob += logits[token_at(spelling, fork->depth)] - highest - log(sum);
+        spelling->logprob +=
+            *logit_of(choices, logits, token_at(spelling, fork->depth)) - highest - log(sum);
     }
 }
 
@@ -182,7 +194,7 @@ static guint fill_weights(const Choices *choices, Sample *sample) {
             likeliest = spelling->choice;
     }
     sample->text = g_strdup(choices->are_unlikely ? "" : choices->request->choices[likeliest]);
-    return 1;
+    return choices->request->must_choose ? 0 : 1;
 }
 
 typedef struct {

@@ -126,7 +126,11 @@ static GArray *tokenize_prompt(const LocalModel *model, const char *text) {
 }
 
 static guint shared_length(const LocalModel *model, const Request *request, const GArray *tokens) {
-    g_autofree char *text = render(model, request, "\u2400", NULL);
+    const char *prompt = request_prompt(request); // which masking a secret may have changed
+    g_autofree char *start =
+        g_utf8_make_valid(prompt, (gssize)strnlen(prompt, request->shared_bytes));
+    g_autofree char *last = g_strconcat(start, "\u2400", NULL);
+    g_autofree char *text = render(model, request, last, NULL);
     g_autoptr(GArray) other = text ? tokenize_prompt(model, text) : NULL;
     return other ? tokens_in_common(tokens, other) : 0;
 }

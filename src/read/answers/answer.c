@@ -4,6 +4,7 @@
 #include "base/text.h"
 #include "read/answers/choice_answer.h"
 #include "read/answers/json_answer.h"
+#include "read/answers/listed_answer.h"
 #include "read/answers/quantity.h"
 #include "read/answers/text_answer.h"
 #include "read/reply/cleanup.h"
@@ -88,6 +89,8 @@ char *answer_read(const AnswerReader *reader, const char *reply) {
         return unless_blank(regex_answer_read(reader->regex, text));
     g_autofree char *own = span_before_run_on(text);
     g_auto(Span) span = span_find(text);
+    if (reader->choices)
+        return listed_answer_read(reader->choices, &span, own);
     if (reader->keeps_fences && reader->type == ANSWER_TEXT && span.kind == SPAN_UNMARKED &&
         (fence_find(reply) || strstr(reply, "~~~")))
         return unless_blank(g_strstrip(strip_reasoning(reply)));

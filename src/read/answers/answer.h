@@ -34,6 +34,7 @@ typedef struct {
     const ChoiceOptions *options; // of one problem, for ANSWER_CHOICE; may be NULL
     bool keeps_fences;            // of a text that marks no answer
     const Schema *schema;         // that ANSWER_JSON is to fit; may be NULL
+    GStrv choices;                // that an ANSWER_TEXT must be one of, owned by the task; or NULL
 } AnswerReader;
 
 // The answer in its standard spelling, or NULL when the reply has none.

@@ -6,6 +6,7 @@
 #include "base/text.h"
 #include "read/answers/choice_answer.h"
 #include "read/answers/json_answer.h"
+#include "read/answers/listed_answer.h"
 #include "read/answers/quantity.h"
 #include "read/reply/cleanup.h"
 
@@ -95,6 +96,13 @@ static Quantity *read_quantity(const char *text) {
 // The label as an answer would be spelt; NULL when it holds none.
 static char *spell_label(const AnswerReader *reader, const char *text, LabelForm form,
                          GError **error) {
+    if (reader->choices) {
+        char *choice = listed_answer_find(reader->choices, text);
+        g_autofree char *shown = choice ? NULL : text_excerpt(text, 60);
+        if (!choice)
+            fail(error, ERROR_USAGE, "the label '%s' is none of the choices", shown);
+        return choice;
+    }
     if (!is_one_thing(reader) || reader->type == ANSWER_TEXT)
         return answer_read(reader, text);
     if (reader->type == ANSWER_CHOICE)

@@ -6,14 +6,16 @@
 #include "base/pattern.h"
 #include "base/text.h"
 
-#define ONE_SCHEMA "items additionalProperties propertyNames contains not if then else"
+#define ONE_SCHEMA \
+    "items additionalItems additionalProperties propertyNames contains not if then else"
 #define SCHEMA_LIST "prefixItems allOf anyOf oneOf"
 #define SCHEMA_MAP "properties patternProperties dependentSchemas $defs definitions"
 #define NUMBERS                                                                                  \
     "minimum maximum exclusiveMinimum exclusiveMaximum multipleOf minLength maxLength minItems " \
     "maxItems minContains maxContains minProperties maxProperties"
-#define ANNOTATIONS \
-    "$schema $comment title description default examples format deprecated readOnly writeOnly"
+#define ANNOTATIONS                                                                             \
+    "$schema $comment title description default examples format deprecated readOnly writeOnly " \
+    "contentMediaType contentEncoding contentSchema discriminator example externalDocs xml"
 
 typedef struct {
     Schema *schema;
@@ -74,7 +76,7 @@ static bool are_all(const json_t *list, const char *words) {
 // What the keyword's value must be and is not; "" when the keyword is unknown; else NULL.
 static const char *misuse(const char *keyword, const json_t *value) {
     static const char types[] = "null boolean object array number string integer";
-    if (text_has_word(ONE_SCHEMA " const " ANNOTATIONS, keyword))
+    if (text_has_word(ONE_SCHEMA " const " ANNOTATIONS, keyword) || g_str_has_prefix(keyword, "x-"))
         return NULL;
     if (text_has_word(SCHEMA_LIST " enum", keyword))
         return json_is_array(value) ? NULL : "a list";
@@ -121,9 +123,11 @@ static bool load_keyword(Loader *loader, const char *keyword, json_t *value, con
                           loader->place->str, wanted)
                    : fail(error, ERROR_USAGE, "the schema's keyword '%s' at %s is not supported",
                           keyword, loader->place->str);
-    if (text_has_word(ONE_SCHEMA, keyword))
+    bool is_tuple = g_str_equal(keyword, "items") && json_is_array(value); // as draft 7 writes one
+    if (text_has_word(ONE_SCHEMA, keyword) && !is_tuple)
         return load_at(loader, value, keyword, base, error);
-    for (size_t i = 0; text_has_word(SCHEMA_LIST, keyword) && i < json_array_size(value); i++) {
+    for (size_t i = 0;
+         (is_tuple || text_has_word(SCHEMA_LIST, keyword)) && i < json_array_size(value); i++) {
         g_autofree char *name = g_strdup_printf("%s/%zu", keyword, i);
         if (!load_at(loader, json_array_get(value, i), name, base, error))
             return false;

@@ -20,6 +20,11 @@ void schema_free(Schema *schema);
 // The sentence and then the schema, which keeps the result.
 const char *schema_instruction(Schema *schema, const char *sentence);
 
+// The names of the properties that an answer's top level may have, in the schema's order.
+GStrv schema_property_names(const Schema *schema);
+// Whether that property, or each of its items, is held to listed values, a format or a pattern.
+bool schema_property_is_closed(const Schema *schema, const char *name);
+
 // Whether the value is the schema itself, more or less, as a model may repeat it.
 bool schema_is_echoed(const Schema *schema, const json_t *value);
 // Whether an object or array is of another type than is wanted, or has none of the properties.

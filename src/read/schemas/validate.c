@@ -274,7 +274,9 @@ static bool fits_string(Validation *validation, json_t *node, json_t *value) {
 }
 
 static bool fits_array(Validation *validation, json_t *node, json_t *value) {
-    const json_t *prefix = json_object_get(node, "prefixItems");
+    bool is_old_tuple = json_is_array(json_object_get(node, "items")); // as draft 7 writes one
+    const json_t *prefix = json_object_get(node, is_old_tuple ? "items" : "prefixItems");
+    json_t *rest = json_object_get(node, is_old_tuple ? "additionalItems" : "items");
     json_t *contains = json_object_get(node, "contains");
     g_autoptr(GHashTable) seen = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, NULL);
     size_t contained = 0;
@@ -282,9 +284,7 @@ static bool fits_array(Validation *validation, json_t *node, json_t *value) {
         json_t *item = json_array_get(value, i);
         char index[24];
         g_snprintf(index, sizeof index, "%zu", i);
-        if (!fits_at(validation,
-                     i < json_array_size(prefix) ? json_array_get(prefix, i)
-                                                 : json_object_get(node, "items"),
+        if (!fits_at(validation, i < json_array_size(prefix) ? json_array_get(prefix, i) : rest,
                      item, index))
             return false;
         if (json_is_true(json_object_get(node, "uniqueItems")) &&

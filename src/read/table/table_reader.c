@@ -109,6 +109,7 @@ TableReader *table_open_text(TextStream *stream, const TableOptions *options, GE
     g_autoptr(TableReader) table = g_new(TableReader, 1);
     *table =
         (TableReader){.stream = stream, .dialect = header_find_dialect(start, &options->wanted)};
+    table->header.is_spaced = table->dialect.trims_spaces;
     table->dialect.trims_spaces |= options->trims_spaces;
     // A spreadsheet quotes cells between tabs, and most other programs do not.
     if (table->dialect.separator == '\t')

@@ -23,6 +23,7 @@ typedef struct {
     guint line;
     bool has_title;           // something stands above it
     char separator;           // 0 for a sheet, and NO_SEPARATOR for a text of one column
+    bool is_spaced;           // a text that was typed as "a, b", with a space after each separator
     bool has_byte_order_mark; // as Excel needs to know that a text is UTF-8
     const char *sheet;        // its name, or NULL
 } TableHeader;

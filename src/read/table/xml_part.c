@@ -10,7 +10,9 @@
 #include <sys/stat.h>
 #include <unistd.h>
 
-enum { BLOCK_BYTES = 1 << 16, MOST_DEPTH = 100, LONGEST_TAG = 1 << 20 };
+// The rows of one parsed block are held together, and each cell may name a long shared string.
+enum { PARSED_BYTES = 4 << 10 };
+enum { BLOCK_BYTES = 1 << 16, MOST_DEPTH = 100, LONGEST_TAG = 256 << 10 };
 
 // An archive with an offset of its own, so that several can read one descriptor.
 typedef struct {
@@ -174,7 +176,7 @@ XmlPart *xml_part_open(int descriptor, const char *path, const XmlHandlers *hand
 }
 
 bool xml_part_advance(XmlPart *part, GError **error) {
-    char block[BLOCK_BYTES];
+    char block[PARSED_BYTES];
     if (part->is_finished)
         return false;
     la_ssize_t size = archive_read_data(part->zip->archive, block, sizeof block);
