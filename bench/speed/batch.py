@@ -26,4 +26,4 @@ def measure(bench: Bench) -> None:
     few, many = answer(bench, 10_000), answer(bench, 100_000)
     memory, time = many.megabytes / few.megabytes, many.seconds / few.seconds
     report("Memory of ten times the rows", f"{memory:.2f} times", "at most 1.2", memory <= 1.2)
-    report("Time of ten times the rows", f"{time:.1f} times", "at most 12", time <= 12)
+    report("Time of ten times the rows", f"{time:.1f} times", "at most 10", time <= 10)

@@ -63,7 +63,8 @@ reckon_run *batch_new_run(const reckon_eval *eval, const StreamedRow *row, GErro
     g_autoptr(reckon_run) run = solver_new(eval->study.engine, &eval->batch->spec);
     run->settings.is_batch_run = true;
     run->settings.interrupted = &eval->cancelled;
-    return problem_set_object(run->problem, row->fields, error) ? g_steal_pointer(&run) : NULL;
+    g_autoptr(json_t) fields = json_deep_copy(row->fields); // another thread will hold them
+    return problem_set_object(run->problem, fields, error) ? g_steal_pointer(&run) : NULL;
 }
 
 static void job_free(RowJob *job) {

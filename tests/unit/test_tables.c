@@ -48,6 +48,9 @@ static void the_header_is_found(void **state) {
                    "a/b/c\n1/2/3\n4/5/");
     assert_read_as("Tickets\nid,text\n1,x\n", "id/text\n1/x");
     assert_read_as("Tickets\n\ntext\nfirst\n", "text\nfirst");
+    assert_read_as("Tickets, March\nid,text\n1,x\n", "id/text\n1/x");
+    assert_read_as("Acme;Tickets;\nid;text;kind\n1;x;y\n", "id/text/kind\n1/x/y");
+    assert_read_as(",a,b\r\r\n0,x,y\r\r\n1,z,w\r\r\n", "column_1/a/b\n0/x/y\n1/z/w");
     assert_read_as(",text\n0,x\n", "column_1/text\n0/x");
     assert_read_as("town,2023,2024\nA,1,2\n", "town/2023/2024\nA/1/2");
     assert_read_as("a,,A,a_2\nw,x,y,z\n", "a/column_2/A_3/a_2\nw/x/y/z");

@@ -47,6 +47,17 @@ static bool stands_apart(const TableRecord *record, const TableRecord *next) {
     return next->line > record->last_line + 1;
 }
 
+// Whether the record at `index` has only names, and the one right under it has an amount or a date.
+static bool heads_values(const GPtrArray *records, guint index) {
+    const TableRecord *record = records->pdata[index];
+    const TableRecord *next = index + 1 < records->len ? records->pdata[index + 1] : NULL;
+    return next && is_all_names(record) && has_value(next) && !stands_apart(record, next);
+}
+
+static bool is_spaced(const TableRecord *record) {
+    return g_str_has_prefix(table_record_cell(record, 1)->text, " ");
+}
+
 // Whether the record at `index`, which is not the last, stands above the header. `width` is the
 // number of cells that a full row fills.
 static bool is_above_header(const GPtrArray *records, guint index, guint width) {
@@ -63,9 +74,17 @@ static bool is_above_header(const GPtrArray *records, guint index, guint width) 
     if (filled == 1)
         return true;
     bool is_caption = pattern_matches(&caption, table_record_cell(record, 0)->text);
+    // Some programs leave a blank line after every record, and that sets no title apart.
+    bool is_apart = stands_apart(record, next) &&
+                    (index + 2 == records->len || !stands_apart(next, records->pdata[index + 2]) ||
+                     table_record_filled(next) < width);
+    if (is_spaced(record) && !is_spaced(next) && is_all_names(next)) // a title with a comma
+        return true;
     if (filled >= width)
-        return has_value(record) && !has_value(next) && (is_caption || stands_apart(record, next));
-    if (is_caption || stands_apart(record, next))
+        return has_value(record) ? !has_value(next) && (is_caption || is_apart)
+                                 : is_apart && heads_values(records, index + 1);
+    if (is_caption || is_apart ||
+        (table_record_filled(next) >= width && heads_values(records, index + 1)))
         return true;
     if (has_value(record))
         return !has_value(next) || 2 * filled <= width;
@@ -163,9 +182,8 @@ static bool looks_like_prose(const GPtrArray *records, guint header, guint regul
     const TableRecord *record = records->pdata[header];
     if (header == 0)
         return false;
-    bool is_spaced = g_str_has_prefix(table_record_cell(record, 1)->text, " ");
     return 2 * regular <= records->len - header ||
-           (is_spaced &&
+           (is_spaced(record) &&
             (!is_all_names(record) || !stands_apart(records->pdata[header - 1], record)));
 }
 
