@@ -266,3 +266,10 @@ def test_an_improvement_shows_its_scores_and_each_diff(project, serve, page):
     expect(page.locator("#diff")).to_contain_text("+VALUE = 7")
     page.locator(".thought.invalid").click()
     expect(page.locator("#details dl")).to_contain_text("NameError")
+
+
+def test_the_report_has_accuracy_against_coverage(reckon, serve, page):
+    rows = reckon.write("rows.csv", "question,answer\nq,a\n")
+    reckon.eval(serve("a"), "ask", rows, "--choices", "a,b", "--report", "report.html")
+    page.goto((reckon.home / "report.html").as_uri())
+    expect(page.locator("h2", has_text="Accuracy of the surest answers")).to_have_count(1)
