@@ -81,6 +81,7 @@ class Engine:
         parts: Parts,
         options: Mapping[str, Any],
         writes: bool = False,
+        save_rows: str | os.PathLike[str] | None = None,
     ) -> Job[Result]:
         def work(job: Job[Result], connection: Connection, opened: OpenTask) -> Result:
             spec = None if strategy is None else opened.spec_of(strategy)
@@ -94,6 +95,8 @@ class Engine:
                     c.run_set_label(
                         run, encoded(label if isinstance(label, str) else to_json(label))
                     )
+                if save_rows is not None:  # before the search, it only checks the path
+                    c.private_run_save_rows(run, os.fsencode(save_rows))
                 c.run_solve(run)
                 texts = c.run_json(run, False), c.run_json(run, True)
                 result = Result(*texts, opened.answer_type, parts.get("schema"))
@@ -102,6 +105,8 @@ class Engine:
                         job.tell(functools.partial(log, warning, True))
                 if writes and result.status != "unsolved" and not job.is_cancelled:
                     c.run_write(run)
+                if save_rows is not None and result.status != "unsolved" and not job.is_cancelled:
+                    c.private_run_save_rows(run, os.fsencode(save_rows))
                 return result
 
         return self._new_job(work, task, parts)
@@ -118,11 +123,13 @@ class Engine:
         schema: Any = None,
         choices: Choices | None = None,
         label: object = None,
+        save_rows: str | os.PathLike[str] | None = None,
         **options: Any,
     ) -> Result:
         """Solves one problem. `options`: seed, temperature, max_tokens and problem_budget."""
         parts = Parts(check=check, grade=grade, rules=rules, schema=schema, choices=choices)
-        return self._solving(task, input, strategy, label, parts, options).wait()
+        job = self._solving(task, input, strategy, label, parts, options, save_rows=save_rows)
+        return job.wait()
 
     async def asolve(
         self,
@@ -136,11 +143,13 @@ class Engine:
         schema: Any = None,
         choices: Choices | None = None,
         label: object = None,
+        save_rows: str | os.PathLike[str] | None = None,
         **options: Any,
     ) -> Result:
         """The same for asyncio. Cancelling its task cancels the search."""
         parts = Parts(check=check, grade=grade, rules=rules, schema=schema, choices=choices)
-        return await self._solving(task, input, strategy, label, parts, options).wait_in_loop()
+        job = self._solving(task, input, strategy, label, parts, options, save_rows=save_rows)
+        return await job.wait_in_loop()
 
     def improve(
         self,

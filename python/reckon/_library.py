@@ -118,6 +118,7 @@ SIGNATURES: dict[str, list[Any]] = {
     "run_use": [CODE, Pointer, Pointer],
     "run_solve": [CODE, Pointer],
     "run_write": [CODE, Pointer],
+    "private_run_save_rows": [CODE, Pointer, Text],
     "run_cancel": [None, Pointer],
     "run_json": [Text, Pointer, c_bool],
     "search_sample": [Pointer, Pointer, c_int64],

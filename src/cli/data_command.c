@@ -52,6 +52,8 @@ int data_command_run(const Arguments *arguments, DataWork *work, const void *pay
     reckon_code code = load_task(&task, arguments, &error);
     if (code)
         return print_failure(code, error);
+    if (fix_shared_fields(task, arguments->options))
+        return EXIT_USAGE;
     g_autoptr(reckon_engine) engine = NULL;
     g_autoptr(reckon_eval) eval = reckon_eval_new(task);
     EvalProgressView view = {eval};

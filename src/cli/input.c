@@ -29,18 +29,21 @@ static int set_input(reckon_run *run, const char *field, const char *text) {
     return print_failure(code, error);
 }
 
-static int add_file(reckon_run *run, const char *field, const char *path) {
-    FILE *file = fopen(path, "rbe");
-    g_autofree char *text = read_all(file, path);
+static char *read_file(const char *path) {
+    g_autoptr(FILE) file = fopen(path, "rbe");
+    char *text = read_all(file, path);
     g_autoptr(Secrets) secrets = secrets_new();
     if (secrets_is_env_file(path))
         secrets_add_file(secrets, path);
     secrets_blank(secrets, text);
+    return text;
+}
+
+static int add_file(reckon_run *run, const char *field, const char *path) {
+    g_autofree char *text = read_file(path);
     reckon_error *error = NULL;
     reckon_code code =
         text ? reckon_run_add_file(run, field, path, text, &error) : RECKON_BAD_INPUT;
-    if (file)
-        fclose(file);
     return print_failure(code, error);
 }
 
@@ -96,11 +99,17 @@ static int add_folder(reckon_run *run, const char *field, const char *folder) {
                                   first_error ? ": " : "", first_error ? first_error : "");
 }
 
-static int set_field(reckon_run *run, const char *assignment) {
+static const char *find_equals(const char *assignment) {
     const char *equals = strchr(assignment, '=');
     if (!equals)
-        return print_error(EXIT_USAGE, "--field takes NAME=TEXT or NAME=@FILE, not '%s'",
-                           assignment);
+        print_error(0, "--field takes NAME=TEXT or NAME=@FILE, not '%s'", assignment);
+    return equals;
+}
+
+static int set_field(reckon_run *run, const char *assignment) {
+    const char *equals = find_equals(assignment);
+    if (!equals)
+        return EXIT_USAGE;
     g_autofree char *name = g_strndup(assignment, (gsize)(equals - assignment));
     if (equals[1] != '@')
         return set_input(run, name, equals + 1);
@@ -126,6 +135,24 @@ int gather_input(reckon_run *run, const char *word, const reckon_options *option
     }
     for (guint i = 0; fields && i < fields->len && !code; i++)
         code = set_field(run, fields->pdata[i]);
+    return code;
+}
+
+static int fix_field(reckon_task *task, const char *assignment) {
+    const char *equals = find_equals(assignment);
+    if (!equals)
+        return EXIT_USAGE;
+    g_autofree char *name = g_strndup(assignment, (gsize)(equals - assignment));
+    g_autofree char *text = equals[1] == '@' ? read_file(equals + 2) : g_strdup(equals + 1);
+    g_autoptr(GError) error = NULL;
+    return !text ? EXIT_USAGE : task_fix_field(task, name, text, &error) ? 0 : print_gerror(error);
+}
+
+int fix_shared_fields(reckon_task *task, const reckon_options *options) {
+    const GPtrArray *fields = options_list(options, OPTION_SHARED_FIELD);
+    int code = 0;
+    for (guint i = 0; fields && i < fields->len && !code; i++)
+        code = fix_field(task, fields->pdata[i]);
     return code;
 }
 

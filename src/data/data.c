@@ -67,14 +67,20 @@ static void add_field(json_t *fields, const Task *task, const char *field, json_
     json_array_append(json_object_get(fields, field), cell);
 }
 
-static void resolve_path(const Data *data, json_t *fields) {
+// A data set may be anyone's, and the server at a URL would be sent the user's own credentials.
+static bool resolve_path(const Data *data, json_t *fields, GError **error) {
     const char *field = data->columns->task->kind->path_field;
     const char *path = field ? json_text_at(fields, field) : NULL;
-    g_autofree char *whole = path && !g_path_is_absolute(path) && !url_has_scheme(path)
-                                 ? g_build_filename(data->folder, path, NULL)
-                                 : NULL;
+    if (path && url_has_scheme(path))
+        return fail(error, ERROR_USAGE,
+                    "a row cannot name a URL, as that server would be sent your credentials; "
+                    "give it with --field %s=URL, or under the task's key 'fixed'",
+                    field);
+    g_autofree char *whole =
+        path && !g_path_is_absolute(path) ? g_build_filename(data->folder, path, NULL) : NULL;
     if (whole)
         json_object_set_new(fields, field, json_text_or_null(whole));
+    return true;
 }
 
 static json_t *joined_cells(const Layout *layout, const json_t *cells, const char *field) {
@@ -98,7 +104,6 @@ static json_t *fields_of(const Data *data, const Layout *layout, const json_t *c
     if (layout->joined)
         json_object_set_new(fields, task->input.required[0],
                             joined_cells(layout, cells, task->input.required[0]));
-    resolve_path(data, fields);
     return fields;
 }
 
@@ -132,6 +137,8 @@ bool data_add_row(Data *data, const Layout *layout, const json_t *cells, guint l
     if (data->rows->len == LIMIT_TRIALS)
         return fail(error, ERROR_USAGE, "there are more rows than the limit of %d", LIMIT_TRIALS);
     g_autoptr(json_t) fields = fields_of(data, layout, cells);
+    if (!resolve_path(data, fields, error))
+        return refuse_counted_row(data, line, error);
     g_autofree char *text = json_to_shortest_text(fields, 0);
     const json_t *label = layout->label < 0 ? NULL : json_array_get(cells, (size_t)layout->label);
     if (json_has_marked_escape(text) || json_has_marked_escape(json_string_value(label)))

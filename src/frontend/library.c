@@ -6,6 +6,7 @@
 #include "api/api.h"
 #include "base/error.h"
 #include "batch/pipeline.h"
+#include "task/answer_form.h"
 
 void run_add_unread_file(reckon_run *run, const char *name, const char *reason, bool is_document) {
     UnreadFile file = {g_utf8_make_valid(name, -1), g_utf8_make_valid(reason, -1), is_document};
@@ -74,6 +75,19 @@ GStrv task_input_fields(const reckon_task *task, bool only_required) {
     return g_strv_builder_end(fields);
 }
 
+bool task_fix_field(reckon_task *task, const char *name, const char *text, GError **error) {
+    const char *field = task_find_field(task->task, name);
+    g_auto(GStrv) names = task_field_names(task->task);
+    if (!field)
+        return fail_unknown(error, "input field", name, (const char *const *)names);
+    if (json_object_get(task->task->input.fixed, field))
+        return fail(error, ERROR_USAGE, "the task or another --field has set the field '%s'",
+                    field);
+    if (json_object_set_new(task->task->input.fixed, field, json_string(text)) != 0)
+        return fail(error, ERROR_USAGE, "the field '%s' is not UTF-8 text", field);
+    return task_withdraw_fixed(task->task, error);
+}
+
 const char *reckon_private_error_subject(const reckon_error *error) {
     return error->subject;
 }
@@ -86,4 +100,10 @@ bool reckon_private_eval_is_usable(const reckon_eval *eval) {
 int reckon_private_option_type(int scope, const char *name) {
     int id = option_find(scope, name, NULL);
     return id < 0 ? -1 : (int)option_table[id].type;
+}
+
+reckon_code reckon_private_run_save_rows(reckon_run *run, const char *path, reckon_error **error) {
+    GError *failure = NULL;
+    run_save_rows(run, path, &failure);
+    return report_error(failure, error);
 }

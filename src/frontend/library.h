@@ -45,6 +45,9 @@ reckon_code refuse_usage(const char *message, reckon_error **error);
 // The fields that an input of the task can set, or only those that it must.
 GStrv task_input_fields(const reckon_task *task, bool only_required);
 
+// Sets a field for every input, as the task's key `fixed` does. A path stays as it is given.
+bool task_fix_field(reckon_task *task, const char *name, const char *text, GError **error);
+
 // Python calls the next ones, so exported.map lists them.
 
 // What the error is about, or NULL: a field of the input, or the key that a program's own model
@@ -54,6 +57,9 @@ RECKON_API const char *reckon_private_error_subject(const reckon_error *error);
 RECKON_API bool reckon_private_eval_is_usable(const reckon_eval *eval);
 // The OptionType of the option with that name in that OptionScope, or -1 when there is none.
 RECKON_API int reckon_private_option_type(int scope, const char *name);
+// Does what run_save_rows does.
+RECKON_API reckon_code reckon_private_run_save_rows(reckon_run *run, const char *path,
+                                                    reckon_error **error);
 
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(reckon_error, reckon_error_free)
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(reckon_task, reckon_task_free)

@@ -123,7 +123,8 @@ def test_the_password_is_never_stored_shown_or_sent(reckon, serve, service, ask,
     rows = reckon.write(
         "d/r.json", json.dumps([{"question": "q", "database": url, "query": "SELECT 3"}])
     )
-    evaluated = reckon.eval(server, "sql", rows, "--out", "o.jsonl", "--report", "r.html")
+    outputs = ["--out", "o.jsonl", "--report", "r.html"]
+    evaluated = reckon.eval(server, "sql", rows, "--field", f"database={url}", *outputs)
     assert evaluated["strategies"][0]["correct"] == 1
     task = reckon.write("d/shop.yaml", {"extends": "sql", "fixed": {"database": url}})
     running = service(*server.flags, "--task", task)
@@ -136,6 +137,37 @@ def test_the_password_is_never_stored_shown_or_sent(reckon, serve, service, ask,
         *(path.read_bytes().decode("latin-1") for path in files),
     ]
     assert reckon.home / "given.json" in files and [text for text in seen if "Pa55" in text] == []
+
+
+def test_a_row_cannot_name_a_server(reckon, serve):
+    server = serve("SELECT 1")
+    with socket.create_server(("127.0.0.1", 0)) as listener:
+        url = f"postgresql://ann:Pa55@127.0.0.1:{listener.getsockname()[1]}/a?connect_timeout=2"
+        row = {"question": "q", "database": url, "query": "SELECT 1"}
+        lines = reckon.write("r.jsonl", json.dumps(row))
+        table = reckon.write("r.csv", f"question,Database,query\nq, jdbc:{url},SELECT 1\n")
+        shop = reckon.write("shop.csv", "name\npen\n")
+        for words in [("eval", lines), ("tune", table), ("learn", lines, "-o", "l.yaml")]:
+            result = reckon(words[0], "sql", *words[1:], *server.flags)
+            assert result.code == 2 and "--field database=URL" in result.err
+            assert "Pa55" not in result.err
+        named = reckon.eval(server, "sql", lines, "--field", f"database={shop}")
+        assert named["strategies"][0]["correct"] == 1
+        batch = ["batch", "sql", lines, "-o", "out.jsonl", *server.flags]
+        assert "--field database=URL" in reckon(*batch).err
+        assert reckon(*batch, "--field", f"database={shop}").code == 0
+        assert reckon.rows("out.jsonl")[0]["answer"] == "SELECT 1"
+        listener.setblocking(False)
+        with pytest.raises(BlockingIOError):
+            listener.accept()
+    for fields, said in [
+        (["base=a"], "unknown input field"),
+        (["database=a", "database=b"], "has set the field"),
+        (["database=a", "question=b"], "leaves no field"),
+        (["instructions=@absent"], "absent"),
+    ]:
+        result = reckon("eval", "sql", lines, *(f"--field={f}" for f in fields), *server.flags)
+        assert result.code == 2 and said in result.err
 
 
 def test_a_missing_client_library_is_named(serve, ask):

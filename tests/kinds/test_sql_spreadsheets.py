@@ -156,6 +156,43 @@ def test_an_answer_that_depends_on_a_guess_is_refused_and_no_other(ask):
     assert "unknown notation 'dmy'" in ask("SELECT 1", notation="dmy").err
 
 
+@pytest.mark.parametrize(
+    ("cells", "earliest"),
+    [
+        (["24/03/15", "24/03/16", "TBD"], "2024-03-15"),
+        (["23-12-30 08:00", "24-01-02 09:30"], "2023-12-30 08:00:00"),
+        (["24.03.15", "2024-03-16"], "2024-03-15"),
+        (["24/3/5", "24/3/16", "24/4/20"], "2024-03-05"),
+        (["23/11/01", "23/12/01", "24/01/01"], "2023-11-01"),
+        (["99/12/25", "00/01/03", "01/02/14"], "1999-12-25"),
+    ],
+)
+def test_dates_that_seem_to_start_with_the_year_are_a_guess(ask, cells, earliest):
+    table = as_csv({"n": range(len(cells)), "day": cells, "due": ["24/05/20"]})
+    for column in "day", "due":
+        refused = ask(f"SELECT min({column}) FROM t", table)
+        assert (refused.code, refused.out) == (2, "") and "notation=year-first" in refused.err
+    assert ask("SELECT count(due) FROM t")["rows"] == [[1]]
+    settled = ask("SELECT min(day), min(due) FROM t", notation="year-first")
+    assert settled["rows"] == [[earliest, "2024-05-20"]]
+    assert ask("SELECT min(due) FROM t", notation="day-first")["rows"] == [["2020-05-24"]]
+
+
+def test_ordinary_dates_keep_their_year_last(reckon, ask):
+    cases = [
+        (["15/03/24", "16/03/24"], ["2024-03-15", "2024-03-16"]),
+        (["03/15/24", "03/04/12"], ["2024-03-15", "2012-03-04"]),
+        (["14/07/85", "14/02/03"], ["1985-07-14", "2003-02-14"]),
+        (["03-11-04", "27-02-15", "19-06-09"], ["2004-11-03", "2015-02-27", "2009-06-19"]),
+        (["31/12/21", "31/12/22", "31/12/23"], ["2021-12-31", "2022-12-31", "2023-12-31"]),
+        (["01.01.15", "01.07.24"], ["2015-01-01", "2024-07-01"]),
+        (["15/03/30", "20/06/31"], ["2030-03-15", "2031-06-20"]),
+        (["25/12/23"], ["2023-12-25"]),
+        (["40-11-18"] * 3, ["40-11-18"] * 3),
+    ]
+    assert read(reckon, ask, cases) == cases
+
+
 def test_cells_that_fit_no_type_give_no_wrong_number(ask):
     table = {
         "cost": ["1,200", "about 5", "30", "4"],

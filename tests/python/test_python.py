@@ -308,3 +308,17 @@ def test_the_readmes_example_is_short_and_runs(reckon, serve):
     assert len(text.splitlines()) <= 10
     server = serve(lambda request: ["Answer: 12"] * (request.n - 1) + ["Answer: 84"])
     assert finish_program(start_program(reckon, server, text)) == (0, "solved 84\n", "")
+
+
+def test_the_rows_of_a_query_are_saved(reckon, engine, serve):
+    table = reckon.write("t.csv", "n\n" + "".join(f"{n}\n" for n in range(150)))
+    given = {"question": "q", "database": str(table)}
+    server = serve("SELECT n FROM t")
+    with pytest.raises(package.InputError, match="would overwrite"):
+        engine(server).solve("sql", given, "io", save_rows=table)
+    assert not server.requests
+    engine(server).solve("sql", given, "io", save_rows=reckon.home / "out.jsonl")
+    assert reckon.rows("out.jsonl") == [{"n": n} for n in range(150)]
+    failing, none = engine(serve("SELECT oops"), no_store=True), reckon.home / "none.csv"
+    assert failing.solve("sql", given, "io", save_rows=none).status == "unsolved"
+    assert not none.exists()

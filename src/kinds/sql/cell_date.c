@@ -1,5 +1,6 @@
-// A date becomes ISO 8601, which sorts as text and is what SQLite's functions read. Only a date of
-// three numbers with the year last can be read two ways, and one with points has its day first.
+// A date becomes ISO 8601, which sorts as text and is what SQLite's functions read. A date of three
+// numbers with the year last can be read two ways, unless it has points, which put the day first.
+// One that starts with a year of two digits is read apart, since only a whole column can show that.
 #include "kinds/sql/cell_reading.h"
 
 #include "base/pattern.h"
@@ -139,4 +140,15 @@ bool cell_read_date(const char *text, CellReading *reading) {
             return true;
     }
     return false;
+}
+
+// With dashes or points, a last number of one digit is more often from a code or a version.
+bool cell_read_year_first(const char *text, CellReading *reading) {
+    static Pattern form = FORM("(?<year>\\d\\d)(?<mark>[-/.]) ?(?<month>\\d\\d?)\\k<mark> ?"
+                               "(?<day>\\d\\d|(?<=/)\\d)");
+    *reading = (CellReading){0};
+    g_autoptr(GMatchInfo) match = pattern_search(&form, text);
+    if (g_match_info_matches(match))
+        read_form(match, reading);
+    return *reading->value[DAY_FIRST];
 }

@@ -24,6 +24,7 @@ typedef struct {
 // Each takes a text with no space around it, and returns whether it can be read in any way.
 bool cell_read_number(const char *text, CellReading *reading);
 bool cell_read_date(const char *text, CellReading *reading);
+bool cell_read_year_first(const char *text, CellReading *reading); // as "24/03/15" may be
 
 // The text without the white space around it, which includes no-break spaces.
 char *cell_trimmed(const char *text);

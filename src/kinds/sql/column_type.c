@@ -67,6 +67,23 @@ static void add_number(ColumnProfile *profile, const CellReading *reading, const
         profile->has_other_unit |= !g_str_equal(reading->unit, profile->first_unit.unit);
 }
 
+// `usual` is what cell_read_date made of the text, which serves where a whole year comes first.
+static void add_year_first(ColumnProfile *profile, const CellReading *usual, const char *text,
+                           guint line) {
+    if (profile->year_first.count + profile->words + 1 != profile->filled)
+        return;
+    CellReading reading = *usual;
+    if (strspn(text, G_CSET_DIGITS) != strlen("2024")) {
+        if (!cell_read_year_first(text, &reading))
+            return;
+        keep_first(&profile->short_year, text, line);
+        profile->has_time |= strchr(value_of(&reading, 0), ':') != NULL;
+    }
+    date_span_add(&profile->year_first, value_of(&reading, 0));
+    for (int way = 0; way < WAYS; way++)
+        date_span_add(&profile->year_last[way], usual->value[way]);
+}
+
 // Once a column is plainly text, its other cells are only counted.
 void column_profile_add(ColumnProfile *profile, const TableCell *cell, guint line) {
     enum { ENOUGH_TEXTS = 1000 };
@@ -79,7 +96,7 @@ void column_profile_add(ColumnProfile *profile, const TableCell *cell, guint lin
     profile->lengths_differ |= strlen(text) != profile->first_length;
     profile->figures += g_ascii_isdigit(*text) != 0;
     if (profile->garbled.text && !profile->numbers.count && !profile->dates.count &&
-        profile->filled > ENOUGH_TEXTS)
+        !profile->year_first.count && profile->filled > ENOUGH_TEXTS)
         return;
     CellReading reading;
     if (column_read_number(text, cell->type, &reading)) {
@@ -88,6 +105,7 @@ void column_profile_add(ColumnProfile *profile, const TableCell *cell, guint lin
     } else if (cell_read_date(text, &reading)) {
         add_evidence(&profile->dates, &reading, text, line);
         profile->has_time |= strchr(value_of(&reading, 0), ':') != NULL;
+        add_year_first(profile, &reading, text, line);
     } else if (*text == '#' ? g_str_has_suffix(text, "!") || !strpbrk(text, G_CSET_DIGITS)
                             : !strpbrk(text, G_CSET_DIGITS)) {
         profile->words++;
@@ -95,6 +113,7 @@ void column_profile_add(ColumnProfile *profile, const TableCell *cell, guint lin
     } else {
         profile->spaced += !profile->spaced && !pattern_matches(&name, text);
         keep_first(&profile->garbled, text, line);
+        add_year_first(profile, &reading, text, line);
     }
 }
 
@@ -103,6 +122,7 @@ void column_profile_clear(ColumnProfile *profile) {
     g_free(profile->dates.twofold.text);
     g_free(profile->word.text);
     g_free(profile->garbled.text);
+    g_free(profile->short_year.text);
 }
 
 // "555 123 456" and "1.10" look like numbers, and only the header says that they are none.
@@ -123,6 +143,30 @@ static ColumnType type_of(const ColumnProfile *profile, const char *name) {
     if (profile->codes || is_named_as_code(name))
         return COLUMN_TEXT;
     return dates ? COLUMN_DATE : COLUMN_REAL;
+}
+
+static bool fits_year_first(const ColumnProfile *profile, const char *name) {
+    guint dates = profile->year_first.count;
+    return profile->short_year.text && dates + profile->words == profile->filled &&
+           dates >= profile->words && !is_named_as_code(name);
+}
+
+// Where one column seems to start with the year, so may the table's others.
+static bool seems_year_first(const ColumnProfile *profiles, char *const *names) {
+    for (guint i = 0; names[i]; i++)
+        if (fits_year_first(&profiles[i], names[i]) &&
+            date_spans_favour_year_first(&profiles[i].year_first, profiles[i].year_last))
+            return true;
+    return false;
+}
+
+static void plan_year_first(ColumnPlan *plan, const ColumnProfile *profile, bool is_guess) {
+    *plan = (ColumnPlan){COLUMN_DATE, .has_year_first = true};
+    if (is_guess)
+        plan->doubt =
+            g_strdup_printf("has '%s' on line %u, and its dates seem to start with the year; give "
+                            "--field notation=year-first, or else day-first or month-first",
+                            profile->short_year.text, profile->short_year.line);
 }
 
 static int way_of(const guint only[WAYS]) {
@@ -225,7 +269,14 @@ void column_plans_make(const ColumnProfile *profiles, char *const *names, char s
                        CellNotation notation, ColumnPlan *plans) {
     guint numbers_only[WAYS] = {0};
     guint dates_only[WAYS] = {0};
+    bool guesses_year_first = notation.date_order == UNSETTLED && !notation.flips_guesses &&
+                              seems_year_first(profiles, names);
     for (guint i = 0; names[i]; i++) {
+        if ((notation.has_year_first || guesses_year_first) &&
+            fits_year_first(&profiles[i], names[i])) {
+            plan_year_first(&plans[i], &profiles[i], !notation.has_year_first);
+            continue;
+        }
         plans[i] = (ColumnPlan){type_of(&profiles[i], names[i])};
         for (int way = 0; plans[i].type != COLUMN_TEXT && way < WAYS; way++) {
             numbers_only[way] += profiles[i].numbers.only[way];
@@ -240,7 +291,8 @@ void column_plans_make(const ColumnProfile *profiles, char *const *names, char s
             continue;
         }
         bool is_date = plan->type == COLUMN_DATE;
-        settle_way(plan, profile, is_date ? dates_only : numbers_only, separator, notation);
+        if (!plan->has_year_first)
+            settle_way(plan, profile, is_date ? dates_only : numbers_only, separator, notation);
         if (is_date)
             plan->remark = g_strdup(profile->has_time ? "a date and time" : "a date");
         else
@@ -275,6 +327,8 @@ char *column_plan_convert(const ColumnPlan *plan, const TableCell *cell, char **
         return cell_is_absent(text) ? NULL : g_steal_pointer(&text);
     }
     CellReading reading;
+    if (plan->has_year_first && cell_read_year_first(text, &reading))
+        return g_strdup(value_of(&reading, 0));
     if (plan->type == COLUMN_DATE ? cell_read_date(text, &reading)
                                   : column_read_number(text, cell->type, &reading)) {
         *note = plan->mixes_units && *reading.unit ? g_strdup(reading.unit) : NULL;

@@ -1,13 +1,14 @@
 // Infers a column's type from all of its cells.
 #pragma once
 
-#include "kinds/sql/cell_reading.h"
+#include "kinds/sql/date_span.h"
 #include "read/table/record.h"
 
 // What the user says of cells that can be read two ways: a way, or UNSETTLED.
 typedef struct {
     int decimal_mark, date_order;
-    bool flips_guesses; // what nothing settles is read the less likely way
+    bool has_year_first; // in each column that can be read so
+    bool flips_guesses;  // what nothing settles is read the less likely way
 } CellNotation;
 
 // A cell that a message can point to.
@@ -43,6 +44,9 @@ typedef struct {
     CellReading first_unit;    // the first number with a unit
     bool has_other_unit;       // a later number has another
     CellExample word, garbled; // the first other cell without a digit, and with one
+    DateSpan year_first;       // of its dates read so, up to the first that cannot be
+    DateSpan year_last[WAYS];  // of the same cells
+    CellExample short_year;    // the first of those whose year has two digits
     double sum[WAYS];          // of the numbers
 } ColumnProfile;
 
@@ -55,6 +59,7 @@ typedef enum { BARS_NOTHING, BARS_ARITHMETIC, BARS_COMPARING, BARS_SORTING } Col
 typedef struct {
     ColumnType type;
     int way;                // in which twofold cells are read
+    bool has_year_first;    // in dates such as "24/03/15"
     bool has_notes;         // a further column keeps each cell's unit, or its word
     bool mixes_units;       // so its numbers cannot be added without that column
     guint code_width;       // if it holds codes of digits, the length of the longest; else 0
@@ -63,7 +68,7 @@ typedef struct {
     ColumnBar bar;
     char *remark;     // for the model
     char *warning;    // for the user, when a query uses it
-    char *doubt;      // for the user, when the answer depends on `way`, which is a guess
+    char *doubt;      // for the user, when the answer depends on a reading that is a guess
     char *bar_reason; // for the user, when a query does what is barred
 } ColumnPlan;
 

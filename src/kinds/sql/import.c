@@ -106,7 +106,8 @@ static bool lacks_header(const ImportedTable *table, const TableHeader *header) 
         const char *name = table->columns[i];
         ColumnType type = table->plans[i].type;
         CellReading reading;
-        if (type == COLUMN_DATE && cell_read_date(name, &reading))
+        if (type == COLUMN_DATE &&
+            (cell_read_date(name, &reading) || cell_read_year_first(name, &reading)))
             return true;
         if (pattern_matches(&year, name) || !cell_read_number(name, &reading))
             continue;
@@ -297,8 +298,8 @@ static bool list_files(Import *import, const char *location, GError **error) {
 static bool stamp_files(Import *import, GError **error) {
     CellNotation notation = import->notation;
     g_autoptr(GString) stamp = g_string_new(NULL);
-    g_string_printf(stamp, "%d %d %d", notation.decimal_mark, notation.date_order,
-                    notation.flips_guesses);
+    g_string_printf(stamp, "%d %d %d %d", notation.decimal_mark, notation.date_order,
+                    notation.has_year_first, notation.flips_guesses);
     gint64 bytes = 0;
     for (guint i = 0; i < import->paths->len; i++) {
         const char *path = import->paths->pdata[i];

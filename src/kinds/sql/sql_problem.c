@@ -73,14 +73,17 @@ static GPtrArray *items_of(const Problem *problem, const char *field) {
 
 static bool read_notation(const Problem *problem, CellNotation *notation, GError **error) {
     static const char *const words[] = {"decimal-point", "decimal-comma", "day-first",
-                                        "month-first", NULL};
+                                        "month-first",   "year-first",    NULL};
     *notation = (CellNotation){UNSETTLED, UNSETTLED};
     g_autoptr(GPtrArray) items = items_of(problem, "notation");
     for (guint i = 0; i < items->len; i++) {
         int index = text_index(items->pdata[i], words);
         if (index < 0)
             return fail_unknown(error, "notation", items->pdata[i], words);
-        *(index < WAYS ? &notation->decimal_mark : &notation->date_order) = index % WAYS;
+        if (index == 2 * WAYS)
+            notation->has_year_first = true;
+        else
+            *(index < WAYS ? &notation->decimal_mark : &notation->date_order) = index % WAYS;
     }
     return true;
 }
