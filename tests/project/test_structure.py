@@ -123,7 +123,7 @@ ON_A_PART = """
 #include "strategies/strategies.h"
 
 static void search_aside(Search *search) {
-    g_autoptr(Problem) part = problem_part(search->task, json_pack("{ss}", "input", "a part"));
+    g_autoptr(Problem) part = problem_part(search->problem, json_pack("{ss}", "input", "a part"));
     search_run_inside(search, &(Subsearch){&cot_strategy, NULL, "aside", part});
     answer_choose(search, search_run_inside(search, &(Subsearch){&io_strategy, NULL, "whole"}));
 }
