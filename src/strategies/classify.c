@@ -12,6 +12,8 @@
 
 #include <math.h>
 
+static const Param calibrate_key = {"calibrate", 1, .words = switch_words};
+
 static char *const *choices_of(const Search *search) {
     return search->task->answer.reader.choices;
 }
@@ -56,12 +58,36 @@ static const Sample *wait_for_sample(Search *search, Ask *ask) {
     return sample->finish == FINISH_STOP ? sample : NULL;
 }
 
+// A small model favours some choices whatever the input is. Its leaning shows in the probabilities
+// that it gives for a blank input, and is divided out (Zhao et al., 2021). Only its square root is,
+// since a real input weakens the leaning, and a full correction then favours the other choices.
+static void calibrate(double *probabilities, const double *leaning, guint count) {
+    static const double least_leaning = 1e-4; // so that no choice gains more than a hundredfold
+    double sum = 0;
+    for (guint i = 0; i < count; i++)
+        sum += probabilities[i] /= sqrt(fmax(leaning[i], least_leaning));
+    for (guint i = 0; i < count; i++)
+        probabilities[i] /= sum;
+}
+
+// The blank input's request is the same for every input, so the model answers it once.
 static void weigh_choices(Search *search) {
     g_autoptr(Ask) ask =
         search_ask(search, ROLE_GENERATOR, PROMPT_CLASSIFY, choice_weights_request(search), "");
+    g_autoptr(Ask) blank =
+        spec_is_on(&search->spec, &calibrate_key) && scheduler_call_cap(search->calls) > 1
+            ? search_ask(search, ROLE_GENERATOR, PROMPT_CLASSIFY, choice_leaning_request(search),
+                         "")
+            : NULL;
     const Sample *sample = wait_for_sample(search, ask);
-    if (sample)
-        choose_likeliest(search, ask, sample->weights);
+    const Sample *leaning = blank ? wait_for_sample(search, blank) : NULL;
+    if (!sample || (blank && !leaning))
+        return;
+    guint count = choice_count(search);
+    g_autofree double *probabilities = g_memdup2(sample->weights, count * sizeof(double));
+    if (leaning)
+        calibrate(probabilities, leaning->weights, count);
+    choose_likeliest(search, ask, probabilities);
 }
 
 static void ask_learned_judge(Search *search) {
@@ -128,7 +154,10 @@ static void estimate_classify(CostEstimate *estimate) {
     } else if (evaluator == EVALUATE_LOGPROB || evaluator == EVALUATE_LEARNED) {
         estimate_say(estimate, "weigh every choice in one pass over the input, by %s",
                      evaluator == EVALUATE_LEARNED ? "the learned judge" : "the model");
-        estimate_count(estimate, 1, 1);
+        bool calibrates = evaluator == EVALUATE_LOGPROB && spec_is_on(spec, &calibrate_key);
+        if (calibrates)
+            estimate_say(estimate, "correct for the choices that it favours on a blank input");
+        estimate_count(estimate, 1 + calibrates, 1);
     } else {
         estimate_say(estimate, "sample %u choices, and take the commonest",
                      spec_count(spec, &n_key));
@@ -144,7 +173,7 @@ const Strategy classify_strategy = {
     .name = "classify",
     .search = search_classify,
     .estimate = estimate_classify,
-    .keys = KEYS(&n_key, &evaluate_key),
+    .keys = KEYS(&n_key, &evaluate_key, &calibrate_key),
     .picks_choice = true,
     .misfit = misfit_of_classify,
 };

@@ -19,15 +19,19 @@ prompts:
 
     {{input}}
 
-  classify: |-
-    {{uncut}}
+  classify:
+    text: |-
+      {{uncut}}
 
-    The choices are:
-    {{choices}}
+      The choices are:
+      {{choices}}
 
-    Reply with the one choice that fits best, exactly as it is written, and nothing else.
+      Reply with the one choice that fits best, exactly as it is written, and nothing else.
 
-    Text: {{part}}
+      Text: {{part}}
+    max_tokens: 200
+
+  classify_blank: N/A
 
   classify_lead: Classify the text below.
 

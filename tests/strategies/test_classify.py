@@ -1,8 +1,10 @@
 """Answers that are one of a task's choices, and votes on the fields of an object."""
 
 import json
+import math
 
 import pytest
+from support import tiny_model
 
 CHOICES = ["--choices", "card_arrival,refund,refund request,no"]
 TOPICS = {
@@ -92,6 +94,15 @@ def topic_rows(numbers):
     return "text,topic\n" + "".join(lines)
 
 
+@pytest.mark.parametrize(("calibrate", "expected"), [("off", 0.9), ("on", 0.75)])
+def test_half_of_a_leaning_that_any_input_gets_is_taken_out(reckon, calibrate, expected):
+    rules = {None: {"x": 30 + math.log(9), "y": 30}}
+    model = reckon.write("tiny.gguf", tiny_model.bigram_model(rules))
+    words = ["-s", f"classify:calibrate={calibrate}", "--choices", "x,y", "-m", model, "--json"]
+    done = reckon("solve", "ask", "q", *words)
+    assert (done["answer"], done["confidence"]) == ("x", pytest.approx(expected, abs=0.01))
+
+
 @pytest.mark.model
 def test_in_process_the_instructions_are_read_once_and_nothing_is_written(reckon, small_model):
     data = reckon.write("d.csv", topic_rows([2]))
@@ -101,8 +112,9 @@ def test_in_process_the_instructions_are_read_once_and_nothing_is_written(reckon
     trials = reckon.rows("trials.jsonl")
     usage = [trial["usage"] for trial in trials]
     prefilled = sum(each["prompt_tokens"] - each["reused_prompt_tokens"] for each in usage)
-    assert prefilled < usage[0]["prompt_tokens"] + 20 * len(trials)
-    assert all((each["calls"], each["completion_tokens"]) == (1, 0) for each in usage)
+    assert prefilled < usage[0]["prompt_tokens"] + 30 * len(trials)
+    assert sum(each["calls"] for each in usage) == len(trials) + 1
+    assert not any(each["completion_tokens"] for each in usage)
     assert all(1 / 3 <= trial["confidence"] <= 1 and not trial["agreement"] for trial in trials)
     done = reckon("batch", *words, "--input-column", "text", "-o", "out.jsonl", "--json")
     assert done["calls"] == 0
