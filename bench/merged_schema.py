@@ -13,21 +13,24 @@ import json
 import re
 import sqlite3
 import sys
+from collections.abc import Iterable, Iterator
 from pathlib import Path
+from typing import Any
 
 QUESTIONS = 40
+Row = dict[str, Any]
 
 
-def read_only(path):
+def read_only(path: Path) -> contextlib.closing[sqlite3.Connection]:
     return contextlib.closing(sqlite3.connect(f"{path.as_uri()}?immutable=1", uri=True))
 
 
-def tables_of(path):
+def tables_of(path: Path) -> dict[str, str]:
     with read_only(path) as database:
         return dict(database.execute("SELECT name, sql FROM sqlite_schema WHERE type = 'table'"))
 
 
-def merge(paths, target):
+def merge(paths: list[Path], target: Path) -> dict[str, dict[str, str]]:
     """Returns each database's new names, by the old."""
     definitions = {path: tables_of(path) for path in paths}
     uses = collections.Counter(name for tables in definitions.values() for name in tables)
@@ -46,7 +49,7 @@ def merge(paths, target):
     return renamed
 
 
-def under_new_names(query, names):
+def under_new_names(query: str, names: dict[str, str]) -> str:
     """Common table expressions give the tables their old names back."""
     aliases = ", ".join(f'"{old}" AS (SELECT * FROM "{new}")' for old, new in names.items())
     if not aliases:
@@ -55,7 +58,7 @@ def under_new_names(query, names):
     return f"{own[0]}{aliases}, {query[own.end() :]}" if own else f"WITH {aliases} {query}"
 
 
-def spread(rows):
+def spread(rows: Iterable[Row]) -> Iterator[Row]:
     by_database = collections.defaultdict(list)
     for row in rows:
         by_database[row["db"]].append(row)
@@ -64,10 +67,9 @@ def spread(rows):
         yield from (own[i * len(own) // share] for i in range(share))
 
 
-def main(folder, out, questions=None):
-    folder, out = Path(folder).resolve(), Path(out).resolve()
+def main(folder: Path, out: Path, questions: Path | None = None) -> None:
     renamed = merge(sorted(folder.glob("database/*.sqlite")), out / "merged.sqlite")
-    lines = Path(questions or folder / "questions.jsonl").read_text().splitlines()
+    lines = (questions or folder / "questions.jsonl").read_text().splitlines()
     with open(out / "sql-alone.jsonl", "w") as alone, open(out / "sql-merged.jsonl", "w") as merged:
         for row in spread(map(json.loads, lines)):
             golds = row.pop("queries", None) or [row.pop("query")]
@@ -78,4 +80,4 @@ def main(folder, out, questions=None):
 
 
 if __name__ == "__main__":
-    main(*sys.argv[1:])
+    main(*(Path(word).resolve() for word in sys.argv[1:]))
