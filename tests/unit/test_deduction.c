@@ -75,6 +75,9 @@ static Clue simple_clue(GRand *random) {
     for (int i = 0; i < 5; i++)
         picked[i] = i < 3 ? g_rand_int_range(random, 0, NAMES)
                           : g_rand_int_range(random, 0, PEOPLE) + (*picked < PEOPLE) * PEOPLE;
+    if (g_str_has_prefix(forms[form], "1 and 2") &&
+        (picked[2] == picked[0] || picked[2] == picked[1]))
+        return simple_clue(random); // a pair cannot be said to stand after one of its own
     Clue clue = {0};
     for (const char *at = forms[form]; *at; at++)
         g_strlcat(clue.text, g_ascii_isdigit(*at) ? names[picked[*at - '1']] : (char[]){*at, 0},
