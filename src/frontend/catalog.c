@@ -162,12 +162,13 @@ void resolved_model_clear(ResolvedModel *resolved) {
 }
 
 json_t *catalog_names(const Catalog *catalog) {
+    static const char not_for_ask[] = "line-search classify"; // they need files, or choices
     json_t *names = json_array();
     for (guint model = 0; model < catalog->engines->len; model++) {
         g_autofree char *ending =
             model ? g_strconcat("@", model_name_at(catalog, model), NULL) : g_strdup("");
         for (size_t i = 0; reckon_strategy_at(i); i++)
-            if (!g_str_equal(reckon_strategy_at(i), "line-search")) // no client has files to mend
+            if (!text_has_word(not_for_ask, reckon_strategy_at(i)))
                 json_append_printf(names, "%s%s", reckon_strategy_at(i), ending);
         for (guint i = 0; i < catalog->tasks->len; i++) {
             const reckon_task *task = catalog->tasks->pdata[i];

@@ -42,6 +42,7 @@ def test_a_polars_frame_gets_a_column_for_each_property(engine):
     assert answered["agreement"].dtype == polars.Float64
 
 
+@pytest.mark.slow  # a sanitizer's library cannot be loaded into Python
 def test_the_function_opens_an_engine_and_reads_a_path(reckon):
     path = reckon.write("in.csv", "id,text\n1,x\n")
     rows = package.batch(
