@@ -98,8 +98,8 @@ def topic_rows(numbers):
 def test_half_of_a_leaning_that_any_input_gets_is_taken_out(reckon, calibrate, expected):
     rules = {None: {"x": 30 + math.log(9), "y": 30}}
     model = reckon.write("tiny.gguf", tiny_model.bigram_model(rules))
-    words = ["-s", f"classify:calibrate={calibrate}", "--choices", "x,y", "-m", model, "--json"]
-    done = reckon("solve", "ask", "q", *words)
+    words = ["-s", f"classify:calibrate={calibrate}", "--choices", "x,y", "--json"]
+    done = reckon("solve", "ask", "q", *words, "-m", model, "--threads", 1)
     assert (done["answer"], done["confidence"]) == ("x", pytest.approx(expected, abs=0.01))
 
 
