@@ -1,6 +1,7 @@
 #include "search/program_runs.h"
 
 #include "base/fence.h"
+#include "base/pattern.h"
 #include "base/processors.h"
 #include "base/text.h"
 #include "process/run/interpreter.h"
@@ -115,6 +116,10 @@ char *program_read_line(const Search *search, const char *line) {
     const AnswerReader *reader = &search->problem->reader;
     if (reader->type == ANSWER_REGEX)
         return answer_read(reader, line);
+    PATTERN(two_numbers, "\\d \\d"); // print(160, 300) is no 160 300, as a person might write that
+    if ((reader->type == ANSWER_NUMBER || reader->type == ANSWER_MATH) &&
+        pattern_matches(&two_numbers, line))
+        return NULL;
     g_autofree char *marked = g_strconcat("Answer: ", as_choice(reader, line), NULL);
     return answer_read(reader, marked);
 }

@@ -193,9 +193,21 @@ static guint next_wave(const ProgramVote *vote) {
     return agreed_answer(vote) ? 0 : draws_chain(&vote->search->spec) ? MIN(wave, 1) : wave;
 }
 
+// Programs that all differ show that the model cannot translate the problem, so `auto` does better
+// with its chain than with any one of them.
+static bool yields_to_chain(const ProgramVote *vote) {
+    guint voters = vote->majority.voters->len;
+    return vote->search->spec.is_automatic && vote->chain_key && !agreed_answer(vote) &&
+           voters > 1 && vote->majority.candidates->len == voters;
+}
+
 static void declare_winner(ProgramVote *vote) {
     Search *search = vote->search;
     Thought *agreed = agreed_answer(vote);
+    if (yields_to_chain(vote)) {
+        json_append_printf(search->report.warnings, "no two programs gave the same answer");
+        return;
+    }
     if (agreed) { // the first wins among equals
         g_ptr_array_remove(vote->majority.candidates, agreed);
         g_ptr_array_insert(vote->majority.candidates, 0, agreed);

@@ -4,7 +4,7 @@ import json
 import re
 
 import pytest
-from support.puzzles import PUZZLE, QUESTION, SECOND, roles, translator
+from support.puzzles import PUZZLE, QUESTION, SECOND, role, roles, translator
 from support.server import error
 from support.serving import question
 
@@ -47,6 +47,22 @@ def test_when_programs_fail_the_chain_that_was_drawn_beside_them_answers(reckon,
     result = reckon.solve(server, "math", SUM)
     assert (result["strategy"], result["answer"], result["working"]) == ("cot", "144", None)
     assert roles(server).count("chain") == 1 and "so a chain was tried" in result["warnings"][-1]
+
+
+@pytest.mark.parametrize(
+    ("printed", "strategy", "answer"), [((1, 2, 3), "cot", "144"), ((1, 2, 2), "program", "2")]
+)
+def test_the_chain_answers_only_where_no_two_programs_agree(
+    reckon, serve, printed, strategy, answer
+):
+    programs, script = iter(printed), calculator()
+
+    def reply(request):
+        is_program = role(request) == "program"
+        return f"```python\nprint({next(programs)})\n```" if is_program else script(request)
+
+    result = reckon.solve(serve(reply), "math", SUM)
+    assert (result["strategy"].partition(":")[0], result["answer"]) == (strategy, answer)
 
 
 def test_when_the_translation_fails_a_chain_answers(reckon, serve):
