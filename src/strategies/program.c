@@ -8,9 +8,11 @@
 // answers with equal votes the one that it agrees with wins. The check judges only the winner.
 #include "strategies/program.h"
 
+#include "base/pattern.h"
 #include "base/text.h"
 #include "process/run/interpreter.h"
 #include "process/sandbox/sandbox.h"
+#include "read/math/stated_sums.h"
 #include "search/answers.h"
 #include "search/majority_vote.h"
 #include "search/program_runs.h"
@@ -22,6 +24,7 @@ typedef struct {
     MajorityVote majority;
     guint drawn;           // programs asked for, without their corrections
     char *chain_key;       // what the chain would vote for; NULL without a chain or its answer
+    bool has_sound_chain;  // it writes sums out, all of them rightly, and its numbers are small
     const Thought *failed; // the last program that gave no answer; may be NULL
 } ProgramVote;
 
@@ -86,6 +89,10 @@ static void read_chain(ProgramVote *vote, Ask *ask) {
         return;
     thought_mark(chain, THOUGHT_PRUNED, "a chain has no vote");
     vote->chain_key = key_of(vote, chain);
+    PATTERN(large_number, "\\d(?:,?\\d){5}"); // a step that is not written out is likely wrong
+    StatedSums sums = stated_sums_check(chain->text);
+    vote->has_sound_chain =
+        sums.right && !sums.wrong && !pattern_matches(&large_number, chain->text);
 }
 
 // NULL for a sample that was never sent.
@@ -193,19 +200,26 @@ static guint next_wave(const ProgramVote *vote) {
     return agreed_answer(vote) ? 0 : draws_chain(&vote->search->spec) ? MIN(wave, 1) : wave;
 }
 
-// Programs that all differ show that the model cannot translate the problem, so `auto` does better
-// with its chain than with any one of them.
-static bool yields_to_chain(const ProgramVote *vote) {
+// A program is better than a chain at arithmetic, and no better at understanding the problem. So
+// where they disagree, `auto` takes the chain if its sums hold, or if the programs all differ.
+// Returns the reason, or NULL where the programs decide.
+static const char *why_chain_answers(const ProgramVote *vote) {
     guint voters = vote->majority.voters->len;
-    return vote->search->spec.is_automatic && vote->chain_key && !agreed_answer(vote) &&
-           voters > 1 && vote->majority.candidates->len == voters;
+    if (!vote->search->spec.is_automatic || !vote->chain_key || !voters || agreed_answer(vote))
+        return NULL;
+    if (vote->has_sound_chain)
+        return "the programs disagree with a chain of working whose sums are right";
+    return voters > 1 && vote->majority.candidates->len == voters
+               ? "no two programs gave the same answer"
+               : NULL;
 }
 
 static void declare_winner(ProgramVote *vote) {
     Search *search = vote->search;
     Thought *agreed = agreed_answer(vote);
-    if (yields_to_chain(vote)) {
-        json_append_printf(search->report.warnings, "no two programs gave the same answer");
+    const char *reason = why_chain_answers(vote);
+    if (reason) {
+        json_append_printf(search->report.warnings, "%s", reason);
         return;
     }
     if (agreed) { // the first wins among equals

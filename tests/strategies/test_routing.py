@@ -65,6 +65,24 @@ def test_the_chain_answers_only_where_no_two_programs_agree(
     assert (result["strategy"].partition(":")[0], result["answer"]) == (strategy, answer)
 
 
+@pytest.mark.parametrize(
+    ("working", "answer"),
+    [
+        ("It is 48 * 3 = 144.", "144"),
+        ("- \\( \\$40 \\times 3 + 24 = \\$144 \\), and 1,000 ÷ 3 = 333.33", "144"),
+        ("(40 + 8) * 2 + 48 = 144, and 9 - 2 = 7", "144"),
+        ("It is 48 * 2 = 144.", "7"),
+        ("So 2 + 2 = 4, and \\frac{432}{4} = 144.", "7"),
+        ("It is clear.", "7"),
+        ("1,234,567 - 1 = 1,234,566", "7"),
+    ],
+)
+def test_a_chain_whose_sums_hold_beats_programs_that_disagree(reckon, serve, working, answer):
+    server = serve(calculator("print(7)", chain=f"{working}\nAnswer: 144"))
+    assert reckon.solve(server, "math", SUM)["answer"] == answer
+    assert reckon.solve(server, "math", SUM, "program:early=on")["answer"] == "7"
+
+
 def test_when_the_translation_fails_a_chain_answers(reckon, serve):
     result = reckon.solve(serve(translator({QUESTION: "Eh?"})), "ask", PUZZLE)
     assert (result["strategy"], result["answer"], result["working"]) == ("cot", "chain", None)
