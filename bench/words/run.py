@@ -61,7 +61,7 @@ class DataSet(NamedTuple):
 
 
 SETS = {
-    "gsm8k": DataSet("number", "gsm8k/test_200.jsonl", "101-150"),
+    "gsm8k": DataSet("number", "gsm8k/test_200.jsonl", "151-200"),
     "gsm-hard": DataSet("number", "gsm-hard/first_200.jsonl", "1-100", within_tolerance),
     "five": DataSet("choice", "bbh/logical_deduction_five_objects.json", "1-50"),
     "seven": DataSet("choice", "bbh/logical_deduction_seven_objects.json", "1-50"),

@@ -13,10 +13,14 @@ static char *in_plain_signs(const char *text) {
     PATTERN(times, "\\\\times|\\\\cdot|×|(?<=\\d )x(?= \\d)");
     PATTERN(over, "\\\\div|÷");
     PATTERN(fraction, "(?<![-+*/] )\\\\frac\\{(" NUMBER ")\\}\\{(" NUMBER ")\\}(?= *=)");
+    PATTERN(unit, "(?<=\\d) [a-z]{2,}(?:/[a-z]+)?(?= [-+*/=])");
+    PATTERN(next_line, "(?<=\\d)\\n+[a-z] ="); // x = 100 / 2, and below it x = 50
     char *plain = g_strdup(text);
     pattern_replace(&decoration, &plain, "");
     pattern_replace(&times, &plain, "*");
     pattern_replace(&over, &plain, "/");
+    pattern_replace(&unit, &plain, "");
+    pattern_replace(&next_line, &plain, " =");
     pattern_replace(&fraction, &plain, "\\1 / \\2");
     return plain;
 }

@@ -7,5 +7,5 @@ typedef struct {
     guint right, wrong;
 } StatedSums;
 
-// Works each one out again. A sum with brackets or letters in it is passed over.
+// Works each one out again. A sum with brackets or unknowns in it is passed over.
 StatedSums stated_sums_check(const char *text);
