@@ -3,6 +3,7 @@
 #include "base/error.h"
 #include "base/pattern.h"
 #include "logic/mentions.h"
+#include "logic/sentence_facts.h"
 
 // The names of an order may be implied, as "Monday to Friday" implies Wednesday.
 static bool has_only_own_names(const Declaration *declaration, const char *story, GError **error) {
@@ -80,6 +81,12 @@ bool translation_is_faithful(const Translation *translation, const Declaration *
     const char *text = problem->sentences->pdata[sentence];
     if (lacks_order(declaration, text))
         return fail(error, ERROR_CALL, "the sentence is about an order, and none was declared");
+    g_auto(SentenceFacts) facts = sentence_facts(declaration, problem, sentence);
+    const PuzzleQuestion *question = (PuzzleQuestion *)translation->questions->data;
+    if (facts.asks_for && translation->questions->len && question->kind == ASKS_NAMES &&
+        question->list != facts.asks_for)
+        return fail(error, ERROR_CALL, "the question asks for one of the %s",
+                    facts.asks_for->label);
     const char *before = sentence ? problem->sentences->pdata[sentence - 1] : NULL;
     g_autoptr(GArray) stated = mentions_find(declaration, text, NULL);
     g_autoptr(GArray) meant = mentions_find(declaration, text, before);

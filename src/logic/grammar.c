@@ -237,7 +237,8 @@ static void add_questions(const Grammar *grammar) {
         add_choice(rule, "\"is it true that \" claim");
     for (guint i = 0; i < declaration->list_count; i++) {
         const NameList *list = &declaration->lists[i];
-        if (list->kind > LIST_HONESTY || (sentence->asks_how_many && !list->order.is_numbered))
+        if (list->kind > LIST_HONESTY || (sentence->asks_how_many && !list->order.is_numbered) ||
+            (sentence->asks_for && list != sentence->asks_for))
             continue;
         g_autofree char *id = g_strdup_printf("list-%u", i);
         g_autoptr(GString) label = g_string_new(NULL);
@@ -245,7 +246,7 @@ static void add_questions(const Grammar *grammar) {
         add_predicate(grammar, id, &(Name){list, G_MAXUINT});
         add_choice(rule, "\"which of \" %s predicate-%s", label->str, id);
     }
-    if (declaration->items)
+    if (declaration->items && !sentence->asks_for)
         add_choice(rule, "\"how many\" predicate-any");
     if (declaration->items && !sentence->asks_of_one)
         add_choice(rule, "\"what is the whole arrangement\"");

@@ -53,7 +53,26 @@ static bool is_absence(const WordProblem *problem, const char *text) {
     return pattern_matches(&absent, text) && !pattern_matches(&says_more, text);
 }
 
-static void find_question_cues(SentenceFacts *facts) {
+// "Which day" and "when" ask for a day. A sentence with several question words asks for no one
+// list.
+static const NameList *list_asked_for(const Declaration *declaration, const char *text) {
+    PATTERN(several, "(?is)\\bwh\\w+\\b.*\\bwh\\w+");
+    PATTERN(which_noun,
+            "(?i)\\b(?:which|what) (?:of (?:the )?)?(?!(?:is|are|was|does|did|will)\\b)(\\w+)");
+    PATTERN(when, "(?i)\\bwhen (?:is|are|does|do|did|should|will|can|must)\\b");
+    if (pattern_matches(&several, text))
+        return NULL;
+    if (pattern_matches(&when, text) && declaration->order && declaration->order->names)
+        return declaration->order;
+    g_autofree char *noun = pattern_first(&which_noun, text, 1);
+    for (guint i = 0; noun && i < declaration->list_count; i++)
+        if (declaration->lists[i].kind <= LIST_SHARED &&
+            mentions_all_words(noun, declaration->lists[i].label))
+            return &declaration->lists[i];
+    return NULL;
+}
+
+static void find_question_cues(SentenceFacts *facts, const Declaration *declaration) {
     PATTERN(how_many, "(?i)\\bhow many\\b");
     PATTERN(which, "(?i)\\b(?:wh(?:o|om|ose|ich|at|ere|en)|how)\\b");
     PATTERN(whether,
@@ -68,6 +87,7 @@ static void find_question_cues(SentenceFacts *facts) {
             "|\\bwh\\w+\\b.*\\bwh\\w+");
     PATTERN(has_condition, "(?i)\\b(?:if|given|assuming)\\b");
     facts->asks_how_many = pattern_matches(&how_many, facts->text);
+    facts->asks_for = list_asked_for(declaration, facts->text);
     facts->asks_which =
         pattern_matches(&which, facts->text) && !pattern_matches(&whether, facts->text);
     facts->asks_of_one = facts->asks_which && !pattern_matches(&of_all, facts->text);
@@ -112,7 +132,7 @@ SentenceFacts sentence_facts(const Declaration *declaration, const WordProblem *
     if (facts.role != SENTENCE_STATES) {
         facts.names = mentions_of_all(declaration);
         facts.may_say_nothing = facts.role == SENTENCE_MAY_ASK;
-        find_question_cues(&facts);
+        find_question_cues(&facts, declaration);
         return facts;
     }
     facts.names = mentions_find(declaration, text, sentence ? sentences[sentence - 1] : NULL);

@@ -23,9 +23,10 @@ typedef struct {
     bool is_never_exact;  // it has "before" or the like, and nothing that says by how much
     // These are about a question.
     bool asks_how_many;
-    bool asks_which;      // it has "who", "where" or the like, so its answer is not yes or no
-    bool asks_of_one;     // likewise, and nothing in it asks for the whole arrangement
-    bool asks_of_honesty; // it asks who lies or tells the truth, and not who did the deed
+    const NameList *asks_for; // the list that it wants a name from, as in "which day"; or NULL
+    bool asks_which;          // it has "who", "where" or the like, so its answer is not yes or no
+    bool asks_of_one;         // likewise, and nothing in it asks for the whole arrangement
+    bool asks_of_honesty;     // it asks who lies or tells the truth, and not who did the deed
 } SentenceFacts;
 
 SentenceFacts sentence_facts(const Declaration *declaration, const WordProblem *problem,

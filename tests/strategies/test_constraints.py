@@ -118,6 +118,17 @@ def test_a_question_that_no_clue_bears_on_is_not_answered(reckon, serve):
     assert result.thoughts("invalid")[0]["reason"] == "its answer does not depend on the clues"
 
 
+@pytest.mark.parametrize("asked", ["Which day do I get?", "When do I go?"])
+def test_a_question_for_a_day_is_not_answered_with_a_person(reckon, serve, asked):
+    declared = "kind: schedule\nlist of people: me, Jo\nlist of days: Monday, Tuesday"
+    clue = "Jo can't do Monday."
+    for translated, answer in ("people is first", None), ("days is me", "Monday"):
+        sentences = {clue: "Jo is not Monday", asked: f"which of {translated}?"}
+        server = serve(translator(sentences, declare=declared))
+        words = ["solve", "ask", f"{clue} {asked}", "-s", "constraints", "--no-store", "--json"]
+        assert reckon(*words, *server.flags)["answer"] == answer
+
+
 def test_readings_that_mean_the_same_are_one_step(reckon, serve):
     server = serve(translator({FIRST: ["Ann is left of Bob", "Bob is right of Ann"]}))
     result = reckon.solve(server, "ask", PUZZLE, "constraints:early=off")
