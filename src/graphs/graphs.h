@@ -12,4 +12,5 @@ extern const Param graph_key, split_key, size_key, sift_key;
 void graph_search(Search *search);
 void graph_estimate(CostEstimate *estimate);
 bool graph_needs_person(const Spec *spec);
+bool graph_outgrows_context(const Spec *spec);
 bool graph_sifts(const Spec *spec); // the spec's graph has a `sift`, and sifting is on

@@ -90,6 +90,10 @@ bool graph_sifts(const Spec *spec) {
     return spec_is_on(spec, &sift_key) && graph_has(spec, OP_SIFTS);
 }
 
+bool graph_outgrows_context(const Spec *spec) {
+    return graph_has(spec, OP_OUTGROWS);
+}
+
 bool graph_needs_person(const Spec *spec) {
     return graph_has(spec, OP_ASKS_PERSON) ||
            (graph_has(spec, OP_SCORES_BY_SPEC) && spec_scorer(spec) == BY_PERSON);

@@ -69,6 +69,7 @@ typedef enum {
     OP_ITEMISES = 1 << 10,      // it takes every answer in a reply, and not only the last
     OP_TOTALS = 1 << 11,        // it merges numbers, so a result that lacks a part is worthless
     OP_ADDS_UP = 1 << 12,       // it would count twice what two overlapping parts both find
+    OP_OUTGROWS = 1 << 13,      // its result may be longer than the context
 } OpTrait;
 
 enum { FROM_INPUT = -1 };

@@ -15,7 +15,7 @@ CostEstimate estimate_cost(const Problem *problem, const Spec *spec) {
                      "ask again, held to the schema, for each answer that does not fit it");
         estimate_count(&estimate, estimate.most.samples, 1);
     }
-    if (problem->task->scoring.ratings) {
+    if (spec_is_rated(spec)) {
         estimate_say(&estimate, "have the judge rate the answer");
         estimate_count(&estimate, 1, spec_count(spec, &votes_key));
     }

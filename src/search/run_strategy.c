@@ -24,7 +24,7 @@ void search_run(Search *search) {
     }
     if (search->task->kind->fallback_answer && !answer_best(search))
         answer_choose(search, search->task->kind->fallback_answer(search));
-    if (search->task->scoring.ratings && answer_best(search) && !search->stop)
+    if (spec_is_rated(&search->spec) && answer_best(search) && !search->stop)
         evaluate_result(search, answer_best(search));
     graph_check(search->graph);
 }

@@ -125,6 +125,11 @@ bool spec_is_on(const Spec *spec, const Param *key) {
     return spec_takes(spec, key) && spec_value(spec, key);
 }
 
+bool spec_is_rated(const Spec *spec) {
+    return spec->task->scoring.ratings &&
+           !(spec->strategy->skips_ratings && spec->strategy->skips_ratings(spec));
+}
+
 bool spec_needs_person(const Spec *spec) {
     return spec->strategy->needs_person && spec->strategy->needs_person(spec);
 }

@@ -44,6 +44,7 @@ typedef struct {
     bool asks_once;            // and takes that reply
     bool (*needs_person)(const Spec *spec);
     bool (*weighs_labels)(const Spec *spec); // other than for evaluate=logprob
+    bool (*skips_ratings)(const Spec *spec); // its answer is too long for the judge to rate
     // Why it does not suit the task, as the end of "it cannot serve task NAME: "; or NULL.
     const char *(*misfit)(const Task *task);
     // Fails when this machine lacks what it runs. `needs_sandbox` is false under --no-sandbox.
@@ -110,6 +111,8 @@ guint spec_count(const Spec *spec, const Param *key);
 // Whether the strategy takes the switch, and it is on.
 bool spec_is_on(const Spec *spec, const Param *key);
 bool spec_needs_person(const Spec *spec);
+// Whether the judge gives its answer the task's `ratings`.
+bool spec_is_rated(const Spec *spec);
 // The strategy with every key that it takes, and without its wrappers.
 char *spec_to_text(const Spec *spec);
 // A spec's text with the key set to `value`, or without the key if that is NULL.

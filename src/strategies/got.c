@@ -9,6 +9,7 @@ const Strategy got_strategy = {
     .works_in_parts = true,
     .keys = KEYS(&graph_key, &split_key, &size_key, &sift_key, &early_key, CHOOSING_KEYS),
     .defaults = "early=on",
+    .skips_ratings = graph_outgrows_context,
     .needs_person = graph_needs_person,
     .weighs_labels = graph_sifts,
 };

@@ -43,6 +43,10 @@ char *finding_answer(const Findings *findings, const Finding *finding);
 char *finding_key(const AnswerReader *reader, const char *answer);
 
 GArray *sources_new(void);
+// The SourceRanges as a result lists them: each once, in the order of the text. It sorts the array.
+json_t *sources_to_json(const Problem *problem, GArray *all);
+// One of that list as a line for the terminal: its place, and its passage.
+char *source_describe(const json_t *source);
 // Sets the result's `sources`, with a note for each of the first few. `answer` may be NULL.
 void sources_report(Search *search, Findings *findings, const Thought *answer);
 

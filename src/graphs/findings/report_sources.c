@@ -54,15 +54,32 @@ static json_t *source_to_json(const Problem *problem, SourceCursor *reader,
                      (json_int_t)reader->line, "text", passage);
 }
 
+json_t *sources_to_json(const Problem *problem, GArray *all) {
+    g_array_sort(all, compare_sources);
+    json_t *sources = json_array();
+    SourceCursor reader = {0};
+    for (guint i = 0; i < all->len; i++) {
+        const SourceRange *source = &g_array_index(all, SourceRange, i);
+        if (!i || compare_sources(source - 1, source))
+            json_array_append_new(sources, source_to_json(problem, &reader, source));
+    }
+    g_clear_pointer(&reader.texts, g_ptr_array_unref);
+    return sources;
+}
+
+char *source_describe(const json_t *source) {
+    const char *file = json_text_at(source, "file");
+    g_autofree char *passage = text_excerpt(json_text_at(source, "text"), NOTED_CHARACTERS);
+    return g_strdup_printf("%s:%" G_GINT64_FORMAT ": %s",
+                           file ? file : json_text_at(source, "field"),
+                           json_count_at(source, "line"), passage);
+}
+
 static void note(Search *search, const json_t *sources) {
     size_t count = json_array_size(sources);
     for (size_t i = 0; i < MIN(count, MOST_NOTED); i++) {
-        const json_t *source = json_array_get(sources, i);
-        const char *file = json_text_at(source, "file");
-        g_autofree char *passage = text_excerpt(json_text_at(source, "text"), NOTED_CHARACTERS);
-        json_append_printf(search->report.notes, "%s:%" G_GINT64_FORMAT ": %s",
-                           file ? file : json_text_at(source, "field"),
-                           json_count_at(source, "line"), passage);
+        g_autofree char *line = source_describe(json_array_get(sources, i));
+        json_append_printf(search->report.notes, "%s", line);
     }
     if (count > MOST_NOTED)
         json_append_printf(search->report.notes, "and %zu more, which --json lists",
@@ -76,15 +93,7 @@ void sources_report(Search *search, Findings *findings, const Thought *answer) {
         const GArray *own = g_array_index(list, Finding, i).sources;
         g_array_append_vals(all, own->data, own->len);
     }
-    g_array_sort(all, compare_sources);
-    json_t *sources = json_array();
-    SourceCursor reader = {0};
-    for (guint i = 0; i < all->len; i++) {
-        const SourceRange *source = &g_array_index(all, SourceRange, i);
-        if (!i || compare_sources(source - 1, source))
-            json_array_append_new(sources, source_to_json(search->problem, &reader, source));
-    }
-    g_clear_pointer(&reader.texts, g_ptr_array_unref);
+    json_t *sources = sources_to_json(search->problem, all);
     json_object_set_new(search->report.details, "sources", sources);
     note(search, sources);
     if (answer && !all->len && findings->has_invented)
