@@ -103,6 +103,25 @@ def test_numbers_are_read_as_people_save_them(reckon, ask):
     assert read(reckon, ask, cases) == cases
 
 
+def test_a_name_that_the_model_respells_to_avoid_quotes_is_mended(ask):
+    content = "Item,Unit Price (€),Order #,Net %,Net $\npad,5,1,1,2\ndesk,9,2,3,4\n"
+
+    def solve(query):
+        return ask(query, content, database="de-out 2024.csv")
+
+    mended = solve("SELECT t.item, UnitPrice FROM de_out_2024 t ORDER BY t.unit_price DESC")
+    assert mended["rows"] == [["desk", 9], ["pad", 5]]
+    assert mended["answer"].endswith('FROM "de-out 2024" t ORDER BY t."Unit Price (€)" DESC')
+    for query, rows in {
+        'SELECT "unit_price" FROM "DeOut2024" WHERE item = "unit_price"': [],
+        """SELECT -"Order #" unit_price FROM deout2024 ORDER BY unit_price""": [[-2], [-1]],
+        "WITH de_out_2024(unit_price) AS (SELECT 7) SELECT unit_price FROM de_out_2024": [[7]],
+        "SELECT 'unit_price' FROM de_out_2024 LIMIT 1": [["unit_price"]],
+    }.items():
+        assert solve(query)["rows"] == rows, query
+    assert solve("SELECT net FROM de_out_2024").code == 1  # which of the two is meant?
+
+
 def test_codes_and_words_stay_text(reckon, ask):
     columns = [
         ["007", "120", "00501"],

@@ -5,6 +5,7 @@
 #include "base/text.h"
 #include "kinds/sql/import_review.h"
 #include "kinds/sql/misplaced_columns.h"
+#include "kinds/sql/misspelt_names.h"
 #include "kinds/sql/results.h"
 #include "kinds/sql/sql_problem.h"
 #include "kinds/sql/view.h"
@@ -31,7 +32,7 @@ static void finish_loading(Task *task) {
 
 // With no fence, a query may follow a label or a sentence, and be followed by others, as in
 // "SQLQuery: SELECT ... SQLResult: ...".
-static void read_answer(Search *search, Thought *thought, const char *reply) {
+static void find_query(Search *search, Thought *thought, const char *reply) {
     PATTERN(
         statement,
         "(?i)\\A\\s*+(?:--|/\\*|\\(|(?:select|with|values|table|insert|update|delete)\\b(?![^\\n]*:\\s*select))");
@@ -50,6 +51,13 @@ static void read_answer(Search *search, Thought *thought, const char *reply) {
         g_free(thought->answer);
         thought->answer = g_strchomp(query);
     }
+}
+
+static void read_answer(Search *search, Thought *thought, const char *reply) {
+    const SqlProblem *state = sql_problem_of(search->problem);
+    find_query(search, thought, reply);
+    g_autofree char *query = g_steal_pointer(&thought->answer);
+    thought->answer = query ? respell_names(state->schema, state->tables, query) : NULL;
 }
 
 // Why the query fails, or NULL.
