@@ -5,6 +5,7 @@
 static reckon_cause cause_of(const GError *failure) {
     switch (failure->code) {
     case ERROR_USAGE:
+    case ERROR_BAD_REQUEST:
         return RECKON_CAUSE_INPUT;
     case ERROR_MODEL:
     case ERROR_CALL:

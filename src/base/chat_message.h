@@ -11,6 +11,9 @@ typedef struct {
     char *reasoning; // may be NULL
     json_t *calls;   // the list of its tool calls, in OpenAI's form; or NULL
     ChatEnd end;
+    // An object of the other members that the service gave the message, and may want back on the
+    // next turn, such as `reasoning_details` or `thinking_blocks`; or NULL.
+    json_t *opaque;
 } ChatMessage;
 
 // Shares nothing with the original. NULL for NULL.

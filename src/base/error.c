@@ -62,6 +62,11 @@ bool error_is(const GError *error, ErrorCode code) {
     return g_error_matches(error, ERROR_DOMAIN, (int)code);
 }
 
+bool error_is_one_calls(const GError *error) {
+    return error_is(error, ERROR_CALL) || error_is(error, ERROR_BAD_REQUEST) ||
+           error_is(error, ERROR_OVERFLOW);
+}
+
 bool error_is_budget(const GError *error) {
     return error_is(error, ERROR_BUDGET) || error_is(error, ERROR_DEADLINE) ||
            error_is(error, ERROR_SHARED_BUDGET);

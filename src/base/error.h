@@ -15,6 +15,7 @@ typedef enum {
     ERROR_DEADLINE,      // its seconds are up: likewise
     ERROR_SHARED_BUDGET, // a cap that runs share is reached: likewise
     ERROR_CALL,          // one call failed: fails its thought
+    ERROR_BAD_REQUEST,   // the service refuses what a client put in one call: fails its thought
     ERROR_OVERFLOW,      // one prompt does not fit the context: fails its thought
     ERROR_CANCELLED,     // nobody wants the result any more
 } ErrorCode;
@@ -32,5 +33,7 @@ bool error_set_subject(GError **error, const char *subject);
 const char *error_subject(const GError *error);
 
 bool error_is(const GError *error, ErrorCode code);
+// Whether it fails only its call's thought.
+bool error_is_one_calls(const GError *error);
 // Any of the three kinds.
 bool error_is_budget(const GError *error);

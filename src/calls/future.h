@@ -64,6 +64,7 @@ struct CallScheduler {
     ContextWindow windows[MODEL_ROLE_COUNT];
     bool has_window[MODEL_ROLE_COUNT];
     guint64 last_turns[MODEL_ROLE_COUNT];
+    void *run_states[MODEL_ROLE_COUNT]; // see Call
     atomic_bool cancels_commands;
     guint64 last_command_turn;
     char *problem_digest;          // once needed

@@ -25,11 +25,9 @@ static const struct {
 static const struct {
     const char *name;
     ErrorCode code;
-} failures[] = {{"error", ERROR_CALL},
-                {"overflow", ERROR_OVERFLOW},
-                {"budget", ERROR_BUDGET},
-                {"deadline", ERROR_DEADLINE},
-                {"shared_budget", ERROR_SHARED_BUDGET}};
+} failures[] = {{"error", ERROR_CALL},        {"bad_request", ERROR_BAD_REQUEST},
+                {"overflow", ERROR_OVERFLOW}, {"budget", ERROR_BUDGET},
+                {"deadline", ERROR_DEADLINE}, {"shared_budget", ERROR_SHARED_BUDGET}};
 
 static json_t *usage_to_entry(const Usage *usage) {
     json_t *entry = json_object();
@@ -51,9 +49,9 @@ static Usage usage_from_entry(const json_t *entry) {
 }
 
 static json_t *sample_to_entry(const Sample *sample, const Request *request) {
-    json_t *entry =
-        json_pack("{ss ss ss* ss*}", "finish", finish_names[sample->finish], "text", sample->text,
-                  "reasoning", sample->reasoning, "tool_calls", sample->calls);
+    json_t *entry = json_pack("{ss ss ss* ss* ss*}", "finish", finish_names[sample->finish], "text",
+                              sample->text, "reasoning", sample->reasoning, "tool_calls",
+                              sample->calls, "opaque", sample->opaque);
     json_t *weights = sample->weights ? json_array() : NULL;
     for (guint i = 0; weights && request->choices[i]; i++)
         json_array_append_new(weights, json_number_or_null(sample->weights[i]));
@@ -86,6 +84,7 @@ static bool sample_from_entry(const json_t *entry, const Request *request, Sampl
     sample->text = g_strdup(json_text_at(entry, "text"));
     sample->reasoning = g_strdup(json_text_at(entry, "reasoning"));
     sample->calls = g_strdup(json_text_at(entry, "tool_calls"));
+    sample->opaque = g_strdup(json_text_at(entry, "opaque"));
     if (request->want == WANT_WEIGHTS || request->want == WANT_SURPRISE)
         sample->weights = g_new(double, g_strv_length(request->choices));
     for (guint i = 0; sample->weights && request->choices[i]; i++)

@@ -200,7 +200,7 @@ static void pass_on(const Future *leader, Future *follower) {
             sample_copy(&to->samples[i], &from->samples[i], leader->request);
     to->overflow = from->overflow;
     count_reused(follower, &from->usage);
-    if (reply_missing(to) && (error_is(error, ERROR_CALL) || error_is(error, ERROR_OVERFLOW)))
+    if (reply_missing(to) && error_is_one_calls(error))
         follower->call.error = g_error_copy(error);
     if (reply_missing(to) && !follower->call.error)
         queue_for_sending(follower, true);
@@ -256,6 +256,8 @@ static bool admit(Future *future) {
     future->call = (Call){.request = future->request,
                           .reply = reply_new(samples),
                           .last_turn = &calls->last_turns[future->role],
+                          .run_state = &calls->run_states[future->role],
+                          .is_for_client = calls->setup.is_for_client,
                           .reserve = reserve_attempt,
                           .charge = charge_attempt,
                           .calls_left = calls_left,

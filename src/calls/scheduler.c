@@ -380,8 +380,10 @@ void scheduler_free(CallScheduler *calls) {
     g_clear_error(&calls->store_error);
     g_free(calls->problem_digest);
     secrets_free(calls->setup.secrets);
-    for (ModelRole role = 0; role < MODEL_ROLE_COUNT; role++)
+    for (ModelRole role = 0; role < MODEL_ROLE_COUNT; role++) {
         g_free(calls->served[role]);
+        g_free(calls->run_states[role]);
+    }
     budget_clear(&calls->ledger);
     budget_clear(&calls->guard);
     monitor_clear(&calls->monitor);

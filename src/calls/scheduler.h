@@ -30,6 +30,7 @@ typedef struct {
     // otherwise hold different replies to one request, and a replay would follow only one of them.
     bool keeps_apart;
     bool stores_nothing; // it may still read the store
+    bool is_for_client;  // see Call
     ReplyPool *pool;     // that it takes from and adds to; may be NULL
     bool is_dry;         // its first wait stops it, and nothing is sent
     bool only_grades;    // no budget or deadline applies

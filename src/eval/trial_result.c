@@ -69,7 +69,8 @@ static bool is_spoilt(const reckon_run *run) {
     const Outcome *outcome = run->outcome;
     if (outcome->error)
         return !error_is(outcome->error, ERROR_OVERFLOW);
-    return outcome->statuses[THOUGHT_REFUSED] || error_is(run->search->failure, ERROR_CALL);
+    return outcome->statuses[THOUGHT_REFUSED] || error_is(run->search->failure, ERROR_CALL) ||
+           error_is(run->search->failure, ERROR_BAD_REQUEST);
 }
 
 static GArray *common_figures(const Outcome *outcome, bool is_correct, bool any_correct) {

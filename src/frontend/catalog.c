@@ -151,8 +151,10 @@ bool catalog_find(const Catalog *catalog, const char *name, const char *default_
 reckon_run *resolved_model_new_run(const ResolvedModel *resolved, GError **error) {
     reckon_run *run = NULL;
     reckon_error *failure = NULL;
-    if (!reckon_run_new(&run, resolved->engine, resolved->task, resolved->strategy, &failure))
+    if (!reckon_run_new(&run, resolved->engine, resolved->task, resolved->strategy, &failure)) {
         reckon_run_set_option(run, "one-of-many", "on", NULL);
+        run_set_for_client(run);
+    }
     take_failure(failure, error);
     return run;
 }

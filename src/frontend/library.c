@@ -13,6 +13,10 @@ void run_add_unread_file(reckon_run *run, const char *name, const char *reason, 
     g_array_append_val(run->problem->unread_files, file);
 }
 
+void run_set_for_client(reckon_run *run) {
+    run->settings.is_for_client = true;
+}
+
 json_t *run_result_json(reckon_run *run) {
     return run->outcome ? json_deep_copy(outcome_document(run->outcome)) : NULL;
 }

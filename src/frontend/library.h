@@ -11,6 +11,9 @@
 // picture or the like, any other answer is unsolved unless an exact check passes.
 void run_add_unread_file(reckon_run *run, const char *name, const char *reason, bool is_document);
 
+// Marks a run as one client's among many, so that a refusal of its requests changes no other run's.
+void run_set_for_client(reckon_run *run);
+
 // A copy of the tree that reckon_run_json prints; NULL until there is a result.
 json_t *run_result_json(reckon_run *run);
 

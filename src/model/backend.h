@@ -34,6 +34,9 @@ struct Call {
     ContextWindow window;
     guint64 turn;       // the back end's own
     guint64 *last_turn; // for all calls of one run, by which runs take turns
+    // The back end's own, for all calls of one run. It starts as NULL, and is freed with g_free.
+    void **run_state;
+    bool is_for_client; // its run answers one of a server's clients
 
     // These run on the back end's thread.
     // Before each attempt. It may lower the samples; with ADMIT_NEVER it sets the call's error.

@@ -218,6 +218,7 @@ void sample_set_calls(Sample *sample, json_t *calls, guint32 seed) {
 
 void sample_clear(Sample *sample) {
     g_free(sample->calls);
+    g_free(sample->opaque);
     g_free(sample->reasoning);
     g_free(sample->text);
     g_free(sample->weights);
@@ -229,7 +230,8 @@ void sample_copy(Sample *to, const Sample *from, const Request *request) {
     *to = (Sample){.finish = from->finish,
                    .text = g_strdup(from->text),
                    .reasoning = g_strdup(from->reasoning),
-                   .calls = g_strdup(from->calls)};
+                   .calls = g_strdup(from->calls),
+                   .opaque = g_strdup(from->opaque)};
     to->hidden = from->hidden ? g_bytes_ref(from->hidden) : NULL;
     if (from->weights)
         to->weights = g_memdup2(from->weights, g_strv_length(request->choices) * sizeof(double));

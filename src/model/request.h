@@ -96,6 +96,9 @@ typedef struct {
     // Optional, and borrowed from the problem: what a client sent. `messages` are then all of it as
     // text.
     const ChatBody *chat;
+    // Optional, and likewise borrowed: a client's own response_format for `schema`, in a request
+    // that is no chat. It is not in the digest.
+    json_t *response_format;
     bool leaves_temperature; // to the service, as neither the client nor the user set one
     bool has_clients_limit;  // which reasoning must keep to as well
     bool is_only_call;       // of its run; not in the digest
@@ -126,6 +129,7 @@ typedef struct {
     // nats.
     double *weights;
     char *calls;    // of tools, as a chat completion lists them; or NULL
+    char *opaque;   // the JSON of ChatMessage.opaque; or NULL
     GBytes *hidden; // for WANT_HIDDEN: a state of gint16 for each Pooling, depth after depth
 } Sample;
 

@@ -142,12 +142,8 @@ void ask_free(Ask *ask) {
     g_free(ask);
 }
 
-static bool fails_only_its_thought(const GError *error) {
-    return error_is(error, ERROR_CALL) || error_is(error, ERROR_OVERFLOW);
-}
-
 void search_note_error(Search *search, const GError *error) {
-    if (fails_only_its_thought(error)) {
+    if (error_is_one_calls(error)) {
         g_clear_error(&search->failure);
         search->failure = g_error_copy(error);
     } else if (error && !search->stop) {
@@ -229,7 +225,7 @@ const Exchange *search_exchange(Search *search, const Ask *ask) {
 Thought *search_unusable(const Ask *ask, guint index, ThoughtKind kind, Thought *parent) {
     const Sample *sample = &ask->reply->samples[index];
     if (sample->finish == FINISH_STOP ||
-        (sample->finish == FINISH_MISSING && !fails_only_its_thought(ask->error)))
+        (sample->finish == FINISH_MISSING && !error_is_one_calls(ask->error)))
         return NULL;
     g_autofree char *spoken = g_strstrip(strip_reasoning(sample->text));
     Thought *thought = thought_new(kind, spoken, parent);

@@ -54,6 +54,8 @@ static json_t *close_choice(const Chat *chat, guint index, json_t *events) {
     const json_t *calls = message->calls;
     if (*reasoning)
         add_chunk(chat, index, json_pack("{ss}", "reasoning_content", reasoning), NULL, events);
+    if (message->opaque)
+        add_chunk(chat, index, json_incref(message->opaque), NULL, events);
     if (*content || !chat->is_passed_on)
         add_chunk(chat, index, json_pack("{ss}", "content", content), NULL, events);
     for (size_t i = 0; i < json_array_size(calls); i++) {

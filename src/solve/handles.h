@@ -22,6 +22,7 @@ typedef struct {
     Amounts caps;        // calls are NAN unless the user set them
     bool keeps_apart;    // see SchedulerSetup
     bool stores_nothing; // likewise
+    bool is_for_client;  // likewise
     bool is_batch_run;   // it leaves notices on seeds and reuse to its caller
     // What tells a row of a data set from the others, so that it is stored only once; else NULL.
     const char *row;

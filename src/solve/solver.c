@@ -90,6 +90,7 @@ static CallScheduler *open_calls(reckon_run *run, SchedulerSetup setup) {
     setup.secrets = problem_secrets(run->problem);
     setup.keeps_apart = run->settings.keeps_apart;
     setup.stores_nothing = run->settings.stores_nothing;
+    setup.is_for_client = run->settings.is_for_client;
     setup.report_setup = on_setup;
     setup.notify = on_notice;
     setup.payload = run;

@@ -142,12 +142,15 @@ static char *error_of_call(Conversation *conversation, const json_t *call) {
 static void chat_reply_attach(Thought *thought, const Sample *sample) {
     g_autoptr(json_t) calls =
         sample->calls ? json_loads(sample->calls, JSON_ALLOW_NUL, NULL) : NULL;
+    g_autoptr(json_t) opaque =
+        sample->opaque ? json_load_lossy(sample->opaque, strlen(sample->opaque), 0) : NULL;
     ChatEnd end = sample->finish == FINISH_LENGTH    ? ENDED_AT_LIMIT
                   : sample->finish == FINISH_REFUSED ? ENDED_BY_FILTER
                   : sample->calls                    ? ENDED_IN_CALLS
                                                      : ENDED_WHOLE;
-    thought->message = chat_message_copy(&(ChatMessage){
-        sample->calls && !*sample->text ? NULL : sample->text, sample->reasoning, calls, end});
+    thought->message =
+        chat_message_copy(&(ChatMessage){sample->calls && !*sample->text ? NULL : sample->text,
+                                         sample->reasoning, calls, end, opaque});
 }
 
 static char *spell_calls(const json_t *calls) {
