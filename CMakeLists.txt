@@ -49,7 +49,8 @@ find_package(Threads REQUIRED)
 find_package(PkgConfig REQUIRED)
 pkg_check_modules(GLIB REQUIRED IMPORTED_TARGET glib-2.0>=2.68)
 pkg_check_modules(LIBRARIES REQUIRED IMPORTED_TARGET libcurl>=7.85 jansson yaml-0.1 sqlite3>=3.37
-                  zlib gmp mpfr>=4 libseccomp libgit2>=1.5 libarchive expat)
+                  zlib gmp mpfr>=4 libseccomp libgit2>=1.5 libarchive expat libxml-2.0
+                  icu-uc)
 pkg_check_modules(MICROHTTPD REQUIRED IMPORTED_TARGET libmicrohttpd>=0.9.72)
 find_library(CSV_LIBRARY csv REQUIRED)
 find_library(MPC_LIBRARY mpc REQUIRED)

@@ -52,14 +52,16 @@ set(CPACK_STRIP_FILES ON)
 set(CPACK_DEBIAN_FILE_NAME DEB-DEFAULT)
 set(CPACK_DEBIAN_COMPRESSION_TYPE zstd)
 set(CPACK_DEBIAN_PACKAGE_SECTION science)
-# The `code` task and `program` run Python, `constraints` loads Z3, and `sql` loads libpq.
-set(CPACK_DEBIAN_PACKAGE_RECOMMENDS "python3, libz3-4, libpq5")
+# The `code` task and `program` run Python, `constraints` loads Z3, `sql` loads libpq, and a PDF
+# is read by pdftotext.
+set(CPACK_DEBIAN_PACKAGE_RECOMMENDS "python3, libz3-4, libpq5, poppler-utils")
 string(REGEX MATCH "[0-9]+$" linear_series ${linear_file})
 # Debian names the package of libgit2 after its minor version.
 string(REGEX MATCH "^[0-9]+\\.[0-9]+" libgit2_series ${LIBRARIES_libgit2_VERSION})
+string(REGEX MATCH "^[0-9]+" icu_series ${LIBRARIES_icu-uc_VERSION})
 set(CPACK_DEBIAN_PACKAGE_DEPENDS "ca-certificates, libarchive13, libc6, libcsv3, libcurl4, libexpat1, libglib2.0-0, \
-libgmp10, libgomp1, libjansson4, libmicrohttpd12, libmpc3, libmpfr6, libsqlite3-0, libstdc++6, \
-libgit2-${libgit2_series}, liblinear${linear_series}, libseccomp2, libyaml-0-2, universal-ctags, zlib1g")
+libgmp10, libgomp1, libicu${icu_series}, libjansson4, libmicrohttpd12, libmpc3, libmpfr6, libsqlite3-0, libstdc++6, \
+libgit2-${libgit2_series}, liblinear${linear_series}, libseccomp2, libxml2, libyaml-0-2, universal-ctags, zlib1g")
 set(CPACK_PACKAGE_DESCRIPTION "Runs Tree, Graph and Algorithm of Thoughts and their baselines,
 on a hosted API, a local server or a model loaded in-process.")
 include(CPack)

@@ -1,6 +1,6 @@
 #include "read/documents/text_split.h"
 
-#include "base/text.h"
+#include "read/documents/sentences.h"
 
 #include <string.h>
 
@@ -68,7 +68,7 @@ static size_t unit_length(const char *text, const TextSplit *cutting) {
     case UNIT_CHARACTER:
         return window_length(text, cutting->size);
     case UNIT_SENTENCE:
-        return sentence_length(text);
+        return sentences_first_length(text);
     case UNIT_LINE:
         return length_through(text, "\n");
     case UNIT_PARAGRAPH:
@@ -94,7 +94,7 @@ static SplitUnit likeliest_unit(const char *text, bool has_items) {
         return UNIT_ITEM;
     if (strchr(text, '\n'))
         return UNIT_LINE;
-    if (text[sentence_length(text)])
+    if (text[sentences_first_length(text)])
         return UNIT_SENTENCE;
     return strchr(text, ',') ? UNIT_ITEM : UNIT_WORD;
 }

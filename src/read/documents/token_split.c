@@ -4,13 +4,22 @@
 #include "read/documents/token_split.h"
 
 #include "base/text.h"
+#include "read/documents/sentences.h"
 
 #include <string.h>
 
 enum { LONGEST_PIECE = 256 }; // in bytes
 
 // In rising order of how well a part ends there.
-typedef enum { IN_WORD, AFTER_WORD, AFTER_LINE, AFTER_SENTENCE, AFTER_PARAGRAPH, AFTER_ITEM } Break;
+typedef enum {
+    IN_WORD,
+    AFTER_WORD,
+    AFTER_LINE,
+    AFTER_NAME, // a sentence's end, unless its last word is an unknown abbreviation
+    AFTER_SENTENCE,
+    AFTER_PARAGRAPH,
+    AFTER_ITEM,
+} Break;
 
 // The text from the end of the piece before it. Parts are made of whole pieces.
 typedef struct {
@@ -41,15 +50,25 @@ static bool is_in_header(const BreakScan *scan, gsize end) {
     return table && table->header.to >= end && table->header.from < end;
 }
 
+// A line of prose that ends with a title goes on into the next.
+static gsize end_of_line(const BreakScan *scan, gsize at) {
+    const char *text = scan->text;
+    gsize end = at + strcspn(text + at, "\n");
+    while (text[end] && text[end + 1] != '\n' && !table_with_row_at(scan->how->tables, end + 1) &&
+           abbreviation_before(text + at, end - at) == ABBREVIATION_KNOWN)
+        end += 1 + strcspn(text + end + 1, "\n");
+    return end;
+}
+
 static Segment next_break(BreakScan *scan, gsize at) {
     const char *text = scan->text;
     const TextTable *table = table_with_row_at(scan->how->tables, at);
     if (scan->line_end <= at) {
-        scan->line_end = table ? table_next_row(table, text, at) : at + strcspn(text + at, "\n");
+        scan->line_end = table ? table_next_row(table, text, at) : end_of_line(scan, at);
         scan->line_end += strspn(text + scan->line_end, "\n");
     }
     if (scan->sentence_end <= at)
-        scan->sentence_end = at + sentence_length(text + at);
+        scan->sentence_end = at + sentences_first_length(text + at);
     bool is_row = table != NULL;
     gsize end = is_row ? scan->line_end : MIN(scan->line_end, scan->sentence_end);
     if (next_item_end(scan, at) <= end)
@@ -58,13 +77,16 @@ static Segment next_break(BreakScan *scan, gsize at) {
         return (Segment){end, .after = AFTER_WORD};
     if (end >= 2 && memcmp(text + end - 2, "\n\n", 2) == 0)
         return (Segment){end, .after = AFTER_PARAGRAPH};
-    return (Segment){end,
-                     .after = is_row || end == scan->sentence_end ? AFTER_SENTENCE : AFTER_LINE};
+    if (!is_row && end != scan->sentence_end)
+        return (Segment){end, .after = AFTER_LINE};
+    bool is_doubtful = !is_row && abbreviation_before(text, end) != ABBREVIATION_NONE;
+    return (Segment){end, .after = is_doubtful ? AFTER_NAME : AFTER_SENTENCE};
 }
 
 static Segment shorter_piece(const char *text, gsize at, gsize longest) {
     for (gsize end = at + longest; end > at; end--)
-        if (g_ascii_isspace(text[end - 1]))
+        if (g_ascii_isspace(text[end - 1]) &&
+            abbreviation_before(text + at, end - at) != ABBREVIATION_KNOWN)
             return (Segment){end, .after = AFTER_WORD};
     gsize end = at + longest;
     while (((guchar)text[end] & 0xc0) == 0x80)
@@ -103,7 +125,7 @@ static guint last_of_part(const GArray *all, guint first, guint least, guint siz
         if (i < least)
             continue;
         last = i;
-        if (pieces[i].after >= AFTER_SENTENCE)
+        if (pieces[i].after >= AFTER_NAME)
             sentence = i;
         if (tokens > size / 2 && (late == G_MAXUINT || pieces[i].after >= pieces[late].after))
             late = i;
@@ -118,7 +140,7 @@ static guint last_of_part(const GArray *all, guint first, guint least, guint siz
 // The next part's first piece: as far back as the overlap asks, at a break as good as this one's.
 static guint first_of_next(const GArray *all, guint first, guint last, const TokenSplit *how) {
     const Segment *pieces = (Segment *)all->data;
-    Break wanted = MIN(pieces[last].after, AFTER_SENTENCE);
+    Break wanted = MIN(pieces[last].after, AFTER_NAME);
     guint start = last + 1;
     guint tokens = 0;
     for (guint i = last; i > first && how->overlap && pieces[i].after != AFTER_ITEM; i--) {
@@ -174,7 +196,7 @@ GArray *cut_into_sentences(const char *text, Range within, const GArray *tables)
     for (gsize from = within.from, sentence_end = 0; from < within.to;) {
         const TextTable *table = table_with_row_at(tables, from);
         if (!table && sentence_end <= from)
-            sentence_end = from + MAX(sentence_length(slice + (from - within.from)), 1);
+            sentence_end = from + MAX(sentences_first_length(slice + (from - within.from)), 1);
         gsize end = table ? MIN(table_next_row(table, text, from), within.to)
                           : end_before_rows(text, (Range){from, sentence_end}, tables);
         bool is_lines = !table && (end - from > LONGEST_SENTENCE || end < sentence_end);
