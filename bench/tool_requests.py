@@ -79,6 +79,18 @@ MUSIC = [
 ]
 
 # A request, and then the function and its arguments in order.
+OFFICE = [
+    tool("reserve", "Reserve a room", room=["atlas", "comet", "fjord"], minutes="integer"),
+    tool("print_file", "Print a file", path="string", copies="integer", colour="boolean"),
+    tool("set_away", "Mark the user as away", days="integer"),
+]
+FILES = [
+    tool(
+        "read_lines", "Read lines, counted from 1", path="string", first="integer", last="integer"
+    ),
+    tool("move", "Move or rename a file", source="string", target="string"),
+    tool("delete", "Delete a file or folder", path="string", recursive="boolean"),
+]
 REQUESTS: list[tuple[list[dict[str, Any]], list[tuple[str, Call]]]] = [
     (
         HOME,
@@ -198,6 +210,36 @@ TUNING: list[tuple[list[dict[str, Any]], list[tuple[str, Call]]]] = [
             ("Folk, in album order.", ("play", "folk", False)),
             ("Volume to 40.", ("set_volume", 40)),
             ("Silence, please.", ("set_volume", 0)),
+        ],
+    ),
+    (
+        OFFICE,
+        [
+            ("Get me the Fjord room for an hour and a half.", ("reserve", "fjord", 90)),
+            ("I need Atlas, not Fjord, for a quarter of an hour.", ("reserve", "atlas", 15)),
+            ("Hold Comet from nine until eleven.", ("reserve", "comet", 120)),
+            ("Comet, 45 minutes.", ("reserve", "comet", 45)),
+            ("Print plan.pdf, a dozen copies, in colour.", ("print_file", "plan.pdf", 12, True)),
+            ("Ann, Bo and I each need notes.txt, in grey.", ("print_file", "notes.txt", 3, False)),
+            ("One black and white copy of map.png.", ("print_file", "map.png", 1, False)),
+            ("Two colour prints of a.jpg for each of 4 desks.", ("print_file", "a.jpg", 8, True)),
+            ("Put me down as away for a fortnight.", ("set_away", 14)),
+            ("I am off today and tomorrow.", ("set_away", 2)),
+        ],
+    ),
+    (
+        FILES,
+        [
+            ("Show lines 10 to 30 of main.c.", ("read_lines", "main.c", 10, 30)),
+            ("Show the first 25 lines of app.py.", ("read_lines", "app.py", 1, 25)),
+            ("Line 80 of db.go, with 5 lines on each side.", ("read_lines", "db.go", 75, 85)),
+            ("Just line 7 of run.sh.", ("read_lines", "run.sh", 7, 7)),
+            ("Rename old.txt to new.txt.", ("move", "old.txt", "new.txt")),
+            ("b.md should be the name of what is now a.md.", ("move", "a.md", "b.md")),
+            ("Undo my renaming of x.c to y.c.", ("move", "y.c", "x.c")),
+            ("Give data.txt the ending csv.", ("move", "data.txt", "data.csv")),
+            ("Get rid of build and all that is in it.", ("delete", "build", True)),
+            ("Remove tmp, but only if it is empty.", ("delete", "tmp", False)),
         ],
     ),
 ]

@@ -1,5 +1,5 @@
 # The in-process back end, as a module of its own, where LLAMA_PREFIX has what it needs.
-if(NOT EXISTS ${LLAMA_PREFIX}/lib/libllama-helpers.a OR NOT EXISTS ${LLAMA_PREFIX}/include/traits.h)
+if(NOT EXISTS ${LLAMA_PREFIX}/lib/libllama-parsers.a)
   message(STATUS "libllama was not found: this build will reach models over HTTP only")
   return()
 endif()
@@ -11,7 +11,7 @@ set(CMAKE_CXX_VISIBILITY_PRESET hidden)
 
 add_library(llama INTERFACE)
 target_include_directories(llama SYSTEM INTERFACE ${LLAMA_PREFIX}/include)
-foreach(file libllama-helpers.a libllama.so libggml.so libggml-base.so)
+foreach(file libllama-parsers.a libllama-helpers.a libllama.so libggml.so libggml-base.so)
   target_link_libraries(llama INTERFACE ${LLAMA_PREFIX}/lib/${file})
 endforeach()
 target_link_options(llama INTERFACE -Wl,--gc-sections)

@@ -20,6 +20,7 @@ from bench.speed import (
     sandbox,
     searches,
     serving,
+    turns,
 )
 from bench.speed.harness import Bench
 
@@ -35,6 +36,7 @@ PARTS = {
     "proxy": proxying,
     "kernels": kernels,
     "in-process": in_process,
+    "turns": turns,
     "batch": batch,
     "choices": choices,
     "builds": builds,

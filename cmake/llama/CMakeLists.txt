@@ -38,12 +38,25 @@ foreach(name common fit json log trie unicode)
   list(APPEND helpers ${SOURCE}/common/${name}.cpp)
 endforeach()
 add_library(llama-helpers STATIC ${helpers})
-target_include_directories(llama-helpers PRIVATE ${SOURCE}/common ${SOURCE}/vendor)
-target_compile_features(llama-helpers PRIVATE cxx_std_17)
 # -O1 is quicker to build, and a prompt takes microseconds.
-target_compile_options(llama-helpers PRIVATE -O1 -ffunction-sections -fdata-sections)
-set_target_properties(llama-helpers PROPERTIES CXX_VISIBILITY_PRESET hidden)
-target_link_libraries(llama-helpers PRIVATE llama)
+target_compile_options(llama-helpers PRIVATE -O1)
+
+# The parsers of tool calls. They are many small files with the same large headers, and build
+# several times sooner as one file with no optimisation.
+file(GLOB parsers ${SOURCE}/common/chat*.cpp ${SOURCE}/common/peg-parser.cpp
+                  ${SOURCE}/common/parsers/*.cpp)
+list(FILTER parsers EXCLUDE REGEX "chat-tts[^/]*$")
+add_library(llama-parsers STATIC ${parsers})
+target_compile_options(llama-parsers PRIVATE -O0)
+set_target_properties(llama-parsers PROPERTIES UNITY_BUILD ON UNITY_BUILD_BATCH_SIZE 0)
+
+foreach(library llama-helpers llama-parsers)
+  target_include_directories(${library} PRIVATE ${SOURCE}/common ${SOURCE}/vendor)
+  target_compile_features(${library} PRIVATE cxx_std_17)
+  target_compile_options(${library} PRIVATE -ffunction-sections -fdata-sections)
+  set_target_properties(${library} PROPERTIES CXX_VISIBILITY_PRESET hidden)
+  target_link_libraries(${library} PRIVATE llama)
+endforeach()
 
 set(built ${PROJECT_BINARY_DIR}/bin)
 if(SERVER)
@@ -51,13 +64,9 @@ if(SERVER)
   install(PROGRAMS ${built}/llama-server DESTINATION bin COMPONENT reckon)
 endif()
 install(DIRECTORY ${built}/ DESTINATION lib COMPONENT reckon FILES_MATCHING PATTERN "*.so*")
-install(TARGETS llama-helpers DESTINATION lib COMPONENT reckon)
-install(DIRECTORY ${SOURCE}/include/ ${SOURCE}/ggml/include/ ${SOURCE}/common/jinja
+install(TARGETS llama-helpers llama-parsers DESTINATION lib COMPONENT reckon)
+install(DIRECTORY ${SOURCE}/include/ ${SOURCE}/ggml/include/ ${SOURCE}/common
         DESTINATION include COMPONENT reckon FILES_MATCHING PATTERN "*.h")
-install(FILES ${SOURCE}/common/json.h ${SOURCE}/common/json-schema.h
-              ${SOURCE}/common/json-schema-to-grammar.h DESTINATION include/jinja COMPONENT reckon)
-install(FILES ${SOURCE}/common/fit.h ${SOURCE}/common/log.h DESTINATION include/common
-        COMPONENT reckon)
 foreach(name ggml-backend-impl ggml-impl ggml-cpu/ggml-cpu-impl ggml-cpu/traits)
   install(FILES ${SOURCE}/ggml/src/${name}.h DESTINATION include COMPONENT reckon)
 endforeach()

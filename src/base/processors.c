@@ -24,9 +24,9 @@ static double own_quota(const char *folder) {
     return time > 0 ? time / g_ascii_strtod(rest, NULL) : INFINITY;
 }
 
-// The least quota of the process's cgroup and those above it. A container may see its own cgroup at
-// the top of the hierarchy, and none of the folders in its path.
-static double cgroup_quota(const char *root) {
+// The least measure of the process's cgroup and those above it. A container may see its own cgroup
+// at the top of the hierarchy, and none of the folders in its path.
+static double cgroup_least(const char *root, double (*measure)(const char *folder)) {
     g_autofree char *memberships = read_file(root, "proc/self/cgroup");
     g_auto(GStrv) lines = g_strsplit(memberships, "\n", -1);
     double least = INFINITY;
@@ -37,7 +37,7 @@ static double cgroup_quota(const char *root) {
             *end = '\0';
             g_autofree char *folder =
                 g_build_filename(root, "sys/fs/cgroup", fields[1], fields[2], NULL);
-            least = fmin(least, own_quota(folder));
+            least = fmin(least, measure(folder));
         }
     }
     return least;
@@ -63,7 +63,7 @@ static guint fast_core_count(const char *root, const cpu_set_t *allowed) {
 }
 
 static guint usable_count(const char *root, const cpu_set_t *allowed) {
-    return (guint)fmax(fmin(CPU_COUNT(allowed), round(cgroup_quota(root))), 1);
+    return (guint)fmax(fmin(CPU_COUNT(allowed), round(cgroup_least(root, own_quota))), 1);
 }
 
 // A few threads leave memory bandwidth unused, so up to four, any processor is taken.
@@ -95,4 +95,30 @@ guint processor_count(void) {
 guint compute_thread_count(void) {
     cpu_set_t allowed = affinity_mask();
     return compute_threads_under("/", &allowed);
+}
+
+// The number after `label` in a file of labelled lines, or NAN.
+static double read_figure(const char *folder, const char *name, const char *label) {
+    g_autofree char *text = read_file(folder, name);
+    g_autofree char *lines = g_strconcat("\n", text, NULL);
+    const char *at = strstr(lines, label);
+    return at ? g_ascii_strtod(at + strlen(label), NULL) : NAN;
+}
+
+// What is left of one cgroup's limit, or INFINITY. Cached files can be dropped, and do not count.
+static double own_free_memory(const char *folder) {
+    g_autofree char *second = read_file(folder, "memory.max"); // by the versions of cgroups
+    g_autofree char *first = read_file(folder, "memory.limit_in_bytes");
+    double limit = g_ascii_strtod(*second ? second : first, NULL);
+    double used = read_figure(folder, "memory.stat", *second ? "\nanon " : "\ntotal_rss ");
+    return limit > 0 ? fmax(limit - fmax(used, 0), 0) : INFINITY;
+}
+
+double available_memory_under(const char *root) {
+    return fmin(1024 * read_figure(root, "proc/meminfo", "\nMemAvailable:"),
+                cgroup_least(root, own_free_memory));
+}
+
+double available_memory(void) {
+    return available_memory_under("/");
 }

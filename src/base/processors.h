@@ -10,5 +10,9 @@ guint processor_count(void);
 // How many threads pay for a model's arithmetic: one for each fast core among those.
 guint compute_thread_count(void);
 
-// The same, by the proc/ and sys/ folders under `root`.
+// The bytes that it could still take without swapping or passing a cgroup's limit.
+double available_memory(void);
+
+// The same two, by the proc/ and sys/ folders under `root`.
 guint compute_threads_under(const char *root, const cpu_set_t *allowed);
+double available_memory_under(const char *root);

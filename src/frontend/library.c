@@ -6,6 +6,8 @@
 #include "api/api.h"
 #include "base/error.h"
 #include "batch/pipeline.h"
+#include "search/common_params.h"
+#include "strategies/strategies.h"
 #include "task/answer_form.h"
 
 void run_add_unread_file(reckon_run *run, const char *name, const char *reason, bool is_document) {
@@ -36,6 +38,13 @@ bool run_save_rows(reckon_run *run, const char *path, GError **error) {
         return problem_finish(run->problem, error) &&
                task->kind->save_rows(run->problem, NULL, path, error);
     return task->kind->save_rows(run->problem, run->outcome->result.answer, path, error);
+}
+
+void run_end_vote_early(reckon_run *run) {
+    Spec *spec = &run->spec;
+    bool votes = spec->strategy == &cot_sc_strategy || spec->strategy == &consensus_strategy;
+    if (votes && !spec_is_written(spec, &early_key))
+        spec_set(spec, &early_key, true, false);
 }
 
 ChatMessage *run_chat_message(const reckon_run *run) {

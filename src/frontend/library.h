@@ -29,6 +29,9 @@ RunRows run_rows(const reckon_run *run);
 // Writes all of them to a file. Before the run is solved, it only checks that it could.
 bool run_save_rows(reckon_run *run, const char *path, GError **error);
 
+// Before the run is solved: sets early=on for a strategy that votes, unless its text has that key.
+void run_end_vote_early(reckon_run *run);
+
 // A copy of the model's own reply to a chat; NULL for any other run, and when no reply came.
 ChatMessage *run_chat_message(const reckon_run *run);
 

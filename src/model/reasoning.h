@@ -13,6 +13,8 @@ typedef struct {
     const char *open, *close;
     const char *before_reply; // what follows `close`
     bool is_required;         // the model writes no reply without the block
+    // Where `before_reply` commits the model to words: the start of it that a tool call has too.
+    const char *before_call;
 } ThinkMarkers;
 
 extern const ThinkMarkers
@@ -45,10 +47,10 @@ typedef struct {
 } Relay;
 
 // Call it whenever either has grown, after reasoning_scan. It holds back what may yet turn out to
-// be a stop text or half a character, and with `may_call` a tool call. Returns a chat completion's
+// be a stop text, half a character or a tool call. Returns a chat completion's
 // delta as JSON, or NULL when there is nothing new.
 char *relay_advance(Relay *relay, const Request *request, const ThinkScan *scan,
-                    const GString *text, const GString *reasoning, bool may_call);
+                    const GString *text, const GString *reasoning);
 
 // An estimate, by their bytes, of how many of a reply's tokens were reasoning.
 gint64 reasoning_share(gint64 tokens, gsize reasoning_bytes, gsize reply_bytes);

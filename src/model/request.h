@@ -103,6 +103,7 @@ typedef struct {
     bool has_clients_limit;  // which reasoning must keep to as well
     bool is_only_call;       // of its run; not in the digest
     bool is_relayed;         // as it is written; likewise
+    bool is_conversation;    // a later request is likely to go on from this one; likewise
     guint samples;
     guint max_tokens; // per sample
     double temperature;

@@ -30,14 +30,17 @@ static gsize gap_after_reasoning(const ThinkScan *scan, const GString *text) {
 }
 
 char *relay_advance(Relay *relay, const Request *request, const ThinkScan *scan,
-                    const GString *text, const GString *reasoning, bool may_call) {
-    gsize from = relay->text + (scan->markers ? gap_after_reasoning(scan, text) : 0);
+                    const GString *text, const GString *reasoning) {
+    gsize gap = scan->markers ? gap_after_reasoning(scan, text) : 0;
+    gsize from = gap + relay->text;
     g_autofree char *said =
         whole_characters(scan->is_past && from < text->len ? text->str + from : "");
     g_autofree char *thought = whole_characters(reasoning->str + relay->reasoning);
     hold_back_stop(said, request->stop);
-    if (may_call)
-        said[tool_text_plain_length(said)] = '\0';
+    if (request_tools(request) && *said) {
+        gsize plain = MAX(tool_text_plain_length(text->str + gap), relay->text);
+        said[MIN(plain - relay->text, strlen(said))] = '\0';
+    }
     relay->text += strlen(said);
     relay->reasoning += strlen(thought);
     g_autoptr(json_t) delta = json_pack("{ss* ss*}", "content", *said ? said : NULL,

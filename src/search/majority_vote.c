@@ -90,10 +90,31 @@ static Thought *weighted_leader(const MajorityVote *majority, Search *search, do
     return leader;
 }
 
-guint majority_vote_next_wave(const MajorityVote *majority, const Search *search, guint drawn) {
+static bool offers_tools(Search *search) {
+    g_autoptr(Request) request =
+        search->task->kind->takes_messages
+            ? search_request(search, search->problem, PROMPT_REASON, &(Bindings){0}, 1)
+            : NULL;
+    return request && request_tools(request);
+}
+
+// An agent waits for each of its turns, and most of its calls leave the model no doubt. So a third
+// of the samples, and at least two, are drawn first. If all of those agree the vote is over, and
+// otherwise the rest are drawn together. A request that brought no reply at all is not sent again.
+static guint next_wave_of_calls(const MajorityVote *majority, const Search *search, guint drawn,
+                                guint left) {
+    if (!drawn)
+        return MIN(left, MAX((left + 2) / 3, 2));
+    bool all_agree = majority->candidates->len == 1 && majority->voters->len == drawn;
+    return all_agree || (search->failure && !majority->voters->len) ? 0 : left;
+}
+
+guint majority_vote_next_wave(const MajorityVote *majority, Search *search, guint drawn) {
     guint left = search_is_over(search) ? 0 : spec_count(&search->spec, &n_key) - drawn;
     if (!left || !spec_is_on(&search->spec, &early_key) || is_weighted(&search->spec))
         return left;
+    if (offers_tools(search))
+        return next_wave_of_calls(majority, search, drawn, left);
     const Thought *leader = leader_of(majority);
     double rival = 0;
     for (guint i = 0; leader && i < majority->candidates->len; i++) {

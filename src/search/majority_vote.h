@@ -21,8 +21,8 @@ char *majority_vote_key(MajorityVote *majority, const AnswerReader *reader, cons
 void majority_vote_count(MajorityVote *majority, Thought *voter, char *key);
 
 // How many to sample next, or 0 to stop. Under early=on, that is the fewest samples that could put
-// the leader out of reach.
-guint majority_vote_next_wave(const MajorityVote *majority, const Search *search, guint drawn);
+// the leader out of reach. A chat that offers tools stops sooner: once its first samples agree.
+guint majority_vote_next_wave(const MajorityVote *majority, Search *search, guint drawn);
 
 // Chooses the leader, if there is one, and reports its share of the `drawn` samples. Where the
 // strategy takes `evaluate`, each vote weighs as much as the judge scores its sample. Under a

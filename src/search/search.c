@@ -102,6 +102,7 @@ Request *search_request(Search *search, const Problem *problem, PromptId prompt,
     request->depths = prompt == PROMPT_REASON ? search->sampling.kept_depths : 0;
     if (search->sampling.context && !request->chat)
         request_add_context(request, search->sampling.context);
+    request->is_conversation = kind->takes_messages || search->sampling.context;
     request->affinity = g_str_hash(problem->text);
     if (search->sampling.max_tokens)
         request->max_tokens = search->sampling.max_tokens;

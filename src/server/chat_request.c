@@ -131,6 +131,9 @@ static bool add_run(Chat *chat, const ResolvedModel *resolved, double searches,
     g_ptr_array_add(chat->runs, run);
     if (json_is_false(member(chat->body, "store")))
         reckon_run_set_option(run, "no-store", "on", NULL);
+    if (json_array_size(member(chat->body, "tools")) &&
+        g_strcmp0(json_text_at(chat->body, "tool_choice"), "none") != 0)
+        run_end_vote_early(run);
     if (chat->streams && !index)
         reckon_run_set_option(run, "relay", "on", NULL);
     if (g_str_equal(reckon_task_describe(resolved->task)->name, "ask"))

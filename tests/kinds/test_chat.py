@@ -149,6 +149,12 @@ def test_the_judge_picks_among_replies_with_no_final_answer(serve, service):
     assert service(*serve(script).flags).chat("chat/cot-sc:n=3").content == "Violets are blue."
 
 
+def dealing(samples):
+    """A script that hands out the samples in order, however many each request asks for."""
+    left = list(samples)
+    return lambda request: [left.pop(0) for _ in range(request.body.get("n", 1))]
+
+
 ILL_FORMED = [
     calling(("forecast", OSLO[1])),
     calling(("weather", '{"city": "Oslo"')),
@@ -160,7 +166,7 @@ ILL_FORMED = [
 
 @pytest.mark.parametrize("strategy", ["cot-sc", "consensus", "best-of-n"])
 def test_no_ill_formed_call_wins_while_a_well_formed_one_was_drawn(serve, service, strategy):
-    model = serve(lambda request: [ILL_FORMED[int(request.prompt)]] * 4 + [calling(ROME)])
+    model = serve(dealing(it for kind in ILL_FORMED for it in [kind] * 4 + [calling(ROME)]))
     front = service(*model.flags)
     for kind in range(len(ILL_FORMED)):
         reply = front.chat(f"{strategy}:n=5", str(kind), tools=TOOLS)
@@ -168,15 +174,54 @@ def test_no_ill_formed_call_wins_while_a_well_formed_one_was_drawn(serve, servic
 
 
 def test_with_none_well_formed_the_first_comes_back_as_unsolved(serve, service):
-    reply = service(*serve(ILL_FORMED).flags).chat("cot-sc:n=5", tools=TOOLS)
+    reply = service(*serve(dealing(ILL_FORMED)).flags).chat("cot-sc:n=5", tools=TOOLS)
     assert reply.message == ILL_FORMED[0]["message"] and reply["reckon"]["status"] == "unsolved"
     assert "'forecast', which is not offered" in reply["reckon"]["feedback"]
+
+
+@pytest.mark.parametrize(
+    ("model", "first", "waves", "winner"),
+    [
+        ("cot-sc:n=5", [calling(OSLO)] * 2, [2], OSLO),
+        ("consensus:n=9", [calling(OSLO)] * 3, [3], OSLO),
+        ("cot-sc:n=5", [calling(OSLO), calling(ROME)], [2, 3], ROME),
+        ("cot-sc:n=5", [calling(OSLO), ILL_FORMED[0]], [2, 3], ROME),
+        ("cot-sc:n=5,early=off", [calling(OSLO)] * 2, [5], ROME),
+    ],
+)
+def test_a_vote_on_a_call_ends_when_the_first_samples_agree(
+    serve, service, model, first, waves, winner
+):
+    server = serve(dealing(first + [calling(ROME)] * 3))
+    assert service(*server.flags).chat(model, tools=TOOLS).calls == [winner]
+    assert [request.body["n"] for request in server.requests] == waves
+
+
+@pytest.mark.parametrize(
+    ("pieces", "words", "calls"),
+    [
+        (['{"name": "weather", ', f'"arguments": {json.dumps(OSLO[1])}}}'], None, [OSLO]),
+        (["Wait.", "\n<tool", '_call>{"name": "clock"}</tool_call>'], "Wait.", [("clock", {})]),
+        (["Send ", '{"name": "clock", "arguments": {}}'], None, []),
+    ],
+)
+def test_a_call_that_comes_as_text_is_a_call(serve, service, pieces, words, calls):
+    def script(request):
+        deltas = [{"content": piece} for piece in pieces]
+        return streamed(deltas) if request.body.get("stream") else "".join(pieces)
+
+    front = service(*serve(script).flags)
+    words = words if calls else "".join(pieces)
+    reply, stream = front.chat(tools=TOOLS), front.chat(tools=TOOLS, stream=True)
+    assert (reply.content, reply.calls, stream.joined()) == (words, calls, words or "")
+    assert ("tool_calls" in stream.text) == bool(calls)
+    assert front.chat(tools=TOOLS, tool_choice="none").content == "".join(pieces)
 
 
 def test_calls_are_voted_on_by_value_in_any_order(serve, service):
     same = ("weather", '{ "days": 2.0, "city": "\\u004fslo" }')
     drawn = [calling(ROME), calling(OSLO, ROME, content="Looking."), "No.", calling(ROME, same)]
-    reply = service(*serve(drawn).flags).chat("cot-sc:n=4", tools=TOOLS)
+    reply = service(*serve(dealing(drawn)).flags).chat("cot-sc:n=4", tools=TOOLS)
     assert (reply.message, reply["reckon"]["agreement"]["votes"]) == (drawn[1]["message"], 2)
 
 
@@ -197,7 +242,7 @@ def test_the_winner_keeps_to_tool_choice(serve, service, keys, winner):
         calling(OSLO),
         calling(("clock", {})),
     ]
-    reply = service(*serve(drawn).flags).chat("cot-sc:n=5", tools=TOOLS, **keys)
+    reply = service(*serve(dealing(drawn)).flags).chat("cot-sc:n=5", tools=TOOLS, **keys)
     assert reply.message == drawn[winner]["message"]
 
 

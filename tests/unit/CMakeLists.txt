@@ -27,7 +27,7 @@ if(TARGET local)
                                          ${PROJECT_SOURCE_DIR}/src/model/local/prefix_cache.c)
   target_include_directories(test_token_tree SYSTEM PRIVATE ${LLAMA_PREFIX}/include)
 
-  foreach(name render_template kv_cache_walk divergence)
+  foreach(name render_template read_calls kv_cache_walk divergence)
     add_executable(${name} ../tools/${name}.c)
     target_link_libraries(${name} PRIVATE local core)
     set_target_properties(${name} PROPERTIES RUNTIME_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR})

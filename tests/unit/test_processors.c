@@ -82,9 +82,32 @@ static void so_does_one_of_the_first_version(void **state) {
     assert_int_equal(threads_in_cgroup(membership, FILES(quota, "-1\n", period, "100000\n")), 32);
 }
 
+static double memory_with(const char *const *files) {
+    g_autofree char *root = g_dir_make_tmp(NULL, NULL);
+    put(root, "proc/meminfo", "MemTotal: 9 kB\nMemAvailable:    4 kB\n");
+    for (; *files; files += 2)
+        put(root, files[0], files[1]);
+    double bytes = available_memory_under(root);
+    nftw(root, delete_entry, 8, FTW_DEPTH);
+    return bytes;
+}
+
+static void free_memory_keeps_to_a_cgroups_limit(void **state) {
+    const char *own = "proc/self/cgroup";
+    assert_int_equal(memory_with(FILES(own, "0::/\n", "sys/fs/cgroup/memory.max", "max\n")), 4096);
+    assert_int_equal(memory_with(FILES(own, "0::/a\n", "sys/fs/cgroup/memory.max", "900\n",
+                                       "sys/fs/cgroup/memory.stat", "anon 200\nfile 600\n")),
+                     700);
+    assert_int_equal(
+        memory_with(FILES(own, "5:memory:/\n", "sys/fs/cgroup/memory/memory.limit_in_bytes",
+                          "900\n", "sys/fs/cgroup/memory/memory.stat", "rss 1\ntotal_rss 300\n")),
+        600);
+}
+
 int main(void) {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(each_fast_core_gets_a_thread),
+        cmocka_unit_test(free_memory_keeps_to_a_cgroups_limit),
         cmocka_unit_test(a_small_machine_uses_all_that_it_has),
         cmocka_unit_test(the_least_quota_above_the_process_counts),
         cmocka_unit_test(so_does_one_of_the_first_version),

@@ -36,7 +36,7 @@ static json_t *parse(const HttpAttempt *attempt, const char *text, size_t length
 static void relay_news(HttpAttempt *attempt, ReceivedChoice *choice) {
     reasoning_scan(&choice->scan, choice->text, choice->reasoning);
     g_autofree char *delta = relay_advance(&attempt->relay, attempt->plan.request, &choice->scan,
-                                           choice->text, choice->reasoning, false);
+                                           choice->text, choice->reasoning);
     if (!delta)
         return;
     endpoint_redact(attempt->plan.endpoint, &delta);

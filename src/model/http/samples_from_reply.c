@@ -241,6 +241,9 @@ bool received_sample(const Received *received, guint index, Sample *sample) {
     if (request->chat)
         sample_set_calls(sample, call_deltas_join(&choice->calls),
                          request->seed + received->plan->first + index);
+    if (request_tools(request) && !sample->calls && sample->finish == FINISH_STOP)
+        sample_set_calls(sample, tool_text_take_calls(sample->text, request_tools(request)),
+                         request->seed + received->plan->first + index);
     if (sample->calls)
         endpoint_redact(received->plan->endpoint, &sample->calls);
     if (request_cut_at_stop(request, sample->text) && sample->finish == FINISH_LENGTH)

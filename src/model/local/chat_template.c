@@ -2,7 +2,6 @@
 
 #include "base/error.h"
 #include "base/text.h"
-#include "model/local/llama_shim.h"
 
 #include <string.h>
 
@@ -16,6 +15,7 @@ struct ChatTemplate {
     char *source;
     char *between_turns; // what it writes between two messages of the user, around a reply
     json_t *variables;
+    char *users_variables; // those of them that the user gave, as JSON
     time_t now;
     bool lacks_system_role;
     bool takes_parts;     // and no plain string, as a message's content
@@ -90,8 +90,7 @@ char *chat_template_render(const ChatTemplate *chat, const Request *request, GEr
     return chat_template_render_turns(chat, turns, NULL, request->settings.think.mode, error);
 }
 
-// Has it write a call and its result. A model calls as its template does, so if Reckon cannot read
-// that call, the tools are better described in its own words.
+// Has it write a tool, a call and its result, and sees which of them come through.
 static ToolSupport try_tools(const ChatTemplate *chat) {
     g_autoptr(json_t) tools =
         json_pack("[{ss s{ss ss s{ss s{s{ssss} s{ssss}} s[s]}}}]", "type", "function", "function",
@@ -110,12 +109,9 @@ static ToolSupport try_tools(const ChatTemplate *chat) {
         return (ToolSupport){0};
     if (!strstr(reply, "two words")) // it leaves earlier calls to the text
         return (ToolSupport){strstr(prompt, "<tool_call>") != NULL};
-    bool has_result = strstr(reply, RESULT_PROBE) != NULL;
-    g_autoptr(json_t) calls = tool_text_take_calls(reply, tools);
-    g_autoptr(json_t) read = call_arguments(json_array_get(calls, 0));
-    bool is_read = has_result && json_equal(read, arguments) &&
-                   tools_find(tools, function_name(json_array_get(calls, 0)));
-    return (ToolSupport){is_read, is_read};
+    // One that expects arguments as a JSON text prints an object as Python would.
+    bool is_written = strstr(reply, RESULT_PROBE) && !strstr(reply, "'text': 'two words'");
+    return (ToolSupport){is_written, is_written};
 }
 
 // NULL unless the messages come through as they were written.
@@ -164,6 +160,7 @@ ChatTemplate *chat_template_new(const char *source, const char *bos, const char 
     chat->variables = json_pack("{so so sb}", "bos_token", json_text_or_null(bos), "eos_token",
                                 json_text_or_null(eos), "add_generation_prompt", true);
     json_object_update(chat->variables, variables);
+    chat->users_variables = json_is_object(variables) ? json_to_text(variables, 0) : g_strdup("{}");
     if (!(chat->jinja = jinja_parse(source, &why))) {
         fail_with_cause(error, ERROR_MODEL, "is not valid Jinja", why);
         return NULL;
@@ -194,6 +191,7 @@ void chat_template_free(ChatTemplate *chat) {
         return;
     jinja_free(chat->jinja);
     json_decref(chat->variables);
+    g_free(chat->users_variables);
     g_free(chat->source);
     g_free(chat->between_turns);
     g_free(chat->before_reply);
@@ -206,6 +204,12 @@ const ThinkMarkers *chat_template_markers(const ChatTemplate *chat) {
 
 ToolSupport chat_template_tool_support(const ChatTemplate *chat) {
     return chat->tool_support;
+}
+
+CallSyntax *chat_template_call_syntax(const ChatTemplate *chat, const ChatBody *body) {
+    g_autofree char *tools = json_to_text(body->tools, 0);
+    return call_syntax_new(chat->jinja, tools, chat->users_variables,
+                           !json_is_false(chat_member(body, "parallel_tool_calls")));
 }
 
 bool chat_template_mentions(const ChatTemplate *chat, const char *text) {

@@ -3,6 +3,7 @@
 
 #include "base/json.h"
 #include "model/chat/chat_body.h"
+#include "model/local/llama_shim.h"
 #include "model/reasoning.h"
 
 typedef struct ChatTemplate ChatTemplate;
@@ -20,8 +21,10 @@ char *chat_template_render(const ChatTemplate *chat, const Request *request, GEr
 // changed. `tools` may be NULL.
 char *chat_template_render_turns(const ChatTemplate *chat, json_t *turns, json_t *tools,
                                  ThinkMode think, GError **error);
-// What it has a place for, in a form that Reckon can read back from a reply.
+// What it has a place for. One that lists tools and writes no calls asks for <tool_call> and JSON.
 ToolSupport chat_template_tool_support(const ChatTemplate *chat);
+// How it writes calls of the body's tools; NULL if llama.cpp cannot tell. For one thread only.
+CallSyntax *chat_template_call_syntax(const ChatTemplate *chat, const ChatBody *body);
 
 // The markers that its source mentions, or NULL.
 const ThinkMarkers *chat_template_markers(const ChatTemplate *chat);

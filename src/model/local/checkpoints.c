@@ -1,8 +1,9 @@
 #include "model/local/checkpoints.h"
 
 enum {
-    LEAST_SAVED = 8, // tokens; fewer are cheaper to prefill again than to pause for
-    KEPT_IDLE = 4,   // slots that running sequences leave to checkpoints
+    LEAST_SAVED = 8,  // tokens; fewer are cheaper to prefill again than to pause for
+    KEPT_IDLE = 4,    // slots that running sequences leave to checkpoints
+    MOST_AWAITED = 8, // so that finished conversations do not hold every slot
 };
 
 static bool is_on_path(const TokenNode *node, const Sequence *sequence) {
@@ -29,14 +30,42 @@ static int nearest_state(const TokenTree *tree, const Sequence *sequence, guint 
     return nearest;
 }
 
+static bool next_turn_starts_at(const Sequence *sequence, guint length) {
+    return length == sequence->next_turn[0] || length == sequence->next_turn[1];
+}
+
+// Of the checkpoints on a conversation's path, only those that its next turn needs stay awaited.
+static void pass_checkpoints(TokenTree *tree, const Sequence *sequence) {
+    for (Slot *slot = tree->slots; slot < tree->slots + tree->slot_count; slot++) {
+        if (!slot->is_awaited || !is_on_path(slot->leaf, sequence))
+            continue;
+        slot->is_awaited = next_turn_starts_at(sequence, slot->leaf->length);
+        slot->last_used = tree->clock;
+    }
+}
+
+static void limit_awaited(TokenTree *tree) {
+    Slot *oldest = NULL;
+    int count = 0;
+    for (Slot *slot = tree->slots; slot < tree->slots + tree->slot_count; slot++) {
+        count += slot->is_awaited;
+        if (slot->is_awaited && (!oldest || slot->last_used < oldest->last_used))
+            oldest = slot;
+    }
+    if (oldest && count > MOST_AWAITED)
+        oldest->is_awaited = false;
+}
+
 // 0 when nobody needs one before the sequence's end.
 static guint next_pause(const Slot *slot, const GPtrArray *sequences) {
     const Sequence *sequence = slot->user;
     guint done = slot->leaf->length;
     guint pause = G_MAXUINT;
-    for (size_t i = 0; i < G_N_ELEMENTS(sequence->reusable); i++)
-        if (sequence->reusable[i] > done && sequence->reusable[i] >= LEAST_SAVED)
-            pause = MIN(pause, sequence->reusable[i]);
+    const guint places[] = {sequence->reusable[0], sequence->reusable[1], sequence->next_turn[0],
+                            sequence->next_turn[1]};
+    for (size_t i = 0; i < G_N_ELEMENTS(places); i++)
+        if (places[i] > done && places[i] >= LEAST_SAVED)
+            pause = MIN(pause, places[i]);
     for (guint i = 0; i < sequences->len; i++) {
         const Sequence *other = sequences->pdata[i];
         guint common = other->slot < 0 ? tokens_in_common(sequence->tokens, other->tokens) : 0;
@@ -88,6 +117,8 @@ static void start(TokenTree *tree, Sequence *sequence, const GPtrArray *sequence
     if (donor >= 0)
         token_tree_copy_path(tree, slot, token_node_cached(tree->slots[donor].leaf), donor);
     tree->slots[slot].base = length;
+    if (sequence->is_conversation)
+        pass_checkpoints(tree, sequence);
     if (token_tree_occupy(tree, slot, sequence))
         advance(tree, sequence, sequences);
 }
@@ -110,6 +141,9 @@ void checkpoints_save(TokenTree *tree) {
         token_tree_copy_path(tree, copy, slot->leaf, i);
         tree->slots[copy].base = slot->base;
         tree->slots[copy].last_used = tree->clock;
+        tree->slots[copy].is_conversation = slot->is_conversation;
+        tree->slots[copy].is_awaited = next_turn_starts_at(slot->user, slot->pause);
+        limit_awaited(tree);
         slot->base = slot->pause;
     }
 }

@@ -4,6 +4,9 @@
 // So a sequence pauses wherever another will branch off, and leaves a copy of its state in an idle
 // slot. Those that branch there wait for that checkpoint. One that ends on the way reads its logits
 // in passing.
+//
+// A conversation also pauses where its next turn will go on. That checkpoint is awaited: it
+// outlasts all others until a later turn has passed it.
 #pragma once
 
 #include "model/local/token_tree.h"

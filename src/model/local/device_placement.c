@@ -74,6 +74,15 @@ static void fit_layers(const LocalModel *model, struct llama_model_params *param
     LOG("in-process", "fits %d layers to the GPU", params->n_gpu_layers);
 }
 
+// With `cells` 0, it has the size that the options give. NULL if it fails.
+static struct llama_context *open_context(const LocalModel *model, guint cells) {
+    struct llama_context_params params = context_params(model->model, &model->options);
+    params.n_ctx = cells ? cells : params.n_ctx;
+    params.cb_eval = layer_tap_watch;
+    params.cb_eval_user_data = model->tap;
+    return llama_init_from_model(model->model, params);
+}
+
 // Leaves the context NULL if it fails.
 static void load(void *payload) {
     static ggml_backend_dev_t no_devices[] = {NULL};
@@ -91,10 +100,7 @@ static void load(void *payload) {
     if (!(model->model = llama_model_load_from_file(model->path, params)))
         return;
     model->sharing = sharing_of(model->model, &model->options);
-    struct llama_context_params context = context_params(model->model, &model->options);
-    context.cb_eval = layer_tap_watch;
-    context.cb_eval_user_data = model->tap;
-    model->context = llama_init_from_model(model->model, context);
+    model->context = open_context(model, 0);
 }
 
 // One model at a time, since each is fitted to the memory that the others have left.
@@ -156,6 +162,43 @@ void placement_unload(LocalModel *model) {
     model->has_crashed = false;
 }
 
+// Runs the work with the model's kernels, and notes a crash of the GPU.
+static void run_on_device(LocalModel *model, void (*work)(void *payload), void *payload) {
+    if (model->has_crashed)
+        return;
+    own_kernels_use(model->kernels);
+    if (model->uses_gpu)
+        model->has_crashed = !library_survive_gpu(work, payload);
+    else
+        work(payload);
+    own_kernels_use(NULL);
+}
+
+typedef struct {
+    LocalModel *model;
+    guint cells;
+    bool has_grown;
+} Growing;
+
+static void grow(void *payload) {
+    Growing *growing = payload;
+    struct llama_context *old = growing->model->context;
+    struct llama_context *larger = open_context(growing->model, growing->cells);
+    size_t size = llama_state_get_size(old);
+    g_autofree uint8_t *state = larger ? g_try_malloc(size) : NULL;
+    growing->has_grown = state && llama_state_get_data(old, state, size) &&
+                         llama_state_set_data(larger, state, size);
+    growing->model->context = growing->has_grown ? larger : old;
+    llama_free(growing->has_grown ? old : larger);
+}
+
+bool placement_grow(LocalModel *model, guint cells) {
+    Growing growing = {model, cells};
+    run_on_device(model, grow, &growing);
+    model->may_grow = growing.has_grown;
+    return growing.has_grown;
+}
+
 typedef struct {
     struct llama_context *context;
     struct llama_batch_ext *batch;
@@ -170,14 +213,7 @@ static void decode(void *payload) {
 
 int placement_decode(LocalModel *model, struct llama_batch_ext *batch) {
     Decoding decoding = {model->context, batch};
-    if (model->has_crashed)
-        return -1;
-    own_kernels_use(model->kernels);
-    if (model->uses_gpu)
-        model->has_crashed = !library_survive_gpu(decode, &decoding);
-    else
-        decode(&decoding);
-    own_kernels_use(NULL);
+    run_on_device(model, decode, &decoding);
     return model->has_crashed ? -1 : decoding.result;
 }
 
@@ -194,5 +230,6 @@ bool placement_move_to_cpu(LocalModel *model, const Observer *observer, GError *
     model->context = moved.context;
     model->kernels = moved.kernels;
     model->uses_gpu = model->has_crashed = false;
+    model->may_grow = !model->options.context;
     return true;
 }

@@ -13,5 +13,9 @@ void placement_unload(LocalModel *model);
 // Decodes a batch, and returns what llama_process does. A crash of the GPU is a failure too.
 int placement_decode(LocalModel *model, struct llama_batch_ext *batch);
 
+// Between batches: replaces the context by one of that many cells, with the same contents. If that
+// cannot be opened, the old one stays, and the model may not grow again.
+bool placement_grow(LocalModel *model, guint cells);
+
 // After a batch has failed on the GPU: gives the model a new, empty context on the CPU.
 bool placement_move_to_cpu(LocalModel *model, const Observer *observer, GError **error);

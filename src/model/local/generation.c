@@ -63,9 +63,11 @@ static void write_for_model(Generation *generation, const char *text) {
 }
 
 static void begin_reply(Generation *generation, const char *closing) {
-    g_autofree char *text = g_strconcat(
-        closing, chat_template_before_reply(generation->model->chat, generation->scan.markers),
-        NULL);
+    const ThinkMarkers *markers = generation->scan.markers;
+    const char *next = generation->may_call && markers->before_call
+                           ? markers->before_call
+                           : chat_template_before_reply(generation->model->chat, markers);
+    g_autofree char *text = g_strconcat(closing, next, NULL);
     write_for_model(generation, text);
     g_string_truncate(generation->text, 0);
     generation->scan.is_past = true;
@@ -82,7 +84,7 @@ static void close_block(Generation *generation) {
 
 // Reasoning also gives way where it would leave the reply too little of the context.
 static void close_block_if_due(Generation *generation) {
-    guint context = llama_n_ctx(generation->model->context);
+    guint context = local_model_context(generation->model, generation->request);
     guint kept = MIN(MAX(generation->request->max_tokens, MOST_OPENING_TOKENS), context / 4) +
                  MOST_OPENING_TOKENS;
     if (generation->reasoning_tokens >= generation->allowance ||
@@ -91,8 +93,8 @@ static void close_block_if_due(Generation *generation) {
 }
 
 static void end_if_context_is_full(Generation *generation) {
-    if (!generation->finish &&
-        generation->sequence->tokens->len >= llama_n_ctx(generation->model->context))
+    if (!generation->finish && generation->sequence->tokens->len >=
+                                   local_model_context(generation->model, generation->request))
         generation->finish = FINISH_LENGTH;
 }
 
@@ -108,6 +110,7 @@ Generation *generation_new(const LocalModel *model, const Request *request, guin
                      g_string_new(NULL),
                      g_string_new(NULL),
                      {prompt->open_block},
+                     .may_call = prompt->native_calls != NULL,
                      .grammar = grammar ? llama_sampler_clone(grammar) : NULL,
                      .reordering = request->items ? reordering_new(model, request->items) : NULL,
                      .allowance = reasoning_allowance(request, false)};
@@ -123,8 +126,8 @@ Generation *generation_new(const LocalModel *model, const Request *request, guin
         close_block_if_due(generation);
     else if (!wants_reply(generation) && (!model->may_think || prompt->has_closed_block))
         generation->finish = FINISH_STOP;
-    else if (generation->grammar || generation->reordering) // it leaves no room to open a block
-        generation->scan.is_past = true;
+    else if ((generation->grammar && !generation->may_call) || generation->reordering)
+        generation->scan.is_past = true; // it leaves no room to open a block
     end_if_context_is_full(generation);
     return generation;
 }
@@ -192,10 +195,12 @@ static void take_as_reply(Generation *generation) {
         generation->finish = FINISH_STOP;
         return;
     }
-    for (guint i = start; i < tokens->len; i++)
-        local_model_append_token(generation->model, generation->text,
-                                 g_array_index(tokens, llama_token, i),
+    for (guint i = start; i < tokens->len; i++) {
+        llama_token token = g_array_index(tokens, llama_token, i);
+        local_model_append_token(generation->model, generation->text, token,
                                  request_tools(generation->request) != NULL);
+        grammar_follow(&generation->grammar, generation->model->vocab, token);
+    }
     end_reply_if_due(generation);
 }
 
@@ -235,16 +240,18 @@ guint generation_guess(Generation *generation, int rows) {
     return MIN(guess_worth_trying(guess, model, rows), left - 1);
 }
 
-llama_token generation_draw(const Generation *generation, const float *logits) {
+llama_token generation_draw(Generation *generation, const float *logits) {
     const ThinkScan *scan = &generation->scan;
     if (!wants_reply(generation) && !scan->markers) // does the model mean to think?
         return likeliest_token(generation->model, logits);
     if (generation->reordering && scan->is_past)
         return reordering_draw(generation->reordering, generation->sampler, logits);
-    if (generation->grammar && scan->is_past)
-        return sampler_draw_within(generation->sampler, generation->grammar, generation->model,
-                                   logits);
-    return sampler_draw(generation->sampler, generation->model, logits);
+    if (!generation->grammar || !scan->is_past)
+        return sampler_draw(generation->sampler, generation->model, logits);
+    llama_token token =
+        sampler_draw_within(generation->sampler, generation->grammar, generation->model, logits);
+    grammar_follow(&generation->grammar, generation->model->vocab, token);
+    return token;
 }
 
 void generation_advance(Generation *generation, llama_token token) {

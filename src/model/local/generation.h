@@ -17,6 +17,7 @@ typedef struct {
     GString *text, *reasoning;
     ThinkScan scan;
     Watching watching;
+    bool may_call;                 // the reply may be a tool call in the model's own syntax
     struct llama_sampler *grammar; // for the reply; may be NULL
     Reordering *reordering;        // likewise
     Guess guess;
@@ -37,7 +38,7 @@ guint generation_guess(Generation *generation, int rows);
 
 // Draws the next token from the logits after the sequence's last. Several generations may do so at
 // once.
-llama_token generation_draw(const Generation *generation, const float *logits);
+llama_token generation_draw(Generation *generation, const float *logits);
 
 // Adds the token that was drawn.
 void generation_advance(Generation *generation, llama_token token);

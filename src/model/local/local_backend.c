@@ -7,6 +7,7 @@
 #include "base/error.h"
 #include "base/monitor.h"
 #include "model/local/checkpoints.h"
+#include "model/local/context_growth.h"
 #include "model/local/decode_step.h"
 #include "model/local/device_placement.h"
 #include "model/local/llama_library.h"
@@ -60,6 +61,8 @@ static bool start(Local *local, Call *call) {
     if (call->cancelled)
         fail(&call->error, ERROR_CANCELLED, "cancelled");
     Admission admission = call->error ? ADMIT_NEVER : call->reserve(call, &reservation);
+    if (admission == ADMIT_NOW && call->request->is_conversation)
+        context_update_limit(local->model);
     if (admission == ADMIT_NOW)
         g_ptr_array_add(local->calls,
                         local_call_new(call, reservation, local->tree, local->written));
@@ -151,9 +154,24 @@ static bool move_to_cpu(Local *local) {
     return true;
 }
 
+// Returns false if no batch can be run yet: the context could not be made large enough for a call,
+// which has then failed, or the model has had to leave its GPU.
+static bool fit_context(Local *local, const GPtrArray *sequences) {
+    if (context_grow_if_due(local->tree, sequences))
+        llama_set_abort_callback(local->model->context, batch_is_unwanted, local);
+    if (local->model->has_crashed && move_to_cpu(local))
+        return false;
+    bool all_fit = true;
+    for (guint i = 0; i < local->calls->len; i++)
+        all_fit &= local_call_check_fit(local->calls->pdata[i]);
+    return all_fit;
+}
+
 static void run_batch(Local *local) {
     bool has_state = local->model->sharing == SHARE_CHECKPOINTS;
     g_autoptr(GPtrArray) sequences = list_sequences(local);
+    if (!fit_context(local, sequences))
+        return;
     for (guint i = 0; i < sequences->len; i++)
         ((Sequence *)sequences->pdata[i])->output = -1;
     if (model_is_recurrent(local->model->model))
@@ -249,7 +267,7 @@ static Capacity capacity_of(const LocalModel *model, const BackendOptions *optio
     PromptTokens prompt = {0};
     guint framing = prompt_tokens_init(&prompt, model, empty, NULL) ? prompt.tokens->len : 0;
     prompt_tokens_clear(&prompt);
-    return (Capacity){llama_n_ctx(model->context), framing, {count_tokens, model}};
+    return (Capacity){model->first_context, framing, {count_tokens, model}};
 }
 
 static Backend *local_open(const char *path, const BackendOptions *options,

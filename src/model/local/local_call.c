@@ -16,7 +16,8 @@ static CallSequence *add_sequence(LocalCall *local, GArray *tokens, guint index)
                                  .reusable = {local->prompt.shared, tokens->len},
                                  .prompt_length = local->prompt.tokens->len,
                                  .slot = -1,
-                                 .output = -1};
+                                 .output = -1,
+                                 .is_conversation = local->call->request->is_conversation};
     sequence->index = index;
     g_ptr_array_add(local->sequences, sequence);
     return sequence;
@@ -29,7 +30,7 @@ static void sequence_free(CallSequence *sequence) {
 }
 
 static bool check_fit(LocalCall *local, guint length) {
-    guint context = llama_n_ctx(local->model->context);
+    guint context = local_model_context(local->model, local->call->request);
     if (length < context)
         return true;
     local->call->reply->overflow = (Overflow){context, length};
@@ -46,6 +47,8 @@ static void add_generation(LocalCall *local, guint index) {
         sequence->state.depths = local->call->request->depths;
     sequence->state.unread = local->prompt.tokens->len;
     sequence->state.reusable[1]--; // the same prompt again needs the logits of its last token
+    for (size_t i = 0; i < G_N_ELEMENTS(sequence->state.next_turn); i++)
+        sequence->state.next_turn[i] = MIN(local->prompt.next_turn[i], sequence->state.reusable[1]);
     sequence->generation = generation_new(local->model, local->call->request, index, &local->prompt,
                                           local->grammar, &sequence->state);
 }
@@ -90,6 +93,13 @@ static void drop_sequence(LocalCall *local, guint position, TokenTree *tree, gui
     g_ptr_array_remove_index(local->sequences, position);
 }
 
+// A model with a syntax of its own may still answer with the plain JSON of a call.
+static json_t *take_calls(const LocalCall *local, char **text, GString *reasoning) {
+    const NativeCalls *native = local->prompt.native_calls;
+    json_t *calls = native ? native_calls_take(native, text, reasoning) : NULL;
+    return calls ? calls : tool_text_take_calls(*text, request_tools(local->call->request));
+}
+
 static void end_generation(LocalCall *local, guint position, TokenTree *tree) {
     const CallSequence *sequence = local->sequences->pdata[position];
     const Generation *generation = sequence->generation;
@@ -97,11 +107,11 @@ static void end_generation(LocalCall *local, guint position, TokenTree *tree) {
     if (request->want == WANT_TEXT) {
         Sample *sample = &local->call->reply->samples[sequence->index];
         *sample = (Sample){generation->finish, g_utf8_make_valid(generation->text->str, -1)};
-        sample_set_reasoning(sample, generation->reasoning);
         written_states_add(local->written, tree, &sequence->state);
         if (request_tools(request))
-            sample_set_calls(sample, tool_text_take_calls(sample->text, request_tools(request)),
+            sample_set_calls(sample, take_calls(local, &sample->text, generation->reasoning),
                              request->seed + sequence->index);
+        sample_set_reasoning(sample, generation->reasoning);
     } else {
         g_string_assign(local->reasoning, generation->reasoning->str);
         add_forks(local, sequence->state.tokens);
@@ -164,13 +174,22 @@ LocalCall *local_call_new(Call *call, Reservation reservation, TokenTree *tree,
         ask_for_surprise(local);
         return local;
     }
-    local->grammar = grammar_new(model, call->request);
+    local->grammar = local->prompt.native_calls
+                         ? native_calls_grammar(local->prompt.native_calls, model)
+                         : grammar_new(model, call->request);
     guint wanted = call->request->want == WANT_TEXT ? reservation.samples : 1;
     for (guint i = 0; local->sequences->len < wanted; i++)
         if (call->reply->samples[i].finish == FINISH_MISSING)
             add_generation(local, i);
     end_finished_generations(local, NULL);
     return local;
+}
+
+bool local_call_check_fit(LocalCall *local) {
+    for (guint i = 0; i < local->sequences->len; i++)
+        if (!check_fit(local, ((CallSequence *)local->sequences->pdata[i])->state.tokens->len))
+            return false;
+    return true;
 }
 
 void local_call_list_sequences(const LocalCall *local, GPtrArray *list) {
@@ -186,13 +205,23 @@ void local_call_list_generations(const LocalCall *local, GPtrArray *generations)
     }
 }
 
+// A parser reads a reply from its start each time, so a long one is parsed only now and then.
 static void relay_news(LocalCall *local, const Generation *generation) {
+    enum { PARSES_OF_A_LONG_REPLY = 64 }; // while its length doubles, at most
     const Request *request = local->call->request;
+    const GString *text = generation->text;
+    g_autoptr(GString) words = NULL;
+    if (!request->is_relayed || generation->finish)
+        return;
+    if (local->prompt.native_calls && generation->scan.is_past) {
+        if (text->len < local->parsed_bytes + local->parsed_bytes / PARSES_OF_A_LONG_REPLY)
+            return;
+        local->parsed_bytes = text->len;
+        g_autofree char *parsed = native_calls_words(local->prompt.native_calls, text->str);
+        text = words = g_string_new(parsed);
+    }
     g_autofree char *delta =
-        request->is_relayed && !generation->finish
-            ? relay_advance(&local->relay, request, &generation->scan, generation->text,
-                            generation->reasoning, request_tools(request) != NULL)
-            : NULL;
+        relay_advance(&local->relay, request, &generation->scan, text, generation->reasoning);
     if (delta)
         local->call->notice(local->call, NOTICE_DELTA, delta);
 }

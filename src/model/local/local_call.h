@@ -23,12 +23,16 @@ typedef struct {
     guint prompt_rows;             // prefilled for it, by the sequences that are finished
     Usage usage;
     Relay relay;
+    gsize parsed_bytes;     // of a relayed reply with native calls, when it was last parsed
     WrittenStates *written; // the back end's
 } LocalCall;
 
 // Sets the call's error, and makes no sequences, when the prompt does not fit the context.
 LocalCall *local_call_new(Call *call, Reservation reservation, TokenTree *tree,
                           WrittenStates *written);
+
+// Does the same check again, after the context has failed to grow. Returns whether all fits.
+bool local_call_check_fit(LocalCall *local);
 
 // Appends each Sequence.
 void local_call_list_sequences(const LocalCall *local, GPtrArray *list);

@@ -51,6 +51,8 @@ LocalModel *local_model_load(const char *path, const BackendOptions *options,
     if (!own_kernels_check(error) || !placement_load(model, observer, error))
         return NULL;
     model->vocab = llama_model_get_vocab(model->model);
+    model->first_context = model->conversation_limit = llama_n_ctx(model->context);
+    model->may_grow = !options->context;
     find_ascii_tokens(model);
     if (!open_template(model, path, json_object_get(body, "chat_template_kwargs"), error))
         return NULL;
@@ -84,6 +86,15 @@ GArray *local_model_tokenize(const LocalModel *model, const char *text, bool con
                                false, controls);
     }
     return g_array_set_size(tokens, (guint)count);
+}
+
+// Some tokenizers put a space before a text. A line break takes that space, and its tokens are
+// dropped.
+GArray *tokenize_after_line_break(const LocalModel *model, const char *text, bool controls) {
+    g_autofree char *broken = g_strconcat("\n", text, NULL);
+    g_autoptr(GArray) line_break = local_model_tokenize(model, "\n", controls);
+    GArray *tokens = local_model_tokenize(model, broken, controls);
+    return g_array_remove_range(tokens, 0, tokens_in_common(tokens, line_break));
 }
 
 void local_model_append_token(const LocalModel *model, GString *text, llama_token token,

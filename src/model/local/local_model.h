@@ -59,6 +59,9 @@ typedef struct {
     ChatTemplate *chat;
     SamplingSettings sampling;
     Sharing sharing;
+    guint first_context;      // the size in tokens that the context was opened with
+    guint conversation_limit; // the most tokens that a conversation may have; see context_growth.h
+    bool may_grow;            // there is no --context, and no larger one has failed to open
     bool uses_gpu;
     bool has_crashed; // on the GPU, so `model` and `context` can be neither used nor freed
     bool may_think;   // its template or vocabulary knows a think block
@@ -68,6 +71,11 @@ LocalModel *local_model_load(const char *path, const BackendOptions *options,
                              const Observer *observer, GError **error);
 void local_model_free(LocalModel *model);
 
+// The most tokens that the request's prompt and reply may have together.
+static inline guint local_model_context(const LocalModel *model, const Request *request) {
+    return request->is_conversation ? model->conversation_limit : model->first_context;
+}
+
 // Whether any of its layers keeps a recurrent state, and not keys and values.
 static inline bool model_is_recurrent(const struct llama_model *weights) {
     return llama_model_is_recurrent(weights) || llama_model_is_hybrid(weights);
@@ -75,6 +83,8 @@ static inline bool model_is_recurrent(const struct llama_model *weights) {
 
 // An array of llama_token. Without `controls`, a control token that the text spells out stays text.
 GArray *local_model_tokenize(const LocalModel *model, const char *text, bool controls);
+// As local_model_tokenize, for a text that goes on from another.
+GArray *tokenize_after_line_break(const LocalModel *model, const char *text, bool controls);
 
 // Without `controls`, a control token adds nothing.
 void local_model_append_token(const LocalModel *model, GString *text, llama_token token,

@@ -44,15 +44,6 @@ static char *markers_break(const LocalModel *model, const char *text, Role role)
     return safe;
 }
 
-// Some tokenizers put a space before a text. A line break takes that space, and its tokens are
-// dropped.
-GArray *tokenize_after_line_break(const LocalModel *model, const char *text, bool controls) {
-    g_autofree char *broken = g_strconcat("\n", text, NULL);
-    g_autoptr(GArray) line_break = local_model_tokenize(model, "\n", controls);
-    GArray *tokens = local_model_tokenize(model, broken, controls);
-    return g_array_remove_range(tokens, 0, tokens_in_common(tokens, line_break));
-}
-
 static GArray *markers_tokenize(const LocalModel *model, const char *prompt) {
     g_auto(GStrv) pieces = g_strsplit(prompt, BREAK, -1);
     GArray *tokens = local_model_tokenize(model, *pieces ? *pieces : "", true);
@@ -82,8 +73,9 @@ static json_t *json_break_markers(const LocalModel *model, json_t *value, Role r
     return copy;
 }
 
-// A tool's description and its results are trusted as little as a user's text.
-static char *render_with_tools(const LocalModel *model, const Request *request) {
+// A tool's description and its results are trusted as little as a user's text. `more` is a list of
+// turns to add, and may be NULL.
+static char *render_with_tools(const LocalModel *model, const Request *request, json_t *more) {
     g_autoptr(json_t) turns = chat_turns(request->chat, chat_template_tool_support(model->chat));
     for (size_t i = 0; i < json_array_size(turns); i++) {
         json_t *turn = json_array_get(turns, i);
@@ -93,9 +85,24 @@ static char *render_with_tools(const LocalModel *model, const Request *request) 
                                                    : ROLE_USER;
         json_array_set_new(turns, i, json_break_markers(model, turn, role));
     }
+    json_array_extend(turns, more);
     g_autoptr(json_t) tools = json_break_markers(model, request->chat->tools, ROLE_USER);
     return chat_template_render_turns(model->chat, turns, tools, request->settings.think.mode,
                                       NULL);
+}
+
+// NULL if the tools are to be described in Reckon's words: the template has no place for them, its
+// calls cannot be read, or it refuses this chat, as some do one with two calls in a turn. A call
+// that is required is held to plain JSON, and needs no syntax of the model's.
+static char *render_offering_tools(const LocalModel *model, const Request *request,
+                                   NativeCalls **native) {
+    ToolSupport support = chat_template_tool_support(model->chat);
+    if (!request_tools(request) || !support.tools)
+        return NULL;
+    if (support.calls && !request->chat->must_call &&
+        !(*native = native_calls_new(model, request->chat)))
+        return NULL;
+    return render_with_tools(model, request, NULL);
 }
 
 // `last`, if given, stands in for the last message.
@@ -125,14 +132,55 @@ static GArray *tokenize_prompt(const LocalModel *model, const char *text) {
     return tokens;
 }
 
+// Takes the other prompt, which may be NULL.
+static guint length_in_common(const LocalModel *model, const GArray *tokens, char *prompt) {
+    g_autofree char *text = prompt;
+    g_autoptr(GArray) other = text ? tokenize_prompt(model, text) : NULL;
+    return other ? tokens_in_common(tokens, other) : 0;
+}
+
 static guint shared_length(const LocalModel *model, const Request *request, const GArray *tokens) {
     const char *prompt = request_prompt(request); // which masking a secret may have changed
     g_autofree char *start =
         g_utf8_make_valid(prompt, (gssize)strnlen(prompt, request->shared_bytes));
     g_autofree char *last = g_strconcat(start, "\u2400", NULL);
-    g_autofree char *text = render(model, request, last, NULL);
-    g_autoptr(GArray) other = text ? tokenize_prompt(model, text) : NULL;
-    return other ? tokens_in_common(tokens, other) : 0;
+    return length_in_common(model, tokens, render(model, request, last, NULL));
+}
+
+// A request with the settings and the first `count` messages of another.
+static Request *copy_messages(const Request *request, guint count) {
+    Request *copy = request_new();
+    copy->settings = request->settings;
+    for (guint i = 0; i < count; i++)
+        request_add_message(copy, request_message(request, i)->role,
+                            request_message(request, i)->text);
+    return copy;
+}
+
+// Has the template write the conversation one turn further on.
+static void find_next_turn(PromptTokens *prompt, const LocalModel *model, const Request *request,
+                           bool template_has_tools) {
+    if (!template_has_tools) {
+        g_autoptr(Request) longer = copy_messages(request, request->messages->len);
+        request_add_message(longer, ROLE_ASSISTANT, "1");
+        request_add_message(longer, ROLE_USER, "2");
+        prompt->next_turn[0] =
+            length_in_common(model, prompt->tokens, render(model, longer, NULL, NULL));
+        return;
+    }
+    g_autoptr(json_t) words = json_pack("[{ssss} {ssss}]", "role", "assistant", "content", "1",
+                                        "role", "user", "content", "2");
+    prompt->next_turn[0] =
+        length_in_common(model, prompt->tokens, render_with_tools(model, request, words));
+    if (!chat_template_tool_support(model->chat).calls)
+        return;
+    const char *name = function_name(json_array_get(request_tools(request), 0));
+    g_autoptr(json_t) call =
+        json_pack("[{ssss s[{ssss s{sss{}}}]} {ssssssss}]", "role", "assistant", "content", "",
+                  "tool_calls", "id", "1", "type", "function", "function", "name", name,
+                  "arguments", "role", "tool", "content", "2", "tool_call_id", "1", "name", name);
+    prompt->next_turn[1] =
+        length_in_common(model, prompt->tokens, render_with_tools(model, request, call));
 }
 
 // A reply that has begun comes after any think block, so one that is due is left empty.
@@ -155,11 +203,7 @@ static void add_reply_start(PromptTokens *prompt, const LocalModel *model, const
 
 static bool tokenize_with_reply(PromptTokens *prompt, const LocalModel *model,
                                 const Request *request, GError **error) {
-    g_autoptr(Request) question = request_new();
-    question->settings = request->settings;
-    for (guint i = 0; i + 1 < request->messages->len; i++)
-        request_add_message(question, request_message(request, i)->role,
-                            request_message(request, i)->text);
+    g_autoptr(Request) question = copy_messages(request, request->messages->len - 1);
     g_autofree char *text = render(model, question, NULL, error);
     if (!text)
         return false;
@@ -176,15 +220,12 @@ bool prompt_tokens_init(PromptTokens *prompt, const LocalModel *model, const Req
     if (wants_states &&
         request_message(request, request->messages->len - 1)->role == ROLE_ASSISTANT)
         return tokenize_with_reply(prompt, model, request, error);
-    // A template may refuse what only some of its kind do, such as two calls in one turn.
-    g_autofree char *text = request_tools(request) && chat_template_tool_support(model->chat).tools
-                                ? render_with_tools(model, request)
-                                : NULL;
-    if (!text)
-        text = render(model, request, NULL, error);
-    if (!text)
+    g_autoptr(NativeCalls) native = NULL;
+    g_autofree char *text = render_offering_tools(model, request, &native);
+    bool template_has_tools = text != NULL;
+    if (!text && !(text = render(model, request, NULL, error)))
         return false;
-    *prompt = (PromptTokens){0};
+    *prompt = (PromptTokens){.native_calls = template_has_tools ? g_steal_pointer(&native) : NULL};
     g_autofree char *trimmed = g_strchomp(g_strdup(text));
     for (const ThinkMarkers *markers = think_markers; markers->open; markers++) {
         prompt->has_closed_block |= g_str_has_suffix(trimmed, markers->close);
@@ -197,9 +238,12 @@ bool prompt_tokens_init(PromptTokens *prompt, const LocalModel *model, const Req
         prompt->tokens = tokenize_prompt(model, text);
     if (model->sharing == SHARE_CHECKPOINTS || wants_states)
         prompt->shared = shared_length(model, request, prompt->tokens);
+    if (model->sharing == SHARE_CHECKPOINTS && request->is_conversation)
+        find_next_turn(prompt, model, request, template_has_tools);
     return true;
 }
 
 void prompt_tokens_clear(PromptTokens *prompt) {
+    g_clear_pointer(&prompt->native_calls, native_calls_free);
     g_clear_pointer(&prompt->tokens, g_array_unref);
 }

@@ -166,7 +166,6 @@ llama_token sampler_draw_within(struct llama_sampler *sampler, struct llama_samp
             return llama_vocab_eos(model->vocab);
         drawn.id = sampler_draw(sampler, model, allowed);
     }
-    llama_sampler_accept(grammar, drawn.id);
     return drawn.id;
 }
 

@@ -11,7 +11,7 @@ llama_token sampler_draw(struct llama_sampler *sampler, const LocalModel *model,
                          const float *logits);
 // Holds a reply to the request's schema, or to JSON if that has no grammar. NULL without a schema.
 struct llama_sampler *grammar_new(const LocalModel *model, const Request *request);
-// Draws only what the grammar allows, and moves that on.
+// Draws only what the grammar allows. The caller moves that on.
 llama_token sampler_draw_within(struct llama_sampler *sampler, struct llama_sampler *grammar,
                                 const LocalModel *model, const float *logits);
 

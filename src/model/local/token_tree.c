@@ -21,15 +21,21 @@ static int most_rows(const TokenTree *tree) {
     return (int)MIN(llama_n_batch(tree->model->context), BATCH_TOKENS);
 }
 
+void token_tree_follow_context(TokenTree *tree) {
+    struct llama_context *context = tree->model->context;
+    g_clear_pointer(&tree->batch, llama_batch_ext_free);
+    tree->batch = llama_batch_ext_init(context);
+    tree->kv_cache = llama_get_memory(context);
+    tree->capacity = llama_n_ctx(context);
+}
+
 TokenTree *token_tree_new(LocalModel *model) {
     TokenTree *tree = g_new0(TokenTree, 1);
     tree->model = model;
-    tree->kv_cache = llama_get_memory(model->context);
+    token_tree_follow_context(tree);
     tree->root.row = -1;
     tree->slot_count = (int)MIN(llama_n_seq_max(model->context), MOST_SLOTS);
-    tree->capacity = llama_n_ctx(model->context);
     tree->row_limit = most_rows(tree);
-    tree->batch = llama_batch_ext_init(model->context);
     for (int i = 0; i < tree->slot_count; i++)
         tree->slots[i].leaf = &tree->root;
     return tree;
@@ -55,6 +61,7 @@ static void trim_slot(TokenTree *tree, int slot, guint length) {
         node = parent;
     }
     tree->slots[slot].leaf = node;
+    tree->slots[slot].is_awaited = false;
     llama_memory_seq_rm(tree->kv_cache, slot, length ? (llama_pos)length : -1, -1);
     if (tree->slots[slot].pinned > length) {
         llama_memory_seq_rm(tree->kv_cache, twin_of(slot), (llama_pos)length, -1);
@@ -131,7 +138,8 @@ static double tokens_saved_by(const TokenTree *tree, int slot) {
     return own;
 }
 
-// The idle slot that is cheapest to lose: one that saves few tokens, and is long unused.
+// The idle slot that is cheapest to lose: one that saves few tokens, and is long unused. An
+// awaited one is worth more than any other.
 static int cheapest_idle_slot(const TokenTree *tree, int spared, bool holding_cells) {
     int cheapest = -1;
     double least = 0;
@@ -139,7 +147,9 @@ static int cheapest_idle_slot(const TokenTree *tree, int spared, bool holding_ce
         const Slot *slot = &tree->slots[i];
         if (slot->user || i == spared || (holding_cells && slot->leaf == &tree->root))
             continue;
-        double worth = tokens_saved_by(tree, i) / (double)(tree->clock - slot->last_used + 1);
+        double worth = slot->is_awaited
+                           ? (double)tree->capacity + (double)slot->last_used
+                           : tokens_saved_by(tree, i) / (double)(tree->clock - slot->last_used + 1);
         if (cheapest < 0 || worth < least) {
             cheapest = i;
             least = worth;
@@ -189,6 +199,7 @@ void token_tree_copy_path(TokenTree *tree, int slot, TokenNode *node, int donor)
 bool token_tree_occupy(TokenTree *tree, int slot, Sequence *sequence) {
     guint headroom = (guint)tree->running * HEADROOM;
     tree->slots[slot].user = sequence;
+    tree->slots[slot].is_conversation = sequence->is_conversation;
     tree->running++;
     sequence->slot = slot;
     if (make_room(tree, sequence->tokens->len - tree->slots[slot].leaf->length + headroom))

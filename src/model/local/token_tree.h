@@ -38,6 +38,8 @@ typedef struct {
     DepthSet depths;                 // at which its nodes are to keep their hidden states
     guint unread;                    // its first tokens, whose states are not kept
     bool wants_states;               // and no logits, so that deeper layers need not be computed
+    bool is_conversation;            // its request is a turn of one
+    guint next_turn[2]; // lengths that the conversation's next turn may go on from; 0 for none
 } Sequence;
 
 static inline llama_token sequence_token(const Sequence *sequence, guint place) {
@@ -61,10 +63,12 @@ typedef struct {
     TokenNode *leaf; // the root when the slot is empty
     Sequence *user;  // NULL when the path is only kept for reuse
     guint64 last_used;
-    guint base;        // under SHARE_CHECKPOINTS: the length of the checkpoint before its leaf
-    guint pause;       // likewise: the length at which it is to leave the next one, or 0
-    guint reply_start; // of an idle slot: the length after which its path is a model's reply
-    guint pinned;      // the length of the path that its twin holds
+    guint base;           // under SHARE_CHECKPOINTS: the length of the checkpoint before its leaf
+    guint pause;          // likewise: the length at which it is to leave the next one, or 0
+    guint reply_start;    // of an idle slot: the length after which its path is a model's reply
+    guint pinned;         // the length of the path that its twin holds
+    bool is_conversation; // its path is that of a conversation's turn
+    bool is_awaited;      // a checkpoint that a conversation's next turn needs; evicted last
 } Slot;
 
 typedef struct {
@@ -84,6 +88,9 @@ typedef enum { DECODED, DECODE_AGAIN, DECODE_FAILED } Decoded;
 
 TokenTree *token_tree_new(LocalModel *model);
 void token_tree_free(TokenTree *tree);
+
+// After the model's context has been replaced by one with the same contents.
+void token_tree_follow_context(TokenTree *tree);
 
 // Aborts a checked build unless all that is said above holds.
 void token_tree_check(const TokenTree *tree);

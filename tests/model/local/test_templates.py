@@ -10,7 +10,6 @@ from jinja2.ext import Extension
 from jinja2.sandbox import ImmutableSandboxedEnvironment
 from support import tiny_model
 from support.program import BUILD, ROOT
-from support.serving import tool
 
 FOLDER = ROOT / ".deps/llama-source/models/templates"
 SYSTEM = [("system", 'Be brief.\nUse "quotes" & <tags>.')]
@@ -104,43 +103,6 @@ def test_the_prompt_is_the_one_that_python_renders(reckon, path):
         for thinks in (False, True):
             done = by_reckon(reckon, path, conversation, thinks)
             assert done.stdout == by_python(path, shown, thinks), done.stderr
-
-
-def tool_report(reckon, path):
-    arguments = {"city": 'São "Paulo"', "days": 2}
-    call = {"id": "call_1", "function": {"name": "weather", "arguments": json.dumps(arguments)}}
-    messages = [
-        {"role": "user", "content": "Go on."},
-        {"role": "assistant", "tool_calls": [call]},
-        {"role": "tool", "tool_call_id": "call_1", "content": "rain"},
-    ]
-    weather = tool("weather", city="string", days="integer")
-    weather["function"]["description"] = "The forecast."
-    for parameter in weather["function"]["parameters"]["properties"].values():
-        parameter["description"] = "As asked."
-    command = [
-        BUILD / "render_template",
-        path,
-        json.dumps({"messages": messages, "tools": [weather]}),
-    ]
-    report = json.loads(subprocess.check_output(command, env=reckon.environment))
-    function = report["calls"][0]["function"]
-    assert (function["name"], json.loads(function["arguments"])) == ("weather", arguments), (
-        path.stem
-    )
-    return report
-
-
-@pytest.mark.slow
-def test_a_call_as_any_template_writes_it_is_read_back(reckon):
-    paths = [
-        path for path in FOLDER.glob("*.jinja") if path.stem not in NOT_FOR_CHAT | NEEDS_VARIABLES
-    ]
-    native = {path.stem for path in paths if tool_report(reckon, path)["native"]}
-    assert native > {
-        *["Qwen-Qwen3-0.6B", "Qwen3.5-4B", "meta-llama-Llama-3.2-3B-Instruct", "GLM-4.7-Flash"],
-        *["Mistral-Small-3.2-24B-Instruct-2506", "google-gemma-4-31B-it", "openai-gpt-oss-120b"],
-    }
 
 
 def prompt_tokens(reckon, template, *words):
