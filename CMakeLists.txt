@@ -94,7 +94,11 @@ set(program_folders "/src/(frontend|server|mcp|cli)/")
 file(GLOB_RECURSE sources CONFIGURE_DEPENDS src/*.c)
 set(core_sources ${sources})
 list(FILTER core_sources EXCLUDE REGEX "(${program_folders}|/src/(kernels|model/local)/)[^/]*$")
-add_library(core OBJECT ${core_sources} src/frontend/library.c task_files.c web_files.c
+# These files of src/frontend are the library's side of its private headers.
+set(private_functions "/src/frontend/(library|machine_[a-z]*)\\.c$")
+set(private_sources ${sources})
+list(FILTER private_sources INCLUDE REGEX ${private_functions})
+add_library(core OBJECT ${core_sources} ${private_sources} task_files.c web_files.c
                         ${PROJECT_BINARY_DIR}/operations.c)
 target_include_directories(core PUBLIC include src)
 target_link_libraries(core PUBLIC PkgConfig::GLIB PkgConfig::LIBRARIES Threads::Threads m
@@ -110,7 +114,7 @@ set_target_properties(libreckon PROPERTIES OUTPUT_NAME reckon EXPORT_NAME reckon
 
 set(program_sources ${sources})
 list(FILTER program_sources INCLUDE REGEX "${program_folders}[^/]*$")
-list(FILTER program_sources EXCLUDE REGEX "/(cli/main|frontend/library)\\.c$")
+list(FILTER program_sources EXCLUDE REGEX "/cli/main\\.c$|${private_functions}")
 add_library(program OBJECT ${program_sources})
 target_link_libraries(program PUBLIC core PkgConfig::MICROHTTPD)
 add_executable(reckon src/cli/main.c)

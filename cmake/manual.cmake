@@ -1,7 +1,10 @@
 # Writes reckon.1 from TEMPLATE and the PROGRAM's own help, so that the two cannot disagree.
 set(commands "")
 set(common "")
-foreach(command solve improve batch eval tune learn serve mcp show runs export tasks)
+execute_process(COMMAND ${PROGRAM} --help OUTPUT_VARIABLE overview COMMAND_ERROR_IS_FATAL ANY)
+string(REGEX MATCHALL "\n  [a-z]+  " names "${overview}")
+list(TRANSFORM names STRIP)
+foreach(command ${names})
   execute_process(COMMAND ${PROGRAM} ${command} --help OUTPUT_VARIABLE help
                   COMMAND_ERROR_IS_FATAL ANY)
   string(REPLACE "\\" "\\e" help "${help}")

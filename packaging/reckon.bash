@@ -17,7 +17,12 @@ _reckon_words() {
         echo list delete merge
     elif [[ $previous == show || $previous == export || ${COMP_WORDS[2]} == delete ]]; then
         "$program" runs | sed '1d; s/ .*//'
-    elif ((COMP_CWORD == 2)) && [[ $command != serve && $command != mcp && $command != improve ]]; then
+    elif [[ $previous == -m || $previous == --model || $previous == rm ]]; then
+        "$program" models | sed '1d; s/ .*//'
+        compgen -f -X '!*.gguf' -- "$current"
+    elif ((COMP_CWORD == 2)) && [[ $command == models ]]; then
+        echo pull rm
+    elif ((COMP_CWORD == 2)) && "$program" "$command" --help | grep -q '^Usage: .* \(TASK\|\[NAME\)'; then
         "$program" tasks | sed 's/ .*//'
         compgen -f -X '!*.y*ml' -- "$current"
     fi

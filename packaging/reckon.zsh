@@ -19,7 +19,12 @@ elif [[ $previous == runs ]]; then
     choices=(list delete merge)
 elif [[ $previous == (show|export) || $words[3] == delete ]]; then
     choices=(${(f)"$($program runs 2>/dev/null | sed '1d; s/  */:/')"})
-elif ((CURRENT == 3)) && [[ $command != (serve|mcp|improve) ]]; then
+elif [[ $previous == (-m|--model|rm) ]]; then
+    choices=(${(f)"$($program models 2>/dev/null | sed '1d; s/ .*//; s/:/\\:/g')"})
+    _files -g '*.gguf'
+elif [[ $previous == models ]]; then
+    choices=(pull rm)
+elif ((CURRENT == 3)) && [[ $($program $command --help 2>/dev/null) == Usage:\ reckon\ $command\ (TASK|\[NAME)* ]]; then
     choices=(${(f)"$($program tasks | sed 's/  */:/')"})
     _files -g '*.y(|a)ml'
 else

@@ -38,6 +38,7 @@ typedef struct {
 
 static void tell(const LoadWatcher *loading, reckon_event event) {
     event.usage = &(reckon_usage){.cost_usd = NAN, .new_cost_usd = NAN};
+    event.best_score = NAN;
     event.seconds = (double)(g_get_monotonic_time() - loading->started) / G_USEC_PER_SEC;
     if (loading->table.watch)
         loading->table.watch(&event, loading->table.payload);

@@ -71,6 +71,7 @@ struct CallScheduler {
     GPtrArray *first_requests;     // of a dry run
     const Overflow *last_overflow; // see scheduler_last_overflow
     gint64 next_tick;
+    TokenCounts counts;
 
     Monitor monitor;    // guards the rest, and each future's `ready`
     GQueue newly_ready; // Future
@@ -81,7 +82,9 @@ struct CallScheduler {
     GError *guard_closed;
     GError *store_error;
     Spending spending;
-    GQueue notices; // Notice
+    gint64 began, ended; // as in CallProgress
+    guint attempts;      // likewise
+    GQueue notices;      // Notice
 };
 
 // The first role of the model that does that job now.

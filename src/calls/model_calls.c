@@ -126,6 +126,8 @@ static Admission reserve_attempt(Call *call, Reservation *reservation) {
         closed = calls->guard_closed = g_steal_pointer(&why);
     if (admission == ADMIT_NEVER && !call->error)
         call->error = g_error_copy(closed);
+    if (admission == ADMIT_NOW && !calls->attempts++ && !calls->began)
+        calls->began = g_get_monotonic_time();
     if (admission != ADMIT_LATER)
         LOG_FUTURE(future, "backend", "an attempt at %u samples %s", reservation->samples,
                    admission == ADMIT_NOW ? "goes out" : "is refused by a budget");
@@ -168,6 +170,8 @@ static void charge_attempt(Call *call, Reservation reservation, const Usage *usa
     usage_add(&calls->runtime->sent, &priced);
     monitor_leave(&calls->runtime->monitor);
     HOLDING(&calls->monitor);
+    calls->attempts--;
+    calls->ended = g_get_monotonic_time();
     usage_add(&calls->spending.sent, &priced);
     usage_add(&calls->spending.by_model[future->role], &priced);
 }
@@ -258,6 +262,7 @@ static bool admit(Future *future) {
                           .last_turn = &calls->last_turns[future->role],
                           .run_state = &calls->run_states[future->role],
                           .is_for_client = calls->setup.is_for_client,
+                          .counts = &calls->counts,
                           .reserve = reserve_attempt,
                           .charge = charge_attempt,
                           .calls_left = calls_left,

@@ -331,6 +331,14 @@ Spending scheduler_spending(CallScheduler *calls) {
     return calls->spending;
 }
 
+CallProgress scheduler_progress(CallScheduler *calls) {
+    const TokenCounts *counts = &calls->counts;
+    gint64 read = counts->read; // first, so that it never passes `to_read`
+    HOLDING(&calls->monitor);
+    return (CallProgress){counts->to_read, read,         counts->written, counts->first_token,
+                          calls->began,    calls->ended, calls->attempts};
+}
+
 gint64 scheduler_deadline(const CallScheduler *calls) {
     return budget_deadline(&calls->guard);
 }

@@ -42,6 +42,14 @@ typedef struct {
     Usage by_model[MODEL_ROLE_COUNT]; // both of those, under each model's first role
 } Spending;
 
+// How far the run's new calls have come. Times are by g_get_monotonic_time, and 0 until they come.
+typedef struct {
+    gint64 to_read, read, written, first_token; // as in TokenCounts
+    gint64 began;                               // when the first attempt went out
+    gint64 ended;                               // when the latest came back
+    guint attempts;                             // under way
+} CallProgress;
+
 CallScheduler *scheduler_new(Runtime *runtime, const SchedulerSetup *setup);
 
 // Cancels what is still under way and waits for it to end.
@@ -124,6 +132,7 @@ const Secrets *scheduler_secrets(const CallScheduler *calls);
 guint scheduler_thinking_room(const CallScheduler *calls, const Request *request);
 const Request *future_request(const Future *future);
 Spending scheduler_spending(CallScheduler *calls);
+CallProgress scheduler_progress(CallScheduler *calls);
 
 // Tells the user, at the next wait. Any thread may call it.
 void scheduler_notify(CallScheduler *calls, NoticeTopic topic, const char *text);

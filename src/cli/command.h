@@ -23,7 +23,7 @@ typedef struct {
 
 extern const Command solve_command, improve_command, batch_command, eval_command, tune_command,
     learn_command, show_command, runs_command, export_command, serve_command, mcp_command,
-    tasks_command;
+    tasks_command, ask_command, chat_command, models_command, doctor_command;
 
 // Reads the words after the command's name, and runs it or prints its help. Returns the exit code.
 int command_run(const Command *command, char **words);

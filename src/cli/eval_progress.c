@@ -2,7 +2,7 @@
 
 #include "cli/terminal.h"
 
-enum { BAR = 20, LOG_SECONDS = 30 };
+enum { LOG_SECONDS = 30 };
 
 char *eval_progress_spending(const reckon_progress *progress) {
     g_autofree char *cost =
@@ -18,10 +18,8 @@ char *eval_progress_time_left(EvalProgressView *view, const reckon_progress *pro
         view->resumed = progress->done;
         return g_strdup("-:--");
     }
-    long left = (long)(progress->seconds / (double)(progress->done - view->resumed) *
-                       (double)(progress->total - progress->done));
-    return left < 3600 ? g_strdup_printf("%ld:%02ld", left / 60, left % 60)
-                       : g_strdup_printf("%ld:%02ld:%02ld", left / 3600, left / 60 % 60, left % 60);
+    return status_clock(progress->seconds / (double)(progress->done - view->resumed) *
+                        (double)(progress->total - progress->done));
 }
 
 static void show(EvalProgressView *view, const reckon_progress *progress) {
@@ -30,15 +28,13 @@ static void show(EvalProgressView *view, const reckon_progress *progress) {
                            : progress->seconds < view->last_logged + LOG_SECONDS)
         return;
     view->last_logged = progress->seconds;
-    char bar[BAR + 1] = {0};
-    for (guint i = 0; i < BAR; i++)
-        bar[i] = (guint64)i * progress->total < (guint64)progress->done * BAR ? '#' : '-';
+    g_autofree char *bar = status_bar(progress->done, progress->total);
     g_autofree char *spending = eval_progress_spending(progress);
     g_autofree char *line =
-        g_strdup_printf("[%s] %" G_GINT64_FORMAT "/%" G_GINT64_FORMAT ", %s left, %s", bar,
+        g_strdup_printf("%s %" G_GINT64_FORMAT "/%" G_GINT64_FORMAT ", %s left, %s", bar,
                         progress->done, progress->total, left, spending);
     if (terminal_is_live())
-        terminal_status(line);
+        terminal_status(line, NULL);
     else
         print_error(0, "%s", line);
 }

@@ -11,10 +11,11 @@
 #include <sys/resource.h>
 #include <unistd.h>
 
-static const Command *const commands[] = {&solve_command, &improve_command, &batch_command,
-                                          &eval_command,  &tune_command,    &learn_command,
-                                          &show_command,  &runs_command,    &export_command,
-                                          &serve_command, &mcp_command,     &tasks_command};
+static const Command *const commands[] = {
+    &ask_command,   &chat_command,  &solve_command,  &improve_command,
+    &batch_command, &eval_command,  &tune_command,   &learn_command,
+    &show_command,  &runs_command,  &export_command, &serve_command,
+    &mcp_command,   &tasks_command, &models_command, &doctor_command};
 
 static void print_help(FILE *stream) {
     fputs("Reckon gets better answers from a language model by searching over its thoughts.\n\n"
@@ -23,7 +24,7 @@ static void print_help(FILE *stream) {
     for (size_t i = 0; i < G_N_ELEMENTS(commands); i++)
         fprintf(stream, "  %-8s %s\n", commands[i]->name, commands[i]->summary);
     fputs("\n`reckon COMMAND --help` has the details; `reckon --version` the version.\n\n"
-          "Example:\n  reckon solve game24 \"4 9 10 13\"\n",
+          "Example:\n  reckon ask \"What is the capital of Australia?\"\n",
           stream);
 }
 
@@ -79,6 +80,7 @@ int main(int argc, char **argv) {
     signal(SIGXFSZ, SIG_IGN); // a file size limit is then an error like a full disk
     respect_address_space_limit();
     int code = dispatch(argv + MIN(argc, 1));
+    terminal_clear_status();
     if (fflush(stdout) != 0 || ferror(stdout))
         return print_error(EXIT_BROKEN, "cannot write the output: %s", g_strerror(errno));
     return code;

@@ -1,5 +1,6 @@
 #include "cli/report.h"
 
+#include "base/json.h"
 #include "base/text.h"
 #include "cli/row_table.h"
 #include "cli/terminal.h"
@@ -27,25 +28,6 @@ static char *describe_usage(const reckon_usage *usage, double seconds) {
     return g_string_free(text, FALSE);
 }
 
-static char *describe_setup(const reckon_event *event) {
-    enum { BAR = 20, MEGABYTE = 1000000 };
-    if (event->total <= 0)
-        return g_strdup(event->text);
-    char bar[BAR + 1] = {0};
-    for (int i = 0; i < BAR; i++)
-        bar[i] = i < event->done * BAR / event->total ? '#' : '-';
-    return g_strdup_printf("[%s] %" PRId64 " of %" PRId64 " MB, %s", bar, event->done / MEGABYTE,
-                           event->total / MEGABYTE, event->text);
-}
-
-static char *describe_search(const reckon_event *event) {
-    g_autofree char *usage = describe_usage(event->usage, event->seconds);
-    g_autofree char *best =
-        isnan(event->best_score) ? NULL : g_strdup_printf("best %.6g, ", event->best_score);
-    return g_strdup_printf("%s%" PRId64 " thought%s, %s | %.200s", best ? best : "",
-                           event->thoughts, text_plural(event->thoughts), usage, event->text);
-}
-
 static void log_best(Progress *progress, double score) {
     g_autofree char *before = progress->last_best;
     progress->last_best = g_strdup_printf("the best score so far is %.12g", score);
@@ -53,19 +35,82 @@ static void log_best(Progress *progress, double score) {
         print_error(0, "%s", progress->last_best);
 }
 
+static void end_reply_line(Progress *progress) {
+    if (progress->is_mid_line) {
+        terminal_print(progress->screen, STYLE_PLAIN, "\n");
+        fflush(progress->screen);
+    }
+    progress->is_mid_line = false;
+}
+
+static void show_text(Progress *progress, FILE *screen, Style style, const char *text) {
+    if (screen != progress->screen)
+        end_reply_line(progress);
+    terminal_clear_status();
+    terminal_print(screen, style, "%s", text);
+    fflush(screen);
+    progress->screen = screen;
+    progress->is_mid_line = *text ? !g_str_has_suffix(text, "\n") : progress->is_mid_line;
+}
+
+// A plain reply goes to standard output, if that is a terminal. Working and reasoning are dimmed.
+static void preview(Progress *progress, const char *delta) {
+    g_autoptr(json_t) news = json_loads(delta, 0, NULL);
+    const char *reasoning = json_text_at(news, "reasoning_content");
+    const char *content = json_text_at(news, "content");
+    if (reasoning && terminal_is_live())
+        show_text(progress, stderr, STYLE_DIM, reasoning);
+    if (content && !progress->reply)
+        content += strspn(content, " \r\n");
+    if (!content || !*content)
+        return;
+    if (!progress->reply) {
+        end_reply_line(progress);
+        progress->reply = g_string_new(NULL);
+    }
+    g_string_append(progress->reply, content);
+    progress->is_plain_reply |= run_activity(progress->run).is_plain_reply;
+    if (progress->is_plain_reply && progress->may_use_output)
+        show_text(progress, stdout, STYLE_PLAIN, content);
+    else if (terminal_is_live())
+        show_text(progress, stderr, STYLE_DIM, content);
+}
+
+static void forget_reply(Progress *progress) {
+    end_reply_line(progress);
+    if (progress->reply)
+        g_string_free(g_steal_pointer(&progress->reply), TRUE);
+    progress->screen = NULL;
+}
+
+static void draw(Progress *progress, const reckon_event *event) {
+    bool is_search = event->kind == RECKON_EVENT_SEARCH && progress->run;
+    RunActivity activity = is_search ? run_activity(progress->run) : (RunActivity){0};
+    if (progress->screen && (!is_search || activity.is_waiting))
+        return; // the reply itself shows what is happening
+    end_reply_line(progress);
+    g_autofree char *line =
+        is_search ? status_of_search(&progress->line, event, &activity) : status_of_setup(event);
+    terminal_status(line, is_search && event->thoughts > 1 ? event->text : NULL);
+    progress->last_drawn = event->seconds;
+}
+
 void report_event(const reckon_event *event, void *payload) {
     Progress *progress = payload;
     if (progress->logs_best && !terminal_is_live() && !isnan(event->best_score))
         log_best(progress, event->best_score);
-    if (event->kind == RECKON_EVENT_NOTICE) {
+    if (event->kind == RECKON_EVENT_REPLY) {
+        if (!progress->hides_reply)
+            preview(progress, event->text);
+    } else if (event->kind == RECKON_EVENT_NOTICE) {
+        end_reply_line(progress);
+        if (event->topic == RECKON_TOPIC_RETRY)
+            forget_reply(progress);
         print_error(0, "%s", event->text);
         if (event->topic == RECKON_TOPIC_COMMAND_ERRORS)
             shown_errors = g_intern_string(event->text);
     } else if (terminal_is_live() && event->seconds >= progress->last_drawn + REDRAW_SECONDS) {
-        g_autofree char *line =
-            event->kind == RECKON_EVENT_SETUP ? describe_setup(event) : describe_search(event);
-        terminal_status(line);
-        progress->last_drawn = event->seconds;
+        draw(progress, event);
     } else if (!terminal_is_live() && event->total > 0 &&
                g_strcmp0(progress->last_setup, event->text) != 0) {
         print_error(0, "%s (%.0f MB)", event->text, (double)event->total / 1e6);
@@ -74,8 +119,14 @@ void report_event(const reckon_event *event, void *payload) {
     }
 }
 
-void progress_clear(Progress *progress) {
+void progress_end(Progress *progress) {
     terminal_clear_status();
+    end_reply_line(progress);
+}
+
+void progress_clear(Progress *progress) {
+    progress_end(progress);
+    forget_reply(progress);
     g_free(progress->last_setup);
     g_free(progress->last_best);
 }
@@ -127,16 +178,52 @@ void report_warnings(const reckon_result *result) {
             print_error(0, "%s", *warning);
 }
 
-void report_result(const reckon_result *result, RunRows rows, bool is_diff) {
+// A program that reads the answer gets it byte for byte. A patch ends its own last line.
+static void print_answer(const char *answer) {
+    const char *ending = g_str_has_suffix(answer, "\n") ? "" : "\n";
+    if (isatty(STDOUT_FILENO))
+        terminal_print(stdout, STYLE_PLAIN, "%s%s", answer, ending);
+    else
+        printf("%s%s", answer, ending);
+    fflush(stdout);
+}
+
+// The last piece of a reply comes only with the result.
+void report_reply(const char *whole, Progress *progress) {
+    const char *shown = progress->screen == stdout && progress->reply ? progress->reply->str : NULL;
+    g_autofree char *trimmed = shown ? text_trimmed(shown) : NULL;
+    if (whole && shown && g_str_has_prefix(whole, shown))
+        show_text(progress, stdout, STYLE_PLAIN, whole + strlen(shown));
+    progress_end(progress);
+    bool is_shown = whole && shown && (g_str_has_prefix(whole, shown) || strstr(trimmed, whole));
+    if (whole && !is_shown)
+        print_answer(whole);
+    else if (!whole && progress->reply && !shown && progress->is_plain_reply)
+        print_answer(progress->reply->str);
+}
+
+static void report_briefly(const reckon_result *result) {
+    if (result->status != RECKON_UNVERIFIED || result->stop != RECKON_STOP_DONE)
+        print_status(result, G_MAXUINT, false);
+    else
+        for (const char *const *note = result->notes; *note; note++)
+            terminal_print(stderr, STYLE_DIM, "%s\n", *note);
+    if (result->working)
+        print_working(result->working);
+    report_warnings(result);
+}
+
+void report_result(const reckon_result *result, RunRows rows, ReportStyle style,
+                   Progress *progress) {
+    bool is_diff = style == REPORT_DIFF;
+    bool has_shown_working = progress->screen != NULL;
+    report_reply(result->answer, progress);
     if (result->status == RECKON_ERROR && !result->answer && !result->usage->prompt_tokens)
         return; // nothing happened that the error itself does not say
-    // A program that reads the answer gets it byte for byte. A patch ends its own last line.
-    const char *ending = result->answer && g_str_has_suffix(result->answer, "\n") ? "" : "\n";
-    if (result->answer && isatty(STDOUT_FILENO))
-        terminal_print(stdout, STYLE_PLAIN, "%s%s", result->answer, ending);
-    else if (result->answer)
-        printf("%s%s", result->answer, ending);
-    fflush(stdout);
+    if (style == REPORT_BRIEF) {
+        report_briefly(result);
+        return;
+    }
     FILE *screen = !rows.rows              ? NULL
                    : isatty(STDOUT_FILENO) ? stdout
                    : isatty(STDERR_FILENO) ? stderr
@@ -146,7 +233,7 @@ void report_result(const reckon_result *result, RunRows rows, bool is_diff) {
     print_status(result, screen ? rows.first_note : G_MAXUINT, is_diff);
     if (result->working)
         print_working(result->working);
-    else if (!is_diff)
+    else if (!is_diff && !has_shown_working)
         print_path(result);
     g_autofree char *usage = describe_usage(result->usage, result->seconds);
     terminal_print(stderr, STYLE_DIM, "run %s: %s on %s\n", result->id, result->strategy,

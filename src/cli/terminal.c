@@ -1,6 +1,7 @@
 #include "cli/terminal.h"
 
 #include "base/error.h"
+#include "base/monitor.h"
 #include "base/text.h"
 #include "cli/command.h"
 
@@ -9,7 +10,14 @@
 #include <sys/ioctl.h>
 #include <unistd.h>
 
-static bool status_is_shown;
+static struct {
+    pthread_mutex_t lock; // held for all that is written to the terminal
+    char *text, *detail;  // NULL while there is no status
+    gint64 since;         // when there began to be one
+    bool is_drawn;
+    bool is_mid_line; // other output has left the cursor there
+    bool has_thread;
+} status = {PTHREAD_MUTEX_INITIALIZER};
 
 static bool understands_escapes(FILE *stream) {
     return isatty(fileno(stream)) && g_strcmp0(g_getenv("TERM"), "dumb") != 0;
@@ -19,10 +27,65 @@ bool terminal_is_live(void) {
     return understands_escapes(stderr);
 }
 
-void terminal_clear_status(void) {
-    if (status_is_shown)
+static void erase_status(void) {
+    if (status.is_drawn)
         fputs("\r\033[K", stderr);
-    status_is_shown = false;
+    status.is_drawn = false;
+}
+
+static void draw_status(void) {
+    struct winsize size = {0};
+    ioctl(STDERR_FILENO, TIOCGWINSZ, &size);
+    int room = (size.ws_col ? size.ws_col : 80) - 1;
+    double seconds = (double)(g_get_monotonic_time() - status.since) / G_USEC_PER_SEC;
+    g_autofree char *whole =
+        g_strdup_printf("%s, %.1f s%s%s", status.text, seconds, status.detail ? " | " : "",
+                        status.detail ? status.detail : "");
+    g_autofree char *excerpt = text_excerpt(whole, (size_t)room + 2);
+    g_autofree char *line = text_harmless(excerpt);
+    char *end = line;
+    while (*end && (room -= g_unichar_iswide(g_utf8_get_char(end)) ? 2 : 1) >= 0)
+        end = g_utf8_next_char(end);
+    *end = '\0';
+    fprintf(stderr, "\r%s\033[K", line);
+    status.is_drawn = true;
+}
+
+static void *keep_drawing(void *unused) {
+    enum { REDRAW_USEC = 250000 };
+    for (;;) {
+        g_usleep(REDRAW_USEC);
+        pthread_mutex_lock(&status.lock);
+        if (status.text && !status.is_mid_line)
+            draw_status();
+        pthread_mutex_unlock(&status.lock);
+    }
+    return NULL;
+}
+
+void terminal_status(const char *text, const char *detail) {
+    enum { LONGEST_DETAIL = 300 };
+    pthread_mutex_lock(&status.lock);
+    if (!status.text)
+        status.since = g_get_monotonic_time();
+    if (!status.has_thread)
+        pthread_detach(thread_start(keep_drawing, NULL));
+    status.has_thread = true;
+    status.is_mid_line = false;
+    g_free(status.text);
+    g_free(status.detail);
+    status.text = g_strdup(text);
+    status.detail = detail ? text_excerpt(detail, LONGEST_DETAIL) : NULL;
+    draw_status();
+    pthread_mutex_unlock(&status.lock);
+}
+
+void terminal_clear_status(void) {
+    pthread_mutex_lock(&status.lock);
+    erase_status();
+    g_clear_pointer(&status.text, g_free);
+    g_clear_pointer(&status.detail, g_free);
+    pthread_mutex_unlock(&status.lock);
 }
 
 void terminal_print(FILE *stream, Style style, const char *format, ...) {
@@ -33,8 +96,11 @@ void terminal_print(FILE *stream, Style style, const char *format, ...) {
     va_end(arguments);
     g_autofree char *safe = text_harmless(text);
     bool styled = style != STYLE_PLAIN && understands_escapes(stream) && !g_getenv("NO_COLOR");
-    terminal_clear_status();
+    pthread_mutex_lock(&status.lock);
+    erase_status();
     fprintf(stream, "%s%s%s", styled ? codes[style] : "", safe, styled ? "\033[0m" : "");
+    status.is_mid_line = !g_str_has_suffix(safe, "\n");
+    pthread_mutex_unlock(&status.lock);
 }
 
 int print_error(int code, const char *format, ...) {
@@ -56,20 +122,6 @@ int print_failure(reckon_code code, reckon_error *error) {
 int print_gerror(const GError *error) {
     return print_error(error_is(error, ERROR_USAGE) ? EXIT_USAGE : EXIT_BROKEN, "%s",
                        error->message);
-}
-
-void terminal_status(const char *text) {
-    struct winsize size = {0};
-    ioctl(STDERR_FILENO, TIOCGWINSZ, &size);
-    int room = (size.ws_col ? size.ws_col : 80) - 1;
-    g_autofree char *excerpt = text_excerpt(text, (size_t)room + 2);
-    g_autofree char *line = text_harmless(excerpt);
-    char *end = line;
-    while (*end && (room -= g_unichar_iswide(g_utf8_get_char(end)) ? 2 : 1) >= 0)
-        end = g_utf8_next_char(end);
-    *end = '\0';
-    fprintf(stderr, "\r%s\033[K", line);
-    status_is_shown = true;
 }
 
 int write_output(const char *text, const char *path) {

@@ -20,8 +20,9 @@ int print_gerror(const GError *error);
 // Whether standard error can show a line that is rewritten in place.
 bool terminal_is_live(void);
 
-// Rewrites that line, cut to the terminal's width. Any other output clears it.
-void terminal_status(const char *text);
+// Shows "TEXT, 1.5 s | DETAIL" on that line, cut to the terminal's width. `detail` may be NULL. A
+// thread keeps the seconds running until the line is cleared, and puts it back below other output.
+void terminal_status(const char *text, const char *detail);
 void terminal_clear_status(void);
 
 // To the file, or with NULL to standard output. Returns the exit code.

@@ -24,6 +24,9 @@ bool config_open_models(const Config *config, const reckon_options *given,
                         CallbackModel callback_model, PricedModel *models[MODEL_ROLE_COUNT],
                         GError **error);
 
+// The name of the model that writes: the one that is given, or else the default.
+const char *config_model_name(const Config *config);
+
 // The options of the model with that name, or NULL when there is none.
 reckon_options *config_named_model(const Config *config, const char *name);
 

@@ -108,17 +108,21 @@ static WantedModel further_model(const Config *config, ModelRole role) {
     return wanted;
 }
 
+const char *config_model_name(const Config *config) {
+    const char *given = options_text(config->options, OPTION_MODEL);
+    return given                                            ? given
+           : options_text(config->options, OPTION_BASE_URL) ? UNNAMED_MODEL
+                                                            : DEFAULT_MODEL;
+}
+
 bool config_open_models(const Config *config, const reckon_options *given,
                         CallbackModel callback_model, PricedModel *models[MODEL_ROLE_COUNT],
                         GError **error) {
     const reckon_options *options = config->options;
-    WantedModel generator = {{options_text(options, OPTION_MODEL),
-                              options_text(options, OPTION_BASE_URL),
+    WantedModel generator = {{config_model_name(config), options_text(options, OPTION_BASE_URL),
                               options_text(options, OPTION_KEY_ENV), callback_model},
                              options_text(options, OPTION_PRICE),
                              options_text(options, OPTION_STORE_AS)};
-    if (!generator.address.name)
-        generator.address.name = generator.address.base_url ? UNNAMED_MODEL : DEFAULT_MODEL;
     if (!(models[ROLE_GENERATOR] = open_model(generator, config, given, error)))
         return false;
     for (ModelRole role = ROLE_JUDGE; role < MODEL_ROLE_COUNT; role++) {

@@ -32,6 +32,10 @@ typedef enum {
     COMMAND_EXPORT = 1 << 15,
     COMMAND_LEARN = 1 << 16,
     COMMAND_BATCH = 1 << 17,
+    COMMAND_ASK = 1 << 18,
+    COMMAND_CHAT = 1 << 19,
+    COMMAND_MODELS = 1 << 20,
+    COMMAND_DOCTOR = 1 << 21,
 } OptionScope;
 
 // python/reckon/_library.py knows the values of the first three.

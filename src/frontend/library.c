@@ -10,6 +10,8 @@
 #include "strategies/strategies.h"
 #include "task/answer_form.h"
 
+#include <math.h>
+
 void run_add_unread_file(reckon_run *run, const char *name, const char *reason, bool is_document) {
     UnreadFile file = {g_utf8_make_valid(name, -1), g_utf8_make_valid(reason, -1), is_document};
     g_array_append_val(run->problem->unread_files, file);
@@ -17,6 +19,57 @@ void run_add_unread_file(reckon_run *run, const char *name, const char *reason, 
 
 void run_set_for_client(reckon_run *run) {
     run->settings.is_for_client = true;
+}
+
+void run_preview_reply(reckon_run *run) {
+    run->settings.sampling.previews = true;
+}
+
+void run_make_conversational(reckon_run *run) {
+    run->settings.sampling.is_conversational = true;
+}
+
+static const Model *generator_of(const reckon_run *run) {
+    return run->engine->runtime.models[ROLE_GENERATOR]->model;
+}
+
+RunActivity run_activity(reckon_run *run) {
+    CallProgress progress = scheduler_progress(run->calls);
+    gint64 since = progress.began ? g_get_monotonic_time() - progress.began : 0;
+    if (run->speed.read_rate <= 0)
+        run->speed = model_speed_recall(generator_of(run));
+    RunActivity activity = {
+        .to_read = progress.to_read,
+        .read = progress.read,
+        .written = MAX(progress.written, scheduler_spending(run->calls).sent.completion_tokens),
+        .read_rate = run->speed.read_rate,
+        .is_waiting = progress.attempts > 0,
+        .is_plain_reply = run->search->spec.strategy == &reply_strategy,
+        .busy_seconds = (double)since / G_USEC_PER_SEC,
+        .most_calls = MIN(run->estimate.most_calls, scheduler_call_cap(run->calls)),
+        .seconds_to_deadline = isfinite(run->settings.caps.of[CAP_SECONDS]) ||
+                                       isfinite(run->engine->runtime.budget->caps.of[CAP_SECONDS])
+                                   ? scheduler_seconds_left(run->calls)
+                                   : INFINITY};
+    GHashTableIter checks;
+    g_hash_table_iter_init(&checks, run->search->answers.checks);
+    for (gpointer value; g_hash_table_iter_next(&checks, NULL, &value);) {
+        const Check *check = value;
+        activity.passed += !check->running && check->outcome == CHECK_PASSED;
+        activity.tried +=
+            !check->running && (check->outcome == CHECK_PASSED || check->outcome == CHECK_FAILED);
+    }
+    return activity;
+}
+
+void run_remember_speed(const reckon_run *run, double *read_rate, double *write_rate) {
+    const Usage *sent = &run->outcome->facts.spending.sent;
+    bool is_lone = sent->calls == 1 && run->search->spec.strategy->asks_once &&
+                   !runtime_has(&run->engine->runtime, ROLE_ESCALATION);
+    ModelSpeed speed = is_lone ? model_speed_of_call(&run->progress, sent) : (ModelSpeed){0};
+    model_speed_remember(generator_of(run), speed);
+    *read_rate = speed.read_rate;
+    *write_rate = speed.write_rate;
 }
 
 json_t *run_result_json(reckon_run *run) {

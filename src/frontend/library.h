@@ -14,6 +14,32 @@ void run_add_unread_file(reckon_run *run, const char *name, const char *reason, 
 // Marks a run as one client's among many, so that a refusal of its requests changes no other run's.
 void run_set_for_client(reckon_run *run);
 
+// Has the watcher get RECKON_EVENT_REPLY where the run's answer comes from one reply. After a
+// notice of a retry, the reply starts again.
+void run_preview_reply(reckon_run *run);
+// Lets `auto` answer an easy question in the model's own words, as `reckon ask` does.
+void run_make_conversational(reckon_run *run);
+
+// What a run is doing, for a status line.
+typedef struct {
+    gint64 to_read, read; // tokens of the prompts that an in-process model has begun; and of those
+    gint64 written;       // new tokens
+    double read_rate;     // the model's usual tokens a second
+    bool is_waiting;      // for a call
+    bool is_plain_reply;  // the reply that is being written will be the answer, as it stands
+    guint tried, passed;  // answers that an exact check or a score has judged; and of those
+    double busy_seconds;  // since its first new call went out
+    double most_calls;    // may be infinite, like the next
+    double seconds_to_deadline;
+} RunActivity;
+
+// Only its watcher may call it.
+RunActivity run_activity(reckon_run *run);
+
+// Of a solved run that wrote one previewed reply: keeps the model's speed for later estimates, and
+// gives it as tokens a second. A rate is 0 where the run cannot tell.
+void run_remember_speed(const reckon_run *run, double *read_rate, double *write_rate);
+
 // A copy of the tree that reckon_run_json prints; NULL until there is a result.
 json_t *run_result_json(reckon_run *run);
 

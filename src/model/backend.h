@@ -24,6 +24,15 @@ typedef struct {
     bool is_told; // by the server; else it is assumed
 } ContextWindow;
 
+// The tokens of all calls of one run, counted as a back end works through them. Only a status line
+// and the measuring of speed read them. A streamed reply counts a token for each of its pieces.
+typedef struct {
+    _Atomic gint64 to_read; // of the prompts that have been begun; 0 over HTTP
+    _Atomic gint64 read;    // of those
+    _Atomic gint64 written;
+    _Atomic gint64 first_token; // when that was written, by g_get_monotonic_time; 0 until then
+} TokenCounts;
+
 // One request on its way through a back end. The owner keeps it alive until `finished`.
 typedef struct Call Call;
 struct Call {
@@ -32,8 +41,9 @@ struct Call {
     GError *error; // set when some stay missing
     atomic_bool cancelled;
     ContextWindow window;
-    guint64 turn;       // the back end's own
-    guint64 *last_turn; // for all calls of one run, by which runs take turns
+    guint64 turn;        // the back end's own
+    guint64 *last_turn;  // for all calls of one run, by which runs take turns
+    TokenCounts *counts; // likewise; may be NULL
     // The back end's own, for all calls of one run. It starts as NULL, and is freed with g_free.
     void **run_state;
     bool is_for_client; // its run answers one of a server's clients
@@ -52,6 +62,11 @@ struct Call {
     void (*finished)(Call *call);
     void *owner;
 };
+
+static inline void call_count_written(const Call *call, gint64 tokens) {
+    if (call->counts && tokens > 0 && atomic_fetch_add(&call->counts->written, tokens) == 0)
+        call->counts->first_token = g_get_monotonic_time();
+}
 
 // How often a back end asks again after ADMIT_LATER: the refund may come from another back end.
 enum { ADMIT_AGAIN_USEC = 5000 };
@@ -97,6 +112,16 @@ typedef struct {
     void (*notice)(void *payload, const char *text);
     void *payload;
 } Observer;
+
+// A model that is at hand. Its texts are lent to the lister for the call.
+typedef struct {
+    const char *name;     // as the option `model` takes it
+    gint64 bytes;         // 0 when unknown
+    const char *source;   // the cache or the service that has it; a constant
+    const char *location; // its first file, or its server; may be NULL
+} ListedModel;
+
+typedef void ModelLister(void *payload, const ListedModel *model);
 
 typedef enum { LOOKUP_AUTO, LOOKUP_ON, LOOKUP_OFF } Lookup;
 

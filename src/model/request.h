@@ -104,6 +104,7 @@ typedef struct {
     bool is_only_call;       // of its run; not in the digest
     bool is_relayed;         // as it is written; likewise
     bool is_conversation;    // a later request is likely to go on from this one; likewise
+    bool is_previewed; // relayed to a reader who can bear a retry that starts it again; likewise
     guint samples;
     guint max_tokens; // per sample
     double temperature;

@@ -381,6 +381,8 @@ Ask *search_start_likeliest(Search *search, PromptId prompt) {
     Bindings bindings = at_the_start(search);
     Request *request = search_request(search, search->problem, prompt, &bindings, 1);
     search_make_greedy(search, request);
+    request->is_previewed =
+        search->sampling.previews && search->spec.strategy->asks_once && !search->label;
     return search_ask(search, ROLE_GENERATOR, prompt, request, "");
 }
 

@@ -14,6 +14,8 @@ typedef struct {
     guint raised_tokens;       // what that raises a built-in limit to
     const Request *context;    // a conversation that every prompt is to continue; may be NULL
     bool relays, keeps_fences; // see reckon_run_set_option
+    bool previews;             // a lone reply is told to the watcher as it is written
+    bool is_conversational;    // `auto` may answer by `reply`, for a person to read
     DepthSet kept_depths;      // at which a learned judge will read the chains that are written
 } Sampling;
 

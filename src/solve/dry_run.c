@@ -20,15 +20,16 @@ static json_t *request_to_json(const Request *request) {
 }
 
 static char *report_as_json(const CostEstimate *estimate, const char *strategy,
-                            const GPtrArray *requests, double cap) {
+                            const GPtrArray *requests, double cap, double seconds) {
     json_t *first = json_array();
     for (guint i = 0; i < requests->len; i++)
         json_array_append_new(first, request_to_json(requests->pdata[i]));
     g_autofree char *plan = text_trimmed(estimate->text->str);
     g_autoptr(json_t) report = json_pack(
-        "{ss ss ss so so so}", "task", estimate->spec->task->name, "strategy", strategy, "plan",
+        "{ss ss ss so so so so}", "task", estimate->spec->task->name, "strategy", strategy, "plan",
         plan, "most_calls", json_count_or_null(MIN(estimate->most.calls, cap)), "most_samples",
-        json_count_or_null(estimate->most.samples), "first_requests", first);
+        json_count_or_null(estimate->most.samples), "seconds", json_count_or_null(ceil(seconds)),
+        "first_requests", first);
     g_autofree char *text = json_to_text(report, JSON_RESULT_PRECISION);
     return g_strconcat(text, "\n", NULL);
 }
@@ -50,15 +51,35 @@ static void append_most(GString *text, Effort most, double cap) {
                                most.samples, text_plural((gint64)most.samples));
 }
 
-char *dry_run_report(const CostEstimate *estimate, const GPtrArray *requests, double cap,
-                     bool as_json) {
+static void append_time(GString *text, const Model *model, double seconds, double calls) {
+    enum { MINUTE = 60 };
+    if (!isfinite(seconds) || seconds <= 0)
+        return;
+    ModelSpeed speed = model_speed_recall(model);
+    bool in_minutes = seconds >= 2 * MINUTE;
+    gint64 amount = (gint64)ceil(in_minutes ? seconds / MINUTE : seconds);
+    g_string_append_printf(
+        text,
+        "time: about %" G_GINT64_FORMAT
+        " %s%s%s, at %.0f tokens a second read and %.0f written%s\n",
+        amount, in_minutes ? "minute" : "second", text_plural(amount),
+        calls > 1 ? " if it makes them all" : "", speed.read_rate, speed.write_rate,
+        speed.is_measured ? "" : ". Those are guesses, until `reckon doctor` measures them");
+}
+
+char *dry_run_report(const CostEstimate *estimate, const Model *model, const GPtrArray *requests,
+                     double cap, bool as_json) {
+    double calls = MIN(estimate->most.calls, cap);
+    double samples = calls < estimate->most.calls ? calls : estimate->most.samples;
+    double seconds = model_speed_seconds(model, requests, calls, samples);
     g_autofree char *strategy = spec_to_text(&estimate->planned);
     if (as_json)
-        return report_as_json(estimate, strategy, requests, cap);
+        return report_as_json(estimate, strategy, requests, cap, seconds);
     GString *text = g_string_new(NULL);
     g_string_printf(text, "task: %s\nstrategy: %s\nplan:\n", estimate->spec->task->name, strategy);
     text_append_indented(text, estimate->text->str, "    ");
     append_most(text, estimate->most, cap);
+    append_time(text, model, seconds, calls);
     for (guint i = 0; i < MIN(requests->len, MOST_SHOWN); i++) {
         const Request *request = requests->pdata[i];
         g_string_append_printf(text, "\nfirst call %u of %u: %u sample%s of up to %u tokens\n",

@@ -6,6 +6,7 @@
 #include "read/answers/label.h"
 #include "search/run_strategy.h"
 #include "solve/outcome.h"
+#include "solve/speed.h"
 #include "strategies/strategies.h"
 
 // What searches in place of a run's strategy.
@@ -69,6 +70,8 @@ struct reckon_run {
     char *id;
 
     gint64 started;
+    ModelSpeed speed;      // the generator's, once a front end has asked for it; else zeros
+    CallProgress progress; // as it was when the search ended
     gint64 next_checkpoint;
     guint checkpointed;   // thoughts
     bool is_listed;       // in the store
@@ -105,8 +108,8 @@ char *solver_lint_task(reckon_run *run, guint *error_count, GError **error);
 bool solver_solve(reckon_run *run, GError **error);
 
 // `requests` are the first that it would send, and `cap` its cap on calls.
-char *dry_run_report(const CostEstimate *estimate, const GPtrArray *requests, double cap,
-                     bool as_json);
+char *dry_run_report(const CostEstimate *estimate, const Model *model, const GPtrArray *requests,
+                     double cap, bool as_json);
 char *task_lint_report(Search *search, guint *errors, GError **error);
 
 RunFacts run_facts(const reckon_run *run);

@@ -176,6 +176,7 @@ static void tell_of_reuse(reckon_run *run, gint64 reused) {
 
 static void conclude(reckon_run *run, bool can_record) {
     scheduler_drain(run->calls);
+    run->progress = scheduler_progress(run->calls);
     g_autoptr(GPtrArray) keys = g_ptr_array_new_with_free_func(g_free);
     bool has_written = scheduler_claim_entries(run->calls, keys);
     has_written |= confirm(run, keys);
@@ -367,5 +368,6 @@ char *solver_plan(reckon_run *run, bool as_json, GError **error) {
         g_propagate_error(error, g_steal_pointer(&search->stop));
         return NULL;
     }
-    return dry_run_report(&estimate, scheduler_first_requests(calls), caps.of[CAP_CALLS], as_json);
+    return dry_run_report(&estimate, run->engine->runtime.models[ROLE_GENERATOR]->model,
+                          scheduler_first_requests(calls), caps.of[CAP_CALLS], as_json);
 }

@@ -1,7 +1,8 @@
 // One short question to the model sorts the input into calculations, puzzles and all else. A
 // calculation goes to `program` and a puzzle to `constraints`. Everything else gets a chain, and so
 // does an input for which the reply is unreadable, a tool is missing, or the translation fails.
-// Nothing is asked where the chain is the only way open.
+// Nothing is asked where the chain is the only way open. For a person who reads the answer, a plain
+// `reply` takes the chain's place, unless the input may need reasoning.
 #include "strategies/route.h"
 
 #include "base/limits.h"
@@ -138,6 +139,21 @@ static Route ask_for_route(Search *search) {
     return reply->count ? read_route(reply->samples) : ROUTE_CHAIN;
 }
 
+// A long input that the model calls no calculation or puzzle may still hold several steps.
+static bool suits_plain_reply(const Problem *problem, const Spec *spec, const Sampling *sampling,
+                              bool may_be_problem) {
+    enum { LONGEST_EASY_BYTES = 200 };
+    return sampling->is_conversational && spec->routes && !reply_strategy.misfit(problem->task) &&
+           (!may_be_problem || strlen(problem->text) <= LONGEST_EASY_BYTES);
+}
+
+static Spec spec_for_reply(const Spec *chain) {
+    Spec spec;
+    spec_init_from(&spec, chain, &reply_strategy, NULL, NULL);
+    spec.is_automatic = true;
+    return spec;
+}
+
 void route_search(Search *search) {
     Spec chain = search->spec;
     json_int_t open = open_routes(search);
@@ -155,6 +171,9 @@ void route_search(Search *search) {
         json_append_printf(search->report.warnings, "%s found no answer, so a chain was tried",
                            search->spec.strategy->name);
         search->spec = chain;
+    } else if (route == ROUTE_CHAIN &&
+               suits_plain_reply(search->problem, &chain, &search->sampling, open)) {
+        search->spec = spec_for_reply(&chain);
     }
     search_run(search);
 }
@@ -162,8 +181,15 @@ void route_search(Search *search) {
 void route_estimate(CostEstimate *estimate) {
     if (!may_route(estimate->problem, estimate->spec, estimate->sampling) ||
         (!can_serve(ROUTE_PROGRAM, estimate->problem, estimate->spec) &&
-         !can_serve(ROUTE_CONSTRAINTS, estimate->problem, estimate->spec)))
+         !can_serve(ROUTE_CONSTRAINTS, estimate->problem, estimate->spec))) {
+        if (suits_plain_reply(estimate->problem, estimate->spec, estimate->sampling, false)) {
+            estimate->planned = spec_for_reply(estimate->spec);
+            estimate->most = (Effort){0};
+            g_string_truncate(estimate->text, 0);
+            reply_strategy.estimate(estimate);
+        }
         return;
+    }
     g_autofree char *chain = g_strdup(estimate->text->str);
     g_string_truncate(estimate->text, 0);
     estimate_say(estimate, "ask what kind of problem it is");

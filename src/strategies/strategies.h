@@ -22,7 +22,8 @@
     EACH(auto)           \
     EACH(program)        \
     EACH(constraints)    \
-    EACH(line_search)
+    EACH(line_search)    \
+    EACH(reply)
 
 #define DECLARE_STRATEGY(name) extern const Strategy name##_strategy;
 STRATEGIES(DECLARE_STRATEGY)

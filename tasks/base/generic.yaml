@@ -19,6 +19,10 @@ prompts:
 
     {{input}}
 
+  reply:
+    system: Reply briefly and directly. Give detail only where the request needs it.
+    text: "{{input}}"
+
   classify:
     text: |-
       {{uncut}}

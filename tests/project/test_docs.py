@@ -12,10 +12,14 @@ import pytest
 from support import puzzles
 from support.package import finish_program, start_program
 from support.program import BUILD, ROOT
-from support.server import choice, completion
+from support.server import choice, completion, error
 
 PAGES = [*sorted(ROOT.glob("*.md")), *sorted(ROOT.glob("docs/*.md"))]
 COMMANDS = [
+    "ask",
+    "chat",
+    "models",
+    "doctor",
     "solve",
     "improve",
     "batch",
@@ -81,6 +85,8 @@ REPLIES = {
 
 def model(request):
     """It gets the manual's single jobs right, and has something to say to its data sets."""
+    if request.method == "GET":
+        return error(404, "no such route")
     asked = "\n".join(message["content"] for message in request.body["messages"])
     if puzzles.role(request) == "translate" or request.prompt == puzzles.PUZZLE:
         return puzzles.translator()(request)
@@ -105,6 +111,7 @@ def shell(reckon, serve, service):
         "RECKON_MODEL": "openai/scripted",
         "OPENAI_BASE_URL": server.url,
         "OLLAMA_HOST": server.origin,
+        **dict.fromkeys(["VLLM_BASE_URL", "SGLANG_BASE_URL", "LLAMA_BASE_URL"], server.url),
     }
 
     def run(text):

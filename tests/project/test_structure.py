@@ -88,8 +88,10 @@ def test_the_front_ends_see_only_their_headers_the_options_and_plain_utilities(u
     def is_open(name):
         return folder_of(name) in FRONT_ENDS | {"base"} or name.startswith("config/options.")
 
-    def is_front_end(name):  # library.c is the library's side of the private header
-        return folder_of(name) in FRONT_ENDS and name != "frontend/library.c"
+    def is_front_end(name):  # the others are the library's side of the private headers
+        return folder_of(name) in FRONT_ENDS and not re.match(
+            r"frontend/(library|machine_\w+)\.c", name
+        )
 
     for name, others in includes().items():
         assert not is_front_end(name) or all(map(is_open, others)), name

@@ -52,10 +52,12 @@ static void read_event(void *payload, const char *data, size_t length) {
     if (!event || g_strcmp0(json_text_at(event, "type"), "ping") == 0)
         return;
     attempt->last_heard = g_get_monotonic_time();
+    ReceivedChoice *choice = attempt->received.choices;
+    gsize bytes_before = choice->text->len + choice->reasoning->len;
     attempt->dialect->read(&attempt->received, event, true);
     attempt->has_begun = !attempt->received.error;
-    ReceivedChoice *choice = attempt->received.choices;
-    if (attempt->plan.request->is_relayed)
+    call_count_written(attempt->call, choice->text->len + choice->reasoning->len > bytes_before);
+    if (attempt->plan.request->is_relayed || attempt->plan.request->is_previewed)
         relay_news(attempt, choice);
     if (attempt->plan.count == 1 && choice->finish == FINISH_MISSING &&
         reasoning_scan(&choice->scan, choice->text, choice->reasoning) &&

@@ -260,7 +260,8 @@ void client_end_attempt(Client *client, CallPart *part, CURLcode result) {
             refused ? error_action_for(&refusal, &attempt->plan, &part->trial, &part->owner->limits)
                     : action_for_transfer(client, part, attempt, result);
     client->has_connected |= attempt->was_sent;
-    bool has_relayed = attempt->relay.text || attempt->relay.reasoning;
+    bool has_relayed =
+        call->request->is_relayed && (attempt->relay.text || attempt->relay.reasoning);
     attempt_free(attempt); // now, as its request may be gone once the part is closed
 
     if (kept) {

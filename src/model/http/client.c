@@ -135,7 +135,7 @@ static RequestPlan plan_request(const Client *client, const CallPart *part, gint
     plan.stream =
         !plan_has(&plan, QUIRK_NO_STREAM) &&
         (client->options.stream || request->watch.open || request->is_relayed ||
-         !cache_is_warm(client, part, now) ||
+         request->is_previewed || !cache_is_warm(client, part, now) ||
          (client->dialect == &anthropic_dialect && plan.max_tokens > LONGEST_UNSTREAMED_TOKENS));
     return plan;
 }

@@ -44,6 +44,10 @@ static const Service any_server = {
     "the server", .grammar_fields = GRAMMAR_LLAMA | GRAMMAR_VLLM | GRAMMAR_SGLANG,
     .think_switches = SWITCH_TEMPLATE | SWITCH_EFFORT | SWITCH_LLAMA_BUDGET | SWITCH_VLLM_BUDGET};
 
+const Service *service_by_index(size_t index) {
+    return index < G_N_ELEMENTS(services) ? &services[index] : NULL;
+}
+
 static guint lower_limit(guint first, guint second) {
     return first && second ? MIN(first, second) : first + second;
 }

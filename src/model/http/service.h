@@ -68,6 +68,9 @@ typedef struct {
     Quirks quirks;
 } Service;
 
+// From index 0, then NULL.
+const Service *service_by_index(size_t index);
+
 typedef struct {
     const Service *service;
     char *url;

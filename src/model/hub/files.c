@@ -24,6 +24,15 @@ GStrv model_file_shards(const char *first) {
     return g_strv_builder_end(files);
 }
 
+gint64 model_file_bytes(const char *first) {
+    g_auto(GStrv) shards = model_file_shards(first);
+    gint64 bytes = 0;
+    struct stat status;
+    for (char **file = shards; *file; file++)
+        bytes += stat(*file, &status) == 0 ? status.st_size : 0;
+    return bytes;
+}
+
 bool model_file_is_weights(const char *file) {
     PATTERN(safe_gguf, "^(?:\\w[\\w.+-]*/)*\\w[\\w.+-]*\\.gguf\\z");
     // In capitals and inside a name, MTP marks a whole model that has such a head.

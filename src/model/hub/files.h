@@ -6,6 +6,9 @@
 // A large model comes as NAME-00001-of-0000N.gguf and so on; libllama is given the first.
 GStrv model_file_shards(const char *first);
 
+// Of all those that are there.
+gint64 model_file_bytes(const char *first);
+
 // Whether a file of a repository is a model's weights, or their first shard. Projectors, importance
 // matrices and draft models are GGUF files too.
 bool model_file_is_weights(const char *file);

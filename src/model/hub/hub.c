@@ -64,10 +64,12 @@ static bool hub_is_offline(void) {
     return is_switched_on("HF_HUB_OFFLINE");
 }
 
-// The folder of the repository's main branch in the cache that the hub's own tools share, or NULL.
-static char *hub_shared_snapshot(const char *repository) {
-    g_autofree char *cache =
-        path_in_home(g_getenv("HF_HUB_CACHE") ? "HF_HUB_CACHE" : "HUGGINGFACE_HUB_CACHE", "hub");
+char *hub_shared_cache(void) {
+    return path_in_home(g_getenv("HF_HUB_CACHE") ? "HF_HUB_CACHE" : "HUGGINGFACE_HUB_CACHE", "hub");
+}
+
+char *hub_shared_snapshot(const char *repository) {
+    g_autofree char *cache = hub_shared_cache();
     g_auto(GStrv) parts = g_strsplit(repository, "/", 2);
     g_autofree char *folder = g_strdup_printf("%s/models--%s--%s", cache, parts[0], parts[1]);
     g_autofree char *branch = g_build_filename(folder, "refs", "main", NULL);
@@ -95,8 +97,8 @@ void hub_name_free(HubName *name) {
     g_free(name);
 }
 
-static char *folder_of(const HubName *name) {
-    return g_build_filename(g_get_user_cache_dir(), "reckon", "models", name->repository, NULL);
+char *hub_own_folder(const char *repository) {
+    return g_build_filename(g_get_user_cache_dir(), "reckon", "models", repository, NULL);
 }
 
 // A note records which file the name stands for, once all of that file is here.
@@ -117,7 +119,7 @@ static char *whole_file_in(const char *folder, const char *file) {
 }
 
 static char *hub_find_downloaded(const HubName *name) {
-    g_autofree char *folder = folder_of(name);
+    g_autofree char *folder = hub_own_folder(name->repository);
     g_autofree char *note = note_of(name, folder);
     g_autofree char *noted = NULL;
     g_file_get_contents(note, &noted, NULL, NULL);
@@ -138,7 +140,7 @@ static char *find_in_folder(const char *folder, const char *quant) {
 }
 
 static char *find_anywhere(const HubName *name, const char *quant) {
-    g_autofree char *own = folder_of(name);
+    g_autofree char *own = hub_own_folder(name->repository);
     g_autofree char *shared = hub_shared_snapshot(name->repository);
     char *path = find_in_folder(own, quant);
     return path || !shared ? path : find_in_folder(shared, quant);
@@ -237,7 +239,7 @@ static bool fetch_entry(const json_t *entry, const char *base_url, const char *f
 
 static char *fetch_shards(const HubName *name, const json_t *listing, const char *first,
                           const char *hub, Download *download, GError **error) {
-    g_autofree char *folder = folder_of(name);
+    g_autofree char *folder = hub_own_folder(name->repository);
     g_auto(GStrv) shards = model_file_shards(first);
     g_autofree char *base_url = g_strdup_printf("%s/%s/resolve/main", hub, name->repository);
     for (size_t i = 0; i < json_array_size(listing); i++) {
@@ -252,7 +254,7 @@ static char *fetch_shards(const HubName *name, const json_t *listing, const char
 
 // Without it, the next run only asks the hub again.
 static void write_note(const HubName *name, const char *file) {
-    g_autofree char *folder = folder_of(name);
+    g_autofree char *folder = hub_own_folder(name->repository);
     g_autofree char *note = note_of(name, folder);
     g_mkdir_with_parents(folder, 0755);
     g_file_set_contents(note, file, -1, NULL);

@@ -166,6 +166,8 @@ LocalCall *local_call_new(Call *call, Reservation reservation, TokenTree *tree,
         return local;
     guint length = local->prompt.tokens->len;
     local->usage = (Usage){.calls = 1, .prompt_tokens = length};
+    if (call->counts)
+        call->counts->to_read += length;
     if (call->request->want == WANT_HIDDEN) {
         ask_for_states(local, tree);
         return local;
@@ -211,7 +213,7 @@ static void relay_news(LocalCall *local, const Generation *generation) {
     const Request *request = local->call->request;
     const GString *text = generation->text;
     g_autoptr(GString) words = NULL;
-    if (!request->is_relayed || generation->finish)
+    if (!(request->is_relayed || request->is_previewed) || generation->finish)
         return;
     if (local->prompt.native_calls && generation->scan.is_past) {
         if (text->len < local->parsed_bytes + local->parsed_bytes / PARSES_OF_A_LONG_REPLY)
@@ -226,7 +228,27 @@ static void relay_news(LocalCall *local, const Generation *generation) {
         local->call->notice(local->call, NOTICE_DELTA, delta);
 }
 
+// The prompt counts as read as far as any of the call's sequences has it in the KV cache.
+static void count_progress(LocalCall *local, const TokenTree *tree) {
+    gint64 length = local->usage.calls ? local->prompt.tokens->len : 0;
+    gint64 read = local->sequences->len ? local->counted_read : length;
+    gint64 written = local->usage.completion_tokens;
+    for (guint i = 0; i < local->sequences->len; i++) {
+        const CallSequence *sequence = local->sequences->pdata[i];
+        if (sequence->state.slot >= 0)
+            read = MAX(read, MIN(tree->slots[sequence->state.slot].leaf->length, length));
+        if (sequence->generation)
+            written += sequence->generation->reasoning_tokens + sequence->generation->reply_tokens;
+    }
+    if (local->call->counts)
+        local->call->counts->read += read - local->counted_read;
+    call_count_written(local->call, written - local->counted_written);
+    local->counted_read = read;
+    local->counted_written = MAX(written, local->counted_written);
+}
+
 void local_call_advance(LocalCall *local, TokenTree *tree) {
+    count_progress(local, tree);
     for (guint i = local->sequences->len; i-- > 0;) {
         CallSequence *sequence = local->sequences->pdata[i];
         if (sequence->state.output < 0)
@@ -270,6 +292,7 @@ void local_call_finish(LocalCall *local, TokenTree *tree) {
         fill_chosen_samples(local);
     if (local->surprise && !call->error)
         line_surprise_fill_sample(local->surprise, &call->reply->samples[0]);
+    count_progress(local, tree);
     local->usage.reused_tokens = MAX(local->usage.prompt_tokens - local->prompt_rows, 0);
     LOG("in-process", "prefilled %u prompt rows", local->prompt_rows);
     call->charge(call, local->reservation, &local->usage, false);

@@ -22,6 +22,7 @@ typedef struct {
     GString *reasoning;            // that went before them
     guint prompt_rows;             // prefilled for it, by the sequences that are finished
     Usage usage;
+    gint64 counted_read, counted_written; // of its tokens, those that are in its run's counts
     Relay relay;
     gsize parsed_bytes;     // of a relayed reply with native calls, when it was last parsed
     WrittenStates *written; // the back end's
