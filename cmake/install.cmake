@@ -53,8 +53,8 @@ set(CPACK_DEBIAN_FILE_NAME DEB-DEFAULT)
 set(CPACK_DEBIAN_COMPRESSION_TYPE zstd)
 set(CPACK_DEBIAN_PACKAGE_SECTION science)
 # The `code` task and `program` run Python, `constraints` loads Z3, `sql` loads libpq, and a PDF
-# is read by pdftotext.
-set(CPACK_DEBIAN_PACKAGE_RECOMMENDS "python3, libz3-4, libpq5, poppler-utils")
+# is read by pdftotext. `chat` loads libedit.
+set(CPACK_DEBIAN_PACKAGE_RECOMMENDS "python3, libz3-4, libpq5, poppler-utils, libedit2")
 string(REGEX MATCH "[0-9]+$" linear_series ${linear_file})
 # Debian names the package of libgit2 after its minor version.
 string(REGEX MATCH "^[0-9]+\\.[0-9]+" libgit2_series ${LIBRARIES_libgit2_VERSION})
