@@ -56,7 +56,8 @@ json_t *json_load_lossy(const char *text, size_t length, size_t flags) {
     for (char *at = valid; (at = strchr(at, '\\')) && at[1]; at += 2) {
         if (is_surrogate(at, "89ab") && is_surrogate(at + ESCAPE, "cdef"))
             at += ESCAPE;
-        else if (is_surrogate(at, "89abcdef"))
+        else if (is_surrogate(at, "89abcdef") ||
+                 (!(flags & JSON_ALLOW_NUL) && strncmp(at, "\\u0000", ESCAPE) == 0))
             memset(at + 2, 'f', 3), at[5] = 'd';
     }
     return json_loads(valid, flags, NULL);

@@ -22,7 +22,8 @@ char *json_to_text(const json_t *json, size_t flags);
 void json_append_string(GString *text, const json_t *string);
 void json_append_to(GString *text, const json_t *json, size_t flags);
 
-// As json_loadb, but broken UTF-8 and halves of surrogate pairs are read as U+FFFD.
+// As json_loadb, but broken UTF-8 and halves of surrogate pairs are read as U+FFFD. So is NUL,
+// unless the flags allow it.
 json_t *json_load_lossy(const char *text, size_t length, size_t flags);
 
 // Whether the text has more than about that many values: each takes far more memory than bytes.

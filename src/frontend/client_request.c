@@ -71,18 +71,43 @@ bool budget_lower(reckon_run *run, const char *cap, double most) {
     return isinf(most) || !reckon_run_set_option(run, "problem-budget", setting, NULL);
 }
 
-bool budget_read(reckon_run *run, json_t *budget, Rejection *rejection) {
-    if (budget && !json_is_object(budget))
+// Models that fill in a tool's arguments often write an object as a text: its JSON, or the caps as
+// --budget takes them. Anything else is returned as it is.
+static json_t *budget_as_object(json_t *budget) {
+    const char *text = json_string_value(budget);
+    if (!text)
+        return json_incref(budget);
+    json_t *parsed = json_loads(text, JSON_DECODE_ANY, NULL);
+    if (parsed)
+        return parsed;
+    json_t *caps = json_object();
+    g_auto(GStrv) items = g_strsplit(text, ",", 16);
+    for (char **item = items; *item; item++) {
+        g_auto(GStrv) sides = g_strsplit(*item, "=", 2);
+        if (!text_is_blank(*item))
+            json_object_set_new(caps, g_strstrip(sides[0]),
+                                sides[1] ? json_string(g_strstrip(sides[1])) : json_false());
+    }
+    return caps;
+}
+
+bool budget_read(reckon_run *run, json_t *given, Rejection *rejection) {
+    g_autoptr(json_t) budget = budget_as_object(given);
+    if (budget && !json_is_null(budget) && !json_is_object(budget))
         return INVALID("budget", "'budget' must be an object such as {\"calls\": 20}");
     static const char *const cap_names[] = {"calls", "tokens", "usd", "seconds", NULL};
     const char *name;
     json_t *value;
     json_object_foreach(budget, name, value) {
         int cap = text_index(name, cap_names);
-        if (cap < 0 || !json_is_number(value) || json_number_value(value) < 0)
+        const char *text = json_string_value(value);
+        if (cap >= 0 && (json_is_null(value) || (text && text_is_blank(text))))
+            continue;
+        double most = json_number_value(value);
+        if (cap < 0 || !(text ? text_to_number(text, &most) : json_is_number(value)) || most < 0)
             return INVALID("budget",
                            "'budget' takes numbers from 0 for calls, tokens, usd and seconds");
-        if (!budget_lower(run, cap_names[cap], json_number_value(value)))
+        if (!budget_lower(run, cap_names[cap], most))
             return INVALID("budget", "this server knows no price for its model");
     }
     return true;

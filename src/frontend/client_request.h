@@ -30,8 +30,9 @@ bool asks_for_something(const json_t *value);
 // Rejects the first of those members, a list that ends with NULL, that asks for something.
 bool refuse_members(const json_t *body, const char *const *names, Rejection *rejection);
 
-// Lowers the run's caps to those of an object such as {"calls": 20}, which may be NULL.
-bool budget_read(reckon_run *run, json_t *budget, Rejection *rejection);
+// Lowers the run's caps to those of an object such as {"calls": 20}, which may be NULL or written
+// as a text. A null cap is not set.
+bool budget_read(reckon_run *run, json_t *given, Rejection *rejection);
 // Lowers one cap. An infinite one changes nothing.
 bool budget_lower(reckon_run *run, const char *cap, double most);
 

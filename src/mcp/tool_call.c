@@ -10,6 +10,7 @@ typedef struct {
     Session *session;
     json_t *request;
     reckon_run *run;
+    Batch *batch; // that it came in, or NULL
     double seconds;
     QueueTicket turn;
     atomic_bool is_stopped, is_unwanted;
@@ -26,9 +27,10 @@ static void report(ToolCall *call, gint64 thoughts, json_t *message) {
         return;
     call->reported_at = now;
     call->reported_thoughts = thoughts;
-    session_send(call->session, json_pack("{ss s{sO sI sO}}", "method", "notifications/progress",
-                                          "params", "progressToken", token, "progress",
-                                          ++call->reports, "message", message));
+    session_send(call->session, NULL,
+                 json_pack("{ss s{sO sI sO}}", "method", "notifications/progress", "params",
+                           "progressToken", token, "progress", ++call->reports, "message",
+                           message));
 }
 
 static void on_event(const reckon_event *event, void *payload) {
@@ -68,7 +70,8 @@ static void search(void *payload) {
     }
     admission_leave(&session->queue, &call->turn);
     if (!call->is_unwanted)
-        session_reply(session, call->request, tools_result(call->run, &rejection));
+        session_reply(session, call->batch, call->request, tools_result(call->run, &rejection));
+    batch_release(session, call->batch);
     monitor_enter(&session->monitor);
     g_ptr_array_remove_fast(session->calls, call);
     monitor_notify(&session->monitor);
@@ -87,16 +90,18 @@ static bool admit(ToolCall *call, Rejection *rejection) {
            reject(rejection, 429, "server_busy", NULL, "the queue is full; try again shortly");
 }
 
-void tool_call_start(Session *session, Workers *workers, json_t *request) {
+void tool_call_start(Session *session, Workers *workers, Batch *batch, json_t *request) {
     const json_t *params = member(request, "params");
     const char *name = json_text_at(params, "name");
     g_auto(Rejection) rejection = {0};
     ToolCall *call = g_new(ToolCall, 1);
     *call = (ToolCall){
         session, request,
-        tools_new_run(session->catalog, name ? name : "", member(params, "arguments"), &rejection)};
+        tools_new_run(session->catalog, name ? name : "", member(params, "arguments"), &rejection),
+        batch};
     if (call->run && admit(call, &rejection)) {
         call->request = json_deep_copy(request); // threads share no reference count
+        batch_hold(session, batch);
         monitor_enter(&session->monitor);
         g_ptr_array_add(session->calls, call);
         monitor_leave(&session->monitor);
@@ -105,9 +110,10 @@ void tool_call_start(Session *session, Workers *workers, json_t *request) {
     }
     // A model can mend its arguments only if it is shown the error, as a result.
     if (rejection.status == 404)
-        session_refuse(session, member(request, "id"), RPC_INVALID_PARAMS, rejection.message, NULL);
+        session_refuse(session, batch, member(request, "id"), RPC_INVALID_PARAMS, rejection.message,
+                       NULL);
     else
-        session_reply(session, request, tools_result(NULL, &rejection));
+        session_reply(session, batch, request, tools_result(NULL, &rejection));
     reckon_run_free(call->run);
     g_free(call);
 }

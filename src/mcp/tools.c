@@ -2,6 +2,7 @@
 
 #include "base/error.h"
 #include "base/fence.h"
+#include "base/json_exact.h"
 #include "base/text.h"
 
 #define SOLVE "solve"
@@ -106,7 +107,7 @@ static json_t *arguments_of_task(const Catalog *catalog, const char *name, json_
 }
 
 static bool set_input(reckon_run *run, const json_t *input, Rejection *rejection) {
-    g_autofree char *json = input && !json_is_string(input) ? json_to_text(input, 0) : NULL;
+    g_autofree char *json = input && !json_is_string(input) ? json_to_exact_text(input, 0) : NULL;
     g_autoptr(reckon_error) error = NULL;
     if (!input)
         return INVALID("input", "'input' is missing: a text, or an object of the task's fields");

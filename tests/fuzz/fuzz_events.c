@@ -19,7 +19,11 @@ static void read_event(void *received, const char *data, size_t length) {
 int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size) {
     static const char *const models[] = {"llama-server/m", "anthropic/m"};
     g_autoptr(Endpoint) endpoint = endpoint_new(models[size % 2], NULL, NULL, NULL);
+    g_autoptr(json_t) members =
+        json_pack("{s[{ssss}]}", "messages", "role", "user", "content", "q");
+    g_autoptr(ChatBody) chat = size % 11 < 5 ? chat_body_new(members, NULL) : NULL;
     g_autoptr(Request) request = request_new();
+    request->chat = chat;
     request_add_message(request, ROLE_USER, "q");
     request->want = size % 3 ? WANT_TEXT : WANT_WEIGHTS;
     request->choices = g_strsplit("sure likely", " ", -1);

@@ -253,6 +253,23 @@ def test_a_tools_unknown_keywords_are_passed_over_and_the_rest_still_holds(serve
     assert reply.calls == [OSLO]
 
 
+def test_null_fits_only_a_nullable_argument(serve, service):
+    lax = json.loads(json.dumps(WEATHER))
+    lax["function"]["parameters"]["properties"]["days"] |= {"nullable": True, "enum": [1, 2]}
+    drawn = [{"city": None, "days": 2}, {"city": "Oslo", "days": 3}, {"city": "Oslo", "days": None}]
+    front = service(*serve(lambda r: [calling(("weather", drawn[int(r.prompt)]))]).flags)
+    statuses = [front.chat(text=str(i), tools=[lax])["reckon"]["status"] for i in range(3)]
+    assert statuses == ["unsolved", "unsolved", "unverified"]
+
+
+def test_an_earlier_refusal_may_come_back_as_a_part(serve, service):
+    model = serve("1")
+    refused = {"role": "assistant", "content": [{"type": "refusal", "refusal": "No."}]}
+    messages = [LOOP[1], refused, LOOP[1]]
+    assert service(*model.flags).chat("chat/io", messages=messages).content == "1"
+    assert model.requests[0].body["messages"] == messages
+
+
 def test_a_schema_is_passed_on_checked_and_repaired_once(serve, service):
     model = serve(
         in_turn('{"age":  3}', 'Here:\n```json\n{"age": 4}\n```', "Five.", '{"age": 5}', "No.")
@@ -260,7 +277,7 @@ def test_a_schema_is_passed_on_checked_and_repaired_once(serve, service):
     front = service(*model.flags)
     replies = [front.chat(response_format=FORMAT) for _ in range(4)]
     assert [it.content for it in replies[:3]] == ['{"age":  3}', '{"age":4}', '{"age": 5}']
-    assert model.requests[0].body["response_format"] == FORMAT
+    assert all(request.body["response_format"] == FORMAT for request in model.requests)
     assert (replies[3]["reckon"]["status"], len(model.requests)) == ("unsolved", 6)
 
 

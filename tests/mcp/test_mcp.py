@@ -66,6 +66,70 @@ def test_it_speaks_both_versions(mcp, serve):
     assert (unknown["code"], unknown["data"]["requested"]) == (-32022, "2099-01-01")
 
 
+def test_a_result_has_only_the_members_of_its_version(mcp, serve):
+    client = mcp(*serve("1").flags)
+    assert client.ask("ping")["result"] == {}
+    client.ask("initialize", protocolVersion="2025-11-25")
+    assert client.ask("ping")["result"] == {}
+    assert list(client.ask("tools/list")["result"]) == ["tools"]
+    modern = client.ask("tools/list", _meta=MODERN)["result"]
+    assert set(modern) == {"tools", "resultType", "ttlMs", "cacheScope", "_meta"}
+
+
+def test_a_batch_is_answered_in_one_list_in_the_version_that_has_them(mcp, serve):
+    def call(number, text):
+        params = {"name": "solve", "arguments": {"task": "ask", "input": text, "strategy": "io"}}
+        return {"id": number, "method": "tools/call", "params": params}
+
+    def ask(*batch):
+        client.write(json.dumps(batch).encode())
+        return client.read()
+
+    client = mcp(*serve(lambda request: STALL if "slow" in request.prompt else "Answer: 2").flags)
+    ping, cancel = {"id": "p", "method": "ping"}, {"method": "notifications/cancelled"}
+    client.ask("initialize", protocolVersion="2025-06-18")
+    assert ask(ping)["error"]["code"] == -32600
+    client.ask("initialize", protocolVersion="2025-03-26")
+    client.write(json.dumps([cancel]).encode())
+    assert ask()["error"]["code"] == ask(*[ping] * 1001)["error"]["code"] == -32600
+    cancel["params"] = {"requestId": 2}
+    replies = ask(call(1, "q"), call(2, "slow"), cancel, ping, 7, {"id": 3, "method": "initialize"})
+    by_id = {reply["id"]: reply for reply in replies}
+    assert len(replies) == 4 and by_id["p"] == {"jsonrpc": "2.0", "id": "p", "result": {}}
+    assert by_id[1]["result"]["structuredContent"]["answer"] == "2"
+    assert by_id[None]["error"]["code"] == by_id[3]["error"]["code"] == -32600
+
+
+def test_a_budget_is_read_as_models_write_it(mcp, serve):
+    client = mcp(*serve("1 + 1").flags, "--problem-budget", "calls=4")
+    arguments = {"task": "game24", "input": "1 1 4 6", "strategy": "refine:rounds=99"}
+    unset = ["", " ", "null", "{}", None, {"calls": None, "usd": None, "tokens": ""}]
+    two = ['{"calls": 2, "usd": null}', "calls=2, seconds=500", {"calls": "2", "seconds": None}]
+    for budget in unset + two:
+        usage = client.call(**arguments, budget=budget)["structuredContent"]["usage"]
+        assert usage["calls"] + usage["cached_calls"] == (2 if budget in two else 4), budget
+    for budget in "cheap", "calls", "2", '{"calls": 2', {"calls": "-1"}, {"cals": 2}, [2]:
+        result = client.call(**arguments, budget=budget)
+        assert result["isError"] and "'budget'" in result["content"][0]["text"], budget
+
+
+def test_a_broken_character_costs_only_itself_and_a_large_number_nothing(mcp, serve):
+    model = serve("Answer: 2")
+    client = mcp(*model.flags)
+    params = {"name": "solve", "arguments": {"task": "ask", "strategy": "io", "input": "@"}}
+    line = json.dumps({"id": 5, "method": "tools/call", "params": params}).encode()
+    for spelt, read in [
+        (rb'"a\ud83d b\ud83d\ude00"', "a\ufffd b\U0001f600"),
+        (rb'"c\u0000d \\u0000"', "c\ufffdd \\u0000"),
+        (b'"e\xf0\x9f\0f"', "\ufffdf"),
+        (b"9" * 30, "9" * 30),
+    ]:
+        client.write(line.replace(b'"@"', spelt))
+        reply = client.read()
+        assert (reply["id"], reply["result"]["isError"]) == (5, False)
+        assert read in model.prompts[-1]
+
+
 def test_a_task_file_is_a_tool_with_its_fields(reckon, mcp, serve):
     keys = {"description": "Name a city.", "input": ["land", "size"], "optional": "hint"}
     task = reckon.write("big city.yaml", keys | {"fixed": {"size": "big"}})

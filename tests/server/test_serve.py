@@ -391,7 +391,7 @@ def test_what_one_request_has_to_adapt_to_leaves_the_others_alone(serve, service
 
     model = serve(strict)
     front = service(*model.flags)
-    assert (front.chat(temperature=1.5).status, front.chat(text="x" * 23000).status) == (502, 200)
+    assert (front.chat(temperature=1.5).status, front.chat(text="x" * 23000).status) == (400, 200)
     assert front.chat(temperature=0).status == 200
     assert (model.requests[-1].limit, model.requests[-1].body["temperature"]) == (1024, 0)
 

@@ -129,7 +129,7 @@ static void a_misused_keyword_is_named_with_its_place(void **state) {
 }
 
 static void a_lenient_schema_passes_over_only_unknown_keywords(void **state) {
-    g_autoptr(json_t) unknown = parse("{'nullable': true, 'type': 'string'}");
+    g_autoptr(json_t) unknown = parse("{'optional': true, 'type': 'string'}");
     g_autoptr(json_t) misused = parse("{'type': 1}");
     Schema *schema = schema_new_lenient(unknown);
     g_autofree char *misfit = schema_misfit(schema, "1");

@@ -216,10 +216,14 @@ static bool prepare_input(Problem *problem, GError **error) {
 // The first replies come from the messages themselves, asked for as the client did.
 static Request *build_request(Search *search, const Problem *problem, PromptId prompt,
                               const Bindings *bindings) {
-    if (!problem->state || (prompt != PROMPT_ANSWER && prompt != PROMPT_REASON))
-        return prompt_request(problem, prompt, bindings);
-    Request *request = prompt_empty_request(problem, prompt);
     const Conversation *conversation = problem->state;
+    if (!conversation || (prompt != PROMPT_ANSWER && prompt != PROMPT_REASON)) {
+        Request *request = prompt_request(problem, prompt, bindings);
+        if (conversation && prompt == task_prompt(search->task, "conform"))
+            request->response_format = chat_member(conversation->body, "response_format");
+        return request;
+    }
+    Request *request = prompt_empty_request(problem, prompt);
     const Request *plain = conversation->as_text;
     for (guint i = 0; i < plain->messages->len; i++)
         request_add_message(request, request_message(plain, i)->role,

@@ -38,12 +38,19 @@ json_t *call_new(const char *id, const char *name, char *arguments) {
                      json_text_or_null(name ? name : ""), "arguments", json_text_or_null(text));
 }
 
+// NULL for a part that holds no text. An assistant's may be a refusal.
+static json_t *text_of_part(const json_t *part) {
+    const char *type = json_text_at(part, "type");
+    json_t *text = type && text_has_word("text refusal", type) ? json_object_get(part, type) : NULL;
+    return json_is_string(text) ? text : NULL;
+}
+
 char *chat_message_text(const json_t *message) {
     const json_t *content = json_object_get(message, "content");
     GString *text = g_string_new(json_string_value(content));
     for (size_t i = 0; i < json_array_size(content); i++)
         json_append_string(g_string_append(text, i ? "\n" : ""),
-                           json_object_get(json_array_get(content, i), "text"));
+                           text_of_part(json_array_get(content, i)));
     return g_string_free(text, FALSE);
 }
 
@@ -56,8 +63,7 @@ static bool check_message(const json_t *message, size_t index, GError **error) {
                     "messages[%zu] needs a 'role': system, developer, user, assistant or tool",
                     index);
     for (size_t i = 0; i < json_array_size(content); i++)
-        if (g_strcmp0(json_text_at(json_array_get(content, i), "type"), "text") != 0 ||
-            !json_text_at(json_array_get(content, i), "text"))
+        if (!text_of_part(json_array_get(content, i)))
             return fail(error, ERROR_USAGE,
                         "messages[%zu] has a part that is not text, which is not supported", index);
     bool is_absent = !content || json_is_null(content);
@@ -123,7 +129,33 @@ static char *schema_of_calls(const json_t *tools) {
     return json_to_exact_text(schema, 0);
 }
 
+// Few services know `allowed_tools`, so it becomes a shorter list and a plain choice.
+static bool keep_allowed_tools(ChatBody *body, GError **error) {
+    const json_t *allowed = json_object_get(chat_member(body, "tool_choice"), "allowed_tools");
+    const json_t *listed = json_object_get(allowed, "tools");
+    if (!allowed)
+        return true;
+    if (!json_text_at(allowed, "mode") || !json_is_array(listed) ||
+        json_array_size(listed) > LIMIT_TOOLS)
+        return fail(error, ERROR_USAGE, "'allowed_tools' needs a 'mode' and a list of 'tools'");
+    g_autoptr(json_t) kept = json_array();
+    for (size_t i = 0; i < json_array_size(listed); i++) {
+        const char *name = function_name(json_array_get(listed, i));
+        json_t *tool = tools_find(chat_member(body, "tools"), name);
+        if (!tool)
+            return fail(error, ERROR_USAGE, "allowed_tools.tools[%zu] is no function of 'tools'",
+                        i);
+        if (!tools_find(kept, name))
+            json_array_append(kept, tool);
+    }
+    json_object_set(body->members, "tools", kept);
+    json_object_set(body->members, "tool_choice", json_object_get(allowed, "mode"));
+    return true;
+}
+
 static bool read_tool_choice(ChatBody *body, GError **error) {
+    if (!keep_allowed_tools(body, error))
+        return false;
     json_t *tools = chat_member(body, "tools");
     const json_t *choice = chat_member(body, "tool_choice");
     const char *word = choice ? json_string_value(choice) : "auto";

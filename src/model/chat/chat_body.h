@@ -36,8 +36,9 @@ json_t *call_new(const char *id, const char *name, char *arguments);
 // For a model that does not take a chat as it came, what it has no place for is spelt out in the
 // text: the tools, earlier calls and their results, and a schema for the reply.
 typedef struct {
-    bool tools; // a list of them
-    bool calls; // earlier ones, and their results
+    bool tools;           // a list of them
+    bool calls;           // earlier ones, and their results
+    bool thinking_blocks; // Anthropic's. A turn that has them is not joined to the next
 } ToolSupport;
 
 // Messages with plain text as their content. Any system message is the first, and no two of the
@@ -47,6 +48,9 @@ json_t *chat_turns(const ChatBody *body, ToolSupport support);
 
 // Tells a model that cannot be held to the reply's schema what that is; NULL without one.
 char *chat_schema_note(const ChatBody *body);
+
+// Tells a model that cannot be forced to call a tool that it must, and which.
+char *chat_call_note(const ChatBody *body);
 
 // Cuts the calls that a model has written off the end of its valid UTF-8 text, and returns them as
 // a list with no ids; NULL when it has none. A call that is badly written is kept, for its check to

@@ -4,6 +4,8 @@
 #include "base/json_exact.h"
 #include "base/text.h"
 
+#define MUST_CALL "You must call a function now."
+
 static void append_paragraph(GString *text, const char *paragraph) {
     if (paragraph && *paragraph)
         g_string_append(g_string_append(text, text->len ? "\n\n" : ""), paragraph);
@@ -17,6 +19,11 @@ char *chat_schema_note(const ChatBody *body) {
                 : NULL;
 }
 
+char *chat_call_note(const ChatBody *body) {
+    const char *name = function_name(chat_member(body, "tool_choice"));
+    return name ? g_strdup_printf("You must call the function %s now.", name) : g_strdup(MUST_CALL);
+}
+
 static void append_tools(GString *text, const ChatBody *body) {
     append_paragraph(text, "You can call these functions:");
     for (size_t i = 0; i < json_array_size(body->tools); i++) {
@@ -27,8 +34,8 @@ static void append_tools(GString *text, const ChatBody *body) {
     append_paragraph(text,
                      "To call one, reply in exactly this form:\n<tool_call>{\"name\": "
                      "\"function_name\", \"arguments\": {\"parameter\": \"value\"}}</tool_call>\n");
-    g_string_append(text, body->must_call ? "You must call a function now."
-                                          : "If no function can help, answer in words.");
+    g_string_append(text,
+                    body->must_call ? MUST_CALL : "If no function can help, answer in words.");
 }
 
 static bool is_system(const json_t *message) {
@@ -90,7 +97,8 @@ static json_t *turn_of(const json_t *message, ToolSupport support, json_t *names
 
 static bool continues(const json_t *last, const json_t *turn) {
     return json_equal(json_object_get(last, "role"), json_object_get(turn, "role")) &&
-           !json_object_get(last, "tool_calls") && !json_object_get(last, "tool_call_id");
+           !json_object_get(last, "thinking_blocks") && !json_object_get(last, "tool_calls") &&
+           !json_object_get(last, "tool_call_id");
 }
 
 json_t *chat_turns(const ChatBody *body, ToolSupport support) {
@@ -104,6 +112,10 @@ json_t *chat_turns(const ChatBody *body, ToolSupport support) {
         if (message && is_system(message))
             continue;
         json_t *turn = message ? turn_of(message, support, names) : NULL;
+        json_t *blocks =
+            support.thinking_blocks ? json_object_get(message, "thinking_blocks") : NULL;
+        if (json_array_size(blocks) && g_str_equal(json_text_at(turn, "role"), "assistant"))
+            json_object_set(turn, "thinking_blocks", blocks);
         if (open && !continues(open, turn)) {
             json_object_set_new(open, "content", json_string(text->str));
             json_array_append(turns, open);

@@ -15,14 +15,39 @@ static json_t *id_of(const json_t *holder, const char *key) {
     return json_string(g_strcanon(id, G_CSET_A_2_Z G_CSET_a_2_z G_CSET_DIGITS "-", '_'));
 }
 
+static json_t *text_block(const char *text) {
+    return json_pack("{ssss}", "type", "text", "text", text);
+}
+
+static json_t *last_of(const json_t *list) {
+    return json_array_get(list, json_array_size(list) - 1);
+}
+
+// The API takes back only what it has signed or encrypted, with no other member.
+static void add_thinking_blocks(json_t *blocks, const json_t *given) {
+    for (size_t i = 0; i < json_array_size(given); i++) {
+        const json_t *block = json_array_get(given, i);
+        const char *thinking = json_text_at(block, "thinking");
+        if (!text_is_blank(json_text_at(block, "signature")))
+            json_array_append_new(blocks, json_pack("{ssssss}", "type", "thinking", "thinking",
+                                                    thinking ? thinking : "", "signature",
+                                                    json_text_at(block, "signature")));
+        else if (!text_is_blank(json_text_at(block, "data")))
+            json_array_append_new(blocks, json_pack("{ssss}", "type", "redacted_thinking", "data",
+                                                    json_text_at(block, "data")));
+    }
+}
+
 static void add_blocks(json_t *blocks, const json_t *turn) {
     const char *text = json_text_at(turn, "content");
     const json_t *calls = json_object_get(turn, "tool_calls");
+    if (calls || !text_is_blank(text)) // a message cannot end in thinking
+        add_thinking_blocks(blocks, json_object_get(turn, "thinking_blocks"));
     if (json_object_get(turn, "tool_call_id"))
         json_array_append_new(blocks, json_pack("{sssoss}", "type", "tool_result", "tool_use_id",
                                                 id_of(turn, "tool_call_id"), "content", text));
     else if (!text_is_blank(text))
-        json_array_append_new(blocks, json_pack("{ssss}", "type", "text", "text", text));
+        json_array_append_new(blocks, text_block(text));
     for (size_t i = 0; i < json_array_size(calls); i++) {
         const json_t *call = json_array_get(calls, i);
         json_array_append_new(blocks, json_pack("{sssosssO}", "type", "tool_use", "id",
@@ -34,7 +59,7 @@ static void add_blocks(json_t *blocks, const json_t *turn) {
 // The results of calls that were made together go in one message of the user's.
 static void add_turn(json_t *messages, const json_t *turn) {
     const char *role = g_str_equal(json_text_at(turn, "role"), "assistant") ? "assistant" : "user";
-    const json_t *last = json_array_get(messages, json_array_size(messages) - 1);
+    const json_t *last = last_of(messages);
     g_autoptr(json_t) blocks = json_array();
     add_blocks(blocks, turn);
     if (g_strcmp0(json_text_at(last, "role"), role) == 0)
@@ -57,44 +82,87 @@ static json_t *tools_of(const json_t *offered) {
     return tools;
 }
 
-static json_t *choice_of(const ChatBody *chat) {
-    const char *name = function_name(chat_member(chat, "tool_choice"));
+static json_t *choice_of(const ChatBody *chat, bool is_forced) {
+    const char *name = is_forced ? function_name(chat_member(chat, "tool_choice")) : NULL;
     bool is_single = chat->tools && json_is_false(chat_member(chat, "parallel_tool_calls"));
     return json_pack("{ss ss* so*}", "type",
-                     name              ? "tool"
-                     : chat->must_call ? "any"
-                     : chat->tools     ? "auto"
-                                       : "none",
+                     name          ? "tool"
+                     : is_forced   ? "any"
+                     : chat->tools ? "auto"
+                                   : "none",
                      "name", name, "disable_parallel_tool_use", is_single ? json_true() : NULL);
 }
 
+// Returns the block.
+static json_t *mark_for_cache(json_t *block) {
+    json_object_set_new(block, "cache_control", json_pack("{ss}", "type", "ephemeral"));
+    return block;
+}
+
+// Other samples will repeat all of a chat, and so will the next turn of one that goes on.
+static bool is_repeated(const Request *request) {
+    bool goes_on = request->chat->tools != NULL;
+    for (guint i = 0; i < request->messages->len; i++)
+        goes_on |= request_message(request, i)->role == ROLE_ASSISTANT;
+    return request_bytes(request) >= LEAST_CACHED_BYTES && (goes_on || !request->is_only_call);
+}
+
+// There are marks after the tools and the system text, which other chats share, and at the end.
+// The service looks for an earlier entry only some blocks back from a mark, so the place where the
+// last turn ended gets one too.
+static void mark_chat(json_t *body, const Request *request) {
+    const char *system = json_text_at(body, "system");
+    gsize tools = json_dumpb(json_object_get(body, "tools"), NULL, 0, JSON_COMPACT);
+    if (!text_is_blank(system) && strlen(system) + tools >= LEAST_CACHED_BYTES)
+        json_object_set_new(body, "system", json_pack("[o]", mark_for_cache(text_block(system))));
+    const json_t *messages = json_object_get(body, "messages");
+    size_t count = is_repeated(request) ? json_array_size(messages) : 0;
+    for (size_t back = 1; back <= MIN(count, 3); back += 2)
+        mark_for_cache(last_of(json_object_get(json_array_get(messages, count - back), "content")));
+}
+
 // Adds a chat client's messages, tools and settings, in this API's terms.
-static void add_chat(json_t *body, const ChatBody *chat) {
+static void add_chat(json_t *body, const RequestPlan *plan) {
+    const ChatBody *chat = plan->request->chat;
     const json_t *offered = chat_member(chat, "tools");
+    json_t *messages = json_object_get(body, "messages");
     // Earlier calls are refused unless there are tools.
-    g_autoptr(json_t) turns = chat_turns(chat, (ToolSupport){true, json_array_size(offered) > 0});
+    g_autoptr(json_t) turns = chat_turns(
+        chat,
+        (ToolSupport){true, json_array_size(offered) > 0,
+                      .thinking_blocks = !(plan->quirks.refused_members & MEMBER_THINKING_BLOCKS)});
     for (size_t i = 0; i < json_array_size(turns); i++) {
         const json_t *turn = json_array_get(turns, i);
         if (g_str_equal(json_text_at(turn, "role"), "system"))
             json_object_set(body, "system", json_object_get(turn, "content"));
         else
-            add_turn(json_object_get(body, "messages"), turn);
+            add_turn(messages, turn);
     }
+    bool is_forced = chat->must_call && !plan_has(plan, QUIRK_NO_FORCED_CHOICE);
     if (json_array_size(offered))
-        json_object_update_new(
-            body, json_pack("{soso}", "tools", tools_of(offered), "tool_choice", choice_of(chat)));
-    if (chat_member(chat, "top_k"))
-        json_object_set(body, "top_k", chat_member(chat, "top_k"));
+        json_object_update_new(body, json_pack("{soso}", "tools", tools_of(offered), "tool_choice",
+                                               choice_of(chat, is_forced)));
+    if (!plan_has(plan, QUIRK_NO_CACHE_MARKS))
+        mark_chat(body, plan->request);
+    if (chat->must_call && !is_forced) {
+        g_autofree char *note = chat_call_note(chat);
+        g_autoptr(json_t) turn = json_pack("{ssss}", "role", "user", "content", note);
+        add_turn(messages, turn);
+    }
 }
 
 // How many messages other requests will repeat: all, for further samples; else all but the last.
 // A write to the cache costs extra, so 0 when they are too short to be kept.
 static guint cached_messages(const Request *request, bool with_last) {
     gsize bytes = request_bytes(request) - (with_last ? 0 : strlen(request_prompt(request)));
-    return bytes < LEAST_CACHED_BYTES || request->chat ? 0 : request->messages->len - !with_last;
+    return bytes < LEAST_CACHED_BYTES ? 0 : request->messages->len - !with_last;
 }
 
 static char *cache_key(const Endpoint *endpoint, const Request *request) {
+    if (request->chat)
+        return !request->is_only_call && is_repeated(request)
+                   ? request_prefix_digest(request, request->messages->len)
+                   : NULL;
     return request_prefix_digest(request, cached_messages(request, request->samples > 1));
 }
 
@@ -116,6 +184,8 @@ static void add_thinking_or_sampling(json_t *body, const RequestPlan *plan) {
         json_object_set_new(body, "temperature", json_real(MIN(request->temperature, 1)));
     if (request->settings.top_p && !plan_has(plan, QUIRK_NO_TOP_P))
         json_object_set_new(body, "top_p", json_real(request->settings.top_p));
+    if (request->chat && chat_member(request->chat, "top_k"))
+        json_object_set(body, "top_k", chat_member(request->chat, "top_k"));
 }
 
 static char *write_request(const RequestPlan *plan, GHashTable *escaped) {
@@ -124,14 +194,14 @@ static char *write_request(const RequestPlan *plan, GHashTable *escaped) {
     g_autoptr(json_t) body = json_pack("{sssosI}", "model", plan->endpoint->model, "messages",
                                        messages, "max_tokens", (json_int_t)plan->max_tokens);
     if (request->chat)
-        add_chat(body, request->chat);
+        add_chat(body, plan);
     for (guint i = 0; !request->chat && i < request->messages->len; i++) {
         const Message *message = request_message(request, i);
-        json_t *content = json_string(message->text);
-        if (i + 1 == cached_messages(request, false) ||
-            i + 1 == cached_messages(request, request->samples > 1))
-            content = json_pack("[{sssos{ss}}]", "type", "text", "text", content, "cache_control",
-                                "type", "ephemeral");
+        bool is_marked = !plan_has(plan, QUIRK_NO_CACHE_MARKS) &&
+                         (i + 1 == cached_messages(request, false) ||
+                          i + 1 == cached_messages(request, request->samples > 1));
+        json_t *content = is_marked ? json_pack("[o]", mark_for_cache(text_block(message->text)))
+                                    : json_string(message->text);
         if (message->role == ROLE_SYSTEM)
             json_object_set_new(body, "system", content);
         else
@@ -162,11 +232,14 @@ static void read_usage(Received *received, const json_t *usage, bool complete) {
         *total = (Usage){
             .prompt_tokens = prompt, .reused_tokens = reused, .cache_write_tokens = written};
     total->completion_tokens = json_count_at(usage, "output_tokens");
+    total->reasoning_tokens =
+        json_count_at(json_object_get(usage, "output_tokens_details"), "thinking_tokens");
     received->has_usage = complete && total->prompt_tokens > 0;
 }
 
 static void read_stop(ReceivedChoice *choice, const char *reason) {
-    if (!reason)
+    // The API says to discard a reply that failed its schema, so that one is asked for again.
+    if (!reason || strcmp(reason, "schema_enforcement_failed") == 0)
         return;
     bool cut =
         strcmp(reason, "max_tokens") == 0 || strcmp(reason, "model_context_window_exceeded") == 0;
@@ -174,20 +247,39 @@ static void read_stop(ReceivedChoice *choice, const char *reason) {
     choice->refused = strcmp(reason, "refusal") == 0;
 }
 
-// A whole block, or a delta of one.
-static void read_block(ReceivedChoice *choice, const json_t *block) {
-    json_append_string(choice->text, json_object_get(block, "text"));
-    json_append_string(choice->reasoning, json_object_get(block, "thinking"));
-}
-
 // A stream starts it with empty arguments, and then sends their text.
 static void read_tool_use(ReceivedChoice *choice, const json_t *block, gint64 index, bool event) {
     json_t *arguments = json_object_get(block, event ? "partial_json" : "input");
-    if (arguments || g_strcmp0(json_text_at(block, "type"), "tool_use") == 0)
-        call_deltas_add(&choice->calls,
-                        json_pack("{sI sO* s{sO* sO*}}", "index", (json_int_t)index, "id",
-                                  json_object_get(block, "id"), "function", "name",
-                                  json_object_get(block, "name"), "arguments", arguments));
+    if (!arguments && g_strcmp0(json_text_at(block, "type"), "tool_use") != 0)
+        return;
+    g_autoptr(json_t) piece = json_pack("{sI sO* s{sO* sO*}}", "index", (json_int_t)index, "id",
+                                        json_object_get(block, "id"), "function", "name",
+                                        json_object_get(block, "name"), "arguments", arguments);
+    message_deltas_add_call(&choice->deltas, piece);
+}
+
+// Its text may be left out, and it is then only a signature.
+static void keep_thinking_block(ReceivedChoice *choice, const json_t *block) {
+    bool is_redacted = g_strcmp0(json_text_at(block, "type"), "redacted_thinking") == 0;
+    json_t *thinking = json_object_get(block, "thinking");
+    json_t *signature = json_object_get(block, "signature");
+    if (!is_redacted && !thinking && !signature)
+        return;
+    g_autoptr(json_t) piece =
+        json_pack("{s[{ss sO* sO* sO*}]}", "thinking_blocks", "type",
+                  is_redacted ? "redacted_thinking" : "thinking", "thinking", thinking, "signature",
+                  signature, "data", json_object_get(block, "data"));
+    message_deltas_add_opaque(&choice->deltas, piece);
+}
+
+// A whole block, or in a stream its start or a delta of it.
+static void read_block(Received *received, const json_t *block, gint64 index, bool event) {
+    ReceivedChoice *choice = received_choice(received, 0);
+    json_append_string(choice->text, json_object_get(block, "text"));
+    json_append_string(choice->reasoning, json_object_get(block, "thinking"));
+    read_tool_use(choice, block, index, event);
+    if (received->plan->request->chat)
+        keep_thinking_block(choice, block);
 }
 
 static void read_reply(Received *received, json_t *document, bool event) {
@@ -197,24 +289,20 @@ static void read_reply(Received *received, json_t *document, bool event) {
     } else if (g_strcmp0(type, "message_start") == 0) {
         read_usage(received, json_object_get(json_object_get(document, "message"), "usage"), false);
     } else if (g_strcmp0(type, "content_block_delta") == 0) {
-        read_block(received_choice(received, 0), json_object_get(document, "delta"));
-        read_tool_use(received->choices, json_object_get(document, "delta"),
-                      json_count_at(document, "index"), true);
+        read_block(received, json_object_get(document, "delta"), json_count_at(document, "index"),
+                   true);
     } else if (g_strcmp0(type, "content_block_start") == 0) {
-        read_tool_use(received->choices, json_object_get(document, "content_block"),
-                      json_count_at(document, "index"), true);
+        read_block(received, json_object_get(document, "content_block"),
+                   json_count_at(document, "index"), true);
     } else if (g_strcmp0(type, "message_delta") == 0) {
         read_stop(received_choice(received, 0),
                   json_text_at(json_object_get(document, "delta"), "stop_reason"));
         read_usage(received, json_object_get(document, "usage"), true);
     } else if (!event && json_is_array(json_object_get(document, "content"))) {
-        ReceivedChoice *choice = received_choice(received, 0);
         const json_t *blocks = json_object_get(document, "content");
-        for (size_t i = 0; i < json_array_size(blocks); i++) {
-            read_block(choice, json_array_get(blocks, i));
-            read_tool_use(choice, json_array_get(blocks, i), (gint64)i, false);
-        }
-        read_stop(choice, json_text_at(document, "stop_reason"));
+        for (size_t i = 0; i < json_array_size(blocks); i++)
+            read_block(received, json_array_get(blocks, i), (gint64)i, false);
+        read_stop(received_choice(received, 0), json_text_at(document, "stop_reason"));
         read_usage(received, json_object_get(document, "usage"), true);
     }
 }

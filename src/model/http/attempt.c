@@ -26,11 +26,11 @@ static long status_of(const HttpAttempt *attempt) {
     return status;
 }
 
-// A tool's arguments must keep their whole numbers.
+// A chat's arguments and opaque members keep their whole numbers, unless one is too large for that.
 static json_t *parse(const HttpAttempt *attempt, const char *text, size_t length) {
-    bool has_tools = request_tools(attempt->plan.request) != NULL;
-    return json_load_lossy(text, length,
-                           JSON_ALLOW_NUL | (has_tools ? 0 : JSON_DECODE_INT_AS_REAL));
+    json_t *exact =
+        attempt->plan.request->chat ? json_load_lossy(text, length, JSON_ALLOW_NUL) : NULL;
+    return exact ? exact : json_load_lossy(text, length, JSON_ALLOW_NUL | JSON_DECODE_INT_AS_REAL);
 }
 
 static void relay_news(HttpAttempt *attempt, ReceivedChoice *choice) {
@@ -70,7 +70,7 @@ bool attempt_is_oversized(const HttpAttempt *attempt) {
     for (guint i = 0; attempt->is_stream && i < attempt->received.seen; i++)
         held += attempt->received.choices[i].text->len +
                 attempt->received.choices[i].reasoning->len +
-                attempt->received.choices[i].calls.bytes;
+                attempt->received.choices[i].deltas.bytes;
     return held > LIMIT_REPLY_BYTES || attempt->size > (gsize)LIMIT_REPLY_BYTES * STREAM_OVERHEAD;
 }
 

@@ -82,7 +82,7 @@ static bool keep_sample(Client *client, const CallPart *part, const Received *re
     Call *call = part->owner->call;
     if (!received_needs_room(received, index))
         return received_sample(received, index, &call->reply->samples[part->first + index]);
-    client->quirks.flags |= QUIRK_THINKS;
+    client->lessons.quirks.flags |= QUIRK_THINKS;
     g_autofree char *text = g_strdup_printf(
         "reasoning left no room for the reply; allowing %u tokens for it from now on (see --think)",
         reasoning_allowance(call->request, true));
@@ -100,24 +100,24 @@ static guint keep_samples(Client *client, const CallPart *part, const HttpAttemp
     if (!kept)
         return 0;
     if (kept == received->seen && kept < part->count && !attempt->is_stream) {
-        client->quirks.most_samples = kept;
+        client->lessons.quirks.most_samples = kept;
         say_once(client, call, "ignores n",
                  "the server returns fewer samples than asked; fetching the rest separately");
     }
     if (part->trial.most_samples && !g_hash_table_contains(client->said, ADAPT_FEWER_SAMPLES))
         say_once(client, call, "refuses n",
                  "the server takes one sample a request; fetching them separately");
-    Quirks learned = part->trial;
-    if (call->request->chat) // the error may be in this client's schema alone
-        learned.flags &= ~(guint)QUIRK_NO_SCHEMA;
-    client->quirks = quirks_joined(client->quirks, learned);
+    if (received->choices->says_reasoning)
+        client->lessons.quirks.flags |= QUIRK_SAYS_REASONING;
+    Lessons *lessons = part->owner->lessons;
+    lessons->quirks = quirks_joined(lessons->quirks, part->trial);
     if (g_hash_table_size(client->warm) > MOST_WARM_KEYS)
         g_hash_table_remove_all(client->warm);
     if (part->cache_key)
         g_hash_table_insert(client->warm, g_strdup(part->cache_key),
                             g_memdup2(&part->sent, sizeof part->sent));
     client->given_up_in_a_row = 0;
-    client->has_answered = true;
+    lessons->has_answered = client->lessons.has_answered = true;
     part->replica->failures = 0;
     rate_limit_succeeded(&client->rate_limit);
     excuse_later_requests(client, part);
@@ -150,9 +150,31 @@ static ErrorAction action_for_transfer(Client *client, CallPart *part, const Htt
         g_strdup_printf("the reply is malformed, not a chat completion: %s", start)};
 }
 
+// A change that a client's refusal names holds for the rest of its run at once, so that the other
+// samples need not wait for a trial.
+static ErrorAction action_for_refusal(const Client *client, CallPart *part,
+                                      const HttpAttempt *attempt, const Refusal *refusal) {
+    Quirks change = {0};
+    ErrorAction action = error_action_for(refusal, &attempt->plan, &change, &part->owner->limits);
+    Quirks *changed = action.change && learns_alone(client, part->owner)
+                          ? &part->owner->lessons->quirks
+                          : &part->trial;
+    *changed = quirks_joined(*changed, change);
+    return action;
+}
+
+static GError *failure_of(const CallPart *part, ErrorCode code, const char *why) {
+    return g_error_new(ERROR_DOMAIN, (int)code, "%s: %s", part->replica->endpoint->shown_url, why);
+}
+
 static void give_up(Client *client, CallPart *part, ErrorCode code, const char *why) {
-    part_close(part, g_error_new(ERROR_DOMAIN, (int)code, "%s: %s",
-                                 part->replica->endpoint->shown_url, why));
+    part_close(part, failure_of(part, code, why));
+}
+
+static void give_up_as_bad_request(CallPart *part, const ErrorAction *action) {
+    GError *error = failure_of(part, ERROR_BAD_REQUEST, action->message);
+    error_set_subject(&error, action->member);
+    part_close(part, error);
 }
 
 static void give_up_as_too_long(Client *client, CallPart *part, Overflow overflow,
@@ -195,7 +217,11 @@ static bool fail_over(Client *client, CallPart *part, const ErrorAction *action)
     Replica *failed = part->replica;
     gint64 now = g_get_monotonic_time();
     bool is_news = failed->down_until <= now;
-    bool may_be_the_replica = action->kind != ACTION_ADAPT && action->kind != ACTION_OVERFLOW;
+    // What one client sends must not turn the others away from a replica.
+    bool may_be_the_replica =
+        action->kind != ACTION_ADAPT && action->kind != ACTION_OVERFLOW &&
+        action->kind != ACTION_BAD_REQUEST &&
+        !(action->kind == ACTION_FAIL_CALL && part->owner->call->is_for_client);
     if (!may_be_the_replica || !replicas_fail(replicas, failed, now) ||
         ++part->failovers >= replicas->count)
         return false;
@@ -223,8 +249,11 @@ static void apply(Client *client, CallPart *part, const ErrorAction *action) {
     case ACTION_OVERFLOW:
         give_up_as_too_long(client, part, action->overflow, action->message);
         break;
+    case ACTION_BAD_REQUEST:
+        give_up_as_bad_request(part, action);
+        break;
     case ACTION_FAIL_CALL:
-        if (client->has_answered)
+        if (client->lessons.has_answered)
             give_up(client, part, ERROR_CALL, action->message);
         else
             count_and_give_up(client, part, HOPELESS_AFTER, action->message);
@@ -256,9 +285,8 @@ void client_end_attempt(Client *client, CallPart *part, CURLcode result) {
     bool is_unwanted = call->cancelled || error_is(call->error, ERROR_MODEL);
     g_auto(ErrorAction) action = {0};
     if (!kept && !is_unwanted && !useless && !cut)
-        action =
-            refused ? error_action_for(&refusal, &attempt->plan, &part->trial, &part->owner->limits)
-                    : action_for_transfer(client, part, attempt, result);
+        action = refused ? action_for_refusal(client, part, attempt, &refusal)
+                         : action_for_transfer(client, part, attempt, result);
     client->has_connected |= attempt->was_sent;
     bool has_relayed =
         call->request->is_relayed && (attempt->relay.text || attempt->relay.reasoning);

@@ -17,11 +17,22 @@ enum {
     LONGEST_UNSTREAMED_TOKENS = 20000, // Anthropic demands a stream for longer replies
 };
 
+static Lessons *lessons_for(Client *client, Call *call) {
+    if (!call->is_for_client && !call->request->chat)
+        return &client->lessons;
+    if (!*call->run_state)
+        *call->run_state = g_new0(Lessons, 1);
+    return *call->run_state;
+}
+
 // Runs take turns, so that a wide search keeps no other waiting behind all of its calls.
 static void accept_call(Client *client, Call *call) {
     *call->last_turn = MAX(*call->last_turn, client->turn) + 1;
     HttpCall *owner = g_new(HttpCall, 1);
-    *owner = (HttpCall){.call = call, .open_parts = 1, .turn = *call->last_turn};
+    *owner = (HttpCall){.call = call,
+                        .lessons = lessons_for(client, call),
+                        .open_parts = 1,
+                        .turn = *call->last_turn};
     GList *before = NULL;
     for (GList *link = client->waiting.tail;
          link && ((CallPart *)link->data)->owner->turn > owner->turn; link = link->prev)
@@ -99,21 +110,28 @@ static bool waits_for_cache(const Client *client, const CallPart *part, gint64 n
     return false;
 }
 
-static bool is_on_trial(const Client *client, const CallPart *part) {
-    return !quirks_include(client->quirks, part->trial);
+static bool is_on_trial(const CallPart *part) {
+    return !quirks_include(part->owner->lessons->quirks, part->trial);
 }
 
-// A refused request counts against a cap on calls like any other. So one request at a time tries
-// out a change, and a first wave leaves enough of a cap for that.
+// A refused request counts against a cap on calls like any other. So of the requests that learn
+// together, one at a time tries out a change, and a first wave leaves enough of a cap for that.
 static bool waits_for_trial(const Client *client, const CallPart *part) {
     enum { SPARE_CALLS = 3 };
     Call *call = part->owner->call;
-    if (client->has_answered && !is_on_trial(client, part))
+    const Lessons *lessons = part->owner->lessons;
+    if (lessons->has_answered && !is_on_trial(part))
         return false;
-    for (guint i = 0; i < client->in_flight->len; i++)
-        if (is_on_trial(client, client->in_flight->pdata[i]))
+    bool has_company = false;
+    for (guint i = 0; i < client->in_flight->len; i++) {
+        const CallPart *other = client->in_flight->pdata[i];
+        if (other->owner->lessons != lessons)
+            continue;
+        if (is_on_trial(other))
             return true;
-    return !client->has_answered && client->in_flight->len && call->calls_left(call) <= SPARE_CALLS;
+        has_company = true;
+    }
+    return !lessons->has_answered && has_company && call->calls_left(call) <= SPARE_CALLS;
 }
 
 static guint within(guint wanted, guint limit) {
@@ -122,7 +140,11 @@ static guint within(guint wanted, guint limit) {
 
 static RequestPlan plan_request(const Client *client, const CallPart *part, gint64 now) {
     const Request *request = part->owner->call->request;
-    Quirks quirks = quirks_joined(quirks_joined(client->quirks, part->trial), part->owner->limits);
+    Quirks quirks =
+        quirks_joined(quirks_joined(client->lessons.quirks, part->owner->lessons->quirks),
+                      quirks_joined(part->trial, part->owner->limits));
+    if (request->chat && request->has_clients_limit) // whatever room other requests have needed
+        quirks.flags &= ~(guint)QUIRK_THINKS;
     guint allowance = reasoning_allowance(request, quirks.flags & QUIRK_THINKS);
     if (allowance)
         allowance = MAX(allowance, client->dialect->least_allowance);
@@ -131,7 +153,8 @@ static RequestPlan plan_request(const Client *client, const CallPart *part, gint
                         .count = within(part->count + part->withheld, quirks.most_samples),
                         .max_tokens = within(request->max_tokens + allowance, quirks.most_tokens),
                         .allowance = allowance,
-                        .quirks = quirks};
+                        .quirks = quirks,
+                        .is_clients = learns_alone(client, part->owner)};
     plan.stream =
         !plan_has(&plan, QUIRK_NO_STREAM) &&
         (client->options.stream || request->watch.open || request->is_relayed ||
@@ -179,7 +202,7 @@ static gint64 launch_ready(Client *client, gint64 now) {
             }
             plan.count = reservation.samples;
             guint rest = part->count + part->withheld - plan.count;
-            part->withheld = is_on_trial(client, part) ? rest : 0;
+            part->withheld = is_on_trial(part) ? rest : 0;
             client_queue_missing(client, part->owner, part->first + plan.count,
                                  rest - part->withheld, next);
             next = link->next;
@@ -283,7 +306,7 @@ Backend *client_open(const GPtrArray *endpoints, const BackendOptions *options) 
     client->multi = curl_multi_init();
     curl_multi_setopt(client->multi, CURLMOPT_MAXCONNECTS,
                       (long)options->concurrency * endpoints->len);
-    client->quirks = endpoint->service->quirks;
+    client->lessons.quirks = endpoint->service->quirks;
     client->rate_limit = rate_limit_new(options->concurrency);
     client->in_flight = g_ptr_array_new();
     client->warm = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, g_free);

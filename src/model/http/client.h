@@ -7,8 +7,16 @@
 #include "model/http/rate_limit.h"
 #include "model/http/replicas.h"
 
+// What has been learned of the service. A refusal may rest on anything that a client sent, so a run
+// for a client learns for itself alone. All other runs are one user's, and learn together.
+typedef struct {
+    Quirks quirks;
+    bool has_answered;
+} Lessons;
+
 typedef struct {
     Call *call;
+    Lessons *lessons; // that its refusals add to: its run's, or the Client's
     guint open_parts;
     bool has_failed;
     Quirks limits; // on this call's samples and tokens
@@ -20,7 +28,7 @@ typedef struct {
     HttpCall *owner;
     guint first, count;
     guint retries, garbled, failovers;
-    Quirks trial;   // what refusals of it suggest; the client's own only once it is answered
+    Quirks trial;   // what refusals of it suggest; a lesson only once it is answered
     guint withheld; // the samples after `count` that wait for the outcome of that
     gint64 not_before, sent;
     char *cache_key;      // see Dialect
@@ -37,7 +45,7 @@ typedef struct {
     CURLM *multi;
     pthread_t thread;
 
-    Quirks quirks;
+    Lessons lessons; // which hold for every run
     RateLimit rate_limit;
     GQueue waiting;       // CallPart, by their calls' turns
     guint64 turn;         // the latest to have been sent
@@ -45,13 +53,17 @@ typedef struct {
     GHashTable *warm;     // cache key to when the service last held that prefix
     GHashTable *escaped;  // see Dialect
     GHashTable *said;     // notices that are given only once
-    bool has_connected, has_answered;
+    bool has_connected;
     guint given_up_in_a_row;
 
     Monitor monitor; // guards the rest
     GQueue inbox;    // Call
     bool look_for_cancelled, closing;
 } Client;
+
+static inline bool learns_alone(const Client *client, const HttpCall *owner) {
+    return owner->lessons != &client->lessons;
+}
 
 // Borrows the endpoints, one for each replica. Sends nothing until it is given a call.
 Backend *client_open(const GPtrArray *endpoints, const BackendOptions *options);

@@ -3,6 +3,7 @@
 
 #include "base/json.h"
 #include "model/backend.h"
+#include "model/http/message_deltas.h"
 #include "model/http/service.h"
 #include "model/reasoning.h"
 
@@ -17,6 +18,7 @@ typedef struct {
     guint allowance;  // for reasoning
     Quirks quirks;    // as they were known when it was sent
     bool stream;
+    bool is_clients; // a chat, or a request for one of a server's clients
 } RequestPlan;
 
 static inline bool plan_has(const RequestPlan *plan, Quirk quirk) {
@@ -30,6 +32,8 @@ static inline Reservation plan_reservation(const RequestPlan *plan) {
 
 // The user's choice, or else the default for the service.
 static inline ThinkMode think_mode(const RequestPlan *plan) {
+    if (plan_has(plan, QUIRK_NO_THINKING))
+        return THINK_OFF;
     ThinkMode chosen = plan->request->settings.think.mode;
     return chosen == THINK_UNSET && plan->endpoint->service->is_local ? THINK_OFF : chosen;
 }
@@ -42,22 +46,14 @@ static inline guint think_switches_sent(const RequestPlan *plan) {
     return think_mode(plan) == THINK_UNSET ? 0 : fields;
 }
 
-// The tool calls of one reply, which a stream brings in pieces.
-typedef struct {
-    GArray *calls; // NULL until there is one
-    gsize bytes;   // of their arguments
-} CallDeltas;
-
-// Takes a whole call or a piece of one, as a chat completion has it.
-void call_deltas_add(CallDeltas *deltas, json_t *piece);
-
 typedef struct {
     GString *text, *reasoning;
     ThinkScan scan;
     Finish finish; // FINISH_MISSING until the service gives a reason that completes it
     bool refused;
     json_t *tokens; // [{token, top_logprobs: [{token, logprob}]}], or NULL
-    CallDeltas calls;
+    MessageDeltas deltas;
+    bool says_reasoning; // it came as `reasoning`, and not as `reasoning_content`
 } ReceivedChoice;
 
 typedef struct {

@@ -5,6 +5,7 @@
 
 #include "base/pattern.h"
 #include "base/text.h"
+#include "model/http/chat_history.h"
 #include "model/http/curl_setup.h"
 
 #include <string.h>
@@ -20,12 +21,12 @@ static gint64 number_in(Pattern *pattern, const char *text) {
 Overflow overflow_read(const char *message) {
     PATTERN(context, "(?i)(?|context (?:length|size|window)(?: is| of)?(?: only)? \\(?(\\d{3,9})|"
                      "(?:context holds |max_model_len=|allowed \\(|Limit:? )(\\d{3,9})|"
-                     "> (\\d{3,9}) maximum)");
+                     "> (\\d{3,9})(?: maximum|, decrease))");
     PATTERN(
         prompt,
         "(?i)(?|(\\d{3,9}) (?:input tokens|in the messages|tokens from the input|"
         "of text input|tokens >)|"
-        "(?:resulted in |takes |request \\(|input \\(|count \\(|Requested:? (?!\\d+ tokens \\())(\\d{3,9}))");
+        "(?:resulted in |takes |context limit: |request \\(|input \\(|count \\(|Requested:? (?!\\d+ tokens \\())(\\d{3,9}))");
     // vLLM stops counting at "at least" one token too many.
     return (Overflow){(guint)number_in(&context, message),
                       strstr(message, "at least") ? 0 : (guint)number_in(&prompt, message)};
@@ -59,9 +60,10 @@ static const char *adapt_reply_limit(const char *message, const RequestPlan *pla
                                      Quirks *own) {
     PATTERN(
         context,
-        "(?i)(?:context length (?:is|of) (?:only )?|max_model_len=(?:max_total_tokens=)?)(\\d{1,9})");
-    PATTERN(prompt,
-            "(\\d{1,9}) (?:input tokens|in the messages|tokens from the input|of text input)");
+        "(?i)(?:context length (?:is|of) (?:only )?|max_model_len=(?:max_total_tokens=)?|context limit: [\\d +]+> )(\\d{1,9})");
+    PATTERN(
+        prompt,
+        "(\\d{1,9}) (?:input tokens|in the messages|tokens from the input|of text input|\\+ \\d+ >)");
     PATTERN(
         too_large,
         "(?i)max_(?:completion_)?tokens.{0,40}(?:too large|cannot be greater|less than or equal|valid range|: \\d+ >)");
@@ -108,11 +110,15 @@ static guint untried_quirks(const RequestPlan *plan) {
     const Request *request = plan->request;
     guint idle = plan->quirks.flags;
     idle |= request->schema ? 0 : QUIRK_NO_SCHEMA;
-    idle |= request->stop ? 0 : QUIRK_NO_STOP;
+    idle |= request->stop && !plan->allowance ? 0 : QUIRK_NO_STOP;
     idle |= request->settings.top_p ? 0 : QUIRK_NO_TOP_P;
     idle |= request->want == WANT_WEIGHTS ? 0 : QUIRK_FEW_LOGPROBS;
     idle |= plan->stream ? 0 : QUIRK_NO_STREAM | QUIRK_NO_STREAM_OPTIONS;
-    idle |= openai_cache_marks(plan).is_explicit ? 0 : QUIRK_NO_CACHE_MARKS;
+    idle |= request->leaves_temperature ? QUIRK_NO_TEMPERATURE : 0;
+    idle |= request->chat && !chat_member(request->chat, "seed") ? QUIRK_NO_SEED : 0;
+    bool may_be_marked = plan->endpoint->service->dialect == DIALECT_ANTHROPIC ||
+                         openai_cache_marks(plan).is_explicit;
+    idle |= may_be_marked ? 0 : QUIRK_NO_CACHE_MARKS;
     idle |= think_mode(plan) == THINK_ON ? 0 : QUIRK_ADAPTIVE_THINKING;
     return ~idle;
 }
@@ -132,7 +138,7 @@ static const char *adapt_parameter(const char *subject, const RequestPlan *plan,
         {QUIRK_NO_SCHEMA,
          {"(?i)response.format|json.schema|\\bschema\\b|grammar"},
          "leaving response_format out"},
-        {QUIRK_NO_CACHE_MARKS, {"prompt_cache_"}, "leaving the cache marks out"},
+        {QUIRK_NO_CACHE_MARKS, {"prompt_cache_|cache_control"}, "leaving the cache marks out"},
         {QUIRK_ADAPTIVE_THINKING, {"\\badaptive\\b"}, "letting the model choose how long to think"},
         {QUIRK_NO_TEMPERATURE, {"(?i)\\btemperature\\b"}, "leaving the temperature out"},
         {QUIRK_NO_TOP_P, {"\\btop_p\\b"}, "leaving top_p out"},
@@ -174,92 +180,173 @@ static bool adapt_by_guess(const RequestPlan *plan, Quirks *trial) {
     return sent != 0;
 }
 
-// An error body in one shape, whichever way the service nests it.
-typedef struct {
-    long status;
-    char *message;
-    char *everything; // the whole error object as text: codes and types turn up anywhere in it
-    char *subject;    // the refused parameter, or the message when none is named
-} ServiceError;
-
-static void service_error_clear(ServiceError *reported) {
-    g_free(reported->message);
-    g_free(reported->everything);
-    g_free(reported->subject);
+// Returns `change`, or NULL if the request had that quirk already.
+static const char *add_quirk(Quirk quirk, const char *change, const RequestPlan *plan,
+                             Quirks *trial) {
+    if (plan_has(plan, quirk))
+        return NULL;
+    trial->flags |= quirk;
+    return change;
 }
 
-G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC(ServiceError, service_error_clear)
-
-// An error inside a 200 stands for the status that it would have had.
-static long status_inside(const json_t *error, const char *everything) {
-    PATTERN(too_many, "rate_limit|RESOURCE_EXHAUSTED|insufficient_quota");
-    PATTERN(unauthorised, "authentication_error|permission_error|invalid_api_key");
-    PATTERN(bad_request, "invalid_request_error|context_length_exceeded|content_filter");
-    gint64 code = json_count_at(error, "code");
-    if (code >= 400 && code < 600)
-        return (long)code;
-    if (pattern_matches(&too_many, everything))
-        return 429;
-    if (pattern_matches(&unauthorised, everything))
-        return 401;
-    if (pattern_matches(&bad_request, everything))
-        return 400;
-    return strstr(everything, "overloaded_error") ? 529 : 500;
+static const char *turn_thinking_off(const RequestPlan *plan, Quirks *trial) {
+    guint switches = plan->endpoint->service->think_switches & ~plan->quirks.refused_switches;
+    if (!(switches & (SWITCH_THINKING | SWITCH_REASONING)) || think_mode(plan) == THINK_OFF)
+        return NULL;
+    return add_quirk(QUIRK_NO_THINKING, "turning thinking off for this reply", plan, trial);
 }
 
-static ServiceError read_service_error(const Refusal *refusal, const Endpoint *endpoint) {
-    json_t *outer = refusal->document;
-    if (json_is_array(outer))
-        outer = json_array_get(outer, 0);
-    json_t *error = json_object_get(outer, "error");
-    const char *message = json_is_string(error) ? json_string_value(error) : NULL;
-    if (!json_is_object(error))
-        error = outer;
-    ServiceError reported = {.status = refusal->status};
-    reported.everything = error ? json_to_text(error, 0) : g_utf8_make_valid(refusal->body, -1);
-    if (!message)
-        message = json_text_at(error, "message");
-    g_autofree char *whole = g_strdup(message ? message : reported.everything);
-    endpoint_redact(endpoint, &whole);
-    reported.message = text_excerpt(whole, 300);
-    const char *parameter = json_text_at(error, "param");
-    reported.subject = g_strdup_printf("'%s' %s", parameter ? parameter : "", reported.message);
-    if (reported.status == 200)
-        reported.status = status_inside(error, reported.everything);
-    return reported;
+static const char *drop_signatures(json_t *members, Quirks *trial) {
+    guint sent = 0;
+    const char *name;
+    json_t *kind;
+    json_object_foreach(members, name, kind) {
+        sent |= (guint)json_integer_value(kind) & MEMBERS_SIGNED;
+    }
+    trial->refused_members |= sent;
+    return sent ? "leaving the earlier signatures out" : NULL;
+}
+
+// For what a chat's earlier messages lack, or should not have.
+static const char *adapt_history(const ServiceError *reported, const RequestPlan *plan,
+                                 Quirks *trial) {
+    PATTERN(bad_signature,
+            "(?i)(?:invalid|corrupted)\\W{1,4}(?:thought.)?signature|signature.{0,30}(?:invalid|"
+            "not valid)|thinking.{0,80}cannot be modified|encrypted.content.{0,60}could not be|"
+            "cannot contain .?thinking|contains any thinking blocks");
+    PATTERN(no_signature, "(?i)missing.{0,8}thought_signature|reasoning.details.{0,20}preserved");
+    PATTERN(wants_details, "(?i)reasoning.details");
+    PATTERN(
+        no_reasoning,
+        "(?i)reasoning_content.{0,60}(?:passed back|is missing)|missing.{0,8}reasoning_content");
+    PATTERN(no_block, "Expected .?thinking|must start with a thinking block");
+    const char *words = reported->words;
+    const Service *service = plan->endpoint->service;
+    g_autoptr(json_t) members = history_members(plan);
+    const char *change =
+        pattern_matches(&bad_signature, words) ? drop_signatures(members, trial) : NULL;
+    if (change)
+        return change;
+    if (pattern_matches(&no_signature, words)) {
+        bool as_details =
+            service->think_switches & SWITCH_REASONING || pattern_matches(&wants_details, words);
+        return add_quirk(as_details ? QUIRK_NEEDS_DETAILS : QUIRK_NEEDS_SIGNATURE,
+                         "marking the earlier calls as unsigned", plan, trial);
+    }
+    if (pattern_matches(&no_reasoning, words)) {
+        change = add_quirk(QUIRK_NEEDS_REASONING, "sending blank reasoning where there is none",
+                           plan, trial);
+        return change ? change : turn_thinking_off(plan, trial);
+    }
+    if (pattern_matches(&no_block, words))
+        return turn_thinking_off(plan, trial);
+    const char *name =
+        service->dialect == DIALECT_OPENAI ? service_error_member(reported, members) : NULL;
+    if (!name)
+        return NULL;
+    trial->refused_members |= (guint)json_integer_value(json_object_get(members, name));
+    return "leaving that member of the messages out";
+}
+
+// For a model that cannot be forced to call a tool, or not while it thinks. The call that a client
+// requires counts for more than the thinking.
+static const char *adapt_tool_choice(const char *words, const RequestPlan *plan, Quirks *trial) {
+    PATTERN(thinking, "(?i)\\bthinking\\b");
+    const ChatBody *chat = plan->request->chat;
+    if (!chat || !chat->must_call || !strstr(words, "tool_choice"))
+        return NULL;
+    const char *change = pattern_matches(&thinking, words) ? turn_thinking_off(plan, trial) : NULL;
+    return change ? change
+                  : add_quirk(QUIRK_NO_FORCED_CHOICE, "asking for the call in words", plan, trial);
+}
+
+// For a model that takes tools only with no reasoning, or that does not reason: an agent names an
+// effort whatever its model is. An effort that is merely wrong is the client's mistake.
+static const char *adapt_effort(const char *words, const RequestPlan *plan, Quirks *trial) {
+    PATTERN(with_tools,
+            "(?i)tools with reasoning_effort|reasoning_effort.{0,40} with .{0,12}tools");
+    PATTERN(unknown, "does not support thinking|argument supplied: reasoning_effort|"
+                     "reasoning_effort.? is not supported with this model");
+    const ChatBody *chat = plan->request->chat;
+    const char *effort = json_string_value(chat_member(chat, "reasoning_effort"));
+    bool is_none =
+        plan_has(plan, QUIRK_EFFORT_NONE) ||
+        (effort ? g_str_equal(effort, "none")
+                : think_switches_sent(plan) & SWITCH_EFFORT && think_mode(plan) == THINK_OFF);
+    bool is_about_tools = chat_member(chat, "tools") && pattern_matches(&with_tools, words);
+    if (is_about_tools && !is_none)
+        return add_quirk(QUIRK_EFFORT_NONE, "setting reasoning_effort to none", plan, trial);
+    bool is_refused = is_about_tools || (effort && pattern_matches(&unknown, words)) ||
+                      (plan_has(plan, QUIRK_EFFORT_NONE) && strstr(words, "reasoning_effort"));
+    return is_refused ? add_quirk(QUIRK_NO_EFFORT, "sending no reasoning_effort", plan, trial)
+                      : NULL;
+}
+
+static const char *adapt_chat(const ServiceError *reported, const RequestPlan *plan,
+                              Quirks *trial) {
+    if (!plan->request->chat)
+        return NULL;
+    const char *change = adapt_tool_choice(reported->words, plan, trial);
+    change = change ? change : adapt_effort(reported->words, plan, trial);
+    return change ? change : adapt_history(reported, plan, trial);
+}
+
+// Leaving such a setting out would hide the mistake.
+static bool is_out_of_range(const ServiceError *reported, const Request *request) {
+    PATTERN(out_of_range,
+            "(?i)(temperature|top_p).{0,80}(?:range|between|greater|less than|at most|"
+            "maximum|minimum|must be in|[<>]=)");
+    g_autofree char *name = pattern_first(&out_of_range, reported->message, 1);
+    return name && (g_ascii_strcasecmp(name, "temperature") == 0 ||
+                    (request->chat && chat_member(request->chat, "top_p")));
+}
+
+// The model's name and --extra-body are none of a client's doing.
+static bool is_about_the_setup(const ServiceError *reported, const Request *request) {
+    PATTERN(model, "(?i)^'model'|(?:invalid|unknown|not a valid) model|"
+                   "model.{0,60}(?:not found|not exist|decommissioned)");
+    const char *extra = request->settings.extra_body;
+    g_autoptr(json_t) members = extra ? json_loads(extra, 0, NULL) : NULL;
+    return pattern_matches(&model, reported->subject) || service_error_member(reported, members);
+}
+
+static const char *clients_member(const ServiceError *reported, const Request *request) {
+    return request->chat ? service_error_member(reported, request->chat->members) : NULL;
 }
 
 // `advice` is set to what was changed, or to what the user can do.
 static ErrorActionKind judge_request(const ServiceError *reported, const RequestPlan *plan,
                                      Quirks *trial, Quirks *own, const char **advice) {
-    PATTERN(overflow, "(?i)context_length_exceeded|exceed_context_size|prompt is too long|maximum "
-                      "context length|exceeds the maximum number of tokens|model's context length|"
-                      "exceeds the (?:available )?context|context window");
+    PATTERN(bad_generation, "tool_use_failed|json_validate_failed|output_parse_failed");
     PATTERN(filtered,
             "content_filter|content_policy|requires moderation|flagged_input|was flagged");
     PATTERN(feature, "(?i)logprobs|grammar|structured_outputs|ebnf");
     PATTERN(bad_key, "(?i)API[_ ]key[_ ](?:not valid|invalid)|valid API key");
+    const Request *request = plan->request;
+    // Groq gives a 400 for what the model wrote, and quotes that.
+    if (pattern_matches(&bad_generation, reported->everything))
+        return ACTION_FAIL_CALL;
     if ((*advice = adapt_reply_limit(reported->message, plan, trial, own)))
         return ACTION_ADAPT;
-    if (pattern_matches(&overflow, reported->everything))
+    if (service_error_is_overflow(reported))
         return ACTION_OVERFLOW;
-    PATTERN(
-        out_of_range,
-        "(?i)temperature.{0,80}(?:range|between|greater|less than|at most|maximum|minimum|[<>]=)");
-    if (pattern_matches(&filtered, reported->everything) ||
-        pattern_matches(&out_of_range, reported->message))
-        return ACTION_FAIL_CALL;
+    if (pattern_matches(&filtered, reported->everything) || is_out_of_range(reported, request))
+        return plan->is_clients ? ACTION_BAD_REQUEST : ACTION_FAIL_CALL;
     bool forbidden = reported->status == 403 || pattern_matches(&bad_key, reported->everything);
-    if (!forbidden && (*advice = adapt_parameter(reported->subject, plan, trial)))
+    if (!forbidden && ((*advice = adapt_chat(reported, plan, trial)) ||
+                       (*advice = adapt_parameter(reported->subject, plan, trial))))
         return ACTION_ADAPT;
     if (pattern_matches(&feature, reported->subject) &&
-        (*advice = want_missing_advice(plan->request->want)))
+        (*advice = want_missing_advice(request->want)))
         return ACTION_STOP;
     if (forbidden)
         return ACTION_STOP;
     if (reported->status == 413 && plan->count == 1)
         return ACTION_OVERFLOW;
-    return adapt_by_guess(plan, trial) ? ACTION_ADAPT : ACTION_FAIL_CALL;
+    if (!clients_member(reported, request) && adapt_by_guess(plan, trial))
+        return ACTION_ADAPT;
+    return request->chat && !is_about_the_setup(reported, request) ? ACTION_BAD_REQUEST
+                                                                   : ACTION_FAIL_CALL;
 }
 
 static ErrorActionKind judge(const ServiceError *reported, const RequestPlan *plan, Quirks *trial,
@@ -279,6 +366,12 @@ static ErrorActionKind judge(const ServiceError *reported, const RequestPlan *pl
                                                                        : ACTION_OVERFLOW;
     if (status == 429)
         return ACTION_SLOW_DOWN;
+    // A gateway may report its provider's refusal as a failure of its own.
+    if (status >= 500 && service_error_is_overflow(reported))
+        return ACTION_OVERFLOW;
+    // OpenRouter finds no provider for a forced choice.
+    if (status == 404 && (*advice = adapt_tool_choice(reported->words, plan, trial)))
+        return ACTION_ADAPT;
     if (status == 408 || status == 409 || (status >= 500 && status != 501))
         return ACTION_RETRY;
     if (status == 400 || status == 403 || status == 413 || status == 422)
@@ -292,7 +385,7 @@ ErrorAction error_action_for(const Refusal *refusal, const RequestPlan *plan, Qu
                              Quirks *own) {
     PATTERN(retry_delay, "(?:\"retryDelay\":\"|try again in )([\\d.]+)s\\b");
     const Endpoint *endpoint = plan->endpoint;
-    g_auto(ServiceError) reported = read_service_error(refusal, endpoint);
+    g_auto(ServiceError) reported = service_error_read(refusal, endpoint);
     g_autofree char *delay = pattern_first(&retry_delay, reported.everything, 1);
     const char *advice = NULL;
     ErrorAction action = {.kind = judge(&reported, plan, trial, own, &advice),
@@ -306,6 +399,8 @@ ErrorAction error_action_for(const Refusal *refusal, const RequestPlan *plan, Qu
     action.change = action.kind == ACTION_ADAPT ? advice : NULL;
     if (action.kind == ACTION_OVERFLOW)
         action.overflow = overflow_read(reported.message);
+    if (action.kind == ACTION_BAD_REQUEST)
+        action.member = clients_member(&reported, plan->request);
     g_autofree char *location = refusal->location ? url_for_display(refusal->location) : NULL;
     if (location) {
         endpoint_redact(endpoint, &location);

@@ -2,16 +2,18 @@
 #pragma once
 
 #include "model/http/dialect.h"
+#include "model/http/service_error.h"
 
 #define ADAPT_FEWER_SAMPLES "asking for fewer samples at a time"
 
 typedef enum {
-    ACTION_RETRY,     // the same request may work later
-    ACTION_SLOW_DOWN, // likewise, and fewer should go at once
-    ACTION_ADAPT,     // the quirks have changed: send it again now
-    ACTION_OVERFLOW,  // this prompt is too long
-    ACTION_FAIL_CALL, // this request will never work; others may
-    ACTION_STOP,      // no request will work
+    ACTION_RETRY,       // the same request may work later
+    ACTION_SLOW_DOWN,   // likewise, and fewer should go at once
+    ACTION_ADAPT,       // the quirks have changed: send it again now
+    ACTION_OVERFLOW,    // this prompt is too long
+    ACTION_BAD_REQUEST, // what the client sent will never work
+    ACTION_FAIL_CALL,   // this request will never work; others may
+    ACTION_STOP,        // no request will work
 } ErrorActionKind;
 
 typedef struct {
@@ -20,16 +22,9 @@ typedef struct {
     char *message;
     const char *change; // under ACTION_ADAPT, what is different; NULL for a mere guess
     Overflow overflow;  // under ACTION_OVERFLOW
+    const char
+        *member; // under ACTION_BAD_REQUEST, the chat's that is refused; NULL if none is named
 } ErrorAction;
-
-typedef struct {
-    long status;
-    json_t *document; // NULL when the body was no JSON
-    const char *body;
-    const char *location; // of a redirect, or NULL
-    double retry_after;   // seconds from the headers, or 0
-    bool forbids_retry;   // x-should-retry: false
-} Refusal;
 
 // Adds what the service seems not to take to `trial`, which only a reply can confirm. Limits that
 // only this request's size calls for go in `own`.

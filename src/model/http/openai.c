@@ -2,7 +2,7 @@
 #include "base/json_exact.h"
 #include "base/pattern.h"
 #include "base/text.h"
-#include "model/http/dialect.h"
+#include "model/http/chat_history.h"
 
 #include <string.h>
 
@@ -98,7 +98,7 @@ static const char *effort_for(guint tokens) {
 static void add_think_switches(json_t *body, const RequestPlan *plan) {
     guint fields = think_switches_sent(plan);
     bool is_on = think_mode(plan) == THINK_ON;
-    json_int_t tokens = plan->request->settings.think.tokens;
+    json_int_t tokens = is_on ? plan->request->settings.think.tokens : 0;
     if (fields & SWITCH_TEMPLATE)
         json_object_set_new(body, "chat_template_kwargs",
                             json_pack("{sb}", "enable_thinking", is_on));
@@ -170,15 +170,18 @@ static void add_sampling(json_t *body, const RequestPlan *plan) {
         json_object_set_new(body, "stop", json_from_strv(request->stop));
 }
 
-static json_t *with_system_for_developer(const json_t *messages) {
-    json_t *all = json_array();
-    for (size_t i = 0; i < json_array_size(messages); i++) {
-        json_t *message = json_copy(json_array_get(messages, i));
-        if (g_str_equal(json_text_at(message, "role"), "developer"))
-            json_object_set_new(message, "role", json_string("system"));
-        json_array_append_new(all, message);
-    }
-    return all;
+// For a service that takes the chat's tools only on conditions.
+static void meet_conditions_for_tools(json_t *body, const RequestPlan *plan) {
+    if (plan_has(plan, QUIRK_NO_EFFORT) || plan_has(plan, QUIRK_NO_THINKING))
+        json_object_del(body, "reasoning_effort");
+    else if (plan_has(plan, QUIRK_EFFORT_NONE))
+        json_object_set_new(body, "reasoning_effort", json_string("none"));
+    if (!plan_has(plan, QUIRK_NO_FORCED_CHOICE))
+        return;
+    g_autofree char *note = chat_call_note(plan->request->chat);
+    json_object_del(body, "tool_choice");
+    json_array_append_new(json_object_get(body, "messages"),
+                          json_pack("{ssss}", "role", "user", "content", note));
 }
 
 // The client's members, but for those that add_sampling has dealt with or the service refuses.
@@ -196,9 +199,7 @@ static void add_chat(json_t *body, const RequestPlan *plan) {
         json_object_del(members, "tool_choice");
         json_object_del(members, "parallel_tool_calls");
     }
-    if (!plan->endpoint->service->has_developer_role)
-        json_object_set_new(members, "messages",
-                            with_system_for_developer(json_object_get(members, "messages")));
+    json_object_set_new(members, "messages", history_for_service(plan));
     if (request->schema && plan_has(plan, QUIRK_NO_SCHEMA)) {
         g_autofree char *note = chat_schema_note(request->chat);
         json_t *messages = json_pack("[{ssss}]", "role", "system", "content", note);
@@ -207,6 +208,14 @@ static void add_chat(json_t *body, const RequestPlan *plan) {
         json_object_del(members, "response_format");
     }
     json_object_update(body, members);
+    meet_conditions_for_tools(body, plan);
+}
+
+static json_t *response_format_of(const Request *request) {
+    if (request->response_format)
+        return json_incref(request->response_format);
+    return json_pack("{sss{ssso}}", "type", "json_schema", "json_schema", "name", "answer",
+                     "schema", json_loads(request->schema, JSON_DECODE_ANY, NULL));
 }
 
 static char *write_request(const RequestPlan *plan, GHashTable *escaped) {
@@ -225,10 +234,7 @@ static char *write_request(const RequestPlan *plan, GHashTable *escaped) {
     if (request->want == WANT_LINES)
         add_grammar(body, plan);
     if (request->schema && !plan_has(plan, QUIRK_NO_SCHEMA))
-        json_object_set_new(body, "response_format",
-                            json_pack("{sss{ssso}}", "type", "json_schema", "json_schema", "name",
-                                      "answer", "schema",
-                                      json_loads(request->schema, JSON_DECODE_ANY, NULL)));
+        json_object_set_new(body, "response_format", response_format_of(request));
     if (request->want == WANT_WEIGHTS) {
         json_object_set_new(body, "logprobs", json_true());
         json_object_set_new(
@@ -258,24 +264,28 @@ static void read_finish(ReceivedChoice *choice, const char *reason) {
 }
 
 static void read_choice(ReceivedChoice *choice, const json_t *entry, bool event, bool is_chat) {
-    const json_t *message = json_object_get(entry, event ? "delta" : "message");
+    json_t *message = json_object_get(entry, event ? "delta" : "message");
     const json_t *content = json_object_get(message, "content");
     json_append_string(choice->text, content);
     for (size_t i = 0; i < json_array_size(content); i++)
         if (g_strcmp0(json_text_at(json_array_get(content, i), "type"), "text") == 0)
             json_append_string(choice->text, json_object_get(json_array_get(content, i), "text"));
     const json_t *reasoning = json_object_get(message, "reasoning_content");
-    json_append_string(choice->reasoning, json_string_length(reasoning)
-                                              ? reasoning
-                                              : json_object_get(message, "reasoning"));
+    if (!json_string_length(reasoning)) {
+        reasoning = json_object_get(message, "reasoning");
+        choice->says_reasoning |= json_string_length(reasoning) > 0;
+    }
+    json_append_string(choice->reasoning, reasoning);
     choice->refused |= !text_is_blank(json_text_at(message, "refusal"));
-    if (is_chat)
+    if (is_chat) {
         json_append_string(choice->text, json_object_get(message, "refusal"));
+        message_deltas_add_opaque(&choice->deltas, message);
+    }
     const json_t *calls = json_object_get(message, "tool_calls");
     for (size_t i = 0; i < json_array_size(calls); i++) {
         if (!event)
             json_object_set_new(json_array_get(calls, i), "index", json_integer((json_int_t)i));
-        call_deltas_add(&choice->calls, json_incref(json_array_get(calls, i)));
+        message_deltas_add_call(&choice->deltas, json_array_get(calls, i));
     }
 
     json_t *tokens = json_object_get(json_object_get(entry, "logprobs"), "content");

@@ -1,74 +1,12 @@
 // Turns what a dialect has read into samples, with their tool calls and label weights, and usage.
 #include "model/http/dialect.h"
 
-#include "base/json_exact.h"
-#include "base/limits.h"
 #include "base/text.h"
 
 #include <math.h>
 #include <string.h>
 
 enum { BYTES_PER_TOKEN = 3 }; // English runs nearer 4, so estimates err on the high side
-
-typedef struct {
-    json_t *first; // piece, with what else the service wants sent back, such as a signature
-    GString *arguments;
-} PartialCall;
-
-// Some services number every call 0, or none at all, so another id begins another call too.
-static PartialCall *find_call(const CallDeltas *deltas, const json_t *piece) {
-    const json_t *index = json_object_get(piece, "index");
-    const char *id = json_text_at(piece, "id");
-    for (guint i = deltas->calls->len; i-- > 0;) {
-        PartialCall *call = &g_array_index(deltas->calls, PartialCall, i);
-        if (index && !json_equal(index, json_object_get(call->first, "index")))
-            continue;
-        bool is_another = text_is_blank(id) ? !index && function_name(piece)
-                                            : g_strcmp0(id, json_text_at(call->first, "id")) != 0;
-        return is_another ? NULL : call;
-    }
-    return NULL;
-}
-
-void call_deltas_add(CallDeltas *deltas, json_t *piece) {
-    G_GNUC_UNUSED g_autoptr(json_t) owned = piece;
-    if (!deltas->calls)
-        deltas->calls = g_array_new(FALSE, FALSE, sizeof(PartialCall));
-    if (!json_is_object(piece) || deltas->calls->len >= LIMIT_TOOLS)
-        return;
-    PartialCall *call = find_call(deltas, piece);
-    if (!call) {
-        g_array_append_val(deltas->calls, ((PartialCall){json_incref(piece), g_string_new(NULL)}));
-        call = &g_array_index(deltas->calls, PartialCall, deltas->calls->len - 1);
-    }
-    const json_t *arguments = function_member(piece, "arguments");
-    g_autofree char *written = json_is_object(arguments) ? json_to_exact_text(arguments, 0) : NULL;
-    gsize before = call->arguments->len;
-    json_append_string(g_string_append(call->arguments, written ? written : ""), arguments);
-    deltas->bytes += call->arguments->len - before;
-}
-
-static json_t *call_deltas_join(const CallDeltas *deltas) {
-    json_t *list = json_array();
-    for (guint i = 0; deltas->calls && i < deltas->calls->len; i++) {
-        const PartialCall *partial = &g_array_index(deltas->calls, PartialCall, i);
-        const char *arguments = partial->arguments->str;
-        json_t *call = call_new(json_text_at(partial->first, "id"), function_name(partial->first),
-                                g_strdup(text_is_blank(arguments) ? "{}" : arguments));
-        json_object_update_missing(call, partial->first);
-        json_object_del(call, "index");
-        json_array_append_new(list, call);
-    }
-    return list;
-}
-
-static void call_deltas_clear(CallDeltas *deltas) {
-    for (guint i = 0; deltas->calls && i < deltas->calls->len; i++) {
-        json_decref(g_array_index(deltas->calls, PartialCall, i).first);
-        g_string_free(g_array_index(deltas->calls, PartialCall, i).arguments, TRUE);
-    }
-    g_clear_pointer(&deltas->calls, g_array_unref);
-}
 
 // Services differ in whether they list the tokens of reasoning and of its markers, but all list
 // those of the reply last. NULL when the model only thought.
@@ -133,7 +71,7 @@ void received_clear(Received *received) {
         g_string_free(received->choices[i].text, TRUE);
         g_string_free(received->choices[i].reasoning, TRUE);
         json_decref(received->choices[i].tokens);
-        call_deltas_clear(&received->choices[i].calls);
+        message_deltas_clear(&received->choices[i].deltas);
     }
     g_free(received->choices);
     json_decref(received->error);
@@ -153,7 +91,7 @@ void received_finish(Received *received) {
 }
 
 static gsize bytes_of(const ReceivedChoice *choice) {
-    return choice->text->len + choice->reasoning->len + choice->calls.bytes;
+    return choice->text->len + choice->reasoning->len + choice->deltas.argument_bytes;
 }
 
 bool received_needs_room(const Received *received, guint index) {
@@ -161,7 +99,7 @@ bool received_needs_room(const Received *received, guint index) {
     const Request *request = plan->request;
     const ReceivedChoice *choice = &received->choices[index];
     bool has_thought = choice->scan.markers || !text_is_blank(choice->reasoning->str);
-    bool is_final = choice->refused || choice->calls.calls || request->is_relayed ||
+    bool is_final = choice->refused || choice->deltas.calls || request->is_relayed ||
                     (request->chat && request->has_clients_limit);
     if (plan_has(plan, QUIRK_THINKS) || is_final)
         return false;
@@ -239,13 +177,18 @@ bool received_sample(const Received *received, guint index, Sample *sample) {
     if (sample->reasoning)
         endpoint_redact(received->plan->endpoint, &sample->reasoning);
     if (request->chat)
-        sample_set_calls(sample, call_deltas_join(&choice->calls),
+        sample_set_calls(sample, message_deltas_calls(&choice->deltas),
                          request->seed + received->plan->first + index);
     if (request_tools(request) && !sample->calls && sample->finish == FINISH_STOP)
         sample_set_calls(sample, tool_text_take_calls(sample->text, request_tools(request)),
                          request->seed + received->plan->first + index);
     if (sample->calls)
         endpoint_redact(received->plan->endpoint, &sample->calls);
+    g_autoptr(json_t) opaque = message_deltas_opaque(&choice->deltas);
+    if (opaque) {
+        sample->opaque = json_to_text(opaque, 0);
+        endpoint_redact(received->plan->endpoint, &sample->opaque);
+    }
     if (request_cut_at_stop(request, sample->text) && sample->finish == FINISH_LENGTH)
         sample->finish = FINISH_STOP;
     if (request->want == WANT_WEIGHTS) {

@@ -19,24 +19,36 @@ static const Service services[] = {
      .quirks = {.most_samples = 1, .flags = QUIRK_NO_SEED}},
     {"gemini", "https://generativelanguage.googleapis.com/v1beta/openai", "GEMINI_BASE_URL",
      "GEMINI_API_KEY", .needs_key = true, .think_switches = SWITCH_EFFORT,
-     .quirks = {.flags = QUIRK_NO_SEED}},
+     .quirks = {.flags = QUIRK_NO_SEED,
+                .refused_members = MEMBER_REASONING | MEMBER_DETAILS | MEMBER_THINKING_BLOCKS}},
     {"openrouter", "https://openrouter.ai/api/v1", "OPENROUTER_BASE_URL", "OPENROUTER_API_KEY",
      .think_switches = SWITCH_REASONING, .needs_key = true, .compresses = true,
-     .quirks = {.most_samples = 1}},
+     .quirks = {.most_samples = 1,
+                .flags = QUIRK_SAYS_REASONING,
+                .refused_members = MEMBER_THINKING_BLOCKS}},
     {"deepseek", "https://api.deepseek.com", "DEEPSEEK_BASE_URL", "DEEPSEEK_API_KEY",
-     .think_switches = SWITCH_THINKING, .needs_key = true, .quirks = {.most_samples = 1}},
+     .think_switches = SWITCH_THINKING, .needs_key = true,
+     .quirks = {.most_samples = 1,
+                .flags = QUIRK_SAYS_REASONING_CONTENT | QUIRK_NEEDS_REASONING,
+                .refused_members = MEMBERS_SIGNED}},
     {"groq", "https://api.groq.com/openai/v1", "GROQ_BASE_URL", "GROQ_API_KEY",
      .think_switches = SWITCH_EFFORT, .needs_key = true, .lacks_logprobs = true,
-     .quirks = {.most_samples = 1}},
+     .quirks = {.most_samples = 1,
+                .flags = QUIRK_SAYS_REASONING,
+                .refused_members = MEMBERS_SIGNED | MEMBER_UNKNOWN}},
     {"ollama", "http://localhost:11434/v1", "OLLAMA_HOST", NULL, .is_local = true,
-     .silent_context = 4096, .think_switches = SWITCH_EFFORT, .quirks = {.most_samples = 1}},
+     .silent_context = 4096, .think_switches = SWITCH_EFFORT,
+     .quirks = {.most_samples = 1, .flags = QUIRK_SAYS_REASONING}},
     {"vllm", "http://localhost:8000/v1", "VLLM_BASE_URL", "VLLM_API_KEY", .is_local = true,
-     .think_switches = SWITCH_TEMPLATE | SWITCH_VLLM_BUDGET, .grammar_fields = GRAMMAR_VLLM},
+     .think_switches = SWITCH_TEMPLATE | SWITCH_VLLM_BUDGET, .grammar_fields = GRAMMAR_VLLM,
+     .quirks = {.flags = QUIRK_SAYS_REASONING}},
     {"sglang", "http://localhost:30000/v1", "SGLANG_BASE_URL", "SGLANG_API_KEY", .is_local = true,
-     .think_switches = SWITCH_TEMPLATE, .grammar_fields = GRAMMAR_SGLANG},
+     .think_switches = SWITCH_TEMPLATE, .grammar_fields = GRAMMAR_SGLANG,
+     .quirks = {.flags = QUIRK_SAYS_REASONING_CONTENT}},
     {"llama-server", "http://localhost:8080/v1", "LLAMA_BASE_URL", "LLAMA_API_KEY",
      .is_local = true, .think_switches = SWITCH_TEMPLATE | SWITCH_LLAMA_BUDGET,
-     .grammar_fields = GRAMMAR_LLAMA, .counts_one_choice = true, .takes_any_name = true},
+     .grammar_fields = GRAMMAR_LLAMA, .counts_one_choice = true, .takes_any_name = true,
+     .quirks = {.flags = QUIRK_SAYS_REASONING_CONTENT}},
 };
 
 // Each of the servers that take a grammar ignores the others' fields.
@@ -55,7 +67,8 @@ static guint lower_limit(guint first, guint second) {
 Quirks quirks_joined(Quirks first, Quirks second) {
     return (Quirks){lower_limit(first.most_samples, second.most_samples),
                     lower_limit(first.most_tokens, second.most_tokens), first.flags | second.flags,
-                    first.refused_switches | second.refused_switches};
+                    first.refused_switches | second.refused_switches,
+                    first.refused_members | second.refused_members};
 }
 
 bool quirks_include(Quirks all, Quirks some) {

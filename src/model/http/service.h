@@ -17,7 +17,27 @@ typedef enum {
     QUIRK_ADAPTIVE_THINKING = 1 << 9, // Anthropic's newer models take no budget
     QUIRK_THINKS = 1 << 10,           // reasoning has used up a reply's limit
     QUIRK_NO_SCHEMA = 1 << 11,
+    // The rest concern a client's chat.
+    QUIRK_NO_THINKING = 1 << 12,      // this chat is refused unless thinking is off
+    QUIRK_NO_FORCED_CHOICE = 1 << 13, // a call that is required is asked for in words
+    QUIRK_EFFORT_NONE = 1 << 14,      // tools go only with a reasoning_effort of "none"
+    QUIRK_NO_EFFORT = 1 << 15,        // or only with no reasoning_effort at all
+    QUIRK_SAYS_REASONING = 1 << 16,   // that is its name for a message's reasoning
+    QUIRK_SAYS_REASONING_CONTENT = 1 << 17,
+    QUIRK_NEEDS_REASONING = 1 << 18, // in each of the assistant's messages, in a chat with tools
+    QUIRK_NEEDS_SIGNATURE = 1 << 19, // of earlier calls, in `extra_content`
+    QUIRK_NEEDS_DETAILS = 1 << 20,   // the same, in `reasoning_details`
 } Quirk;
+
+// What a chat's earlier messages may hold beyond OpenAI's standard.
+typedef enum {
+    MEMBER_REASONING = 1 << 0,       // under either of its names
+    MEMBER_DETAILS = 1 << 1,         // OpenRouter's reasoning_details
+    MEMBER_EXTRA_CONTENT = 1 << 2,   // Gemini's
+    MEMBER_THINKING_BLOCKS = 1 << 3, // Anthropic's
+    MEMBER_UNKNOWN = 1 << 4,
+    MEMBERS_SIGNED = MEMBER_DETAILS | MEMBER_EXTRA_CONTENT | MEMBER_THINKING_BLOCKS,
+} HistoryMember;
 
 // The request fields through which a server is told whether to think, and for how long.
 typedef enum {
@@ -35,6 +55,7 @@ typedef struct {
     guint most_tokens;      // per sample; likewise
     guint flags;            // Quirk
     guint refused_switches; // ThinkSwitch
+    guint refused_members;  // HistoryMember
 } Quirks;
 
 // Each limit at the lower of the two, and the flags of both.

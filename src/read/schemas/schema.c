@@ -88,7 +88,7 @@ static const char *misuse(const char *keyword, const json_t *value) {
         return json_is_number(value) || json_marked_number(value) ? NULL : "a number";
     if (text_has_word("$ref $id $anchor pattern", keyword))
         return json_is_string(value) ? NULL : "a string";
-    if (g_str_equal(keyword, "uniqueItems"))
+    if (text_has_word("uniqueItems nullable", keyword))
         return json_is_boolean(value) ? NULL : "true or false";
     if (g_str_equal(keyword, "required"))
         return are_all(value, NULL) ? NULL : "a list of names";

@@ -376,6 +376,8 @@ static bool fits_combinations(Validation *validation, json_t *node, json_t *valu
 static bool fits(Validation *validation, json_t *node, json_t *value) {
     if (!json_is_object(node))
         return !json_is_false(node) || misfit(validation, "nothing is allowed here");
+    if (json_is_null(value) && json_is_true(json_object_get(node, "nullable"))) // as in OpenAPI
+        return true;
     if (validation->depth >= LIMIT_SCHEMA_DEPTH || validation->steps++ >= LIMIT_SCHEMA_STEPS) {
         validation->steps = G_MAXINT;
         return false;
