@@ -54,6 +54,14 @@ prompts:
     Draft:
     {{draft}}
 
+  merge_passages: |
+    {{part}}
+
+    ---
+    Above are passages from several documents. {{description}}
+    Keep their order, their language and their wording where you can, and every name and number.
+    Add nothing. Reply with the merged text alone.
+
 graphs:
   whole:
     - {ask: solve, n: 5}
@@ -72,3 +80,7 @@ graphs:
         - {keep: 1}
         - {ask: refine, n: 5, carry: true}
         - {keep: 1}
+
+  # For documents that leave the context no room for their merged text.
+  long:
+    - {combine: merge_passages, n: 2}

@@ -128,13 +128,19 @@ const char *reckon_task_builtin_at(size_t index) {
     return index < g_strv_length((char **)names) ? names[index] : NULL;
 }
 
-// The two files that every task starts from, as one: the second has only prompts.
+// The files that every task starts from, as one. Each has its prompts, and then any graphs, last.
 static void *join_base_files(void *unused) {
-    static const char key[] = "\nprompts:\n";
+    static const char prompts_key[] = "\nprompts:\n";
+    static const char graphs_key[] = "\ngraphs:\n";
     GString *text = g_string_new(builtin_text("base/generic"));
-    g_autofree char *prompts =
-        g_strconcat(strstr(builtin_text("base/words"), key) + strlen(key), "\n", NULL);
-    g_string_insert(text, strstr(text->str, "\ngraphs:\n") + 1 - text->str, prompts);
+    for (const char *const *name = WORDS("base/words", "base/summary"); *name; name++) {
+        const char *prompts = strstr(builtin_text(*name), prompts_key) + strlen(prompts_key);
+        g_auto(GStrv) halves = g_strsplit(prompts, graphs_key, 2);
+        g_autofree char *lines = g_strconcat(halves[0], "\n", NULL);
+        g_string_insert(text, strstr(text->str, graphs_key) + 1 - text->str, lines);
+        if (halves[1])
+            g_string_append_printf(text, "\n%s", halves[1]);
+    }
     return g_string_free(text, FALSE);
 }
 

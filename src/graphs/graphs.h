@@ -13,4 +13,6 @@ void graph_search(Search *search);
 void graph_estimate(CostEstimate *estimate);
 bool graph_needs_person(const Spec *spec);
 bool graph_outgrows_context(const Spec *spec);
+// The name of the task's first graph whose answer may be longer than the context; or NULL.
+const char *graph_for_any_length(const Task *task);
 bool graph_sifts(const Spec *spec); // the spec's graph has a `sift`, and sifting is on

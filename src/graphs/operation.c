@@ -94,6 +94,13 @@ bool graph_outgrows_context(const Spec *spec) {
     return graph_has(spec, OP_OUTGROWS);
 }
 
+const char *graph_for_any_length(const Task *task) {
+    for (guint i = 0; i < task->graphs->len; i++)
+        if (ops_find(((OperationGraph *)task->graphs->pdata[i])->ops, OP_OUTGROWS))
+            return graph_name(task, i);
+    return NULL;
+}
+
 bool graph_needs_person(const Spec *spec) {
     return graph_has(spec, OP_ASKS_PERSON) ||
            (graph_has(spec, OP_SCORES_BY_SPEC) && spec_scorer(spec) == BY_PERSON);

@@ -12,6 +12,7 @@
 #include "search/answers.h"
 #include "search/run_strategy.h"
 #include "strategies/route.h"
+#include "strategies/route_summary.h"
 #include "strategies/strategies.h"
 
 #include <string.h>
@@ -27,7 +28,8 @@ static bool may_split(const Problem *problem, const Spec *spec, const Sampling *
                             task->answer.reader.type == ANSWER_DOCUMENT ||
                             task->answer.reader.type == ANSWER_RAW;
     return spec->strategy != &got_strategy && !task->rules->name && !task->kind->check &&
-           !is_written_whole && !task->answer.reader.choices && !sampling->context &&
+           (!is_written_whole || route_summarises_long_text(problem)) &&
+           !task->answer.reader.choices && !sampling->context &&
            strlen(problem->text) >= SHORTEST_BYTES;
 }
 
@@ -72,6 +74,8 @@ static bool fits(Search *search) {
 // `find` would answer a question about all of the text from one place in it.
 static const char *graph_for(const Problem *problem) {
     enum { LONGEST_QUESTION = 1000 }; // in bytes
+    if (route_summarises_long_text(problem))
+        return "graph=summary";
     const char *name;
     const json_t *field;
     json_object_foreach(problem->fields, name, field) {
@@ -123,6 +127,8 @@ static Spec spec_for_lines(const Spec *whole) {
 }
 
 static void search_auto(Search *search) {
+    if (route_summary_search(search))
+        return;
     const LineRepair *repair = search->task->kind->line_repair;
     if (repair && repair->suits(search))
         search->spec = spec_for_lines(&search->spec);
@@ -146,6 +152,8 @@ static void estimate_lines(CostEstimate *estimate) {
 static void estimate_auto(CostEstimate *estimate) {
     const Problem *problem = estimate->problem;
     const Spec *whole = estimate->spec;
+    if (route_summary_estimate(estimate))
+        return;
     route_estimate(estimate);
     if (problem->task->kind->line_repair)
         estimate_lines(estimate);

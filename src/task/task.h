@@ -191,7 +191,7 @@ bool task_has_grader(const Task *task);
 // Whether its rules verify steps.
 bool task_has_steps(const Task *task);
 
-// A prompt of tasks/base/generic.yaml or words.yaml, as this task has it.
+// A prompt of tasks/base/generic.yaml, words.yaml or summary.yaml, as this task has it.
 PromptId task_prompt(const Task *task, const char *name);
 // The names of all input fields.
 GStrv task_field_names(const Task *task);

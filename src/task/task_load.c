@@ -12,7 +12,7 @@
 #include <string.h>
 
 enum { LONGEST_CHAIN = 8 };
-enum { FORMATS_FILE, GENERIC_FILE }; // the first of every task
+enum { FORMATS_FILE, SUMMARY_FILE, GENERIC_FILE }; // the first of every task
 
 extern const EmbeddedFile task_files[];
 
@@ -161,8 +161,8 @@ static Task *load(const TaskRegistry *registry, const char *source, const char *
     task->graphs = g_ptr_array_new_with_free_func((GDestroyNotify)operation_graph_free);
     task->input.fixed = json_object();
     task->input.optional = g_new0(char *, 1);
-    if (!add_builtin(task, "base/formats", error) || !add_base(task, "base/generic", error) ||
-        !add_base(task, "base/words", error))
+    if (!add_builtin(task, "base/formats", error) || !add_base(task, "base/summary", error) ||
+        !add_base(task, "base/generic", error) || !add_base(task, "base/words", error))
         return NULL;
     const Yaml *root = text ? add_file(task, source, text, strlen(text), error)
                             : read_layer(task, source, NULL, error);
