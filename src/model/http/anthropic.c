@@ -1,4 +1,5 @@
 // Anthropic's Messages API, with prompt caching.
+#include "base/json_exact.h"
 #include "base/text.h"
 #include "model/http/dialect.h"
 
@@ -219,7 +220,7 @@ static char *write_request(const RequestPlan *plan, GHashTable *escaped) {
     if (plan->stream)
         json_object_set_new(body, "stream", json_true());
     extra_body_merge(body, request->settings.extra_body);
-    return json_to_text(body, BODY_PRECISION);
+    return request->chat ? json_to_exact_text(body, 0) : json_to_text(body, BODY_PRECISION);
 }
 
 // A stream gives the input's counts at its start, and the output's at its end.

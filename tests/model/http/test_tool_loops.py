@@ -373,3 +373,11 @@ def test_anthropics_thinking_tokens_are_counted(reckon, serve, flags):
     env = services.environment("anthropic", model)
     usage = reckon("solve", "math", "q", "-s", "io", "--json", *flags, env=env)["usage"]
     assert (usage["completion_tokens"], usage["reasoning_tokens"]) == (50, 42)
+
+
+def test_a_tools_numbers_reach_anthropic_with_every_digit(through):
+    bounded = tool("seek", at="number")
+    bounded["function"]["parameters"]["properties"]["at"] |= {"minimum": 0.1 + 0.2}
+    model, front = through("anthropic", lambda request: claude_says(request, [USE]))
+    front.chat(tools=[bounded])
+    assert model.requests[0].body["tools"][0]["input_schema"] == bounded["function"]["parameters"]
