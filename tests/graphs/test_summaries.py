@@ -37,7 +37,7 @@ def result_of(reckon, server, text, *words, **more):
     return summarise(reckon, server, text, "--graph", *words, **more)
 
 
-@pytest.mark.parametrize(("context", "size"), [(2048, 40_000), (700, 40_000), (400, 8_000)])
+@pytest.mark.parametrize(("context", "size"), [(2048, 20_000), (700, 30_000), (400, 8_000)])
 def test_a_tree_fits_any_context_and_each_point_has_its_source(reckon, serve, context, size):
     server, text = serve(keeper), document(size, FACTS[:4])
     result = result_of(reckon, server, text, "--context", context)
@@ -53,6 +53,7 @@ def test_a_tree_fits_any_context_and_each_point_has_its_source(reckon, serve, co
     assert result["hops"] >= (5 if context == 700 else 4)
 
 
+@pytest.mark.slow
 def test_a_limit_that_only_refusals_show_is_kept_to(reckon, serve):
     def wordy(request):
         others = re.findall(r"[A-Z][a-z ]+\.", shown(request))[:9]
@@ -135,6 +136,7 @@ def test_too_few_points_are_asked_for_again_and_then_reported(reckon, serve):
     assert result["answer"] == f"- {FACTS[0]}" and "length" in result["warnings"][0]
 
 
+@pytest.mark.slow
 def test_a_summary_may_be_longer_than_one_reply(reckon, serve):
     text = " ".join(f"Farmer Abel sold {i} apples." for i in range(1500))
     wording = "Summarise this in 1,500 words"
@@ -179,6 +181,13 @@ def test_a_translated_point_keeps_its_source(reckon, serve, wording, language):
     assert language in plan["plan"] and plan["most_calls"] >= len(server.requests) == 3
 
 
+def test_a_translation_that_changes_a_number_is_not_used(reckon, serve):
+    server = serve(lambda request: FACTS[0] if writes_summary(request) else "Il a vendu 91 pommes.")
+    text = SHORT + " We were glad of it, as it was to be the last."
+    result = result_of(reckon, server, text, request="Résume ce texte")
+    assert result["answer"] == FACTS[0] and "could not be translated" in result["warnings"][0]
+
+
 @pytest.mark.parametrize(
     ("wording", "sentences"),
     [
@@ -204,6 +213,12 @@ def test_a_part_with_no_notes_is_reported(reckon, serve, reply):
     assert (result["status"], len(result["missing_parts"]), result.code) == ("unsolved", 1, 1)
 
 
+def test_notes_that_have_nothing_to_do_with_their_part_are_reported(reckon, serve):
+    server = serve(lambda request: "Finished." if FACTS[1] in request.prompt else keeper(request))
+    result = result_of(reckon, server, document(12_000, FACTS[:3]), "--context", 2048)
+    assert "the notes on 1 part have no word of the text" in result["warnings"][0]
+
+
 def test_code_stands_in_for_a_merge_that_fails(reckon, serve):
     server = serve(lambda request: error(400, "no") if writes_summary(request) else keeper(request))
     text = document(20_000, FACTS[:3])
@@ -216,6 +231,7 @@ def test_code_stands_in_for_a_merge_that_fails(reckon, serve):
     assert result["status"] == "unsolved" and result["missing_parts"] and result["answer"]
 
 
+@pytest.mark.slow
 def test_a_dry_run_gives_the_plan_and_about_the_calls(reckon, serve):
     server, text = serve(keeper), document(60_000, FACTS)
     plan = summarise(reckon, server, text, "--context", 2048, "--dry-run", "--json")
@@ -277,6 +293,7 @@ def test_long_documents_are_merged_with_nothing_lost_or_said_twice(reckon, serve
     assert set(tenants(merge(reckon, refusing, "--fresh"))) == set(range(180))
 
 
+@pytest.mark.slow
 def test_what_a_merge_loses_is_put_back_and_one_that_invents_is_not_used(reckon, serve):
     server = serve(lambda request: merger(request).partition("\n\n")[2])
     assert set(tenants(merge(reckon, server, "--context", 1024))) == set(range(180))

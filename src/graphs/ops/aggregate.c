@@ -46,7 +46,7 @@ static guint words_in(const GPtrArray *notes) {
 
 static Drafting drafting_for(const Job *job, const GPtrArray *notes, bool is_whole) {
     Drafting drafting = {brief_of(job), g_new0(char *, notes->len + 1), true, is_whole,
-                         brief_of(job)->request.length};
+                         brief_of(job)->length};
     for (guint i = 0; i < notes->len; i++)
         drafting.sections[i] = g_strdup(((Thought *)notes->pdata[i])->text);
     if (is_whole)
@@ -103,7 +103,7 @@ static void present(Job *job) {
 
 static void present_notes(Job *job) {
     g_autoptr(GPtrArray) draft =
-        array_of_one(merge_in_code(job, job->input, &brief_of(job)->request.length));
+        array_of_one(merge_in_code(job, job->input, &brief_of(job)->length));
     go_on_with(job, present, draft);
 }
 
@@ -203,6 +203,23 @@ static void plan_level(Job *job) {
         present_notes(job);
 }
 
+// Such a part is as good as missing, unless its notes only use other words.
+static void warn_of_unrelated_notes(Search *search, const GPtrArray *notes) {
+    guint count = 0;
+    const Thought *first = NULL;
+    for (guint i = 0; i < notes->len; i++) {
+        const Thought *note = notes->pdata[i];
+        if (note->scores.value == 0 && count++ == 0)
+            first = note;
+    }
+    if (first)
+        json_append_printf(
+            search->report.warnings,
+            "the notes on %u part%s have no word of the text, so the summary may lack "
+            "what it says there; the first is %s",
+            count, text_plural(count), first->scope);
+}
+
 static void start(Job *job) {
     AggregateState *state = job->state;
     Search *search = job->run->search;
@@ -215,6 +232,7 @@ static void start(Job *job) {
     bool is_written = job->input->len == 1 && !scope_name(job_scope(job));
     state->presenting = (Presenting){
         &state->brief, is_written ? g_ptr_array_new() : g_ptr_array_copy(job->input, NULL, NULL)};
+    warn_of_unrelated_notes(search, state->presenting.notes);
     guint off_topic = g_hash_table_size(job->run->consumed);
     if (off_topic)
         json_append_printf(search->report.notes,

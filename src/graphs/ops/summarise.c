@@ -59,7 +59,7 @@ static void summarise_one(Job *job) {
     guint words = count_words(text);
     state->brief = summary_brief_read(job->run->search->problem, scope);
     *drafting = (Drafting){&state->brief, sections_of(text), .is_whole = !scope_name(scope),
-                           .length = state->brief.request.length};
+                           .length = state->brief.length};
     SummaryLength *length = &drafting->length;
     if (!drafting->is_whole)
         *length = (SummaryLength){FORM_PROSE, words_of_notes(job, words, length->words)};

@@ -72,13 +72,17 @@ SummaryBrief summary_brief_read(const Problem *problem, Scope *scope) {
     const json_t *field = json_object_get(problem->fields, scope_slice(scope, NULL).field);
     g_autofree char *sample = sample_of(json_string_value(field), json_string_length(field));
     g_autofree char *instruction = instruction_of(problem, scope, json_string_value(field));
-    SummaryBrief brief = {summary_request_read(instruction), language_of(sample, strlen(sample))};
+    SummaryBrief brief = {summary_request_read(instruction),
+                          .language = language_of(sample, strlen(sample))};
     if (!*instruction)
         brief.request.language = brief.language;
     brief.translates =
         brief.language && brief.request.language && brief.request.language != brief.language;
-    if (brief.translates && brief.request.length.limits_words) // a translation may be longer
-        brief.request.length.words -= brief.request.length.words / 8;
+    brief.length = brief.request.length;
+    if (brief.translates) {
+        brief.length.words -= brief.length.limits_words ? brief.length.words / 6 : 0;
+        brief.length.characters -= brief.length.characters / 6;
+    }
     double tokens = tokens_estimate(sample, strlen(sample));
     brief.tokens_a_word =
         CLAMP(tokens / MAX(count_words(sample), 1), LEAST_TOKENS_A_WORD, MOST_TOKENS_A_WORD);

@@ -19,6 +19,7 @@ bool op_check_prose(const Op *op, const Task *task, GError **error);
 
 typedef struct {
     SummaryRequest request;
+    SummaryLength length; // of the drafts: that of the request, less room for a translation to grow
     const TextLanguage *language; // of the text, and so of all drafts; NULL if it is not known
     bool translates;              // the best draft is then put into the request's language
     double tokens_a_word;

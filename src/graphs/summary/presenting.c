@@ -39,14 +39,14 @@ static GPtrArray *find_sources(const Job *job, const Presenting *presenting) {
 }
 
 // An invention is still there only if every candidate of some node had nothing else.
-static void warn_of_inventions(const Job *job, const Presenting *presenting) {
+static void warn_of_inventions(const Job *job, const Presenting *presenting, bool is_foreign) {
     const SummaryBrief *brief = presenting->brief;
     Search *search = job->run->search;
     g_autoptr(Material) material =
         material_new(WORDS(whole_text(job).text), brief->request.wording, NULL, brief->language);
     for (guint i = 0; i < presenting->points->len; i++) {
         const Point *point = presenting->points->pdata[i];
-        g_autofree char *invention = material_find_invention(material, point->text);
+        g_autofree char *invention = material_find_invention(material, point->text, is_foreign);
         g_autofree char *start = text_excerpt(point->text, SHOWN_CHARACTERS);
         if (point->kind == POINT_HEADER)
             continue;
@@ -62,7 +62,7 @@ static void warn_of_inventions(const Job *job, const Presenting *presenting) {
 
 guint presenting_most_calls(const SummaryBrief *brief) {
     enum { FEWEST_WORDS_A_POINT = 6 };
-    const SummaryLength *length = &brief->request.length;
+    const SummaryLength *length = &brief->length;
     return !brief->translates ? 0
            : length->points   ? length->points
                               : length->words / FEWEST_WORDS_A_POINT + 1;
@@ -84,14 +84,13 @@ static void translate(Job *job, const char *text, const TextLanguage *language, 
 void presenting_start(Job *job, Presenting *presenting, JobStep *next) {
     const SummaryBrief *brief = presenting->brief;
     const Thought *draft = job->input->pdata[0];
-    presenting->points = points_read(draft->text, &brief->request.length);
+    presenting->points = points_read(draft->text, &brief->length);
     if (brief->translates && presenting->points->len > presenting_most_calls(brief))
         g_ptr_array_set_size(presenting->points, (int)presenting_most_calls(brief));
     presenting->sources = find_sources(job, presenting);
     bool translates = brief->translates &&
                       language_of(draft->text, strlen(draft->text)) != brief->request.language;
-    if (translates || !brief->translates)
-        warn_of_inventions(job, presenting);
+    warn_of_inventions(job, presenting, brief->translates && !translates);
     g_autoptr(GPtrArray) jobs = array_of_one(job_giving(job, job->input));
     for (guint i = 0; translates && i < presenting->points->len; i++) {
         Job *translator = job_new(job);
@@ -104,7 +103,7 @@ void presenting_start(Job *job, Presenting *presenting, JobStep *next) {
 }
 
 // The job's sources after the first are the translators.
-static void put_in_translations(const Job *job, GPtrArray *points) {
+static void put_in_translations(const Job *job, GPtrArray *points, const TextLanguage *language) {
     guint failed = 0;
     for (guint i = 1; i < job->sources->len; i++) {
         const GPtrArray *output = ((Job *)job->sources->pdata[i])->output;
@@ -112,8 +111,10 @@ static void put_in_translations(const Job *job, GPtrArray *points) {
             output->len ? ((Thought *)output->pdata[0])->text : "", &(SummaryLength){FORM_PROSE});
         g_autofree char *text = points_text(read);
         Point *point = points->pdata[i - 1];
-        failed += !*text;
-        if (*text && point->kind != POINT_HEADER) {
+        g_autoptr(Material) original = material_new(WORDS(point->text), "", NULL, language);
+        g_autofree char *new_number = material_find_invention(original, text, true);
+        failed += !*text || new_number;
+        if (*text && !new_number && point->kind != POINT_HEADER) {
             g_free(point->text);
             point->text = text_squeezed(text);
         }
@@ -155,10 +156,19 @@ static void report_sources(const Job *job, const Presenting *presenting) {
     search->report.working = g_string_free(working, FALSE);
 }
 
+static bool is_too_long(const GPtrArray *points, const SummaryLength *length) {
+    g_autofree char *text = points_text(points);
+    return (length->limits_words && count_words(text) > length->words) ||
+           (length->characters && g_utf8_strlen(text, -1) > length->characters);
+}
+
 void presenting_finish(Job *job, Presenting *presenting) {
-    put_in_translations(job, presenting->points);
+    GPtrArray *points = presenting->points;
+    put_in_translations(job, points, presenting->brief->language);
+    while (points->len > 1 && is_too_long(points, &presenting->brief->request.length))
+        g_ptr_array_remove_index(points, points->len - 1);
     report_sources(job, presenting);
-    g_autofree char *text = points_text(presenting->points);
+    g_autofree char *text = points_text(points);
     Thought *answer = job_add_answer(job, job->input->pdata[0], text);
     for (guint i = 1; i < job->input->len; i++)
         thought_add_parent(answer, job->input->pdata[i]);

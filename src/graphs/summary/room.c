@@ -42,7 +42,8 @@ void job_ask_within(Job *job, JobStep *next, PromptId prompt, Request *request, 
                     const char *draw) {
     Search *search = job->run->search;
     tokens = search->sampling.max_tokens ? search->sampling.max_tokens : tokens;
-    request->max_tokens = CLAMP(room_after(search, request), 1, tokens);
+    guint room = room_after(search, request);
+    request->max_tokens = CLAMP(room, 1, tokens);
     if (search_may_choose_temperature(search))
         request->temperature = TEMPERATURE;
     job_ask(job, next, ROLE_GENERATOR, request, draw);

@@ -66,7 +66,7 @@ static void allow_months(Material *material, const char *text) {
 static bool add_section(Material *material, guint section, const char *text, GHashTable *focus) {
     bool has_focus = false;
     for (gsize from = 0, to; text[from]; from = to) {
-        to = from + MAX(sentences_first_length(text + from), 1);
+        to = from + sentences_first_length(text + from);
         g_autoptr(GArray) terms = terms_within(text, (Range){from, to}, material->language);
         bool is_on_topic = focus && terms_among(terms, focus);
         has_focus |= is_on_topic;
@@ -139,8 +139,7 @@ bool material_has_focus(const Material *material) {
     return material->focus != NULL;
 }
 
-// With `only_numbers`, as for a text in another language, names may be spelt otherwise.
-static char *find_invention(const Material *material, const char *text, bool only_numbers) {
+char *material_find_invention(const Material *material, const char *text, bool only_numbers) {
     enum { LONGEST_LABEL = 50 }; // as in "Next Steps: ...", whose capitals mark no names
     gsize label = strcspn(text, ":");
     label = text[label] && label <= LONGEST_LABEL ? label : 0;
@@ -161,10 +160,6 @@ static bool is_foreign(const Material *material, const char *text) {
         return language && language != material->found_language;
     g_autoptr(GArray) terms = distinct_terms(text, language);
     return 3 * terms_among(terms, material->weights) < terms->len;
-}
-
-char *material_find_invention(const Material *material, const char *text) {
-    return find_invention(material, text, false);
 }
 
 // A point while it is being revised.
@@ -200,7 +195,7 @@ static void drop_inventions(GArray *all, const Material *material, bool is_trans
         RevisedPoint *revised = revised_at(all, i);
         if (revised->point->kind == POINT_HEADER)
             continue;
-        char *invention = find_invention(material, revised->point->text, is_translated);
+        char *invention = material_find_invention(material, revised->point->text, is_translated);
         if (!invention && !is_translated &&
             3 * terms_among(revised->terms, material->weights) < revised->terms->len)
             invention = g_strdup(revised->point->text);
@@ -400,7 +395,7 @@ static GPtrArray *sentences_and_lines(const char *text) {
     for (char **block = blocks; *block; block++) {
         for (const char *at = *block; *at;) {
             gsize marker = strspn(at, "0123456789. "); // of a numbered clause
-            gsize length = MAX(marker + sentences_first_length(at + marker), 1);
+            gsize length = marker + sentences_first_length(at + marker);
             g_ptr_array_add(sentences, g_strstrip(g_strndup(at, length)));
             at += length;
         }

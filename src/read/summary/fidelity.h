@@ -14,8 +14,9 @@ void material_free(Material *material);
 
 bool material_has_focus(const Material *material);
 
-// The first name or number of the text that the material lacks, or NULL.
-char *material_find_invention(const Material *material, const char *text);
+// The first name or number of the text that the material lacks, or NULL. `only_numbers` is for a
+// text in another language, which may spell names otherwise.
+char *material_find_invention(const Material *material, const char *text, bool only_numbers);
 
 typedef struct {
     double retention; // of the material's weightiest words, in all of its sections; from 0 to 1

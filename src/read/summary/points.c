@@ -75,7 +75,7 @@ static GPtrArray *read_lines(const char *reply) {
 
 static void add_sentences(GPtrArray *points, const Point *line, PointKind kind) {
     for (const char *at = line->text; *at;) {
-        gsize length = MAX(sentences_first_length(at), 1);
+        gsize length = sentences_first_length(at);
         g_autofree char *sentence = g_strstrip(g_strndup(at, length));
         bool lacks_stop = is_item(line) && kind == POINT_SENTENCE && *sentence &&
                           g_ascii_isalnum(sentence[strlen(sentence) - 1]);

@@ -193,7 +193,7 @@ static void read_stated_lengths(const char *text, SummaryLength *length) {
         else if (has_group(match, "words") && has_group(match, "each"))
             words_each = count;
         else if (has_group(match, "words"))
-            length->words = count < 4 ? WORDS_A_POINT / 2 : count; // "in a few words"
+            length->words = strstr(number, "few") ? WORDS_A_POINT / 2 : count;
         else if (has_group(match, "pages"))
             length->words = count * WORDS_A_PAGE;
         else if (has_group(match, "characters"))
