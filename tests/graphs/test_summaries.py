@@ -100,6 +100,13 @@ def test_an_invention_is_struck_out_or_else_reported(reckon, serve):
     assert '"7000" is not in the text' in result["warnings"][0]
 
 
+def test_what_a_model_wraps_a_summary_in_is_taken_off(reckon, serve):
+    reply = (
+        f"## Summary\n{FACTS[0]} Others:\n\n* **{FACTS[1]}**\n\n(Word count: 10)\nHope this helps!"
+    )
+    assert result_of(reckon, serve(reply), SHORT)["answer"] == f"{FACTS[0]}\n\n- {FACTS[1]}"
+
+
 def test_other_spellings_of_a_name_or_a_number_are_no_inventions(reckon, serve):
     text = (
         "On 2021-03-04 the team said that the L_C_D_ screen costs twenty five euros. "

@@ -39,12 +39,16 @@ static PointKind kind_of_line(const char *line, const char *next) {
 
 // What the line says of the text, which may be nothing.
 static char *plain_claim(const char *line) {
-    PATTERN(heading, "^\\s*(?:#+ |\\*\\*[^*.]+\\*\\*\\s*$|[-=*_ ]{3,}$)|[:：][* ]*$");
+    PATTERN(heading, "^\\s*(?:#+ |\\*\\*[^*.]+\\*\\*\\s*$|[-=*_ ]{3,}$)");
+    PATTERN(lead_in,
+            "(?:^|(?<=[.!?]) +|(?<=。))(?:[^.!?。]|\\.(?! ))*[:：]$"); // "Its findings were:"
     PATTERN(label, "(?i)^[•·・] *|^(?:(?:final )?answer|summary|notes?|tl;?dr|translation) ?: *|"
                    "^(?:sure|certainly|of course)[,!.] *|^here(?: is| are|['’]s) [^:.]{0,80}[:.] *|"
                    " *[(\\[](?:word count:? *\\d+|\\d+ words)[^)\\]]{0,20}[)\\]]\\.?$|"
                    "^word count:.*");
     char *plain = prose_plain_line(pattern_matches(&heading, line) ? "" : line);
+    if (g_str_has_suffix(plain, ":") || g_str_has_suffix(plain, "："))
+        pattern_replace(&lead_in, &plain, "");
     for (int round = 0; round < 2; round++)
         pattern_replace(&label, &plain, "");
     return plain;
