@@ -3,7 +3,11 @@
 
 enum {
     LIMIT_INPUT_BYTES = 16 << 20,
-    LIMIT_INPUT_VALUES = 1000000, // of JSON
+    LIMIT_INPUT_VALUES = 1000000,     // of JSON
+    LIMIT_DOCUMENT_BYTES = 256 << 20, // of a PDF, a Word document or a web page, as a file
+    LIMIT_CONVERSION_SECONDS = 120,
+    LIMIT_CONVERSION_MEMORY_MIB = 2 << 10, // of a program that reads a PDF
+    LIMIT_CONVERSION_CACHE_BYTES = 256 << 20,
     LIMIT_FOLDER_FILES = 100000,
     LIMIT_FOLDER_BYTES = 1 << 30, // that is copied, or hashed
     LIMIT_REWRITTEN_BYTES = 1 << 20,

@@ -1,7 +1,6 @@
 #include "base/text_file.h"
 
 #include "base/error.h"
-#include "base/file.h"
 
 #include <string.h>
 
@@ -58,8 +57,9 @@ bool file_format_check(const GString *bytes, const char *path, GError **error) {
         g_autoptr(GString) command = g_string_new(formats[i].command);
         g_string_replace(command, "FILE", g_file_test(path, G_FILE_TEST_EXISTS) ? quoted : "FILE",
                          1);
-        return fail(error, ERROR_USAGE, "%s is %s, which Reckon does not read; convert it with: %s",
-                    path, formats[i].name, command->str);
+        return fail(error, ERROR_USAGE,
+                    "%s is %s, which Reckon does not read here; convert it with: %s", path,
+                    formats[i].name, command->str);
     }
     return true;
 }
@@ -84,13 +84,6 @@ void text_file_decode(GString *bytes) {
         g_string_append_len(g_string_truncate(bytes, 0), text, (gssize)length);
 }
 
-// Empty for a file that cannot be read.
-static GString *read_start(const char *path) {
-    g_autoptr(FILE) file = fopen(path, "rbe");
-    char start[8192];
-    return g_string_new_len(start, file ? (gssize)fread(start, 1, sizeof start, file) : 0);
-}
-
 // Text has none of these control characters, in any encoding. UTF-16 does have NULs.
 static bool is_binary(const GString *start) {
     bool has_nul = false;
@@ -102,35 +95,33 @@ static bool is_binary(const GString *start) {
     return has_nul && has_control && !wide_encoding(start);
 }
 
-static bool set_error(TextFile *file, char *error, bool is_document) {
-    *file = (TextFile){NULL, error, is_document};
+bool text_file_refuse(TextFile *file, const GString *start, const char *name) {
+    g_autoptr(GError) format = NULL;
+    if (!file_format_check(start, name, &format))
+        *file = (TextFile){.error = g_strdup(format->message), .is_document = true};
+    else if (is_binary(start))
+        *file = (TextFile){.error = g_strdup_printf("%s is not a text file", name)};
+    else
+        return false;
     return true;
 }
 
-bool text_file_read(TextFile *file, const char *path, gsize limit, GError **error) {
-    if (g_file_test(path, G_FILE_TEST_IS_SYMLINK) && !g_file_test(path, G_FILE_TEST_EXISTS))
-        return set_error(file, g_strdup_printf("%s is a broken link", path), true);
-    g_autoptr(GString) start = read_start(path);
-    g_autoptr(GError) format = NULL;
-    if (!file_format_check(start, path, &format))
-        return set_error(file, g_strdup(format->message), true);
-    if (is_binary(start))
-        return set_error(file, g_strdup_printf("%s is not a text file", path), false);
-    g_autoptr(GString) bytes = file_read(path, limit, error);
-    if (!bytes)
-        return false;
+void text_file_take(TextFile *file, GString *bytes, const char *name) {
     text_file_decode(bytes);
     const char *end = NULL;
-    if (!g_utf8_validate_len(bytes->str, bytes->len, &end))
-        return set_error(file,
-                         g_strdup_printf("%s is not UTF-8 text, from byte %td; save it as UTF-8",
-                                         path, end - bytes->str + 1),
-                         true);
-    *file = (TextFile){g_string_free(g_steal_pointer(&bytes), FALSE)};
-    return true;
+    if (g_utf8_validate_len(bytes->str, bytes->len, &end)) {
+        *file = (TextFile){g_string_free(bytes, FALSE)};
+        return;
+    }
+    *file = (TextFile){
+        .error = g_strdup_printf("%s is not UTF-8 text, from byte %td%s; save it as UTF-8", name,
+                                 end - bytes->str + 1, *end ? "" : ", a NUL"),
+        .is_document = true};
+    g_string_free(bytes, TRUE);
 }
 
 void text_file_clear(TextFile *file) {
     g_free(file->text);
     g_free(file->error);
+    g_clear_pointer(&file->pages, g_array_unref);
 }

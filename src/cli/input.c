@@ -1,7 +1,6 @@
 #include "cli/input.h"
 
 #include "base/file.h"
-#include "base/limits.h"
 #include "base/secrets/secrets.h"
 #include "base/text_file.h"
 #include "cli/terminal.h"
@@ -9,42 +8,47 @@
 #include <string.h>
 #include <unistd.h>
 
-static char *read_all(FILE *file, const char *name) {
+// Reads a file that the user has named, or with no path standard input. Where it has no text, that
+// is reported. `run` may be NULL.
+static bool read_named(TextFile *file, const char *path, const reckon_run *run) {
+    g_autoptr(Secrets) secrets = secrets_new();
+    if (path && secrets_is_env_file(path))
+        secrets_add_file(secrets, path);
+    g_autoptr(FILE) opened = path ? fopen(path, "rbe") : NULL;
     g_autoptr(GError) error = NULL;
-    g_autoptr(GString) text = file_read_stream(file, name, LIMIT_INPUT_BYTES, &error);
-    if (text)
-        text_file_decode(text);
-    if (!text || !file_format_check(text, name, &error))
+    if (!input_file_read(file, path ? opened : stdin, path ? path : "standard input", secrets, run,
+                         &error))
         print_error(0, "%s", error->message);
-    else if (strlen(text->str) < text->len)
-        print_error(0, "%s is not UTF-8 text: byte %zu is a NUL", name, strlen(text->str) + 1);
-    else
-        return g_string_free(g_steal_pointer(&text), FALSE);
-    return NULL;
+    else if (!file->text)
+        print_error(0, "%s", file->error);
+    return file->text != NULL;
 }
 
 static int set_input(reckon_run *run, const char *field, const char *text) {
     reckon_error *error = NULL;
-    reckon_code code = text ? reckon_run_set_input(run, field, text, &error) : RECKON_BAD_INPUT;
+    reckon_code code = reckon_run_set_input(run, field, text, &error);
     return print_failure(code, error);
 }
 
-static char *read_file(const char *path) {
-    g_autoptr(FILE) file = fopen(path, "rbe");
-    char *text = read_all(file, path);
-    g_autoptr(Secrets) secrets = secrets_new();
-    if (secrets_is_env_file(path))
-        secrets_add_file(secrets, path);
-    secrets_blank(secrets, text);
-    return text;
-}
-
+// With no path, it is standard input.
 static int add_file(reckon_run *run, const char *field, const char *path) {
-    g_autofree char *text = read_file(path);
+    g_auto(TextFile) file = {0};
+    if (!read_named(&file, path, run))
+        return EXIT_USAGE;
     reckon_error *error = NULL;
-    reckon_code code =
-        text ? reckon_run_add_file(run, field, path, text, &error) : RECKON_BAD_INPUT;
+    reckon_code code = run_add_text_file(run, field, path, &file, &error);
     return print_failure(code, error);
+}
+
+static bool read_in_folder(TextFile *file, const char *path, const Secrets *secrets,
+                           const reckon_run *run, GError **error) {
+    if (g_file_test(path, G_FILE_TEST_IS_SYMLINK) && !g_file_test(path, G_FILE_TEST_EXISTS)) {
+        *file =
+            (TextFile){.error = g_strdup_printf("%s is a broken link", path), .is_document = true};
+        return true;
+    }
+    g_autoptr(FILE) opened = fopen(path, "rbe");
+    return input_file_read(file, opened, path, secrets, run, error);
 }
 
 // Names what git ignores, as the user may have expected it to be read.
@@ -79,15 +83,10 @@ static int add_folder(reckon_run *run, const char *field, const char *folder) {
     for (guint i = 0; i < paths->len; i++) {
         const char *path = paths->pdata[i];
         g_auto(TextFile) file = {0};
-        if (!text_file_read(&file, path, LIMIT_INPUT_BYTES, &error))
+        if (!read_in_folder(&file, path, secrets, run, &error))
             return print_error(EXIT_USAGE, "%s", error->message);
-        secrets_blank(secrets, file.text);
         reckon_error *failure = NULL;
-        reckon_code code = RECKON_OK;
-        if (file.text)
-            code = reckon_run_add_file(run, field, path, file.text, &failure);
-        else
-            run_add_unread_file(run, path, file.error, file.is_document);
+        reckon_code code = run_add_text_file(run, field, path, &file, &failure);
         if (code)
             return print_failure(code, failure);
         has_text |= file.text != NULL;
@@ -114,10 +113,8 @@ static int set_field(reckon_run *run, const char *assignment) {
     if (equals[1] != '@')
         return set_input(run, name, equals + 1);
     const char *path = equals + 2;
-    if (strcmp(path, "-") == 0) {
-        g_autofree char *text = read_all(stdin, path);
-        return set_input(run, name, text);
-    }
+    if (strcmp(path, "-") == 0)
+        return add_file(run, name, NULL);
     return g_file_test(path, G_FILE_TEST_IS_DIR) ? add_folder(run, name, path)
                                                  : add_file(run, name, path);
 }
@@ -128,8 +125,7 @@ int gather_input(reckon_run *run, const char *word, const reckon_options *option
     if (word ? strcmp(word, "-") == 0 : !fields) {
         if (isatty(STDIN_FILENO))
             print_error(0, "type the input, then Ctrl-D");
-        g_autofree char *text = read_all(stdin, "standard input");
-        code = set_input(run, NULL, text);
+        code = add_file(run, NULL, NULL);
     } else if (word) {
         code = set_input(run, NULL, word);
     }
@@ -143,9 +139,15 @@ static int fix_field(reckon_task *task, const char *assignment) {
     if (!equals)
         return EXIT_USAGE;
     g_autofree char *name = g_strndup(assignment, (gsize)(equals - assignment));
-    g_autofree char *text = equals[1] == '@' ? read_file(equals + 2) : g_strdup(equals + 1);
+    g_auto(TextFile) file = {0};
+    if (equals[1] == '@' && !read_named(&file, equals + 2, NULL))
+        return EXIT_USAGE;
+    if (file.error) // no row's result could say what the field lacks
+        return print_error(EXIT_USAGE, "%s", file.error);
     g_autoptr(GError) error = NULL;
-    return !text ? EXIT_USAGE : task_fix_field(task, name, text, &error) ? 0 : print_gerror(error);
+    return task_fix_field(task, name, file.text ? file.text : equals + 1, &error)
+               ? 0
+               : print_gerror(error);
 }
 
 int fix_shared_fields(reckon_task *task, const reckon_options *options) {

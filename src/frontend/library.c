@@ -6,15 +6,35 @@
 #include "api/api.h"
 #include "base/error.h"
 #include "batch/pipeline.h"
+#include "read/formats/document.h"
 #include "search/common_params.h"
 #include "strategies/strategies.h"
 #include "task/answer_form.h"
 
 #include <math.h>
 
-void run_add_unread_file(reckon_run *run, const char *name, const char *reason, bool is_document) {
-    UnreadFile file = {g_utf8_make_valid(name, -1), g_utf8_make_valid(reason, -1), is_document};
-    g_array_append_val(run->problem->unread_files, file);
+bool input_file_read(TextFile *file, FILE *stream, const char *name, const Secrets *secrets,
+                     const reckon_run *run, GError **error) {
+    bool may_cache = run && run->engine->runtime.store && !run->settings.stores_nothing;
+    return document_load(file, stream, name, secrets, may_cache, error);
+}
+
+reckon_code run_add_text_file(reckon_run *run, const char *field, const char *name,
+                              const TextFile *file, reckon_error **error) {
+    if (file->error) {
+        UnreadFile unread = {g_utf8_make_valid(name ? name : "-", -1),
+                             g_utf8_make_valid(file->error, -1), file->is_document};
+        g_array_append_val(run->problem->unread_files, unread);
+    }
+    if (!file->text)
+        return RECKON_OK;
+    const GPtrArray *texts = run->problem->texts;
+    guint earlier = texts->len;
+    reckon_code code = name ? reckon_run_add_file(run, field, name, file->text, error)
+                            : reckon_run_set_input(run, field, file->text, error);
+    if (file->pages && texts->len == earlier + 1)
+        ((InputText *)texts->pdata[earlier])->pages = g_array_ref(file->pages);
+    return code;
 }
 
 void run_set_for_client(reckon_run *run) {

@@ -3,13 +3,25 @@
 #pragma once
 
 #include "base/chat_message.h"
+#include "base/secrets/secrets.h"
+#include "base/text_file.h"
 #include "config/options.h"
 #include "reckon.h"
 
-// Names a file that belongs to the input and could not be read. The result lists it in
-// `missing_parts`, with the reason, and gives no total or list. If it is a document, rather than a
-// picture or the like, any other answer is unsolved unless an exact check passes.
-void run_add_unread_file(reckon_run *run, const char *name, const char *reason, bool is_document);
+#include <stdio.h>
+
+// Gives the text of a file, converted if it is a PDF, a Word document or a web page, with the
+// secrets blanked. `stream` is NULL if it could not be opened. A conversion is cached only for a
+// `run`, which may be NULL, that has a store.
+bool input_file_read(TextFile *file, FILE *stream, const char *name, const Secrets *secrets,
+                     const reckon_run *run, GError **error);
+
+// Gives the run the file's text and pages. With no `name`, the text is set as reckon_run_set_input
+// sets it. What could not be read is listed in the result's `missing_parts`, and there is then no
+// total or list. If that is a document, rather than a picture or the like, any other answer is
+// unsolved unless an exact check passes.
+reckon_code run_add_text_file(reckon_run *run, const char *field, const char *name,
+                              const TextFile *file, reckon_error **error);
 
 // Marks a run as one client's among many, so that a refusal of its requests changes no other run's.
 void run_set_for_client(reckon_run *run);

@@ -36,9 +36,11 @@ static void append_sources(GString *text, const json_t *sources) {
     for (size_t i = 0; i < json_array_size(sources); i++) {
         const json_t *source = json_array_get(sources, i);
         g_autofree char *passage = text_squeezed(stored_text(source, "text"));
-        g_string_append_printf(text, "  %s:%" G_GINT64_FORMAT ": %s\n",
+        gint64 page = json_count_at(source, "page");
+        g_string_append_printf(text, "  %s%s%" G_GINT64_FORMAT ": %s\n",
                                stored_text(source, json_text_at(source, "file") ? "file" : "field"),
-                               json_count_at(source, "line"), passage);
+                               page ? ", page " : ":", page ? page : json_count_at(source, "line"),
+                               passage);
     }
 }
 

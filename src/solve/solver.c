@@ -319,8 +319,9 @@ static void report_unread_files(Search *search) {
         if (i < MOST_NAMED)
             g_string_append_printf(named, "\n  %s", file->reason);
     }
-    json_append_printf(search->report.warnings, "%zu file%s of the input could not be read:%s",
-                       count, text_plural((gint64)count), named->str);
+    json_append_printf(search->report.warnings,
+                       "%zu file%s of the input could not be read in full:%s", count,
+                       text_plural((gint64)count), named->str);
 }
 
 bool solver_solve(reckon_run *run, GError **error) {

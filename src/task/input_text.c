@@ -1,6 +1,7 @@
 #include "task/input_text.h"
 
 #include "base/text.h"
+#include "base/text_file.h"
 
 #include <string.h>
 
@@ -26,6 +27,7 @@ InputText *input_text_new(const char *field, const char *file, const char *given
 
 void input_text_free(InputText *text) {
     g_array_unref(text->returns);
+    g_clear_pointer(&text->pages, g_array_unref);
     g_free(text->file);
     g_free(text->text);
     g_free(text);
@@ -56,6 +58,19 @@ gsize input_text_offset(const InputText *text, gsize place) {
             high = middle;
     }
     return text->skipped + within + low;
+}
+
+guint input_text_page(const InputText *text, gsize place) {
+    gsize offset = input_text_offset(text, place);
+    guint low = 0;
+    for (guint high = text->pages ? text->pages->len : 0; low < high;) {
+        guint middle = (low + high) / 2;
+        if (g_array_index(text->pages, PageStart, middle).start <= offset)
+            low = middle + 1;
+        else
+            high = middle;
+    }
+    return low ? g_array_index(text->pages, PageStart, low - 1).number : 0;
 }
 
 gsize input_text_line(const InputText *text, gsize place, gsize before, gsize line) {

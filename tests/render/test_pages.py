@@ -6,7 +6,7 @@ import threading
 
 import pytest
 from playwright.sync_api import expect, sync_playwright
-from support import documents, game24, learning, projects, tasks
+from support import documents, formats, game24, learning, projects, tasks
 from support.server import Response
 from support.serving import question, receive
 
@@ -106,6 +106,14 @@ def test_an_answer_shows_the_passage_that_it_came_from(reckon, serve, page):
     page.keyboard.press("w")
     assert page.inner_text("#details .source") == MARKUP and page.locator("img").count() == 0
     assert "long.txt, line 2" in page.inner_text("#details")
+
+
+def test_a_passage_of_a_pdf_shows_its_page(reckon, serve, page):
+    content = formats.pdf("", formats.line(72, 300, "Fact a is 7."))
+    documents.ask(reckon, serve(documents.reader), content, "-s", "got:graph=find")
+    open_latest(reckon, page)
+    page.keyboard.press("w")
+    assert "long.txt, page 2" in page.inner_text("#details")
 
 
 def test_reasoning_is_shown_apart_from_the_reply(reckon, serve, page):

@@ -56,8 +56,8 @@ function callSection(title, call, sample) {
 }
 
 function sourcesSection(sources) {
-  const shown = sources.slice(0, 100).map(({ file, field, line, text }) => [
-    html("div", { class: "faint" }, `${file ?? field}, line ${line}`),
+  const shown = sources.slice(0, 100).map(({ file, field, page, line, text }) => [
+    html("div", { class: "faint" }, `${file ?? field}, ${page ? `page ${page}` : `line ${line}`}`),
     html("pre", { class: "source" }, text),
   ]);
   return sources.length > 0 && [html("h3", {}, counted(sources.length, "source")), shown];

@@ -48,10 +48,12 @@ static json_t *source_to_json(const Problem *problem, SourceCursor *reader,
     reader->place = from;
     g_autofree char *passage =
         g_utf8_make_valid(text->text + (from - text->start), (gssize)(to - from));
-    return json_pack("{ss sI sI ss* sI ss}", "field", source->field, "start",
+    guint page = input_text_page(text, from);
+    return json_pack("{ss sI sI ss* so* sI ss}", "field", source->field, "start",
                      (json_int_t)input_text_offset(text, from + 1) - 1, "end",
-                     (json_int_t)input_text_offset(text, to), "file", text->file, "line",
-                     (json_int_t)reader->line, "text", passage);
+                     (json_int_t)input_text_offset(text, to), "file", text->file, "page",
+                     page ? json_integer(page) : NULL, "line", (json_int_t)reader->line, "text",
+                     passage);
 }
 
 json_t *sources_to_json(const Problem *problem, GArray *all) {
@@ -70,9 +72,10 @@ json_t *sources_to_json(const Problem *problem, GArray *all) {
 char *source_describe(const json_t *source) {
     const char *file = json_text_at(source, "file");
     g_autofree char *passage = text_excerpt(json_text_at(source, "text"), NOTED_CHARACTERS);
-    return g_strdup_printf("%s:%" G_GINT64_FORMAT ": %s",
-                           file ? file : json_text_at(source, "field"),
-                           json_count_at(source, "line"), passage);
+    gint64 page = json_count_at(source, "page");
+    return g_strdup_printf("%s%s%" G_GINT64_FORMAT ": %s",
+                           file ? file : json_text_at(source, "field"), page ? ", page " : ":",
+                           page ? page : json_count_at(source, "line"), passage);
 }
 
 static void note(Search *search, const json_t *sources) {

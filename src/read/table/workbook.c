@@ -130,7 +130,7 @@ Workbook *workbook_open_descriptor(int descriptor, const char *name, GError **er
                            g_array_new(FALSE, FALSE, sizeof(NumberFormat))};
     g_array_set_clear_func(workbook->sheets, (GDestroyNotify)sheet_clear);
     bool is_archive = zip_is_archive(descriptor);
-    g_auto(GStrv) files = is_archive ? zip_list(descriptor, error) : NULL;
+    g_auto(GStrv) files = is_archive ? zip_list(descriptor, NULL, error) : NULL;
     if (!is_archive || (files && !g_strv_contains((const char *const *)files, WORKBOOK_PART)))
         refuse_other_archive(descriptor, name, error);
     else if (!files || !read_parts(workbook, files, error))

@@ -96,7 +96,7 @@ bool zip_is_archive(int descriptor) {
            memcmp(magic, "PK\3\4", sizeof magic) == 0;
 }
 
-GStrv zip_list(int descriptor, GError **error) {
+GStrv zip_list(int descriptor, bool *is_too_large, GError **error) {
     g_autoptr(ZipReader) zip = zip_open(descriptor, error);
     g_autoptr(GStrvBuilder) names = g_strv_builder_new();
     guint64 bytes = 0;
@@ -104,6 +104,8 @@ GStrv zip_list(int descriptor, GError **error) {
     for (struct archive_entry *entry; zip && (entry = next_entry(zip));) {
         bytes += MIN((guint64)archive_entry_size(entry), G_MAXUINT32);
         if (bytes > LIMIT_WORKBOOK_BYTES || ++count > LIMIT_WORKBOOK_FILES) {
+            if (is_too_large)
+                *is_too_large = true;
             zip_fail_too_large(error);
             return NULL;
         }

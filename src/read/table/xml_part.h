@@ -19,8 +19,9 @@ const char *xml_attribute(const char **attributes, const char *name);
 // Whether the file begins as a zip archive does.
 bool zip_is_archive(int descriptor);
 
-// The names of the archive's files. Fails where they would unpack to more than a workbook may.
-GStrv zip_list(int descriptor, GError **error);
+// The names of the archive's files. Fails where they would unpack to more than a workbook may,
+// and then sets `is_too_large`, unless that is NULL.
+GStrv zip_list(int descriptor, bool *is_too_large, GError **error);
 
 // Fails with that limit.
 bool zip_fail_too_large(GError **error);
