@@ -9,7 +9,7 @@ from typing import Any
 
 from bench.speed.harness import DEFAULT_MODEL, RECKON, THREADS, Bench, fetch, free_port, report
 
-TURNS, LINES = 10, 24
+TURNS, LINES = 10, 28
 PAGE = {"type": "object", "properties": {"page": {"type": "integer"}}, "required": ["page"]}
 READ = {"name": "read_log", "description": "Read one page of the log", "parameters": PAGE}
 

@@ -37,7 +37,7 @@ def start(reckon, service):
 
 class Conversation:
     def __init__(self, front, first, **keys):
-        self.front, self.keys, self.length = front, {"max_tokens": 4} | keys, 0
+        self.front, self.keys, self.length = front, {"max_tokens": 4, "seed": 1} | keys, 0
         self.messages = [{"role": "user", "content": first}]
 
     def ask(self, model="chat/io", **keys):
@@ -82,11 +82,12 @@ def test_a_recurrent_state_is_kept_where_the_template_will_rewrite_a_tool_loop(s
 
 
 @pytest.mark.slow
-@pytest.mark.parametrize("kind", KINDS[:3])
-def test_the_context_grows_and_keeps_its_contents(start, kind):
+@pytest.mark.parametrize(("kind", "on_gpu"), [*((it, False) for it in KINDS[:3]), (KINDS[0], True)])
+def test_the_context_grows_and_keeps_its_contents(start, mock_gpu, kind, on_gpu):
     replies = []
     for words in [], ["--context", 9216]:
-        chat = Conversation(start(*words, kind=kind), filler(8000), temperature=0, max_tokens=16)
+        front = start(*words, kind=kind, env=mock_gpu if on_gpu else {})
+        chat = Conversation(front, filler(8000), temperature=0, max_tokens=16)
         chat.ask()
         chat.say(filler(600))
         assert chat.ask() <= 1.1 and chat.length > FIRST_CONTEXT
