@@ -1,5 +1,7 @@
 #include "base/chat_message.h"
 
+#include <string.h>
+
 const char *const finish_reasons[] = {"stop", "length", "tool_calls", "content_filter"};
 
 ChatMessage *chat_message_copy(const ChatMessage *message) {
@@ -28,4 +30,10 @@ json_t *chat_message_to_json(const ChatMessage *message, bool with_end) {
                   "finish_reason", with_end ? finish_reasons[message->end] : NULL);
     json_object_update_missing(json, message->opaque);
     return json;
+}
+
+bool chat_part_is_image(const json_t *part) {
+    const char *url = json_text_at(json_object_get(part, "image_url"), "url");
+    return g_strcmp0(json_text_at(part, "type"), "image_url") == 0 && url &&
+           g_str_has_prefix(url, "data:image/") && strstr(url, ";base64,");
 }

@@ -22,3 +22,9 @@ void chat_message_free(ChatMessage *message);
 
 // The assistant's message of a chat completion, with its finish reason if that is wanted.
 json_t *chat_message_to_json(const ChatMessage *message, bool with_end);
+
+// Whether a part of a message's content is an image that holds its own data. One that is given by
+// its address would have the model's service fetch whatever a client names.
+bool chat_part_is_image(const json_t *part);
+// What a model reads in place of a part that it cannot be given.
+#define CHAT_PART_LEFT_OUT "[An image or file was here, which this model cannot be shown.]"

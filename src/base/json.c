@@ -47,20 +47,24 @@ static bool is_surrogate(const char *text, const char *digits) {
            g_ascii_isxdigit(text[5]);
 }
 
-json_t *json_load_lossy(const char *text, size_t length, size_t flags) {
+char *json_mend_characters(const char *text, size_t length, bool mends_nul) {
     enum { ESCAPE = 6 };
-    json_t *json = json_loadb(text, length, flags, NULL);
-    if (json)
-        return json;
-    g_autofree char *valid = g_utf8_make_valid(text, (gssize)length);
+    char *valid = g_utf8_make_valid(text, (gssize)length);
     for (char *at = valid; (at = strchr(at, '\\')) && at[1]; at += 2) {
         if (is_surrogate(at, "89ab") && is_surrogate(at + ESCAPE, "cdef"))
             at += ESCAPE;
-        else if (is_surrogate(at, "89abcdef") ||
-                 (!(flags & JSON_ALLOW_NUL) && strncmp(at, "\\u0000", ESCAPE) == 0))
+        else if (is_surrogate(at, "89abcdef") || (mends_nul && strncmp(at, "\\u0000", ESCAPE) == 0))
             memset(at + 2, 'f', 3), at[5] = 'd';
     }
-    return json_loads(valid, flags, NULL);
+    return valid;
+}
+
+json_t *json_load_lossy(const char *text, size_t length, size_t flags) {
+    json_t *json = json_loadb(text, length, flags, NULL);
+    if (json)
+        return json;
+    g_autofree char *mended = json_mend_characters(text, length, !(flags & JSON_ALLOW_NUL));
+    return json_loads(mended, flags, NULL);
 }
 
 bool json_has_more_values(const char *text, size_t length, size_t most) {

@@ -22,8 +22,10 @@ char *json_to_text(const json_t *json, size_t flags);
 void json_append_string(GString *text, const json_t *string);
 void json_append_to(GString *text, const json_t *json, size_t flags);
 
-// As json_loadb, but broken UTF-8 and halves of surrogate pairs are read as U+FFFD. So is NUL,
-// unless the flags allow it.
+// A copy of JSON with U+FFFD for broken UTF-8, halves of surrogate pairs, and if asked, escaped
+// NULs.
+char *json_mend_characters(const char *text, size_t length, bool mends_nul);
+// As json_loadb, but mends those characters. A NUL is kept under JSON_ALLOW_NUL.
 json_t *json_load_lossy(const char *text, size_t length, size_t flags);
 
 // Whether the text has more than about that many values: each takes far more memory than bytes.

@@ -1,7 +1,6 @@
 #include "calls/reply_pool.h"
 
 #include <math.h>
-#include <string.h>
 
 ReplyPool *reply_pool_new(void) {
     return g_hash_table_new_full(g_str_hash, g_str_equal, g_free, (GDestroyNotify)reply_free);
@@ -23,11 +22,8 @@ void reply_pool_add(ReplyPool *pool, const char *key, Reply *reply) {
 
 static double bytes_of_first(const Reply *reply, guint count) {
     gsize bytes = 0;
-    for (const Sample *sample = reply->samples; sample < reply->samples + count; sample++) {
-        const char *texts[] = {sample->text, sample->reasoning, sample->calls};
-        for (size_t i = 0; i < G_N_ELEMENTS(texts); i++)
-            bytes += texts[i] ? strlen(texts[i]) + 1 : 0;
-    }
+    for (const Sample *sample = reply->samples; sample < reply->samples + count; sample++)
+        bytes += sample_bytes(sample);
     return (double)bytes;
 }
 

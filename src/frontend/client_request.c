@@ -1,5 +1,6 @@
 #include "frontend/client_request.h"
 
+#include "base/json_exact.h"
 #include "base/limits.h"
 #include "base/text.h"
 
@@ -12,6 +13,11 @@ bool reject(Rejection *rejection, guint status, const char *code, const char *pa
     *rejection = (Rejection){status, code, param, g_strdup_vprintf(format, arguments)};
     va_end(arguments);
     return false;
+}
+
+// A rejection only borrows the member's name, so it gets a lasting copy.
+const char *error_member(const reckon_error *error) {
+    return g_intern_string(reckon_private_error_subject(error));
 }
 
 void rejection_clear(Rejection *rejection) {
@@ -47,6 +53,12 @@ bool refuse_members(const json_t *body, const char *const *names, Rejection *rej
     return true;
 }
 
+static json_t *parse_mended(const char *text, size_t length, json_error_t *error) {
+    g_autofree char *mended = json_mend_characters(text, length, true);
+    g_autofree char *marked = json_mark_numbers(mended, false);
+    return json_loads(marked, 0, error);
+}
+
 json_t *body_parse(const char *text, size_t length, Rejection *rejection) {
     if (json_has_more_values(text, length, LIMIT_REQUEST_VALUES)) {
         reject(rejection, 413, "request_too_large", NULL,
@@ -55,10 +67,10 @@ json_t *body_parse(const char *text, size_t length, Rejection *rejection) {
     }
     json_error_t parse_error;
     g_autoptr(json_t) json = json_loadb(text, length, 0, &parse_error);
+    if (!json)
+        json = parse_mended(text, length, &parse_error);
     if (json_is_object(json))
         return g_steal_pointer(&json);
-    if (!json && json_error_code(&parse_error) == json_error_null_character)
-        g_strlcpy(parse_error.text, "a text holds the character NUL", sizeof parse_error.text);
     reject(rejection, 400, "invalid_json", NULL,
            "cannot read the body as a JSON object: line %d: %s", json ? 1 : parse_error.line,
            json ? "this is a list" : parse_error.text);
@@ -116,8 +128,8 @@ bool budget_read(reckon_run *run, json_t *given, Rejection *rejection) {
 // A budget ended the search before any reply had come.
 static void reject_unstarted(const reckon_result *result, Rejection *rejection) {
     if (result->limit == RECKON_LIMIT_ENGINE)
-        reject(rejection, 429, "insufficient_quota", NULL,
-               "the server's budget has no room for this: %s", result->limit_message);
+        reject(rejection, 429, CODE_QUOTA, NULL, "the server's budget has no room for this: %s",
+               result->limit_message);
     else if (result->usage->calls || result->limit == RECKON_LIMIT_TIME)
         reject(rejection, 504, "upstream_timeout", NULL,
                "the model gave no reply within the budget: %s", result->limit_message);
@@ -132,10 +144,10 @@ bool run_failed(const reckon_run *run, const reckon_error *error, Rejection *rej
         return false;
     reckon_cause cause = error ? reckon_error_cause(error) : RECKON_CAUSE_OTHER;
     if (cause == RECKON_CAUSE_INPUT)
-        reject(rejection, 400, "invalid_value", NULL, "%s", reckon_error_message(error));
-    else if (cause == RECKON_CAUSE_CONTEXT)
-        reject(rejection, 400, "context_length_exceeded", "messages", "%s",
+        reject(rejection, 400, "invalid_value", error_member(error), "%s",
                reckon_error_message(error));
+    else if (cause == RECKON_CAUSE_CONTEXT)
+        reject(rejection, 400, CODE_CONTEXT_LENGTH, "messages", "%s", reckon_error_message(error));
     else if (cause == RECKON_CAUSE_MODEL)
         reject(rejection, 502, "upstream_error", NULL, "the model failed: %s",
                reckon_error_message(error));

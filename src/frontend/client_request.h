@@ -9,10 +9,16 @@ typedef struct {
     char *message;
 } Rejection;
 
+// The codes that clients act on, which a protocol may have to spell in its own way.
+#define CODE_CONTEXT_LENGTH "context_length_exceeded"
+#define CODE_QUOTA "insufficient_quota"
+
 // Fills in the rejection, and returns false.
 bool reject(Rejection *rejection, guint status, const char *code, const char *param,
             const char *format, ...) G_GNUC_PRINTF(5, 6);
 void rejection_clear(Rejection *rejection);
+// The member of the request that an error is about, or NULL.
+const char *error_member(const reckon_error *error);
 
 // In OpenAI's shape.
 json_t *rejection_to_json(const Rejection *rejection);
@@ -21,7 +27,9 @@ json_t *rejection_to_json(const Rejection *rejection);
 #define INVALID(param, ...) reject(rejection, 400, "invalid_value", param, __VA_ARGS__)
 #define UNSUPPORTED(param, ...) reject(rejection, 400, "unsupported_parameter", param, __VA_ARGS__)
 
-// NULL, with the rejection filled in, unless it is a JSON object within the limits.
+// NULL, with the rejection filled in, unless it is a JSON object within the limits. A NUL, half of
+// a surrogate pair or broken UTF-8 becomes U+FFFD: a tool's output that was cut has them, and stays
+// in the chat. A number that is too long for Jansson is marked, as in base/json_exact.h.
 json_t *body_parse(const char *text, size_t length, Rejection *rejection);
 // NULL for JSON null too.
 json_t *member(const json_t *object, const char *key);

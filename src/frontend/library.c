@@ -12,6 +12,7 @@
 #include "task/answer_form.h"
 
 #include <math.h>
+#include <string.h>
 
 bool input_file_read(TextFile *file, FILE *stream, const char *name, const Secrets *secrets,
                      const reckon_run *run, GError **error) {
@@ -122,6 +123,51 @@ void run_end_vote_early(reckon_run *run) {
 
 ChatMessage *run_chat_message(const reckon_run *run) {
     return run->outcome ? chat_message_copy(run->outcome->message) : NULL;
+}
+
+// An answer that code has put together counts as the last reply on the way to it.
+static const Thought *winning_reply(const Outcome *outcome) {
+    for (const Thought *thought = outcome->answer; thought && thought->parents->len;
+         thought = thought->parents->pdata[0])
+        if (thought->made_by)
+            return thought;
+    const GPtrArray *thoughts = outcome->search->graph->thoughts;
+    for (guint id = 0; id < thoughts->len; id++) {
+        const Thought *thought = thoughts->pdata[id];
+        if (thought->made_by && thought->status != THOUGHT_FAILED)
+            return thought;
+    }
+    return NULL;
+}
+
+// A service counts the tokens of a request, and not of a sample. So those written are shared out by
+// the samples' lengths, and those read by the number of requests.
+ReplyTokens run_winner_tokens(const reckon_run *run) {
+    const Thought *winner = winning_reply(run->outcome);
+    if (!winner)
+        return (ReplyTokens){run->outcome->usage.prompt_tokens,
+                             run->outcome->usage.completion_tokens};
+    const Exchange *exchange = winner->made_by;
+    gint64 requests = MAX(exchange->requests, 1);
+    double share =
+        winner->sample < g_strv_length(exchange->replies) ? exchange->shares[winner->sample] : 1;
+    return (ReplyTokens){.prompt = exchange->prompt_tokens / requests,
+                         .completion = llround((double)exchange->completion_tokens * share),
+                         .cache_read = exchange->reused_tokens / requests,
+                         .cache_write = exchange->cache_write_tokens / requests,
+                         .reasoning = llround((double)exchange->reasoning_tokens * share)};
+}
+
+json_int_t run_count_input(const reckon_run *run) {
+    const Backend *backend = run->engine->runtime.models[ROLE_GENERATOR]->model->backend;
+    Capacity capacity = backend ? backend->capacity : (Capacity){0};
+    const char *text = run->problem->text;
+    json_int_t tokens = capacity.framing + tokens_count(&capacity.tokenizer, text, strlen(text));
+    for (guint i = 0; run->conversation && i < run->conversation->messages->len; i++) {
+        text = request_message(run->conversation, i)->text;
+        tokens += tokens_count(&capacity.tokenizer, text, strlen(text));
+    }
+    return tokens;
 }
 
 const char *eval_chosen_strategy(const reckon_eval *eval) {

@@ -73,6 +73,19 @@ void run_end_vote_early(reckon_run *run);
 // A copy of the model's own reply to a chat; NULL for any other run, and when no reply came.
 ChatMessage *run_chat_message(const reckon_run *run);
 
+typedef struct {
+    json_int_t prompt, completion;
+    json_int_t cache_read, cache_write; // of the prompt
+    json_int_t reasoning;               // of the completion
+} ReplyTokens;
+
+// Of the one sample that a solved run's answer came from, or with no answer of its first.
+ReplyTokens run_winner_tokens(const reckon_run *run);
+
+// About how many tokens a checked run's input has: by the model's tokenizer if it is loaded in this
+// process, and else by a rule of thumb that errs on the high side.
+json_int_t run_count_input(const reckon_run *run);
+
 // The name of the strategy that a tuning has picked, or NULL. Lent until the evaluation is freed.
 const char *eval_chosen_strategy(const reckon_eval *eval);
 

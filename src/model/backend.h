@@ -91,6 +91,7 @@ typedef struct {
     bool count_tokens;   // it has a Capacity, and refuses too long a prompt before doing any work
     bool call_cheaply;   // a short call costs no fee or round trip, and shares its prompt's prefix
     bool share_kv_cache; // all calls use one KV cache, so many problems at once evict each other
+    bool pass_images;    // a chat's images reach the model, or its service refuses them
 } Capabilities;
 
 // A back end that is running.

@@ -216,6 +216,14 @@ void sample_set_calls(Sample *sample, json_t *calls, guint32 seed) {
     json_decref(calls);
 }
 
+gsize sample_bytes(const Sample *sample) {
+    const char *texts[] = {sample->text, sample->reasoning, sample->calls};
+    gsize bytes = 0;
+    for (size_t i = 0; i < G_N_ELEMENTS(texts); i++)
+        bytes += texts[i] ? strlen(texts[i]) + 1 : 0;
+    return bytes;
+}
+
 void sample_clear(Sample *sample) {
     g_free(sample->calls);
     g_free(sample->opaque);

@@ -209,6 +209,8 @@ guint reply_missing(const Reply *reply);
 void sample_set_reasoning(Sample *sample, const GString *reasoning);
 // Takes the list, which may be NULL or empty, and gives an id to each call that has none.
 void sample_set_calls(Sample *sample, json_t *calls, guint32 seed);
+// Of all that the model wrote for it.
+gsize sample_bytes(const Sample *sample);
 void sample_clear(Sample *sample);
 void sample_copy(Sample *to, const Sample *from, const Request *request);
 

@@ -202,6 +202,18 @@ static GStrv reasoning_of(const Reply *reply) {
     return has_any ? g_steal_pointer(&texts) : NULL;
 }
 
+static double *shares_of(const Reply *reply) {
+    double *shares = g_new0(double, reply->count);
+    double total = 0;
+    for (guint i = 0; i < reply->count; i++) {
+        shares[i] = (double)sample_bytes(&reply->samples[i]);
+        total += shares[i];
+    }
+    for (guint i = 0; i < reply->count; i++)
+        shares[i] /= MAX(total, 1);
+    return shares;
+}
+
 const Exchange *search_exchange(Search *search, const Ask *ask) {
     Exchange *exchange = g_hash_table_lookup(search->exchanges, ask->future);
     if (exchange)
@@ -215,6 +227,10 @@ const Exchange *search_exchange(Search *search, const Ask *ask) {
     exchange->prompt_tokens = reply->usage.prompt_tokens;
     exchange->completion_tokens = reply->usage.completion_tokens;
     exchange->reasoning_tokens = reply->usage.reasoning_tokens;
+    exchange->reused_tokens = reply->usage.reused_tokens;
+    exchange->cache_write_tokens = reply->usage.cache_write_tokens;
+    exchange->requests = reply->usage.calls;
+    exchange->shares = shares_of(reply);
     exchange->reasoning = reasoning_of(reply);
     exchange->replies = g_new0(char *, reply->count + 1);
     for (guint i = 0; i < reply->count; i++)

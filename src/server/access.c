@@ -126,7 +126,8 @@ bool access_check(const HttpRequest *request, Rejection *rejection) {
     if (!key)
         return check_without_key(request, rejection);
     g_autofree char *offered = offered_key(http_request_header(request, "Authorization"));
+    const char *anthropic_key = http_request_header(request, "x-api-key");
     return strcmp(request->path, "/health") == 0 || http_request_is_preflight(request) ||
-           is_key(key, offered) ||
+           is_key(key, offered) || (anthropic_key && is_key(key, anthropic_key)) ||
            reject(rejection, 401, "invalid_api_key", NULL, "the API key is missing or wrong");
 }

@@ -1,5 +1,6 @@
 #include "server/chat_reply.h"
 
+#include "base/json_exact.h"
 #include "base/text.h"
 
 #include <string.h>
@@ -42,7 +43,8 @@ ChatChoice chat_choice(const Chat *chat, guint index) {
     ChatMessage *own = chat->is_passed_on ? run_chat_message(run) : NULL;
     ChatChoice choice = {own ? own : message_of_answer(chat, run, &is_verified)};
     g_autoptr(json_t) result = run_result_json(run);
-    choice.details = json_pack("{sbsO}", "verified", is_verified, "ignored", chat->ignored);
+    choice.details =
+        json_pack("{sbsO}", "verified", is_verified, "ignored", chat->translation.ignored);
     for (size_t i = 0; i < G_N_ELEMENTS(copied); i++)
         json_object_set(choice.details, copied[i], json_object_get(result, copied[i]));
     return choice;
@@ -53,15 +55,22 @@ void chat_choice_clear(ChatChoice *choice) {
     json_decref(choice->details);
 }
 
-json_t *chat_usage(const Chat *chat) {
-    json_int_t prompt = 0;
-    json_int_t completion = 0;
-    for (guint i = 0; i < chat->runs->len; i++) {
-        prompt += reckon_run_result(chat->runs->pdata[i])->usage->prompt_tokens;
-        completion += reckon_run_result(chat->runs->pdata[i])->usage->completion_tokens;
+ReplyTokens chat_usage(const Chat *chat) {
+    ReplyTokens all = run_winner_tokens(chat_first_run(chat));
+    for (guint i = 1; i < chat->runs->len; i++) {
+        ReplyTokens other = run_winner_tokens(chat->runs->pdata[i]);
+        all.completion += other.completion;
+        all.reasoning += other.reasoning;
     }
-    return json_pack("{sIsIsI}", "prompt_tokens", prompt, "completion_tokens", completion,
-                     "total_tokens", prompt + completion);
+    return all;
+}
+
+json_t *chat_call_arguments(const json_t *call) {
+    g_autofree char *escaped =
+        json_mark_escapes(json_text_at(member(call, "function"), "arguments"));
+    g_autofree char *marked = json_mark_numbers(escaped, false);
+    g_autoptr(json_t) value = json_loads(marked, 0, NULL);
+    return json_is_object(value) ? g_steal_pointer(&value) : json_object();
 }
 
 const char *unsent_part(const char *text, const GString *sent) {

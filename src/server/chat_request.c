@@ -91,19 +91,14 @@ static bool read_delivery(Chat *chat, const json_t *body, Rejection *rejection) 
     return check_switch(body, "stream", rejection) && check_switch(body, "store", rejection);
 }
 
-// A rejection only borrows the member's name, so it gets a lasting copy.
-static const char *invalid_member(const reckon_error *error) {
-    const char *field = reckon_private_error_subject(error);
-    return field ? g_intern_string(field) : "messages";
-}
-
 // The searches of a request share its budget equally. The first calls for all parts are made at
 // once, so what could never be afforded must not begin.
 static bool fit_to_budget(Chat *chat, reckon_run *run, double searches, Rejection *rejection) {
     const reckon_estimate *estimate = NULL;
     g_autoptr(reckon_error) error = NULL;
     if (reckon_run_estimate(run, &estimate, &error))
-        return INVALID(invalid_member(error), "%s", reckon_error_message(error));
+        return INVALID(error_member(error) ? error_member(error) : "messages", "%s",
+                       reckon_error_message(error));
     chat->seconds = estimate->seconds_cap;
     if (searches > 1) {
         budget_lower(run, "calls", floor(estimate->call_cap / searches));
@@ -123,32 +118,34 @@ static bool fit_to_budget(Chat *chat, reckon_run *run, double searches, Rejectio
 static bool add_run(Chat *chat, const ResolvedModel *resolved, double searches,
                     Rejection *rejection) {
     guint index = chat->runs->len;
-    json_t *ignored = index ? NULL : chat->ignored;
+    json_t *body = chat->translation.body;
+    json_t *ignored = index ? NULL : chat->translation.ignored;
     g_autoptr(GError) error = NULL;
     reckon_run *run = resolved_model_new_run(resolved, &error);
     if (!run)
         return INVALID("model", "%s", error->message);
     g_ptr_array_add(chat->runs, run);
-    if (json_is_false(member(chat->body, "store")))
+    if (json_is_false(member(body, "store")))
         reckon_run_set_option(run, "no-store", "on", NULL);
-    if (json_array_size(member(chat->body, "tools")) &&
-        g_strcmp0(json_text_at(chat->body, "tool_choice"), "none") != 0)
+    if (json_array_size(member(body, "tools")) &&
+        g_strcmp0(json_text_at(body, "tool_choice"), "none") != 0)
         run_end_vote_early(run);
     if (chat->streams && !index)
         reckon_run_set_option(run, "relay", "on", NULL);
     if (g_str_equal(reckon_task_describe(resolved->task)->name, "ask"))
         reckon_run_set_option(run, "keep-fences", "on", NULL);
-    return read_sampling(run, chat->body, index, reckon_engine_describe(resolved->engine)->replay,
+    return read_sampling(run, body, index, reckon_engine_describe(resolved->engine)->replay,
                          rejection) &&
-           (chat->is_passed_on ? chat_input_as_it_came(run, chat->body, index, ignored, rejection)
-                               : chat_input_as_problem(run, chat->body, ignored, rejection)) &&
-           budget_read(run, member(chat->body, "budget"), rejection) &&
+           (chat->is_passed_on ? chat_input_as_it_came(run, body, index, ignored, rejection)
+                               : chat_input_as_problem(run, body, ignored, rejection)) &&
+           budget_read(run, member(body, "budget"), rejection) &&
            fit_to_budget(chat, run, searches, rejection);
 }
 
 static bool read_body(Chat *chat, const Catalog *catalog, Rejection *rejection) {
     enum { LONGEST_NAME = 2000 };
-    const json_t *body = chat->body;
+    const json_t *body = chat->translation.body;
+    chat->model = json_text_at(body, "model");
     g_autoptr(GError) error = NULL;
     g_auto(ResolvedModel) resolved = {0};
     double searches = 1;
@@ -167,17 +164,18 @@ static bool read_body(Chat *chat, const Catalog *catalog, Rejection *rejection) 
     return true;
 }
 
-Chat *chat_read(const Catalog *catalog, json_t *body, json_t *given, Rejection *rejection) {
+Chat *chat_read(const Catalog *catalog, json_t *given,
+                bool (*translate)(ChatTranslation *, Rejection *), Rejection *rejection) {
     g_autoptr(Chat) chat = g_new(Chat, 1);
     *chat = (Chat){.runs = g_ptr_array_new_with_free_func((GDestroyNotify)reckon_run_free),
-                   .body = json_incref(body),
-                   .given = json_incref(given),
-                   .model = json_text_at(body, "model"),
+                   .translation = translation_new(given),
                    .created = g_get_real_time() / G_USEC_PER_SEC,
-                   .ignored = json_array(),
+                   .blocks = g_ptr_array_new(),
                    .sent = g_string_new(NULL),
                    .sent_reasoning = g_string_new(NULL)};
-    return read_body(chat, catalog, rejection) ? g_steal_pointer(&chat) : NULL;
+    return translate(&chat->translation, rejection) && read_body(chat, catalog, rejection)
+               ? g_steal_pointer(&chat)
+               : NULL;
 }
 
 reckon_run *chat_first_run(const Chat *chat) {
@@ -194,9 +192,8 @@ void chat_free(Chat *chat) {
         return;
     g_ptr_array_unref(chat->runs);
     g_strfreev(chat->stops);
-    json_decref(chat->ignored);
-    json_decref(chat->body);
-    json_decref(chat->given);
+    translation_clear(&chat->translation);
+    g_ptr_array_unref(chat->blocks);
     g_string_free(chat->sent, TRUE);
     g_string_free(chat->sent_reasoning, TRUE);
     g_free(chat);

@@ -8,10 +8,18 @@ static json_t *envelope(const Chat *chat, const char *object, json_t *choices) {
                      choices);
 }
 
-static json_t *whole(const Chat *chat) {
+static json_t *usage_of(const Chat *chat) {
+    ReplyTokens tokens = chat_usage(chat);
+    return json_pack("{sI sI sI s{sI} s{sI}}", "prompt_tokens", tokens.prompt, "completion_tokens",
+                     tokens.completion, "total_tokens", tokens.prompt + tokens.completion,
+                     "prompt_tokens_details", "cached_tokens", tokens.cache_read,
+                     "completion_tokens_details", "reasoning_tokens", tokens.reasoning);
+}
+
+static json_t *whole(Chat *chat) {
     json_t *choices = json_array();
     json_t *completion = envelope(chat, "chat.completion", choices);
-    json_object_set_new(completion, "usage", chat_usage(chat));
+    json_object_set_new(completion, "usage", usage_of(chat));
     for (guint i = 0; i < chat->runs->len; i++) {
         g_auto(ChatChoice) choice = chat_choice(chat, i);
         json_array_append_new(choices,
@@ -77,16 +85,43 @@ static void close_stream(Chat *chat, json_t *events) {
         last = envelope(chat, "chat.completion.chunk", json_array());
         json_array_append_new(events, last);
     }
-    json_object_set_new(last, "usage", chat_usage(chat));
+    json_object_set_new(last, "usage", usage_of(chat));
 }
 
 static void fail_stream(Chat *chat, const Rejection *rejection, json_t *events) {
     json_array_append_new(events, rejection_to_json(rejection));
 }
 
-static json_t *as_it_is(json_t *body, Rejection *rejection) {
-    return json_incref(body);
+// LiteLLM, which many agents are built on, moves the members of a reply that it does not know into
+// an object of its own. No service looks for them there.
+static void restore_members(json_t *message) {
+    g_autoptr(json_t) moved = json_incref(member(message, "provider_specific_fields"));
+    json_object_del(message, "provider_specific_fields");
+    const char *name;
+    json_t *value;
+    json_object_foreach(moved, name, value) {
+        if (!json_is_null(value) && !member(message, name))
+            json_object_set(message, name, value);
+    }
 }
 
-const Protocol completions_protocol = {as_it_is,     whole,       open_stream,       add_delta,
-                                       close_stream, fail_stream, "data: [DONE]\n\n"};
+static bool translate(ChatTranslation *translation, Rejection *rejection) {
+    const json_t *messages = member(translation->given, "messages");
+    for (size_t i = 0; i < json_array_size(messages); i++)
+        restore_members(json_array_get(messages, i));
+    json_decref(translation->body);
+    translation->body = json_incref(translation->given);
+    return true;
+}
+
+const Protocol completions_protocol = {
+    .path = "/v1/chat/completions",
+    .translate = translate,
+    .whole = whole,
+    .error = rejection_to_json,
+    .open = open_stream,
+    .add = add_delta,
+    .close = close_stream,
+    .fail = fail_stream,
+    .ending = "data: [DONE]\n\n",
+};

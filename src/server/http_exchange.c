@@ -1,5 +1,7 @@
 #include "server/http_exchange.h"
 
+#include "base/json_exact.h"
+
 #include <string.h>
 
 const char *http_request_header(const HttpRequest *request, const char *name) {
@@ -51,8 +53,8 @@ static struct MHD_Response *response_of_text(char *text) {
     return MHD_create_response_from_buffer_with_free_callback(strlen(text), text, g_free);
 }
 
-struct MHD_Response *response_of_json(json_t *json) {
-    char *text = json_to_text(json, JSON_RESULT_PRECISION);
+struct MHD_Response *response_of_json(json_t *json, size_t precision) {
+    char *text = json_to_exact_text(json, precision);
     json_decref(json);
     return response_of_text(text);
 }
@@ -62,7 +64,8 @@ Answered answer_text(const HttpRequest *request, const char *type, char *text) {
 }
 
 Answered answer_json(const HttpRequest *request, json_t *json) {
-    return answer_with(request, MHD_HTTP_OK, "application/json", response_of_json(json));
+    return answer_with(request, MHD_HTTP_OK, "application/json",
+                       response_of_json(json, JSON_RESULT_PRECISION));
 }
 
 Answered answer_preflight(const HttpRequest *request) {
@@ -75,8 +78,8 @@ Answered answer_preflight(const HttpRequest *request) {
 }
 
 Answered answer_rejection(const HttpRequest *request, const Rejection *rejection) {
-    struct MHD_Response *response = response_of_json(rejection_to_json(rejection));
-    // OpenAI's clients would otherwise run a failed search twice more.
+    struct MHD_Response *response = response_of_json(request->protocol->error(rejection), 0);
+    // The SDKs would otherwise run a failed search twice more.
     if (rejection->status == MHD_HTTP_SERVICE_UNAVAILABLE ||
         strcmp(rejection->code, "server_busy") == 0)
         MHD_add_response_header(response, "Retry-After", "1");

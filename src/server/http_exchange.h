@@ -1,8 +1,8 @@
 // One HTTP request inside the server, and the ways to answer it.
 #pragma once
 
-#include "server/chat_request.h"
 #include "server/metrics.h"
+#include "server/protocol.h"
 #include "server/server.h"
 
 #include <microhttpd.h>
@@ -29,6 +29,7 @@ typedef struct {
     const char *path;
     GString *body;
     const char *method;
+    const Protocol *protocol; // that its client speaks
 } HttpRequest;
 
 typedef enum MHD_Result Answered;
@@ -45,7 +46,8 @@ Answered answer_with(const HttpRequest *request, guint status, const char *type,
                      struct MHD_Response *response);
 Answered answer_text(const HttpRequest *request, const char *type, char *text);
 Answered answer_json(const HttpRequest *request, json_t *json);
-struct MHD_Response *response_of_json(json_t *json);
+// `precision` is Jansson's flag; with 0, each number has the digits that it needs.
+struct MHD_Response *response_of_json(json_t *json, size_t precision);
 
 Answered answer_preflight(const HttpRequest *request);
 Answered answer_rejection(const HttpRequest *request, const Rejection *rejection);
@@ -53,5 +55,7 @@ Answered answer_rejection(const HttpRequest *request, const Rejection *rejection
 // Whether the visitor may be served: see access.c.
 bool access_check(const HttpRequest *request, Rejection *rejection);
 
+// By its path, or else its headers. It is that of chat completions where they tell nothing.
+const Protocol *route_protocol(const HttpRequest *request);
 // Answers a request that has been read whole and may be served.
 Answered route(const HttpRequest *request);

@@ -3,18 +3,23 @@
 
 #include <string.h>
 
-static json_t *model_entry(const Server *server, const char *name) {
-    return json_pack("{so ss sI ss}", "id", json_text_or_null(name), "object", "model", "created",
-                     (json_int_t)server->started, "owned_by", "reckon");
+static json_t *model_entry(const HttpRequest *request, const char *name) {
+    const Server *server = request->server;
+    json_t *entry = json_pack("{so ss sI ss}", "id", json_text_or_null(name), "object", "model",
+                              "created", (json_int_t)server->started, "owned_by", "reckon");
+    if (request->protocol->describe_model)
+        request->protocol->describe_model(entry, server->started);
+    return entry;
 }
 
 static Answered route_models(const HttpRequest *request) {
     g_autoptr(json_t) names = catalog_names(request->server->catalog);
     json_t *entries = json_array();
     for (size_t i = 0; i < json_array_size(names); i++)
-        json_array_append_new(
-            entries, model_entry(request->server, json_string_value(json_array_get(names, i))));
-    return answer_json(request, json_pack("{ssso}", "object", "list", "data", entries));
+        json_array_append_new(entries,
+                              model_entry(request, json_string_value(json_array_get(names, i))));
+    return answer_json(request,
+                       json_pack("{sssosb}", "object", "list", "data", entries, "has_more", false));
 }
 
 static Answered route_model(const HttpRequest *request) {
@@ -26,7 +31,7 @@ static Answered route_model(const HttpRequest *request) {
             ? resolved_model_new_run(&resolved, &error)
             : NULL;
     if (run)
-        return answer_json(request, model_entry(request->server, name));
+        return answer_json(request, model_entry(request, name));
     return answer_rejection(request, &(Rejection){404, "model_not_found", "model", error->message});
 }
 
@@ -78,19 +83,22 @@ static Answered route_run(const HttpRequest *request) {
     return answer_page(request, request->path + strlen("/runs/"), 0);
 }
 
+static Chat *read_chat(const HttpRequest *request, Rejection *rejection) {
+    g_autoptr(json_t) given = body_parse(request->body->str, request->body->len, rejection);
+    return given
+               ? chat_read(request->server->catalog, given, request->protocol->translate, rejection)
+               : NULL;
+}
+
 static bool admit(const HttpRequest *request, ChatHandler *handler) {
-    g_autoptr(json_t) given =
-        body_parse(request->body->str, request->body->len, &handler->rejection);
-    g_autoptr(json_t) body =
-        given ? handler->protocol->translate(given, &handler->rejection) : NULL;
-    handler->chat =
-        body ? chat_read(request->server->catalog, body, given, &handler->rejection) : NULL;
+    handler->chat = read_chat(request, &handler->rejection);
     return handler->chat && (admission_join(&request->server->queue, &handler->turn) ||
                              reject(&handler->rejection, 429, "server_busy", NULL,
                                     "the queue is full; try again shortly"));
 }
 
-static Answered answer_in(const Protocol *protocol, const HttpRequest *request) {
+static Answered route_search(const HttpRequest *request) {
+    const Protocol *protocol = request->protocol;
     ChatHandler *handler = g_new0(ChatHandler, 1);
     handler->server = request->server;
     handler->protocol = protocol;
@@ -101,7 +109,8 @@ static Answered answer_in(const Protocol *protocol, const HttpRequest *request) 
         return chat_handler_stream(request, handler);
     Answered answered;
     if (is_admitted && chat_handler_run(handler)) {
-        struct MHD_Response *response = response_of_json(protocol->whole(handler->chat));
+        struct MHD_Response *response = response_of_json(
+            protocol->whole(handler->chat), protocol->embeds_arguments ? 0 : JSON_RESULT_PRECISION);
         MHD_add_response_header(
             response, "X-Reckon-Status",
             reckon_status_name(reckon_run_result(chat_first_run(handler->chat))->status));
@@ -113,46 +122,66 @@ static Answered answer_in(const Protocol *protocol, const HttpRequest *request) 
     return answered;
 }
 
-static Answered route_chat(const HttpRequest *request) {
-    return answer_in(&completions_protocol, request);
+static Answered route_count(const HttpRequest *request) {
+    g_auto(Rejection) rejection = {0};
+    g_autoptr(Chat) chat = read_chat(request, &rejection);
+    json_int_t tokens = chat ? run_count_input(chat_first_run(chat)) : 0;
+    return chat ? answer_json(request, json_pack("{sI}", "input_tokens", tokens))
+                : answer_rejection(request, &rejection);
 }
 
-static Answered route_responses(const HttpRequest *request) {
-    return answer_in(&responses_protocol, request);
+static const Protocol *const protocols[] = {&completions_protocol, &responses_protocol,
+                                            &messages_protocol};
+
+const Protocol *route_protocol(const HttpRequest *request) {
+    for (size_t i = 0; i < G_N_ELEMENTS(protocols); i++)
+        if (g_str_has_prefix(request->path, protocols[i]->path))
+            return protocols[i];
+    for (size_t i = 0; i < G_N_ELEMENTS(protocols); i++)
+        if (protocols[i]->header && http_request_header(request, protocols[i]->header))
+            return protocols[i];
+    return &completions_protocol;
 }
 
-static const struct {
-    const char *method, *path;
+typedef struct {
+    const char *method;
+    const char *path; // NULL for a route that the client's protocol lacks
     bool is_prefix;
     Answered (*answer)(const HttpRequest *request);
-} routes[] = {
-    {"POST", "/v1/chat/completions", false, route_chat},
-    {"POST", "/v1/responses", false, route_responses},
-    {"GET", "/v1/models", false, route_models},
-    {"GET", "/v1/models/", true, route_model},
-    {"GET", "/health", false, route_health},
-    {"GET", "/metrics", false, route_metrics},
-    {"GET", "/", false, route_runs},
-    {"GET", "/runs/", true, route_run},
-};
+} Route;
+
+static Answered answer_no_route(const HttpRequest *request) {
+    g_autoptr(GString) text = g_string_new("there is no such route; this server has /v1/models");
+    for (size_t i = 0; i < G_N_ELEMENTS(protocols); i++)
+        g_string_append_printf(text, "%s%s", i + 1 < G_N_ELEMENTS(protocols) ? ", " : " and ",
+                               protocols[i]->path);
+    return answer_rejection(request, &(Rejection){404, "not_found", NULL, text->str});
+}
 
 Answered route(const HttpRequest *request) {
+    const Route routes[] = {
+        {"POST", request->protocol->path, false, route_search},
+        {"POST", request->protocol->count_path, false, route_count},
+        {"GET", "/v1/models", false, route_models},
+        {"GET", "/v1/models/", true, route_model},
+        {"GET", "/health", false, route_health},
+        {"GET", "/metrics", false, route_metrics},
+        {"GET", "/", false, route_runs},
+        {"GET", "/runs/", true, route_run},
+    };
     const char *method = request->method;
-    g_auto(Rejection) rejection = {0};
     if (http_request_is_preflight(request))
         return answer_preflight(request);
-    for (size_t i = 0; i < G_N_ELEMENTS(routes) && !rejection.status; i++) {
+    for (size_t i = 0; i < G_N_ELEMENTS(routes); i++) {
         if (routes[i].is_prefix ? !g_str_has_prefix(request->path, routes[i].path)
-                                : strcmp(request->path, routes[i].path) != 0)
+                                : g_strcmp0(request->path, routes[i].path) != 0)
             continue;
         if (strcmp(strcmp(method, "HEAD") ? method : "GET", routes[i].method) == 0)
             return routes[i].answer(request);
+        g_auto(Rejection) rejection = {0};
         reject(&rejection, 405, "method_not_allowed", NULL, "%s takes %s", routes[i].path,
                routes[i].method);
+        return answer_rejection(request, &rejection);
     }
-    if (!rejection.status)
-        reject(
-            &rejection, 404, "not_found", NULL,
-            "there is no such route; this server has /v1/chat/completions, /v1/responses and /v1/models");
-    return answer_rejection(request, &rejection);
+    return answer_no_route(request);
 }

@@ -66,6 +66,7 @@ static Answered begin(Server *server, struct MHD_Connection *connection, const c
                       const char *method, void **state) {
     PendingRequest *pending = *state = g_new0(PendingRequest, 1);
     pending->request = (HttpRequest){server, connection, path, g_string_new(NULL), method};
+    pending->request.protocol = route_protocol(&pending->request);
     pending->deadline = g_get_monotonic_time() + patience(server);
     monitor_enter(&server->monitor);
     set_awaited(server, connection, false);

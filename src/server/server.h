@@ -1,4 +1,5 @@
-// The OpenAI-compatible endpoint and the run viewer. Each connection has a thread.
+// The endpoint for OpenAI's and Anthropic's clients, and the run viewer. Each connection has a
+// thread.
 #pragma once
 
 #include "frontend/catalog.h"

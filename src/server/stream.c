@@ -2,6 +2,7 @@
 //
 // A status cannot be changed once sent. So the headers wait for the first words, for a moment,
 // or for longer while calls are being retried.
+#include "base/json_exact.h"
 #include "base/text.h"
 #include "server/chat_handler.h"
 
@@ -21,7 +22,7 @@ typedef struct {
     pthread_t thread;
     guint scanned;
 
-    Monitor monitor; // guards the rest
+    Monitor monitor; // guards the rest, and what the chat keeps of its stream
     GString *unsent;
     bool has_thoughts, is_retrying, is_over, has_failed;
 } Stream;
@@ -32,8 +33,8 @@ static void queue_events(Stream *stream, json_t *events) {
         const json_t *event = json_array_get(events, i);
         if (json_text_at(event, "type"))
             g_string_append_printf(stream->unsent, "event: %s\n", json_text_at(event, "type"));
-        json_append_to(g_string_append(stream->unsent, "data: "), event, JSON_RESULT_PRECISION);
-        g_string_append(stream->unsent, "\n\n");
+        g_autofree char *text = json_to_exact_text(event, JSON_RESULT_PRECISION);
+        g_string_append(g_string_append(g_string_append(stream->unsent, "data: "), text), "\n\n");
     }
     json_decref(events);
 }
@@ -102,17 +103,28 @@ static void *search(void *payload) {
     if (succeeded)
         tell_new_thoughts(stream);
     json_t *events = json_array();
+    HOLDING(&stream->monitor);
     if (succeeded)
         handler->protocol->close(handler->chat, events);
     else
         handler->protocol->fail(handler->chat, &handler->rejection, events);
-    HOLDING(&stream->monitor);
     queue_events(stream, events);
     g_string_append(stream->unsent, succeeded ? handler->protocol->ending : "");
     stream->is_over = true;
     stream->has_failed = !succeeded;
     monitor_notify(&stream->monitor);
     return NULL;
+}
+
+static void keep_alive(Stream *stream) {
+    const ChatHandler *handler = stream->handler;
+    if (!handler->protocol->keep_alive) {
+        g_string_append(stream->unsent, ": searching\n\n");
+        return;
+    }
+    json_t *events = json_array();
+    handler->protocol->keep_alive(handler->chat, events);
+    queue_events(stream, events);
 }
 
 static ssize_t read_stream(void *payload, uint64_t position, char *buffer, size_t room) {
@@ -124,7 +136,7 @@ static ssize_t read_stream(void *payload, uint64_t position, char *buffer, size_
     if (!stream->unsent->len && stream->is_over)
         return MHD_CONTENT_READER_END_OF_STREAM;
     if (!stream->unsent->len)
-        g_string_append(stream->unsent, ": searching\n\n");
+        keep_alive(stream);
     size_t size = MIN(room, stream->unsent->len);
     memcpy(buffer, stream->unsent->str, size);
     g_string_erase(stream->unsent, 0, (gssize)size);

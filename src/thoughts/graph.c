@@ -9,6 +9,7 @@ static void exchange_free(Exchange *exchange) {
     g_free(exchange->prompt);
     g_strfreev(exchange->replies);
     g_strfreev(exchange->reasoning);
+    g_free(exchange->shares);
     g_free(exchange);
 }
 

@@ -35,6 +35,9 @@ typedef struct {
     GStrv replies;
     GStrv reasoning; // for each reply; NULL when none shows any
     gint64 prompt_tokens, completion_tokens, reasoning_tokens;
+    gint64 reused_tokens, cache_write_tokens; // of the prompt tokens
+    gint64 requests; // that brought its replies, each of which read the prompt
+    double *shares;  // for each reply, its part of all that was written
 } Exchange;
 
 // How good a thought is. The three are on different scales, and are never compared with each other.

@@ -21,15 +21,17 @@ int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size) {
     }
     g_auto(Rejection) rejection = {0};
     g_autoptr(json_t) given = body_parse(size ? (const char *)data : "", size, &rejection);
-    const Protocol *protocol = member(given, "input") ? &responses_protocol : &completions_protocol;
-    g_autoptr(json_t) body = given ? protocol->translate(given, &rejection) : NULL;
-    g_autoptr(Chat) chat = body ? chat_read(&catalog, body, given, &rejection) : NULL;
+    const Protocol *protocol = member(given, "input")    ? &responses_protocol
+                               : member(given, "system") ? &messages_protocol
+                                                         : &completions_protocol;
+    g_autoptr(Chat) chat =
+        given ? chat_read(&catalog, given, protocol->translate, &rejection) : NULL;
     for (guint i = 0; chat && !rejection.status && i < chat->runs->len; i++) {
         g_autoptr(reckon_error) error = NULL;
         reckon_run_solve(chat->runs->pdata[i], &error);
         run_failed(chat->runs->pdata[i], error, &rejection);
     }
-    g_autoptr(json_t) reply = !chat || rejection.status ? rejection_to_json(&rejection)
+    g_autoptr(json_t) reply = !chat || rejection.status ? protocol->error(&rejection)
                               : chat->streams           ? json_array()
                                                         : protocol->whole(chat);
     if (json_is_array(reply))

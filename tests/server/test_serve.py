@@ -31,7 +31,8 @@ def test_a_reply_says_whether_it_is_verified_and_names_a_stored_run(reckon, serv
     assert reply.headers["x-reckon-status"] == "solved"
     stored = reckon("show", reply["id"], "--format", "json")
     assert stored["answer"] == reply.content
-    assert reply["usage"]["prompt_tokens"] == stored["usage"]["prompt_tokens"] > 10
+    assert reply["reckon"]["usage"]["prompt_tokens"] == stored["usage"]["prompt_tokens"] > 10
+    assert reply["usage"]["prompt_tokens"] == 10
 
 
 def test_a_wrong_or_missing_answer_is_not_verified(serve, service):
@@ -480,7 +481,8 @@ def test_n_searches_differ_and_share_the_budget(reckon, serve, service, stream):
         said = {it["index"]: it["delta"]["content"] for it in choices if "content" in it["delta"]}
     else:
         said = {it["index"]: it["message"]["content"] for it in reply["choices"]}
-        assert reply["usage"]["prompt_tokens"] == 60
+        assert sum(it["reckon"]["usage"]["prompt_tokens"] for it in reply["choices"]) == 60
+        assert (reply["usage"]["prompt_tokens"], reply["usage"]["completion_tokens"]) == (10, 15)
     assert (list(said), len(set(said.values())), len(model.requests)) == ([0, 1, 2], 3, 6)
 
 

@@ -213,6 +213,17 @@ static bool prepare_input(Problem *problem, GError **error) {
     return true;
 }
 
+// A reply to a user's image that the model never saw would be a guess.
+static bool begin_run(Search *search) {
+    const Conversation *conversation = search->problem->state;
+    if (search->spec.can.generator.pass_images || !chat_has_image_from(conversation->body, "user"))
+        return true;
+    fail(
+        &search->stop, ERROR_USAGE,
+        "a user's message has an image, and this model takes only text; serve one that sees images over HTTP");
+    return error_set_subject(&search->stop, "messages");
+}
+
 // The first replies come from the messages themselves, asked for as the client did.
 static Request *build_request(Search *search, const Problem *problem, PromptId prompt,
                               const Bindings *bindings) {
@@ -296,6 +307,7 @@ const TaskKind chat_kind = {
     .needed_field = "messages",
     .takes_messages = true,
     .prepare_input = prepare_input,
+    .begin_run = begin_run,
     .fallback_answer = first_ill_formed,
     .tune_skips = "cot refine",
     .build_request = build_request,

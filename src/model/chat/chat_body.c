@@ -1,5 +1,6 @@
 #include "model/chat/chat_body.h"
 
+#include "base/chat_message.h"
 #include "base/error.h"
 #include "base/json_exact.h"
 #include "base/limits.h"
@@ -48,10 +49,28 @@ static json_t *text_of_part(const json_t *part) {
 char *chat_message_text(const json_t *message) {
     const json_t *content = json_object_get(message, "content");
     GString *text = g_string_new(json_string_value(content));
-    for (size_t i = 0; i < json_array_size(content); i++)
-        json_append_string(g_string_append(text, i ? "\n" : ""),
-                           text_of_part(json_array_get(content, i)));
+    for (size_t i = 0; i < json_array_size(content); i++) {
+        const char *words = json_string_value(text_of_part(json_array_get(content, i)));
+        g_string_append(g_string_append(text, i ? "\n" : ""), words ? words : CHAT_PART_LEFT_OUT);
+    }
     return g_string_free(text, FALSE);
+}
+
+bool chat_message_has_image(const json_t *message) {
+    const json_t *content = json_object_get(message, "content");
+    for (size_t i = 0; i < json_array_size(content); i++)
+        if (chat_part_is_image(json_array_get(content, i)))
+            return true;
+    return false;
+}
+
+bool chat_has_image_from(const ChatBody *body, const char *role) {
+    const json_t *messages = chat_member(body, "messages");
+    for (size_t i = 0; i < json_array_size(messages); i++)
+        if (g_str_equal(json_text_at(json_array_get(messages, i), "role"), role) &&
+            chat_message_has_image(json_array_get(messages, i)))
+            return true;
+    return false;
 }
 
 static bool check_message(const json_t *message, size_t index, GError **error) {
@@ -63,9 +82,12 @@ static bool check_message(const json_t *message, size_t index, GError **error) {
                     "messages[%zu] needs a 'role': system, developer, user, assistant or tool",
                     index);
     for (size_t i = 0; i < json_array_size(content); i++)
-        if (!text_of_part(json_array_get(content, i)))
-            return fail(error, ERROR_USAGE,
-                        "messages[%zu] has a part that is not text, which is not supported", index);
+        if (!text_of_part(json_array_get(content, i)) &&
+            !(text_has_word("user tool", role) && chat_part_is_image(json_array_get(content, i))))
+            return fail(
+                error, ERROR_USAGE,
+                "messages[%zu] has a part that is not text, nor a user's or a tool's image as base64 data, which is not supported",
+                index);
     bool is_absent = !content || json_is_null(content);
     if (is_absent ? !g_str_equal(role, "assistant")
                   : !json_is_string(content) && !json_is_array(content))

@@ -20,8 +20,10 @@ json_t *chat_member(const ChatBody *body, const char *name);
 // The schema that response_format asks for, as a new reference; or NULL.
 json_t *chat_reply_schema(const ChatBody *body);
 
-// A message's text, with its parts joined.
+// A message's text, with its parts joined. An image becomes a line that says it is missing.
 char *chat_message_text(const json_t *message);
+bool chat_message_has_image(const json_t *message);
+bool chat_has_image_from(const ChatBody *body, const char *role);
 
 // The member of a tool's or a call's `function`.
 json_t *function_member(const json_t *holder, const char *name);
@@ -39,6 +41,8 @@ typedef struct {
     bool tools;           // a list of them
     bool calls;           // earlier ones, and their results
     bool thinking_blocks; // Anthropic's. A turn that has them is not joined to the next
+    // A turn that has one of these images keeps its content as `parts`, and is joined to no other.
+    bool users_images, tools_images;
 } ToolSupport;
 
 // Messages with plain text as their content. Any system message is the first, and no two of the

@@ -98,7 +98,8 @@ static json_t *turn_of(const json_t *message, ToolSupport support, json_t *names
 static bool continues(const json_t *last, const json_t *turn) {
     return json_equal(json_object_get(last, "role"), json_object_get(turn, "role")) &&
            !json_object_get(last, "thinking_blocks") && !json_object_get(last, "tool_calls") &&
-           !json_object_get(last, "tool_call_id");
+           !json_object_get(last, "tool_call_id") && !json_object_get(last, "parts") &&
+           !json_object_get(turn, "parts");
 }
 
 json_t *chat_turns(const ChatBody *body, ToolSupport support) {
@@ -116,6 +117,10 @@ json_t *chat_turns(const ChatBody *body, ToolSupport support) {
             support.thinking_blocks ? json_object_get(message, "thinking_blocks") : NULL;
         if (json_array_size(blocks) && g_str_equal(json_text_at(turn, "role"), "assistant"))
             json_object_set(turn, "thinking_blocks", blocks);
+        bool is_result = g_strcmp0(json_text_at(message, "role"), "tool") == 0;
+        if ((is_result ? support.tools_images && support.calls : support.users_images) &&
+            chat_message_has_image(message))
+            json_object_set(turn, "parts", json_object_get(message, "content"));
         if (open && !continues(open, turn)) {
             json_object_set_new(open, "content", json_string(text->str));
             json_array_append(turns, open);

@@ -1,4 +1,5 @@
 // Anthropic's Messages API, with prompt caching.
+#include "base/chat_message.h"
 #include "base/json_exact.h"
 #include "base/text.h"
 #include "model/http/dialect.h"
@@ -39,14 +40,37 @@ static void add_thinking_blocks(json_t *blocks, const json_t *given) {
     }
 }
 
+// Each part is a text, or an image with the address data:TYPE;base64,DATA.
+static json_t *blocks_of_parts(const json_t *parts) {
+    json_t *blocks = json_array();
+    for (size_t i = 0; i < json_array_size(parts); i++) {
+        const json_t *part = json_array_get(parts, i);
+        if (chat_part_is_image(part)) {
+            const char *type =
+                json_text_at(json_object_get(part, "image_url"), "url") + strlen("data:");
+            json_array_append_new(blocks,
+                                  json_pack("{ss s{ss ss% ss}}", "type", "image", "source", "type",
+                                            "base64", "media_type", type, strcspn(type, ";"),
+                                            "data", strstr(type, ";base64,") + strlen(";base64,")));
+        } else if (!text_is_blank(json_text_at(part, "text"))) {
+            json_array_append_new(blocks, text_block(json_text_at(part, "text")));
+        }
+    }
+    return blocks;
+}
+
 static void add_blocks(json_t *blocks, const json_t *turn) {
     const char *text = json_text_at(turn, "content");
     const json_t *calls = json_object_get(turn, "tool_calls");
     if (calls || !text_is_blank(text)) // a message cannot end in thinking
         add_thinking_blocks(blocks, json_object_get(turn, "thinking_blocks"));
+    const json_t *parts = json_object_get(turn, "parts");
+    g_autoptr(json_t) content = parts ? blocks_of_parts(parts) : json_string(text);
     if (json_object_get(turn, "tool_call_id"))
-        json_array_append_new(blocks, json_pack("{sssoss}", "type", "tool_result", "tool_use_id",
-                                                id_of(turn, "tool_call_id"), "content", text));
+        json_array_append_new(blocks, json_pack("{sssosO}", "type", "tool_result", "tool_use_id",
+                                                id_of(turn, "tool_call_id"), "content", content));
+    else if (parts)
+        json_array_extend(blocks, content);
     else if (!text_is_blank(text))
         json_array_append_new(blocks, text_block(text));
     for (size_t i = 0; i < json_array_size(calls); i++) {
@@ -131,7 +155,8 @@ static void add_chat(json_t *body, const RequestPlan *plan) {
     g_autoptr(json_t) turns = chat_turns(
         chat,
         (ToolSupport){true, json_array_size(offered) > 0,
-                      .thinking_blocks = !(plan->quirks.refused_members & MEMBER_THINKING_BLOCKS)});
+                      .thinking_blocks = !(plan->quirks.refused_members & MEMBER_THINKING_BLOCKS),
+                      .users_images = true, .tools_images = !plan_has(plan, QUIRK_NO_TOOL_IMAGES)});
     for (size_t i = 0; i < json_array_size(turns); i++) {
         const json_t *turn = json_array_get(turns, i);
         if (g_str_equal(json_text_at(turn, "role"), "system"))

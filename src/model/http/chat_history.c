@@ -3,10 +3,12 @@
 // quirks say which members are left out, what the reasoning is called, and what must be there.
 #include "model/http/chat_history.h"
 
+#include "base/chat_message.h"
 #include "base/text.h"
 
 #define IN_A_MESSAGE "role content name tool_calls tool_call_id"
 #define IN_A_CALL "id type function"
+#define IMAGE_FOLLOWS "[The image is in the next message.]"
 
 // What Google documents for a call that its model did not sign.
 #define UNSIGNED "skip_thought_signature_validator"
@@ -112,11 +114,39 @@ static json_t *message_for_service(HistoryWriter *writer, json_t *given) {
     return message;
 }
 
+// Leaves a tool's message with only text. Adds its images to the list, unless they are refused.
+static void take_images(json_t *message, json_t *images, const RequestPlan *plan) {
+    json_t *content = json_object_get(message, "content");
+    for (size_t i = 0; !plan_has(plan, QUIRK_NO_TOOL_IMAGES) && i < json_array_size(content); i++) {
+        if (!chat_part_is_image(json_array_get(content, i)))
+            continue;
+        json_array_append(images, json_array_get(content, i));
+        json_array_set_new(content, i, json_pack("{ssss}", "type", "text", "text", IMAGE_FOLLOWS));
+    }
+    g_autofree char *text = chat_message_text(message);
+    json_object_set_new(message, "content", json_string(text));
+}
+
+static bool is_result(const json_t *message) {
+    return g_strcmp0(json_text_at(message, "role"), "tool") == 0;
+}
+
+// Only a user's message can hold an image, so those of tools go in one after their results.
 static json_t *write_history(HistoryWriter *writer) {
     const json_t *given = chat_member(writer->plan->request->chat, "messages");
     json_t *messages = json_array();
-    for (size_t i = 0; i < json_array_size(given); i++)
-        json_array_append_new(messages, message_for_service(writer, json_array_get(given, i)));
+    g_autoptr(json_t) images = json_array();
+    for (size_t i = 0; i < json_array_size(given); i++) {
+        json_t *message = message_for_service(writer, json_array_get(given, i));
+        json_array_append_new(messages, message);
+        if (is_result(message) && chat_message_has_image(message))
+            take_images(message, images, writer->plan);
+        if (json_array_size(images) && !is_result(json_array_get(given, i + 1))) {
+            json_array_append_new(
+                messages, json_pack("{ssso}", "role", "user", "content", json_copy(images)));
+            json_array_clear(images);
+        }
+    }
     return messages;
 }
 

@@ -282,6 +282,15 @@ static const char *adapt_effort(const char *words, const RequestPlan *plan, Quir
                       : NULL;
 }
 
+// An agent cannot take back what a tool gave, so a model that sees no images would end its chat.
+static const char *adapt_images(const char *words, const RequestPlan *plan, Quirks *trial) {
+    PATTERN(images, "(?i)image|\\bvision\\b|multi.?modal|content must be a string");
+    const ChatBody *chat = plan->request->chat;
+    return chat && chat_has_image_from(chat, "tool") && pattern_matches(&images, words)
+               ? add_quirk(QUIRK_NO_TOOL_IMAGES, "leaving the tools' images out", plan, trial)
+               : NULL;
+}
+
 static const char *adapt_chat(const ServiceError *reported, const RequestPlan *plan,
                               Quirks *trial) {
     if (!plan->request->chat)
@@ -366,6 +375,9 @@ static ErrorActionKind judge(const ServiceError *reported, const RequestPlan *pl
                                                                        : ACTION_OVERFLOW;
     if (status == 429)
         return ACTION_SLOW_DOWN;
+    // Services refuse an image with any of 400, 404 and 500.
+    if ((*advice = adapt_images(reported->words, plan, trial)))
+        return ACTION_ADAPT;
     // A gateway may report its provider's refusal as a failure of its own.
     if (status >= 500 && service_error_is_overflow(reported))
         return ACTION_OVERFLOW;

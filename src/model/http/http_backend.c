@@ -187,8 +187,9 @@ static bool ask_window(const Model *model, const Observer *observer, ContextWind
     return true;
 }
 
-// It has no capability that every service and model share.
+// It has no other capability that every service and model share.
 const BackendType http_backend = {
+    .can = {.pass_images = true},
     .accepts = accepts,
     .open = open_client,
     .init = init,

@@ -27,6 +27,7 @@ typedef enum {
     QUIRK_NEEDS_REASONING = 1 << 18, // in each of the assistant's messages, in a chat with tools
     QUIRK_NEEDS_SIGNATURE = 1 << 19, // of earlier calls, in `extra_content`
     QUIRK_NEEDS_DETAILS = 1 << 20,   // the same, in `reasoning_details`
+    QUIRK_NO_TOOL_IMAGES = 1 << 21,  // a line of text stands for each image that a tool gave
 } Quirk;
 
 // What a chat's earlier messages may hold beyond OpenAI's standard.
