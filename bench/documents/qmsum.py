@@ -9,13 +9,15 @@ line for each meeting, and a meeting that it has is not run again. The means are
   cut     one greedy reply to the same request, from as much of the text's start as fits
   joined  the graph's own notes on the parts, in order, cut to as many words as the graph's summary
 
-ROUGE is the F1 against the annotators' summary, as the rouge-score package gives it with no
-stemmer. A topic of the annotators' is covered if the summary has at least half of its words. Those
-in UNCOUNTED do not count, and words are compared by their first five letters.
+ROUGE is the F1 against the annotators' summary, over Porter stems. It is that of the rouge-score
+package, but for the few words that SQLite's stemmer cuts otherwise. A topic of the annotators' is
+covered if the summary has at least half of its stems, leaving out those in UNCOUNTED.
 """
 
+import contextlib
 import json
 import re
+import sqlite3
 import statistics
 import subprocess
 import sys
@@ -29,7 +31,7 @@ CUT_TOKENS, REPLY_TOKENS = 1650, 260  # the rest of the context is for the reque
 REQUEST = f"Summarize the whole meeting in at most {WORDS} words."
 WAYS = ["graph", "cut", "joined"]
 MEASURES = ["rouge1", "rouge2", "rougeL", "topics", "words"]
-UNCOUNTED = re.compile("an?|about|and|as|at|by|for|from|in|of|on|or|the|to|with|discussions?")
+UNCOUNTED = re.compile("an?|about|and|as|at|by|for|from|in|of|on|or|the|to|with|discuss")
 Row = dict[str, Any]
 
 BASELINE = {
@@ -43,8 +45,14 @@ BASELINE = {
 }
 
 
-def words_of(text: str) -> list[str]:
-    return re.findall(r"[a-z0-9]+", text.lower())
+def stems_of(text: str) -> list[str]:
+    words = re.findall(r"[a-z0-9]+", text.lower())
+    with contextlib.closing(sqlite3.connect(":memory:")) as database:
+        database.executescript("""CREATE VIRTUAL TABLE texts USING fts5(text, tokenize = porter);
+                                  CREATE VIRTUAL TABLE stems USING fts5vocab(texts, instance)""")
+        database.execute("INSERT INTO texts VALUES (?)", [" ".join(words)])
+        stems = database.execute('SELECT term FROM stems ORDER BY "offset"').fetchall()
+    return [stem if len(word) > 3 else word for word, (stem,) in zip(words, stems, strict=True)]
 
 
 def f1(shared: int, first: int, second: int) -> float:
@@ -69,12 +77,12 @@ def rouge_l(summary: list[str], reference: list[str]) -> float:
 
 
 def covers(summary: list[str], topic: str) -> bool:
-    wanted = {word[:5] for word in words_of(topic) if not UNCOUNTED.fullmatch(word)}
-    return 2 * len(wanted & {word[:5] for word in summary}) >= len(wanted) > 0
+    wanted = {stem for stem in stems_of(topic) if not UNCOUNTED.fullmatch(stem)}
+    return 2 * len(wanted & set(summary)) >= len(wanted) > 0
 
 
 def score(summary: str, meeting: Row) -> Row:
-    own, reference = words_of(summary), words_of(meeting["summary"])
+    own, reference = stems_of(summary), stems_of(meeting["summary"])
     return {
         "rouge1": rouge_n(own, reference, 1),
         "rouge2": rouge_n(own, reference, 2),

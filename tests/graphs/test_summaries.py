@@ -107,6 +107,12 @@ def test_what_a_model_wraps_a_summary_in_is_taken_off(reckon, serve):
     assert result_of(reckon, serve(reply), SHORT)["answer"] == f"{FACTS[0]}\n\n- {FACTS[1]}"
 
 
+def test_a_source_in_a_transcript_is_one_turn(reckon, serve):
+    text = "Ann: So we start\nBo: the colour will be yellow\nAnn: and the price is up to you."
+    result = result_of(reckon, serve("The color is yellow."), text)
+    assert [source["text"] for source in result["sources"]] == ["Bo: the colour will be yellow"]
+
+
 def test_other_spellings_of_a_name_or_a_number_are_no_inventions(reckon, serve):
     text = (
         "On 2021-03-04 the team said that the L_C_D_ screen costs twenty five euros. "

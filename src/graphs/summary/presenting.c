@@ -2,6 +2,7 @@
 // first, and then each point is translated by itself, and keeps them.
 #include "graphs/summary/presenting.h"
 
+#include "base/pattern.h"
 #include "read/summary/attribution.h"
 #include "read/summary/fidelity.h"
 
@@ -13,6 +14,20 @@ static Slice whole_text(const Job *job) {
     return scope_slice(scopes_whole(job->run->scopes), NULL);
 }
 
+// In a transcript, a turn need not end with a full stop.
+static void add_turns(GArray *sentences, const char *text, Range sentence) {
+    PATTERN(speaker, "\\n(?=\\p{Lu}[\\w .]{0,30}: )");
+    g_autofree char *own = g_strndup(text + sentence.from, sentence.to - sentence.from);
+    gsize from = sentence.from;
+    pattern_foreach(&speaker, own, match) {
+        int end = 0;
+        g_match_info_fetch_pos(match, 0, NULL, &end);
+        g_array_append_val(sentences, ((Range){from, sentence.from + (gsize)end}));
+        from = sentence.from + (gsize)end;
+    }
+    g_array_append_val(sentences, ((Range){from, sentence.to}));
+}
+
 // The sentences of the user's own texts, without the tags between those.
 static GArray *sentences_of(Slice whole) {
     GArray *sentences = g_array_new(FALSE, FALSE, sizeof(Range));
@@ -20,7 +35,8 @@ static GArray *sentences_of(Slice whole) {
         const InputText *text = whole.texts->pdata[i];
         g_autoptr(GArray) own = cut_into_sentences(
             whole.text, (Range){text->start, text->start + text->length}, whole.tables);
-        g_array_append_vals(sentences, own->data, own->len);
+        for (guint j = 0; j < own->len; j++)
+            add_turns(sentences, whole.text, g_array_index(own, Range, j));
     }
     return sentences;
 }

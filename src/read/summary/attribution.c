@@ -6,7 +6,10 @@
 
 #include <math.h>
 
-enum { MOST_SOURCES = 3 };
+enum {
+    MOST_SOURCES = 3,
+    USUAL_BYTES = 120, // a longer sentence has more words by chance, and counts for less
+};
 static const double LEAST_SHARE = 0.15; // of a point's weight, that a source must add
 static const double LEAST_TOTAL = 0.3;  // that its sources must have together
 
@@ -48,7 +51,7 @@ static void add_sentences(SentenceIndex *index, const char *text, const GArray *
 // A word that the text lacks weighs little: it is the summary's own way to say something.
 static double weight_of(const SentenceIndex *index, const Term *term) {
     guint holders = holders_of(index, term)->len;
-    return log1p(holders ? (double)index->sentences->len / holders : 1);
+    return pow(log1p(holders ? (double)index->sentences->len / holders : 1), 1.5);
 }
 
 static int compare_numbers(const void *a, const void *b) {
@@ -66,10 +69,16 @@ static guint best_sentence(const SentenceIndex *index, const GArray *terms, cons
             weights[g_array_index(holders, guint, j)] += own;
     }
     guint best = 0;
-    for (guint i = 1; i < index->sentences->len; i++)
-        if (weights[i] * affinity[index->part_of[i]] >
-            weights[best] * affinity[index->part_of[best]])
+    double most = 0;
+    for (guint i = 0; i < index->sentences->len; i++) {
+        Range sentence = g_array_index(index->sentences, Range, i);
+        double size = (double)MAX(sentence.to - sentence.from, USUAL_BYTES);
+        double merit = weights[i] * affinity[index->part_of[i]] / cbrt(size);
+        if (merit > most) {
+            most = merit;
             best = i;
+        }
+    }
     *weight = weights[best];
     return best;
 }

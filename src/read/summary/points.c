@@ -41,7 +41,7 @@ static PointKind kind_of_line(const char *line, const char *next) {
 static char *plain_claim(const char *line) {
     PATTERN(heading, "^\\s*(?:#+ |\\*\\*[^*.]+\\*\\*\\s*$|[-=*_ ]{3,}$)");
     PATTERN(lead_in,
-            "(?:^|(?<=[.!?]) +|(?<=。))(?:[^.!?。]|\\.(?! ))*[:：]$"); // "Its findings were:"
+            "(?:^|(?<=[.!?]) +|(?<=。))[^.!?。]*[:：]$"); // "Its findings were:"
     PATTERN(label, "(?i)^[•·・] *|^(?:(?:final )?answer|summary|notes?|tl;?dr|translation) ?: *|"
                    "^(?:sure|certainly|of course)[,!.] *|^here(?: is| are|['’]s) [^:.]{0,80}[:.] *|"
                    " *[(\\[](?:word count:? *\\d+|\\d+ words)[^)\\]]{0,20}[)\\]]\\.?$|"

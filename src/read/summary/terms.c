@@ -22,8 +22,9 @@ static guint id_of_number(guint value) {
 
 static guint id_of_word(const char *word) {
     enum { SHORTEST_STEM = 3 };
-    static const char *const endings[] = {"ings", "ing", "ies", "ied", "ed", "es", "ly", "as",
-                                          "os",   "en",  "s",   "e",   "y",  "a",  "o",  NULL};
+    static const char *const endings[] = {"ings", "ours", "our", "ors", "or", "ing", "ies",
+                                          "ied",  "ed",   "es",  "ly",  "as", "os",  "en",
+                                          "s",    "e",    "y",   "a",   "o",  NULL};
     gsize length = strlen(word);
     glong letters = g_utf8_strlen(word, -1);
     for (const char *const *ending = endings; *ending && length == strlen(word); ending++)
