@@ -46,20 +46,13 @@ prompts:
     shots:
       - input: "text: Fiji, like its neighbour Tonga, sold fish to New Zealand, though Fiji kept the best.\ncategory: countries"
         reply: '{"Fiji": 2, "Tonga": 1, "New Zealand": 1}'
-      - {input: "text: The Roman ruins of Europe made her think of home.\ncategory: countries", reply: "{}"}
+      - {input: "text: She thought of home.\ncategory: countries", reply: "{}"}
+      - input: "text: Oddly, the Roman coins, found from Chad to Nepal, were a link to Europe.\ncategory: countries"
+        reply: '{"Chad": 1, "Nepal": 1}'
       - input: "text: The kettle broke. We drank cold tea, then more tea.\nkeywords: tea, coffee"
         reply: '{"tea": 2}'
       - input: "text: Having left Malta, he met Italian friends in Tunis, the capital of Tunisia.\ncategory: countries"
         reply: '{"Malta": 1, "Tunisia": 1}'
-
-  recount:
-    system: Correct the counts as the faults say. Reply with the JSON object alone.
-    text: "{{draft}}\nFaults: {{feedback}}"
-    max_tokens: 100
-    shots:
-      - {draft: '{"Fiji":2,"Tonga":1}', feedback: "Fiji has 2, but 1 in the text", reply: '{"Fiji": 1, "Tonga": 1}'}
-      - {draft: '{"Malta":1,"Chad":1}', feedback: "Chad has 1, but 0 in the text", reply: '{"Malta": 1}'}
-      - {draft: '{"tea":1}', feedback: "tea has 1, but 2 in the text", reply: '{"tea": 2}'}
 
   member:
     system: Reply Yes or No.
@@ -110,14 +103,13 @@ graphs:
     - {split: {unit: sentence, field: text}, do: *count}
     - *add_up
 
-  # The model reads a sentence at a time, code adds up, and the model strikes out what is not of the category.
+  # The model names what each sentence has, and for a second chance what each four have. Code counts
+  # those names in the whole text, and the model strikes out what is not of the category.
   tally:
     - split: {unit: sentence, field: text}
-      do:
-        - {ask: tally, n: 3}
-        - {keep: 1}
-        - repeat: 2
-          until: pass
-          do: [{ask: recount, n: 2, carry: true}, {keep: 1}]
-    - reduce: counts
+      id: sentences
+      do: &name [{ask: tally, greedy: true}]
+    - {split: {size: 4, unit: sentence, field: text}, id: passages, from: input, do: *name}
+    - {reduce: counts, from: [sentences, passages]}
+    - {recount}
     - {sift: member, over: keys}

@@ -1,4 +1,4 @@
-"""`find` on 1 MB and on 10 MB, where one part holds the answer."""
+"""`find` reading all of 1 MB and of 10 MB, where one part holds the answer."""
 
 import random
 
@@ -16,6 +16,7 @@ def find(bench: Bench, megabytes: int) -> tuple[Timed, int, int]:
     (bench.home / "long.txt").write_text("\n".join(lines))
     bench.requests()
     words = ["ask", "What is the password?", "--field", "document=@long.txt"]
+    words += ["-s", "got:graph=find,top=all"]
     run = bench.reckon("solve", *words, "-m", "reader", "--base-url", bench.url("0"))
     assert run.json["answer"] == "heron"
     stored = bench.time(

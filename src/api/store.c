@@ -2,6 +2,7 @@
 #include "base/error.h"
 #include "base/file.h"
 #include "config/config.h"
+#include "index/index_files.h"
 #include "render/render.h"
 #include "solve/verified.h"
 
@@ -109,6 +110,8 @@ static bool delete_runs(reckon_store *store, const char *const *prefixes, GError
     for (guint i = 0; i < count; i++)
         if (!(ids[i] = store_find_run(store->store, prefixes[i], error)))
             return false;
+    // An index does not say which runs used it, and is soon made again.
+    index_files_delete(store_path(store->store));
     return store_delete_runs(store->store, prefixes ? ids : NULL, error);
 }
 

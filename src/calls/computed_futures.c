@@ -36,6 +36,13 @@ bool scheduler_is_replaying(const CallScheduler *calls) {
     return calls->runtime->replay;
 }
 
+const char *scheduler_store_path(const CallScheduler *calls) {
+    const Store *store = calls->runtime->store;
+    bool keeps = store && !store_is_read_only(store) && !calls->runtime->replay &&
+                 !calls->setup.is_dry && !calls->setup.stores_nothing;
+    return keeps ? store_path(store) : NULL;
+}
+
 static char *score_key(const CallScheduler *calls, const char *question) {
     g_autofree char *text =
         g_strdup_printf("person %" G_GUINT64_FORMAT " %s", calls->setup.seed, question);

@@ -89,6 +89,8 @@ typedef json_t *Measurement(const Capacity *capacity, const void *payload);
 json_t *scheduler_measure(CallScheduler *calls, const json_t *question, Measurement *measure,
                           const void *payload, GError **error);
 bool scheduler_is_replaying(const CallScheduler *calls);
+// The store's, for what is kept beside it; NULL if this run is to keep nothing.
+const char *scheduler_store_path(const CallScheduler *calls);
 
 // Waits until one of the two is ready, and returns it. Either may be NULL.
 Future *scheduler_wait_for_either(CallScheduler *calls, Future *first, Future *second);

@@ -101,17 +101,22 @@ static bool *find_missing(const GraphRun *run, const bool *is_ancestor) {
     return is_missing;
 }
 
-static void report_missing(const GraphRun *run, const Thought *answer) {
+// Returns the share of the long field that is in those parts.
+static double report_missing(const GraphRun *run, const Thought *answer) {
     Search *search = run->search;
     g_autofree bool *is_ancestor = find_ancestors(run, answer, true);
     g_autofree bool *is_missing = find_missing(run, is_ancestor);
     g_autofree const char **causes = find_causes(search->graph);
     g_autoptr(GString) named = g_string_new(NULL);
     json_t *missing = json_array();
+    double share = 0;
+    guint whole = slice_tokens(scope_slice(scopes_whole(run->scopes), NULL));
     for (guint id = 0; id < search->graph->thoughts->len; id++) {
         if (!is_missing[id])
             continue;
         const Thought *part = search->graph->thoughts->pdata[id];
+        share +=
+            (double)slice_tokens(scope_slice(scope_of(run->scopes, part), NULL)) / MAX(whole, 1);
         const char *cause = search->stop ? search->stop->message
                             : causes[id] ? causes[id]
                                          : "no result for it was merged";
@@ -127,6 +132,7 @@ static void report_missing(const GraphRun *run, const Thought *answer) {
     if (count)
         json_append_printf(search->report.warnings, "the answer lacks %zu part%s of the input:%s",
                            count, text_plural((gint64)count), named->str);
+    return share;
 }
 
 static const char *first_loss(const Graph *graph) {
@@ -156,11 +162,26 @@ static const char *total_error(const GraphRun *run, Thought *answer) {
                                                         : "a part of the input is missing";
 }
 
+static void report_reading(const GraphRun *run, double share, bool is_not_found) {
+    SearchReport *report = &run->search->report;
+    json_object_set_new(report->details, "not_found", json_boolean(is_not_found));
+    json_object_set_new(report->details, "read_share", json_real(share));
+    if (is_not_found)
+        json_append_printf(report->notes, "no part of the input%s was found to hold an answer",
+                           share < 1 ? " that was read" : "");
+    if (run->search_note && is_not_found)
+        json_append_printf(report->notes, "%s", run->search_note);
+    if (run->retrieved_share < 1)
+        json_append_printf(report->notes,
+                           "read %.2g%% of the text; -s got:graph=%s,top=all reads all of it",
+                           MIN(share * 100, 99), spec_graph(&run->search->spec)->name);
+}
+
 void graph_search(Search *search) {
     g_autoptr(GraphRun) run = graph_run(search);
     Thought *answer = pick_answer(run);
-    if (answer || g_hash_table_size(run->consumed))
-        report_missing(run, answer);
+    bool has_read = answer || g_hash_table_size(run->consumed);
+    double read_share = has_read ? run->retrieved_share - report_missing(run, answer) : 0;
     bool totals = graph_has(&search->spec, OP_TOTALS);
     const char *error = run->merge_error ? run->merge_error
                         : totals         ? total_error(run, answer)
@@ -180,10 +201,9 @@ void graph_search(Search *search) {
         if (is_ancestor[id] && thought->status == THOUGHT_PRUNED)
             thought_mark(thought, THOUGHT_KEPT, NULL);
     }
-    if (run->findings)
-        sources_report(search, run->findings, answer);
-    if (!answer && !error && g_hash_table_size(run->consumed) && !search->report.is_incomplete &&
-        !search->stop)
-        json_append_printf(search->report.notes,
-                           "no part of the input was found to hold an answer");
+    if (!run->findings)
+        return;
+    sources_report(search, run->findings, answer);
+    report_reading(run, MAX(read_share, 0),
+                   has_read && !answer && !error && !search->report.is_incomplete && !search->stop);
 }

@@ -8,7 +8,7 @@
 bool graph_parse(OperationGraph *graph, const Yaml *list, const Task *task, GError **error);
 
 // For a strategy's descriptor.
-extern const Param graph_key, split_key, size_key, sift_key;
+extern const Param graph_key, split_key, size_key, sift_key, top_key;
 void graph_search(Search *search);
 void graph_estimate(CostEstimate *estimate);
 bool graph_needs_person(const Spec *spec);

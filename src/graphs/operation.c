@@ -70,9 +70,10 @@ static const char *graph_name(const Task *task, guint position) {
     return ((OperationGraph *)task->graphs->pdata[position])->name;
 }
 
-// Sifting takes a call for each sentence.
+// Sifting takes a call for each sentence, and reads each without its neighbours.
 static double default_sifting(const Spec *spec) {
-    return spec->can.judge.call_cheaply;
+    return spec->can.judge.call_cheaply &&
+           !(spec_takes(spec, &graph_key) && graph_has(spec, OP_RETRIEVES));
 }
 
 const Param graph_key = {"graph", .find_word = operation_graph_find, .word_at = graph_name};

@@ -69,7 +69,9 @@ typedef enum {
     OP_ITEMISES = 1 << 10,      // it takes every answer in a reply, and not only the last
     OP_TOTALS = 1 << 11,        // it merges numbers, so a result that lacks a part is worthless
     OP_ADDS_UP = 1 << 12,       // it would count twice what two overlapping parts both find
-    OP_OUTGROWS = 1 << 13,      // its result may be longer than the context
+    OP_RETRIEVES = 1 << 13,     // it reads only the passages that match the question
+    OP_NEEDS_SOURCES = 1 << 14, // it drops an answer with no source, so one is sought by words
+    OP_OUTGROWS = 1 << 15,      // its result may be longer than the context
 } OpTrait;
 
 enum { FROM_INPUT = -1 };

@@ -131,6 +131,14 @@ void job_ask(Job *job, JobStep *next, ModelRole role, Request *request, const ch
     job_after_future(job, next, call->future);
 }
 
+void job_ask_yes_or_no(Job *job, JobStep *next, Request *request) {
+    request->want = WANT_WEIGHTS;
+    request->choices = g_strdupv((char **)WORDS("yes", "no"));
+    request->max_tokens = 1;
+    request->temperature = 1; // the model's own probabilities
+    job_ask(job, next, ROLE_JUDGE, request, "");
+}
+
 void job_for_each_thought(Job *job, JobStep *first) {
     g_autoptr(GPtrArray) jobs = g_ptr_array_new();
     for (guint i = 0; i < job->input->len; i++) {
@@ -160,6 +168,11 @@ void job_pass_on(Job *job) {
 
 Scope *job_scope(const Job *job) {
     return scope_of_all(job->run->scopes, job->input);
+}
+
+char *job_show_part(const Job *job, Scope *scope) {
+    g_autofree char *part = scope_long_field_first(scope);
+    return g_strjoin("\n", part, job->run->remark, NULL);
 }
 
 Thought *job_add_answer(Job *job, Thought *parent, const char *answer) {
@@ -321,6 +334,7 @@ GraphRun *graph_run(Search *search) {
         .overlaps = g_hash_table_new(NULL, NULL),
         .consumed = g_hash_table_new(NULL, NULL),
         .after_failed_first_sample = g_hash_table_new(NULL, NULL),
+        .retrieved_share = 1,
         .jobs = g_ptr_array_new_with_free_func((GDestroyNotify)job_free),
         .keeps_order = search_may_reach_cap(search),
         .waiting = g_hash_table_new_full(NULL, NULL, NULL, (GDestroyNotify)g_ptr_array_unref),
@@ -353,5 +367,7 @@ void graph_run_free(GraphRun *run) {
     findings_free(run->findings);
     scopes_free(run->scopes);
     g_free(run->merge_error);
+    g_free(run->search_note);
+    g_free(run->remark);
     g_free(run);
 }

@@ -16,6 +16,10 @@ typedef struct {
     // Thought: those that came of, or after, a lone first sample that failed its check
     GHashTable *after_failed_first_sample;
     char *merge_error;        // why code could not merge the parts' answers, or NULL
+    guint round_part_tokens;  // the size of part that a service took in an earlier round, or 0
+    double retrieved_share;   // of the long field, what was handed on to be read
+    char *search_note;        // for the user: what a `retrieve` searched for, or NULL
+    char *remark;             // for the model: what it should know beside any part, or NULL
     const GPtrArray *results; // Thought: the output of the last operation
 
     // The scheduler's own.
@@ -73,6 +77,9 @@ void job_after_future(Job *job, JobStep *next, Future *future);
 // The same for a request with the operation's prompt. Another `draw` gives other samples.
 void job_ask(Job *job, JobStep *next, ModelRole role, Request *request, const char *draw);
 
+// The same for the judge's odds of yes and of no, which are then the sample's `weights`.
+void job_ask_yes_or_no(Job *job, JobStep *next, Request *request);
+
 // These start a job at `first` for each thought of the input, or for the thoughts of each scope.
 // The first finishes with their outputs, and the second goes on to `next` with them.
 void job_for_each_thought(Job *job, JobStep *first);
@@ -83,6 +90,9 @@ void job_pass_on(Job *job);                   // a step that finishes with the i
 
 // The least scope that covers the job's input; NULL if that is empty.
 Scope *job_scope(const Job *job);
+
+// What {{part}} stands for.
+char *job_show_part(const Job *job, Scope *scope);
 
 // The job's latest call, with its reply.
 Ask *job_last_call(const Job *job);

@@ -18,11 +18,15 @@ struct Scope {
     Scopes *scopes;
     char *name;
     Problem *part; // made on first use
+    // Range: what it has of the field `gapped`, if that has gaps; else NULL
+    GArray *passages;
+    guint gapped;
     Range ranges[];
 };
 
 static void scope_free(Scope *scope) {
     problem_free(scope->part);
+    g_clear_pointer(&scope->passages, g_array_unref);
     g_free(scope->name);
     g_free(scope);
 }
@@ -49,11 +53,14 @@ static Slice read_field(const Problem *problem, const char *name, const Spec *sp
     for (guint i = 0; field.text_ends && i < texts->len; i++)
         g_array_append_val(field.text_ends, ((InputText *)texts->pdata[i])->end);
     field.headings = has_layout ? headings_find(text, field.tables, field.text_ends) : NULL;
+    if (has_layout && (texts->len > 1 || graph_has(spec, OP_RETRIEVES)))
+        field.file_names = file_names_to_show(texts);
     return field;
 }
 
 static void field_clear(Slice *field) {
     g_clear_pointer(&field->headings, headings_free);
+    g_strfreev(field->file_names);
     g_array_unref(field->tables);
     g_ptr_array_unref(field->texts);
     g_clear_pointer(&field->text_ends, g_array_unref);
@@ -99,8 +106,19 @@ const char *scope_name(const Scope *scope) {
     return scope->name;
 }
 
+static Slice slice_at(const Scope *scope, guint field) {
+    Slice slice = *field_at(scope->scopes, field);
+    slice.range = scope->ranges[field];
+    slice.passages = field == scope->gapped ? scope->passages : NULL;
+    return slice;
+}
+
 static gsize length_of(const Scope *scope, guint field) {
-    return scope->ranges[field].to - scope->ranges[field].from;
+    const GArray *passages = slice_at(scope, field).passages;
+    gsize length = passages ? 0 : scope->ranges[field].to - scope->ranges[field].from;
+    for (guint i = 0; passages && i < passages->len; i++)
+        length += g_array_index(passages, Range, i).to - g_array_index(passages, Range, i).from;
+    return length;
 }
 
 static bool is_cut(const Scope *scope, guint field) {
@@ -114,10 +132,12 @@ gsize scope_bytes(const Scope *scope) {
     return bytes;
 }
 
+// The copy has no gaps.
 static Scope *scope_copy(const Scope *scope) {
     Scope *copy = g_memdup2(scope, scope_size(scope->scopes));
     copy->name = NULL;
     copy->part = NULL;
+    copy->passages = NULL;
     return copy;
 }
 
@@ -125,11 +145,16 @@ static Scope *scope_copy(const Scope *scope) {
 static Scope *intern(Scope *copy) {
     Scopes *scopes = copy->scopes;
     GString *name = g_string_new(NULL);
-    for (guint i = 0; i < scopes->fields->len; i++)
-        if (is_cut(copy, i))
-            g_string_append_printf(name, "%s%s %zu-%zu", name->len ? ", " : "",
-                                   field_at(scopes, i)->field, copy->ranges[i].from + 1,
-                                   copy->ranges[i].to);
+    for (guint i = 0; i < scopes->fields->len; i++) {
+        if (!is_cut(copy, i))
+            continue;
+        g_autoptr(GArray) ranges = slice_ranges(slice_at(copy, i));
+        g_string_append_printf(name, "%s%s", name->len ? ", " : "", field_at(scopes, i)->field);
+        for (guint j = 0; j < ranges->len; j++)
+            g_string_append_printf(name, "%s %zu-%zu", j ? " +" : "",
+                                   g_array_index(ranges, Range, j).from + 1,
+                                   g_array_index(ranges, Range, j).to);
+    }
     copy->name = g_string_free(name, FALSE);
     Scope *known = *copy->name ? g_hash_table_lookup(scopes->by_name, copy->name) : scopes->whole;
     if (known)
@@ -139,20 +164,9 @@ static Scope *intern(Scope *copy) {
     return known ? known : copy;
 }
 
-char *slice_copy(Slice slice, Range range) {
-    return g_strndup(slice.text + range.from, range.to - range.from);
-}
-
-static json_t *tidy_slice(const Scope *scope, guint field) {
-    const Slice *whole = field_at(scope->scopes, field);
-    g_autofree char *slice = g_strchomp(slice_copy(*whole, scope->ranges[field]));
-    gsize start = scope->ranges[field].from;
-    g_autofree char *lead = whole->headings ? headings_lead(whole->headings, start) : NULL;
-    if (lead && (*lead || table_with_row_at(whole->tables, start)))
-        return json_sprintf("%s%s", lead, slice);
-    if (g_str_has_suffix(slice, ","))
-        slice[strlen(slice) - 1] = '\0';
-    return whole->is_list ? json_sprintf("[%s]", slice) : json_string(slice);
+static json_t *slice_to_json(Slice slice) {
+    g_autofree char *shown = slice_show(slice);
+    return json_string(shown);
 }
 
 const Problem *scope_problem(Scope *scope) {
@@ -163,7 +177,8 @@ const Problem *scope_problem(Scope *scope) {
         json_t *fields = json_copy(scopes->problem->fields);
         for (guint i = 0; i < scopes->fields->len; i++)
             if (is_cut(scope, i))
-                json_object_set_new(fields, field_at(scopes, i)->field, tidy_slice(scope, i));
+                json_object_set_new(fields, field_at(scopes, i)->field,
+                                    slice_to_json(slice_at(scope, i)));
         scope->part = problem_part(scopes->problem, fields);
     }
     return scope->part;
@@ -281,11 +296,17 @@ static GArray *item_ends_within(Slice slice) {
 }
 
 static GPtrArray *cut(const Scope *scope, const SplitSettings *split, const TextSplit *cutting) {
-    Slice slice = scope_slice(scope, split);
-    g_autofree char *text = slice_copy(slice, slice.range);
-    g_autoptr(GArray) item_ends = item_ends_within(slice);
-    g_autoptr(GArray) ends = cut_text(text, slice.is_list, item_ends, cutting);
-    return parts_ending_at(scope, split, ends);
+    g_autoptr(GArray) ranges = slice_ranges(scope_slice(scope, split));
+    GPtrArray *parts = g_ptr_array_new();
+    for (guint i = 0; i < ranges->len; i++) {
+        const Scope *passage = scope_with_range(scope, split, g_array_index(ranges, Range, i));
+        Slice slice = scope_slice(passage, split);
+        g_autofree char *text = slice_copy(slice, slice.range);
+        g_autoptr(GArray) item_ends = item_ends_within(slice);
+        g_autoptr(GArray) ends = cut_text(text, slice.is_list, item_ends, cutting);
+        g_ptr_array_extend_and_steal(parts, parts_ending_at(passage, split, ends));
+    }
+    return parts;
 }
 
 char *scope_long_field_first(Scope *scope) {
@@ -293,8 +314,10 @@ char *scope_long_field_first(Scope *scope) {
     g_autoptr(json_t) others = json_copy(problem->shown ? problem->shown : problem->fields);
     if (json_object_size(others) < 2)
         return g_strdup(problem->text);
-    const char *name = scope_slice(scope, NULL).field;
-    g_autofree char *first = g_strdup(json_text_at(others, name));
+    Slice slice = scope_slice(scope, NULL);
+    const char *name = slice.field;
+    g_autofree char *first =
+        !scope->name && slice.file_names ? slice_show(slice) : g_strdup(json_text_at(others, name));
     json_object_del(others, name);
     g_autofree char *rest = fields_to_text(problem->task, others, NULL);
     return g_strdup_printf("%s: %s\n\n%s", name, first, rest);
@@ -310,10 +333,7 @@ char *scope_other_fields(Scope *scope) {
 }
 
 Slice scope_slice(const Scope *scope, const SplitSettings *split) {
-    guint index = field_to_cut(scope, split);
-    Slice slice = *field_at(scope->scopes, index);
-    slice.range = scope->ranges[index];
-    return slice;
+    return slice_at(scope, field_to_cut(scope, split));
 }
 
 GArray *scope_other_slices(const Scope *scope) {
@@ -327,23 +347,56 @@ GArray *scope_other_slices(const Scope *scope) {
     return others;
 }
 
-Scope *scope_with_range(const Scope *scope, const SplitSettings *split, Range range) {
+// Takes the passages, which are in order and apart.
+static Scope *with_passages(const Scope *scope, guint field, GArray *passages) {
     Scope *other = scope_copy(scope);
-    other->ranges[field_to_cut(scope, split)] = range;
+    other->ranges[field] = (Range){g_array_index(passages, Range, 0).from,
+                                   g_array_index(passages, Range, passages->len - 1).to};
+    other->gapped = field;
+    if (passages->len > 1)
+        other->passages = passages;
+    else
+        g_array_unref(passages);
     return intern(other);
 }
 
+Scope *scope_with_range(const Scope *scope, const SplitSettings *split, Range range) {
+    const GArray *all = scope_slice(scope, split).passages;
+    GArray *within = g_array_new(FALSE, FALSE, sizeof(Range));
+    for (guint i = 0; all && i < all->len; i++) {
+        Range passage = g_array_index(all, Range, i);
+        passage = (Range){MAX(passage.from, range.from), MIN(passage.to, range.to)};
+        if (passage.from < passage.to)
+            g_array_append_val(within, passage);
+    }
+    if (!within->len)
+        g_array_append_val(within, range);
+    return with_passages(scope, field_to_cut(scope, split), within);
+}
+
+static int compare_starts(const void *a, const void *b) {
+    const Range *first = a;
+    const Range *second = b;
+    return (first->from > second->from) - (first->from < second->from);
+}
+
+Scope *scope_with_passages(const Scope *scope, GArray *passages) {
+    GArray *apart = g_array_new(FALSE, FALSE, sizeof(Range));
+    g_array_sort(passages, compare_starts);
+    for (guint i = 0; i < passages->len; i++) {
+        Range passage = g_array_index(passages, Range, i);
+        Range *last = apart->len ? &g_array_index(apart, Range, apart->len - 1) : NULL;
+        if (last && passage.from <= last->to)
+            last->to = MAX(last->to, passage.to);
+        else
+            g_array_append_val(apart, passage);
+    }
+    return with_passages(scope, field_to_cut(scope, NULL), apart);
+}
+
 GArray *scope_cut_by_tokens(const Scope *scope, const SplitSettings *split, TokenSplit how) {
-    Slice slice = scope_slice(scope, split);
-    g_autofree char *list = slice.is_list ? slice_copy(slice, slice.range) : NULL;
-    g_autoptr(GArray) items = list ? cut_text(list, true, NULL, &(TextSplit){1}) : NULL;
-    for (guint i = 0; items && i < items->len; i++)
-        g_array_index(items, gsize, i) += slice.range.from;
-    how.tables = slice.tables;
-    how.headings = slice.headings;
     how.keeps_rows = scope->scopes->keeps_rows;
-    how.item_ends = items ? items : slice.text_ends;
-    return cut_by_tokens(slice.text, slice.range, &how);
+    return slice_cut_by_tokens(scope_slice(scope, split), how);
 }
 
 static GPtrArray *scopes_with_ranges(const Scope *scope, const SplitSettings *split,
@@ -356,16 +409,19 @@ static GPtrArray *scopes_with_ranges(const Scope *scope, const SplitSettings *sp
 
 GPtrArray *scope_sentences(const Scope *scope) {
     Slice slice = scope_slice(scope, NULL);
-    g_autoptr(GArray) ranges = cut_into_sentences(slice.text, slice.range, slice.tables);
-    return scopes_with_ranges(scope, NULL, ranges);
+    g_autoptr(GArray) passages = slice_ranges(slice);
+    GPtrArray *sentences = g_ptr_array_new();
+    for (guint i = 0; i < passages->len; i++) {
+        g_autoptr(GArray) ranges =
+            cut_into_sentences(slice.text, g_array_index(passages, Range, i), slice.tables);
+        g_ptr_array_extend_and_steal(sentences, scopes_with_ranges(scope, NULL, ranges));
+    }
+    return sentences;
 }
 
 // In two or so, with no overlap.
 static GPtrArray *halve_by_tokens(const Scope *scope, const SplitSettings *split) {
-    Slice slice = scope_slice(scope, split);
-    guint tokens =
-        tokens_estimate(slice.text + slice.range.from, slice.range.to - slice.range.from);
-    guint size = MAX(tokens * 3 / 5, 1);
+    guint size = MAX(slice_tokens(scope_slice(scope, split)) * 3 / 5, 1);
     g_autoptr(GArray) ranges = scope_cut_by_tokens(scope, split, (TokenSplit){size, size});
     return scopes_with_ranges(scope, split, ranges);
 }

@@ -1,7 +1,9 @@
-// The slices of the input that thoughts cover: a range of bytes in each field.
+// The slices of the input that thoughts cover: a range of bytes in each field. In one field, the
+// range may have gaps, and is then a set of passages.
 #pragma once
 
 #include "graphs/operation.h"
+#include "graphs/slice.h"
 #include "read/documents/text_split.h"
 #include "read/documents/token_split.h"
 
@@ -22,7 +24,7 @@ void scopes_free(Scopes *scopes);
 Scope *scopes_whole(const Scopes *scopes);
 Scope *scope_of(const Scopes *scopes, const Thought *thought);
 
-// Such as "text 1-240", counting bytes from 1. NULL for the whole input.
+// Such as "text 1-240", counting bytes from 1, or "text 1-240 + 901-990". NULL for the whole input.
 const char *scope_name(const Scope *scope);
 gsize scope_bytes(const Scope *scope);
 const Problem *scope_problem(Scope *scope);
@@ -54,27 +56,16 @@ const char *scope_text_to_cut(Scope *scope, const SplitSettings *split);
 // The long field's slice, with a table's header but no headings.
 char *scope_text_without_headings(const Scope *scope);
 
-// A range of one field's text. All but the range is of the whole field, and is lent by its Scopes.
-typedef struct {
-    const char *field, *text;
-    Range range;
-    bool is_list; // its brackets are outside every range, and go round each slice
-    GArray *tables;
-    GPtrArray *texts;   // InputText
-    GArray *text_ends;  // gsize; NULL unless it holds several texts
-    Headings *headings; // NULL unless the graph needs the layout
-} Slice;
-
-char *slice_copy(Slice slice, Range range);
-
 // What the scope has of the field that a `split` cuts; with NULL, of one that is cut, or the
 // longest.
 Slice scope_slice(const Scope *scope, const SplitSettings *split);
 // Where else to look for a quotation. With nothing cut, the longest field may be the question,
 // which comes first, so this is a GArray of the later fields' Slices. For a part, it is empty.
 GArray *scope_other_slices(const Scope *scope);
-// The scope with another range of that field.
+// The scope with another range of that field. Any gaps that it has within that range stay.
 Scope *scope_with_range(const Scope *scope, const SplitSettings *split, Range range);
+// The scope with just these Ranges of its long field, in any order. It sorts them.
+Scope *scope_with_passages(const Scope *scope, GArray *passages);
 // The ranges of its parts. This fills in what `how` says of the text.
 GArray *scope_cut_by_tokens(const Scope *scope, const SplitSettings *split, TokenSplit how);
 

@@ -8,6 +8,7 @@ enum {
     DEFAULT_CONTEXT = 8192,    // for an estimate, where nothing is known
     LARGEST_PART = 100000,     // to try on a service whose context is unknown
     LARGEST_IN_PROCESS = 1024, // a small model misses more in a longer part, and is slower on it
+    LARGEST_ROUND = 2560,      // there too, but of retrieved passages, which are best read together
     SMALLEST_PART = 32,
     TOKENS_A_MESSAGE = 8,
     BYTES_A_TOKEN = 4,
@@ -18,6 +19,7 @@ typedef struct {
     Request *request; // with an empty part; NULL if the graph asks nothing
     guint reply;
     double reply_per_token; // of the part
+    bool is_round;          // the part is of retrieved passages
 } Overhead;
 
 // `search` is NULL for an estimate.
@@ -37,7 +39,8 @@ static Overhead overhead_of(Search *search, const Spec *spec, Scope *scope, cons
     return (Overhead){request,
                       request->max_tokens +
                           (search ? scheduler_thinking_room(search->calls, request) : 0),
-                      search && search->sampling.max_tokens ? 0 : per_byte * BYTES_A_TOKEN};
+                      search && search->sampling.max_tokens ? 0 : per_byte * BYTES_A_TOKEN,
+                      scope_name(scope) && graph_has(spec, OP_RETRIEVES)};
 }
 
 static guint prompt_tokens(const Overhead *overhead, const Capacity *capacity) {
@@ -49,14 +52,18 @@ static guint prompt_tokens(const Overhead *overhead, const Capacity *capacity) {
     return tokens;
 }
 
+static guint largest_in_process(const Overhead *overhead) {
+    return overhead->is_round ? LARGEST_ROUND : LARGEST_IN_PROCESS;
+}
+
 // The reply gets no more than half of what the prompt leaves, and an estimate gets a margin.
 static guint room_in(const Capacity *capacity, const Overhead *overhead) {
     if (!capacity->context)
         return LARGEST_PART;
     double left = (double)capacity->context - prompt_tokens(overhead, capacity);
     double room = MAX((left - overhead->reply) / (1 + overhead->reply_per_token), left / 2);
-    room =
-        capacity->tokenizer.count ? MIN(room, LARGEST_IN_PROCESS) : MIN(room * 0.9, LARGEST_PART);
+    room = capacity->tokenizer.count ? MIN(room, largest_in_process(overhead))
+                                     : MIN(room * 0.9, LARGEST_PART);
     return room < SMALLEST_PART ? 0 : (guint)room;
 }
 
@@ -123,6 +130,8 @@ TokenParts token_parts(Search *search, Scope *scope, const Op *split, guint size
     g_autoptr(json_t) question =
         json_pack("[ssIiii]", text, prompt, (json_int_t)slice.range.from, cutting.size,
                   cutting.split->cutting.overlap, cutting.overhead.reply);
+    if (slice.passages)
+        json_array_append_new(question, json_string(scope_name(scope)));
     g_autoptr(GError) error = NULL;
     const json_t *numbers = scheduler_measure(search->calls, question, cut, &cutting, &error);
     search_note_error(search, error);
@@ -134,7 +143,8 @@ TokenParts token_parts_estimate(const Spec *spec, Scope *scope, const Op *split)
                        overhead_of(NULL, spec, scope, split)};
     Capacity capacity = {spec->context ? spec->context : DEFAULT_CONTEXT};
     if (!cutting.size && spec->can.generator.count_tokens)
-        cutting.size = MIN(room_in(&capacity, &cutting.overhead), LARGEST_IN_PROCESS);
+        cutting.size =
+            MIN(room_in(&capacity, &cutting.overhead), largest_in_process(&cutting.overhead));
     g_autoptr(json_t) numbers = cut(&capacity, &cutting);
     request_free(cutting.overhead.request);
     return parts_from(numbers, spec, &cutting);
@@ -147,8 +157,7 @@ void token_parts_clear(TokenParts *parts) {
 
 guint token_size_after_refusal(Search *search, Scope *refused, const Op *split, Overflow said) {
     enum { LARGE = 16384 };
-    Slice slice = scope_slice(refused, split->settings);
-    guint tried = tokens_estimate(slice.text + slice.range.from, slice.range.to - slice.range.from);
+    guint tried = slice_tokens(scope_slice(refused, split->settings));
     Overhead overhead = overhead_of(search, &search->spec, refused, split);
     // Our tokens to one of the service's
     double scale =

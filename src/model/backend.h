@@ -76,6 +76,7 @@ typedef struct {
     guint context;       // in tokens; 0 when unknown
     guint framing;       // the tokens that its chat template adds to a lone message
     Tokenizer tokenizer; // any thread may use it
+    bool reads_slowly;   // it is known to run on the processor, where a long prompt takes minutes
 } Capacity;
 
 // What a back end does well, beyond writing text. A search picks its defaults and its methods by

@@ -155,6 +155,34 @@ static RulesVerdict judge(const RulesInput *problem, const char *answer) {
     return verdict;
 }
 
+// As "Zealand" does where the text has only "New Zealand".
+static bool stands_only_in_others(json_t *counts, const char *name) {
+    gint64 inside = 0;
+    const char *other;
+    json_t *count;
+    json_object_foreach(counts, other, count) {
+        if (strcmp(other, name) != 0)
+            inside += count_mentions(other, name) * json_integer_value(count);
+    }
+    return inside >= json_count_at(counts, name);
+}
+
+static char *recount(const RulesInput *problem, const char *answer) {
+    g_autoptr(json_t) keywords = listed_keywords(problem);
+    bool has_list = json_object_size(keywords) > 0;
+    g_autoptr(json_t) names = json_loads(answer, 0, NULL);
+    g_autoptr(json_t) in_text = count_in_text(problem, names, has_list);
+    g_autoptr(json_t) counts = json_object();
+    const char *name;
+    json_t *unused;
+    json_object_foreach(names, name, unused) {
+        g_autofree char *key = comparable(name, has_list);
+        if (has_list || !stands_only_in_others(in_text, key))
+            add_count(counts, name, json_count_at(in_text, key));
+    }
+    return json_to_text(counts, 0);
+}
+
 // A label is an object of counts, or a list with an item for each mention.
 static Grade grade(const RulesInput *problem, const char *answer, const char *label,
                    GError **error) {
@@ -190,4 +218,5 @@ const Rules keywords_rules = {
     .may_prove_right = true,
     .lacks_proof = lacks_proof,
     .judges_merges = true,
+    .recount = recount,
 };

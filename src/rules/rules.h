@@ -127,6 +127,8 @@ struct Rules {
     bool may_prove_right;                           // `judge` can say RULES_RIGHT
     bool (*lacks_proof)(const RulesInput *problem); // but not of this problem
     bool judges_merges; // `judge` goes by the parts of a merged answer, where it is given them
+    // An answer of counts, with each name that it has counted in the input.
+    char *(*recount)(const RulesInput *problem, const char *answer);
 
     // Valuing. What to judge in place of the whole state; one that is hopeless makes the state so.
     GStrv (*aspects)(const char *state);

@@ -6,6 +6,7 @@
 #include "search/answers.h"
 
 #include <math.h>
+#include <string.h>
 
 const char *const status_names[] = {"solved", "unverified", "unsolved", "error", NULL};
 const char *const stop_names[] = {"done", "budget", "interrupted", "error", NULL};
@@ -107,10 +108,16 @@ static const Thought *furthest_state(const Graph *graph) {
     return furthest;
 }
 
+// A long part of the input is no step of the working, and would bury the rest.
 static GPtrArray *texts_on_path(const Thought *thought) {
-    GPtrArray *path = thought_path(thought);
-    for (guint i = 0; i < path->len; i++)
-        path->pdata[i] = ((Thought *)path->pdata[i])->text;
+    enum { LONGEST_PART = 500 }; // in bytes
+    g_autoptr(GPtrArray) thoughts = thought_path(thought);
+    GPtrArray *path = g_ptr_array_new();
+    for (guint i = 0; i < thoughts->len; i++) {
+        const Thought *step = thoughts->pdata[i];
+        if (step->kind != KIND_PART || strlen(step->text) <= LONGEST_PART)
+            g_ptr_array_add(path, step->text);
+    }
     return path;
 }
 

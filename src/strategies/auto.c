@@ -4,8 +4,9 @@
 // An input that does not fit the model's context is read in parts by a graph, which the wording of
 // the question picks. Where the context is known, the input is measured before any call. Elsewhere
 // only the model can tell, so the input is first sent whole, and the graph takes over if the model
-// refuses it as too long. An input that fits goes to route.c. Where files fail their check, it
-// picks `line-search`.
+// refuses it as too long. A fact is also looked up by the graph in a text that fits, but
+// that the model would take minutes to read. Any other input goes to route.c. Where files fail
+// their check, it picks `line-search`.
 #include "base/error.h"
 #include "base/text.h"
 #include "read/findings/question.h"
@@ -19,7 +20,9 @@
 
 enum {
     SHORTEST_BYTES = 512, // below which it is not the input that is too long
-    SHORT_SENTENCE_BYTES = 10
+    SHORT_SENTENCE_BYTES = 10,
+    LONGEST_QUESTION = 1000,   // in bytes
+    LONGEST_READ_WHOLE = 4000, // in tokens, by a model that reads slowly
 };
 
 static bool may_split(const Problem *problem, const Spec *spec, const Sampling *sampling) {
@@ -73,7 +76,6 @@ static bool fits(Search *search) {
 
 // `find` would answer a question about all of the text from one place in it.
 static const char *graph_for(const Problem *problem) {
-    enum { LONGEST_QUESTION = 1000 }; // in bytes
     if (route_summarises_long_text(problem))
         return "graph=summary";
     const char *name;
@@ -86,6 +88,37 @@ static const char *graph_for(const Problem *problem) {
             return wanted == WANTS_LIST ? "graph=list" : "graph=total";
     }
     return "graph=find";
+}
+
+// Whether the input is a long text and a question that a few passages of it can answer.
+static bool suits_retrieval(const Problem *problem, const Spec *spec) {
+    if (!spec->can.generator.count_tokens || json_object_size(problem->fields) != 2 ||
+        problem->task->answer.reader.type == ANSWER_JSON ||
+        tokens_estimate(problem->text, strlen(problem->text)) <= LONGEST_READ_WHOLE)
+        return false;
+    const char *name;
+    const json_t *field;
+    json_object_foreach(problem->fields, name, field) {
+        const char *text = json_string_value(field);
+        if (json_string_length(field) < LONGEST_QUESTION && question_is_lookup(text) &&
+            !question_compares_figures(text))
+            return strcmp(graph_for(problem), "graph=find") == 0;
+    }
+    return false;
+}
+
+// A replay comes here only for a run that was never measured, and so was read whole.
+static json_t *measure_speed(const Capacity *capacity, const void *calls) {
+    return json_pack("{sb}", "slow", capacity->reads_slowly && !scheduler_is_replaying(calls));
+}
+
+static bool is_slow_to_read(Search *search) {
+    if (!suits_retrieval(search->problem, &search->spec))
+        return false;
+    g_autoptr(json_t) question = json_pack("[ss]", "slow", search->problem->text);
+    const json_t *found =
+        scheduler_measure(search->calls, question, measure_speed, search->calls, NULL);
+    return json_is_true(json_object_get(found, "slow"));
 }
 
 static Spec spec_in_parts(const Problem *problem, const Spec *whole) {
@@ -119,6 +152,15 @@ static void run_in_parts(Search *search) {
     search_run(search);
 }
 
+static void run_retrieval(Search *search) {
+    Spec spec = spec_in_parts(search->problem, &search->spec);
+    search_restart(search, &spec);
+    json_append_printf(search->report.warnings,
+                       "the text is slow to read on a processor, so got:graph=find searched it; "
+                       "-s names another strategy, such as cot for a text that fits the context");
+    search_run(search);
+}
+
 static Spec spec_for_lines(const Spec *whole) {
     Spec spec;
     spec_init_from(&spec, whole, &line_search_strategy, NULL, NULL);
@@ -134,6 +176,8 @@ static void search_auto(Search *search) {
         search->spec = spec_for_lines(&search->spec);
     if (!may_split(search->problem, &search->spec, &search->sampling))
         run_whole(search);
+    else if (is_slow_to_read(search))
+        run_retrieval(search);
     else if ((is_measured_first(search->problem, &search->spec) && !fits(search)) ||
              !run_whole(search))
         run_in_parts(search);
@@ -165,7 +209,8 @@ static void estimate_auto(CostEstimate *estimate) {
     bool is_too_long =
         is_measured_first(problem, whole) &&
         !has_room(&(Capacity){whole->context}, room_needed(problem, estimate->sampling));
-    if (!is_too_long && !estimate_may_overflow(estimate))
+    bool may_retrieve = suits_retrieval(problem, whole);
+    if (!is_too_long && !may_retrieve && !estimate_may_overflow(estimate))
         return;
     Spec spec = spec_in_parts(problem, whole);
     if (is_too_long) {
@@ -174,8 +219,9 @@ static void estimate_auto(CostEstimate *estimate) {
         g_string_assign(estimate->text,
                         "the input does not fit the context, so read it in parts:\n");
     } else {
-        estimate_say(estimate, "if the input does not fit the context, read it in parts by got:%s:",
-                     graph_for(problem));
+        estimate_say(
+            estimate, "if the input does not fit the context%s, read it in parts by got:%s:",
+            may_retrieve ? ", or the model runs on the processor" : "", graph_for(problem));
     }
     g_auto(CostEstimate) in_parts = estimate_run(problem, &spec, estimate->sampling);
     text_append_indented(estimate->text, in_parts.text->str, "  ");

@@ -233,16 +233,29 @@ prompts:
   find:
     system: |
       {{description}}
-      You see one part of a long text. If it gives the answer, copy that sentence after "Quote:", then give the answer after "Answer:". If not, write only "Answer: none".
+      You see passages of a long text. First copy the sentence that gives the answer after "Quote:". Then answer briefly after "Answer:". If the passages do not give it, or are about something else, write "none" after both.
     shots:
-      - part: "document: It snowed. Tom Reed tuned the organ. Ann Lee sang.\n\nquestion: Who tuned the organ?"
-        reply: "Quote: Tom Reed tuned the organ.\nAnswer: Tom Reed"
-      - part: "document: The road opened in 1911. The dam is tall.\n\nquestion: When did the dam open?"
-        reply: "Answer: none"
-      - part: "document: The prize was won by Eva Lund.\n\nquestion: Who won the prize?"
-        reply: "Quote: The prize was won by Eva Lund.\nAnswer: Eva Lund"
+      - part: "document: [fair.txt]\nTom Reed played the organ. It was flat, so he tuned it.\n\nquestion: Why did Tom tune the organ?"
+        reply: "Quote: It was flat, so he tuned it.\nAnswer: because it was flat"
+      - part: "document: [elm.txt]\nThe dam opened in 1911.\n\nquestion: In \"Oak Dam\", when did the dam open?\nThe text never mentions \"Oak Dam\"."
+        reply: "Quote: none\nAnswer: none"
+      - part: "document: Bo lost.\n[...]\nEva Lund came last. She won the prize.\n\nquestion: Who won the prize?"
+        reply: "Quote: She won the prize.\nAnswer: Eva Lund"
     text: "{{part}}"
     max_tokens: 200
+
+  unmentioned: "The text never mentions {{state}}."
+
+  supported:
+    system: Say whether the document gives the proposed answer to the question. Reply Yes or No.
+    shots:
+      - {part: "document: The organ was flat, so Tom tuned it.\n\nquestion: Why did Tom tune the organ?", draft: it was flat, reply: "Yes"}
+      - {part: "document: Bo Reed tuned the piano.\n\nquestion: Who tuned the organ?", draft: Bo Reed, reply: "No"}
+      - part: "document: [elm.txt]\nThe dam opened in 1911.\n\nquestion: In \"Oak Dam\", when did the dam open?\nThe text never mentions \"Oak Dam\"."
+        draft: "1911"
+        reply: "No"
+      - {part: "document: Eva sang. She won the prize.\n\nquestion: Who won the prize?", draft: Eva, reply: "Yes"}
+    text: "{{part}}\nproposed answer: {{draft}}"
 
   list:
     system: |
@@ -327,13 +340,17 @@ graphs:
       do: [{ask: merge, over: all, read: text}]
 
   find:
-    - {sift: relevant, most: 3}
-    - split: {unit: token, size: auto, overlap: 64}
-      do: [{ask: find}]
-    - drop: empty
+    - retrieve: 4
+      unmentioned: unmentioned
+      do:
+        - {sift: relevant, most: 3}
+        - split: {unit: token, size: auto, overlap: 64}
+          do: [{ask: find, greedy: true}]
+        - verify: supported
+        - drop: empty
     - reduce: vote
     - fold: 8
-      do: [{ask: settle, over: all}]
+      do: [{ask: settle, over: all, greedy: true}]
 
   list:
     - sift: relevant

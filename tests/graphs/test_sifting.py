@@ -120,3 +120,11 @@ def test_over_http_nothing_is_sifted_unasked(reckon, serve):
     server = serve(reader)
     assert ask(reckon, server, TEXT, "-s", "got:graph=total")["answer"] == "7"
     assert len(server.requests) == 1
+
+
+def test_a_name_that_one_sentence_gives_is_counted_in_all(reckon, serve):
+    replies = {"Peru": '{"Peru": 1, "Mali": 2}', "New": '{"New Zealand": 1, "Zealand": 1}'}
+    server = serve(lambda request: replies.get(request.prompt.split()[1], "{}"))
+    text = "Peru is high. Rain fell on Peru, and Peru. New Zealand is far."
+    result = reckon("solve", "keywords", text, "-s", "got:graph=tally", "--json", *server.flags)
+    assert json.loads(result["answer"]) == {"Peru": 3, "New Zealand": 1}

@@ -96,7 +96,8 @@ def test_what_is_no_header_is_not_repeated(reckon, serve, line):
 )
 def test_auto_learns_the_limit_from_a_refusal(reckon, serve, message, refusals):
     server = serve(limited(reader, 2000, message))
-    result = ask(reckon, server, document(200_000, ["Fact one is here."]), "-s", "got:graph=find")
+    text = document(200_000, ["Fact one is here."])
+    result = ask(reckon, server, text, "-s", "got:graph=find,top=all")
     assert (result["answer"], result["warnings"]) == ("here", [])
     refused = [request for request in server.requests if tokens(request) > 2000]
     assert 1 <= len(refused) <= refusals and len(server.requests) <= 1.1 * len(parts(result))

@@ -14,6 +14,7 @@ from support.program import BUILD, ROOT
 FOLDERS = [
     *["base", "kernels", "thoughts", "store", "model", "process", "calls", "rules", "read", "task"],
     *[
+        "index",
         "check",
         "search",
         "logic",

@@ -5,7 +5,7 @@ import re
 import pytest
 from support.documents import document, limited, reader
 
-LONG = document(30_000, ["Fact n0 is 1."])
+LONG = document(30_000, []) + " Fact n0 is 1."  # last, so that `find` reads all that it planned
 
 
 def plan_and_run(reckon, server, *words):
@@ -57,7 +57,7 @@ def test_with_an_unknown_context_the_plan_has_both_ways(reckon, serve):
     given = ["ask", "Who?", "--field", f"document={LONG}", "-s", "auto"]
     plan, result = plan_and_run(reckon, serve(limited(reader)), *given)
     assert plan["strategy"] == "cot" and result["strategy"].startswith("got:graph=find")
-    assert "read it in parts by got:graph=find:\n  split" in plan["plan"]
+    assert "read it in parts by got:graph=find:\n  retrieve" in plan["plan"]
 
 
 @pytest.mark.parametrize("strategy", ["auto", "cot", "cot-sc:n=3"])

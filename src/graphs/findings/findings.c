@@ -54,7 +54,7 @@ char *finding_key(const AnswerReader *reader, const char *answer) {
     return digits ? digits : answer_key(reader, answer);
 }
 
-static bool has_same_answer(const Findings *findings, const Finding *first, const Finding *second) {
+bool findings_agree(const Findings *findings, const Finding *first, const Finding *second) {
     const AnswerReader *reader = &findings->search->task->answer.reader;
     g_autofree char *one = finding_answer(findings, first);
     g_autofree char *other = finding_answer(findings, second);
@@ -71,7 +71,7 @@ static void inherit_sources(Findings *findings, const Thought *thought, Finding 
             const GArray *earlier = findings_of(findings, thought->parents->pdata[i]);
             for (guint j = 0; earlier && j < earlier->len; j++) {
                 const Finding *other = &g_array_index(earlier, Finding, j);
-                if (takes_all || has_same_answer(findings, finding, other))
+                if (takes_all || findings_agree(findings, finding, other))
                     g_array_append_vals(finding->sources, other->sources->data,
                                         other->sources->len);
             }
@@ -84,6 +84,16 @@ static void look_up(Finding *finding, QuoteIndex *index, const char *field) {
         SourceRange source = {field};
         if (quote_index_find(index, *quote, &source.range))
             g_array_append_val(finding->sources, source);
+    }
+}
+
+// `indexes` has a QuoteIndex for each passage, once they are needed.
+static void look_in_slice(Finding *finding, Slice slice, GPtrArray *indexes) {
+    g_autoptr(GArray) ranges = slice_ranges(slice);
+    for (guint i = 0; i < ranges->len; i++) {
+        if (i == indexes->len)
+            g_ptr_array_add(indexes, quote_index_new(slice.text, g_array_index(ranges, Range, i)));
+        look_up(finding, indexes->pdata[i], slice.field);
     }
 }
 
@@ -123,7 +133,7 @@ static bool is_repeat(GHashTable *seen, const Finding *finding) {
 static void read_claims(Findings *findings, const Thought *thought, Scope *scope, GArray *list) {
     g_autoptr(GArray) claims = claims_read(thought->text);
     g_autoptr(GHashTable) seen = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, NULL);
-    g_autoptr(QuoteIndex) index = NULL;
+    g_autoptr(GPtrArray) indexes = g_ptr_array_new_with_free_func((GDestroyNotify)quote_index_free);
     Slice slice = scope_slice(scope, NULL);
     bool merges = thought->parents->len > 1 && thought_parent(thought)->kind >= KIND_STEP;
     for (guint i = 0; i < claims->len; i++) {
@@ -133,14 +143,16 @@ static void read_claims(Findings *findings, const Thought *thought, Scope *scope
         Finding finding = {g_steal_pointer(&claim->text), g_steal_pointer(&claim->quotes),
                            sources_new()};
         if (!merges && *finding.quotes)
-            look_up(&finding, index = index ? index : quote_index_new(slice.text, slice.range),
-                    slice.field);
+            look_in_slice(&finding, slice, indexes);
         else
             inherit_sources(findings, thought, &finding);
         if (!merges) {
             look_in_other_fields(&finding, scope);
             look_in_sifted(findings, &finding, scope);
         }
+        if (!merges && !finding.sources->len &&
+            graph_has(&findings->search->spec, OP_NEEDS_SOURCES))
+            finding_look_by_words(&finding, scope);
         findings->has_invented |= finding_is_invented(&finding);
         if (is_repeat(seen, &finding))
             finding_clear(&finding);
@@ -196,6 +208,18 @@ void findings_set(Findings *findings, const Thought *thought, GArray *sources) {
     g_array_append_val(list, finding);
 }
 
+void findings_strike(Findings *findings, Thought *thought, guint position, const char *reason) {
+    GArray *list =
+        g_array_remove_index(g_hash_table_lookup(findings->by_thought, thought), position);
+    char *answer = list->len ? finding_answer(findings, (Finding *)list->data) : NULL;
+    if (answer) {
+        g_free(thought->answer);
+        thought->answer = answer;
+    } else if (!list->len) {
+        thought_mark(thought, THOUGHT_PRUNED, reason);
+    }
+}
+
 const GArray *findings_of(Findings *findings, const Thought *thought) {
     return g_hash_table_lookup(findings->by_thought, thought);
 }
@@ -211,8 +235,7 @@ bool finding_is_invented(const Finding *finding) {
 
 QuoteLookup quote_lookup_new(Slice slice, bool is_sifted) {
     return (QuoteLookup){
-        slice, quote_index_new(slice.text, slice.range),
-        slice.headings ? headings_lead(slice.headings, slice.range.from) : g_strdup(""),
+        slice, quote_index_new(slice.text, slice.range), slice_lead(slice, slice.range.from),
         g_hash_table_new_full(g_str_hash, g_str_equal, g_free, (GDestroyNotify)g_array_unref),
         is_sifted};
 }

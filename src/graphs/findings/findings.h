@@ -20,6 +20,7 @@ typedef struct {
     Search *search;
     GHashTable *by_thought; // to a GArray of Finding
     bool has_invented;      // some finding's quotations were not in the input
+    guint unsourced_count;  // findings that were struck out for want of a source
 } Findings;
 
 Findings *findings_new(Search *search);
@@ -29,6 +30,9 @@ void findings_free(Findings *findings);
 void findings_read(Findings *findings, Thought *thought, Scope *scope);
 // For a thought that code has made. It takes the GArray of SourceRange.
 void findings_set(Findings *findings, const Thought *thought, GArray *sources);
+
+// Removes the thought's finding at that position. A thought that has none left has found nothing.
+void findings_strike(Findings *findings, Thought *thought, guint position, const char *reason);
 
 // A GArray of Finding, which is empty for "none". NULL for a thought that holds no answer.
 const GArray *findings_of(Findings *findings, const Thought *thought);
@@ -42,6 +46,11 @@ char *finding_answer(const Findings *findings, const Finding *finding);
 // Equal for answers that agree. As text, 3.10 may be a version or a section, and is not 3.1.
 char *finding_key(const AnswerReader *reader, const char *answer);
 
+bool findings_agree(const Findings *findings, const Finding *first, const Finding *second);
+
+// Adds the sentence of the scope that its words point to as its source, if there is one.
+void finding_look_by_words(Finding *finding, Scope *scope);
+
 GArray *sources_new(void);
 // The SourceRanges as a result lists them: each once, in the order of the text. It sorts the array.
 json_t *sources_to_json(const Problem *problem, GArray *all);
@@ -54,7 +63,7 @@ void sources_report(Search *search, Findings *findings, const Thought *answer);
 typedef struct {
     Slice slice;
     QuoteIndex *index;
-    char *lead;        // the headings and the table's header that the part repeats
+    char *lead;        // see slice_lead
     GHashTable *known; // a quotation to its places
     bool is_sifted;    // it is one sentence, which was shown alone
 } QuoteLookup;

@@ -102,4 +102,8 @@ void sources_report(Search *search, Findings *findings, const Thought *answer) {
     if (answer && !all->len && findings->has_invented)
         json_append_printf(search->report.warnings,
                            "no quotation was found in the text, so the answer may be invented");
+    if (!answer && findings->unsourced_count)
+        json_append_printf(search->report.warnings,
+                           "left out %u answer%s with no source in the text, which may be invented",
+                           findings->unsourced_count, text_plural(findings->unsourced_count));
 }

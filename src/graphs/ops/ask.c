@@ -8,7 +8,7 @@
 
 typedef struct {
     guint samples, samples_for_whole; // for a part of the input, and for all of it
-    bool over_all, carries, reads_text, reorders;
+    bool over_all, carries, reads_text, reorders, is_greedy;
 } AskSettings;
 
 typedef struct {
@@ -29,6 +29,7 @@ static bool parse(Op *op, const Task *task, GError **error) {
         op_read_flag(map, "over", WORDS("each", "all"), &ask->over_all, error) &&
         op_read_flag(map, "read", WORDS("answer", "text"), &ask->reads_text, error) &&
         op_read_flag(map, "reorder", NULL, &ask->reorders, error) &&
+        op_read_flag(map, "greedy", NULL, &ask->is_greedy, error) &&
         op_read_flag(map, "carry", NULL, &ask->carries, error);
     op->traits = OP_GENERATES | (ask->reads_text ? OP_WRITES_NOTES : 0);
     return is_valid;
@@ -94,7 +95,7 @@ static void send_request(Job *job, guint samples) {
     g_autofree char *score = draft_score(first);
     Scope *scope = job_scope(job);
     g_autofree char *part =
-        prompt_uses(search->task, job->op->prompt, "part") ? scope_long_field_first(scope) : NULL;
+        prompt_uses(search->task, job->op->prompt, "part") ? job_show_part(job, scope) : NULL;
     Bindings bindings = {.score = score,
                          .part = part,
                          .steps = steps,
@@ -110,6 +111,8 @@ static void send_request(Job *job, guint samples) {
         search_request(search, scope_problem(scope), job->op->prompt, &bindings, samples);
     if (settings_of(job)->reorders && search->spec.can.generator.reorder_items)
         request->items = items_to_reorder(scope);
+    if (settings_of(job)->is_greedy && samples == 1 && !state->samples_asked)
+        search_make_greedy(search, request);
     state->samples_asked += samples;
     job_ask(job, read_reply, op_role(job->op), request, draw);
 }
@@ -224,12 +227,13 @@ static void describe(GString *line, const Op *op, const Spec *spec) {
     g_string_append(line, ask->carries ? ", and carry the input on" : "");
 }
 
-const Operation ask_operation = {"ask",
-                                 parse,
-                                 start,
-                                 estimate,
-                                 describe,
-                                 .keys = WORDS("n", "n_whole", "over", "carry", "read", "reorder"),
-                                 .settings_size = sizeof(AskSettings),
-                                 .state_size = sizeof(AskState),
-                                 .clear_state = clear_state};
+const Operation ask_operation = {
+    "ask",
+    parse,
+    start,
+    estimate,
+    describe,
+    .keys = WORDS("n", "n_whole", "over", "carry", "read", "reorder", "greedy"),
+    .settings_size = sizeof(AskSettings),
+    .state_size = sizeof(AskState),
+    .clear_state = clear_state};

@@ -140,13 +140,17 @@ static char *passage_of(const Job *job, const SourceRange *source) {
 // What the input itself says, for a model that is to choose between answers.
 static char *evidence(const Job *job, const GArray *voters, const char *answer) {
     enum { MOST_QUOTED = 2 };
+    Slice slice = scope_slice(scopes_whole(job->run->scopes), NULL);
     GString *text = g_string_new(NULL);
     for (guint i = 0; i < MIN(voters->len, MOST_QUOTED); i++) {
         const GArray *sources = g_array_index(voters, ReduceEntry, i).sources;
         for (guint j = 0; j < MIN(sources->len, MOST_QUOTED); j++) {
-            g_autofree char *passage = passage_of(job, &g_array_index(sources, SourceRange, j));
+            const SourceRange *source = &g_array_index(sources, SourceRange, j);
+            g_autofree char *passage = passage_of(job, source);
             g_autofree char *line = text_squeezed(passage);
-            g_string_append_printf(text, "Quote: %s\n", line);
+            g_autofree char *lead =
+                source->field == slice.field ? slice_lead(slice, source->range.from) : NULL;
+            g_string_append_printf(text, "%sQuote: %s\n", lead ? lead : "", line);
         }
     }
     g_string_append_printf(text, "Answer: %s", answer);

@@ -7,7 +7,6 @@
 
 #include <math.h>
 
-static const char *const labels[] = {"yes", "no", NULL};
 static const double NEAR = 0.1; // under `most`, a runner-up goes on only if it is this close
 
 typedef struct {
@@ -32,12 +31,8 @@ static void ask_about(Job *job, Scope *scope, const char *text, JobStep *next) {
     Search *search = job->run->search;
     g_autofree char *question = scope_other_fields(scope);
     Bindings bindings = {.state = text, .uncut = *question ? question : search->task->description};
-    Request *request = search_request(search, scope_problem(scope), job->op->prompt, &bindings, 1);
-    request->want = WANT_WEIGHTS;
-    request->choices = g_strdupv((char **)labels);
-    request->max_tokens = 1;
-    request->temperature = 1; // the model's own probabilities
-    job_ask(job, next, ROLE_JUDGE, request, "");
+    job_ask_yes_or_no(job, next,
+                      search_request(search, scope_problem(scope), job->op->prompt, &bindings, 1));
 }
 
 static int likeliest_first(const void *a, const void *b) {

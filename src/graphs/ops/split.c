@@ -242,6 +242,7 @@ static void go_on_from_first_part(Job *job) {
     SplitState *state = job->state;
     Job *attempt = job->sources->pdata[0];
     if (job->input->len || !attempt->overflowed) {
+        job->run->round_part_tokens = state->part_tokens;
         start_token_parts(job, attempt);
         return;
     }
@@ -283,8 +284,12 @@ static void cut_by_size(Job *job, Scope *scope) {
         start_token_parts(job, NULL);
         return;
     }
-    if (search->refusal && !scope_name(scope))
-        state->part_tokens = token_size_after_refusal(search, scope, job->op, *search->refusal);
+    bool is_round = graph_has(&search->spec, OP_RETRIEVES);
+    if (is_round && job->run->round_part_tokens)
+        state->part_tokens = job->run->round_part_tokens;
+    else if (search->refusal && (is_round || !scope_name(scope)))
+        state->part_tokens = token_size_after_refusal(search, scopes_whole(job->run->scopes),
+                                                      job->op, *search->refusal);
     try_first_part(job);
 }
 

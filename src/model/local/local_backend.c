@@ -267,7 +267,7 @@ static Capacity capacity_of(const LocalModel *model, const BackendOptions *optio
     PromptTokens prompt = {0};
     guint framing = prompt_tokens_init(&prompt, model, empty, NULL) ? prompt.tokens->len : 0;
     prompt_tokens_clear(&prompt);
-    return (Capacity){model->first_context, framing, {count_tokens, model}};
+    return (Capacity){model->first_context, framing, {count_tokens, model}, !model->uses_gpu};
 }
 
 static Backend *local_open(const char *path, const BackendOptions *options,

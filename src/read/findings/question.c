@@ -41,6 +41,49 @@ WantedAnswer question_wants(const char *question) {
                : WANTS_FACT;
 }
 
+bool question_is_lookup(const char *question) {
+    PATTERN(asks, "(?i)[?？؟]|^\\W*(?:who|whose|what|which|when|where|why|how)\\b");
+    PATTERN(
+        of_the_whole,
+        "(?i)\\b(?:summar\\w+|overview|overall|gist|tl;?dr|(?:main|key) (?:point|idea|theme|"
+        "topic|argument|takeaway)s?|tone|sentiment|genre|moral|about\\W*$|you think|"
+        "(?:can|could|would|will) you (?!tell|find|say)|translat\\w+|rewrit\\w+|proofread|"
+        "review|improve\\w*|wrong with|(?:any|are there) (?:\\w+ )?(?:bug|error|mistake|typo|"
+        "problem|issue|contradiction)s?|(?:is|in|about) this\\W*$)|^\\W*(?:is|does) (?:this|it)\\b");
+    return question && question_wants(question) == WANTS_FACT && pattern_matches(&asks, question) &&
+           !pattern_matches(&of_the_whole, question);
+}
+
+static void asked_name_clear(AskedName *name) {
+    g_free(name->words);
+}
+
+// A capital letter marks a name only in the middle of a sentence, and not in German or in a
+// question that is written like a headline.
+GArray *question_names(const char *question) {
+    PATTERN(title,
+            "[\"“«„](\\p{Lu}[\\pL\\pN'’-]*(?: (?:[\\p{Lu}\\pN][\\pL\\pN'’-]*|of|the|and|or|an?|"
+            "in|on|to|for)){0,11})[\"”»“]");
+    PATTERN(english, "(?i)\\b(?:who|whose|what|which|when|where|why|how|does|did|the)\\b");
+    PATTERN(
+        name,
+        "(?<=\\b\\p{Ll}{2} |\\p{Ll}{3} |\\p{Ll}, )\\p{Lu}\\p{Ll}[\\pL\\pN]+(?: \\p{Lu}[\\pL\\pN]+){0,5}");
+    PATTERN(lower_case_word, "\\b\\p{Ll}{4}|\\b(?:is|was|did|who|how|why)\\b");
+    GArray *names = g_array_new(FALSE, FALSE, sizeof(AskedName));
+    g_array_set_clear_func(names, (GDestroyNotify)asked_name_clear);
+    pattern_foreach(&title, question, match) {
+        g_array_append_val(names, ((AskedName){g_match_info_fetch(match, 1), true}));
+    }
+    g_autofree char *rest = g_strdup(question);
+    pattern_replace(&title, &rest, "\"\"");
+    if (!pattern_matches(&english, rest) || !pattern_matches(&lower_case_word, rest))
+        return names;
+    pattern_foreach(&name, rest, match) {
+        g_array_append_val(names, ((AskedName){g_match_info_fetch(match, 0), false}));
+    }
+    return names;
+}
+
 bool question_asks_for_state(const char *question) {
     PATTERN(state,
             "(?im)\\b(?:(?:do|does|did) .*\\b(?:have|employ|own|hold|contain|seat|weigh|cost)\\b|"

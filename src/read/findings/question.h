@@ -14,6 +14,18 @@ typedef enum {
 
 WantedAnswer question_wants(const char *question);
 
+// Whether it asks for a fact that can be looked up, and not for work on or a view of the whole
+// text.
+bool question_is_lookup(const char *question);
+
+typedef struct {
+    char *words;
+    bool is_title; // it stands in quotation marks
+} AskedName;
+
+// A GArray of AskedName: the titles in a question, and in an English one the other names.
+GArray *question_names(const char *question);
+
 // "How many people work at Acme?": numbers in several places may be that of different times.
 bool question_asks_for_state(const char *question);
 

@@ -1,3 +1,0 @@
-extends: ask
-answer: list
-grade: [python3, same_items.py]

@@ -1,2 +1,0 @@
-extends: ask
-answer: number
