@@ -4,6 +4,7 @@ import json
 import re
 
 import pytest
+from support import formats
 from support.documents import document, limited, tokens
 from support.server import choice, error
 
@@ -111,6 +112,13 @@ def test_a_source_in_a_transcript_is_one_turn(reckon, serve):
     text = "Ann: So we start\nBo: the colour will be yellow\nAnn: and the price is up to you."
     result = result_of(reckon, serve("The color is yellow."), text)
     assert [source["text"] for source in result["sources"]] == ["Bo: the colour will be yellow"]
+
+
+def test_a_source_in_a_pdf_has_its_page(reckon, serve):
+    path = reckon.home / "a.pdf"
+    path.write_bytes(formats.pdf(*(formats.line(72, 300, fact) for fact in FACTS[:2])))
+    result = reckon("ask", "tl;dr", path, "--json", *serve(keeper).flags)
+    assert [point["sources"][0]["page"] for point in result["points"]] == [1, 2]
 
 
 def test_other_spellings_of_a_name_or_a_number_are_no_inventions(reckon, serve):
