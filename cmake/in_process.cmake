@@ -22,7 +22,8 @@ target_include_directories(local PUBLIC src)
 target_link_libraries(local PUBLIC llama kernels PkgConfig::GLIB PkgConfig::LIBRARIES
                                    Threads::Threads m ${CMAKE_DL_LIBS})
 
-set(shared_sources base/error.c base/fence.c base/json.c base/json_exact.c base/log.c base/monitor.c
+set(shared_sources base/chat_message.c base/error.c base/fence.c base/json.c base/json_exact.c
+                   base/log.c base/monitor.c
                    base/pattern.c base/processors.c base/text.c model/chat/chat_body.c model/chat/flatten_chat.c
                    model/reasoning.c model/stream_relay.c model/request.c model/chat/tool_text.c)
 list(TRANSFORM shared_sources PREPEND src/)
