@@ -75,14 +75,14 @@ static bool write_lines(Export *export, const char *path, GError **error) {
     }
     if (file && fclose(file) != 0 && !cause)
         cause = errno;
-    return !*error &&
-           (!cause || fail(error, ERROR_STORE, "cannot write %s: %s", path, g_strerror(cause)));
+    return !*error && (!cause || fail(error, ERROR_STORE, "cannot write %s: %s", path,
+                                      file_error_text(cause)));
 }
 
 reckon_code reckon_export_write(reckon_export *data, const char *path, reckon_error **error) {
     GError *failure = NULL;
     if (is_part_of_store(data->store_path, path))
-        fail(&failure, ERROR_USAGE, "writing %s would destroy the store", path);
+        fail(&failure, ERROR_USAGE, "writing %s would destroy the store; name another file", path);
     else if (is_database(path))
         fail(&failure, ERROR_USAGE, "writing %s would destroy a database; --store reads one", path);
     else

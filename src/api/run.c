@@ -20,7 +20,8 @@ reckon_code reckon_run_set_input(reckon_run *run, const char *field, const char 
     if (run->search)
         fail(&failure, ERROR_USAGE, "the run has been solved; make a new one");
     else if (field && problem_has(run->problem, field, false))
-        fail(&failure, ERROR_USAGE, "the field '%s' is given twice, and holds one text", field);
+        fail(&failure, ERROR_USAGE,
+             "the field '%s' is given twice, and holds one text; give it once", field);
     else
         problem_set(run->problem, field, text ? text : "", &failure);
     return report_error(failure, error);
@@ -32,7 +33,8 @@ reckon_code reckon_run_add_file(reckon_run *run, const char *field, const char *
     if (run->search)
         fail(&failure, ERROR_USAGE, "the run has been solved; make a new one");
     else if (problem_has(run->problem, field, true))
-        fail(&failure, ERROR_USAGE, "the field '%s' is given twice, and holds one text", field);
+        fail(&failure, ERROR_USAGE,
+             "the field '%s' is given twice, and holds one text; give it once", field);
     else
         problem_add_file(run->problem, field, name, text, &failure);
     return report_error(failure, error);

@@ -91,7 +91,7 @@ reckon_code reckon_store_view(reckon_store *store, const char *id, int64_t page,
     if (!id)
         data = load_list(store, (guint)CLAMP(page, 1, LAST_PAGE), &failure);
     else if (store->is_off)
-        fail(&failure, ERROR_USAGE, "no run is stored under --no-store");
+        fail(&failure, ERROR_USAGE, "no run is stored under --no-store; leave that option out");
     else
         data = load_run(store, id, &failure);
     *text = lend(store, NULL);

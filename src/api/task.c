@@ -60,7 +60,7 @@ reckon_code reckon_task_for_files(reckon_task **task, const char *folder, const 
 
 static bool add_readable(Task *task, const char *path, GError **error) {
     if (!g_file_test(path, G_FILE_TEST_EXISTS))
-        return fail(error, ERROR_USAGE, "--read: there is no %s", path);
+        return fail(error, ERROR_USAGE, "--read: there is no %s; check the path", path);
     guint count = task->checks.readable ? g_strv_length(task->checks.readable) : 0;
     task->checks.readable = g_renew(char *, task->checks.readable, count + 2);
     task->checks.readable[count] = g_canonicalize_filename(path, NULL);

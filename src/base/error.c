@@ -2,6 +2,8 @@
 
 #include "base/text.h"
 
+#include <errno.h>
+
 // GLib keeps this beside each error of the domain, and copies it with the error.
 typedef struct {
     char *subject;
@@ -56,6 +58,23 @@ bool fail_unknown(GError **error, const char *what, const char *name, const char
         return fail(error, ERROR_USAGE, "unknown %s '%s' (valid: %s)", what, shown, all);
     return fail(error, ERROR_USAGE, "unknown %s '%s'; did you mean '%s'? (valid: %s)", what, shown,
                 nearest, all);
+}
+
+const char *file_error_text(int number) {
+    switch (number) {
+    case ENOENT:
+        return "No such file or directory; check the path";
+    case EACCES:
+        return "Permission denied; change its permissions, or name another";
+    case EISDIR:
+        return "Is a directory; name a file";
+    case EROFS:
+        return "Read-only file system; name a place on another";
+    case ENOSPC:
+        return "No space left on device; free some, and run the command again";
+    default:
+        return g_strerror(number);
+    }
 }
 
 bool error_is(const GError *error, ErrorCode code) {

@@ -26,6 +26,9 @@ bool fail(GError **error, ErrorCode code, const char *format, ...) G_GNUC_PRINTF
 // Fails with "unknown WHAT 'NAME'" and the nearest of `valid`, a NULL-terminated list.
 bool fail_unknown(GError **error, const char *what, const char *name, const char *const *valid);
 
+// What strerror says of a failure to read or write a file, and for the usual ones what to do next.
+const char *file_error_text(int number);
+
 // An error's subject tells code what the error is about, such as an input's field, so that nothing
 // has to read the message. The first subject stands. Not for the in-process module. Returns false.
 bool error_set_subject(GError **error, const char *subject);

@@ -18,9 +18,11 @@ GString *file_read_stream(FILE *file, const char *name, gsize limit, GError **er
     for (size_t size; file && !is_too_large && (size = fread(block, 1, sizeof block, file));)
         is_too_large = g_string_append_len(text, block, (gssize)size)->len > limit;
     if (!file || ferror(file))
-        fail(error, ERROR_USAGE, "cannot read %s: %s", name, g_strerror(errno));
+        fail(error, ERROR_USAGE, "cannot read %s: %s", name, file_error_text(errno));
     else if (is_too_large)
-        fail(error, ERROR_USAGE, "%s is larger than the limit of %zu MiB", name, limit >> 20);
+        fail(error, ERROR_USAGE,
+             "%s is larger than the limit of %zu MiB; split it, or name a smaller one", name,
+             limit >> 20);
     else
         return g_steal_pointer(&text);
     return NULL;
@@ -36,7 +38,7 @@ GString *file_read_unpacked(const char *path, const char *name, gsize limit, GEr
                                        : fcntl(STDIN_FILENO, F_DUPFD_CLOEXEC, 0);
     struct stat status = {0};
     if (descriptor < 0 || fstat(descriptor, &status) != 0) {
-        fail(error, ERROR_USAGE, "cannot read %s: %s", name, g_strerror(errno));
+        fail(error, ERROR_USAGE, "cannot read %s: %s", name, file_error_text(errno));
         return NULL;
     }
     gzFile file = gzdopen(descriptor, "rb");
@@ -49,9 +51,11 @@ GString *file_read_unpacked(const char *path, const char *name, gsize limit, GEr
     gzerror(file, &code);
     if (code != Z_OK)
         fail(error, ERROR_USAGE, "cannot read %s: %s", name,
-             code == Z_ERRNO ? g_strerror(errno) : "its gzip data is damaged or cut short");
+             code == Z_ERRNO ? file_error_text(errno) : "its gzip data is damaged or cut short");
     else if (is_too_large)
-        fail(error, ERROR_USAGE, "%s is larger than the limit of %zu MiB", name, limit >> 20);
+        fail(error, ERROR_USAGE,
+             "%s is larger than the limit of %zu MiB; split it, or name a smaller one", name,
+             limit >> 20);
     gzclose(file);
     return code == Z_OK && !is_too_large ? g_steal_pointer(&text) : NULL;
 }

@@ -40,7 +40,8 @@ static bool add_path(FolderWalk *walk, const char *path, GError **error) {
     if (g_file_test(path, G_FILE_TEST_IS_DIR))
         return add_folder(walk, path, error);
     if (walk->paths->len == LIMIT_FOLDER_FILES)
-        return fail(error, ERROR_USAGE, "%s is past the limit of %d files in a folder", path,
+        return fail(error, ERROR_USAGE,
+                    "%s is past the limit of %d files in a folder; name a smaller one", path,
                     LIMIT_FOLDER_FILES);
     if (!real || g_file_test(path, G_FILE_TEST_IS_REGULAR))
         g_ptr_array_add(walk->paths, g_strdup(path));

@@ -45,7 +45,7 @@ bool answer_file_check(const char *path, const Data *data, GError **error) {
 
 static bool fail_to_write(const AnswerFile *file, ErrorCode code, GError **error) {
     return fail(error, code, "cannot write %s: %s",
-                is_standard(file->path) ? "the output" : file->path, g_strerror(errno));
+                is_standard(file->path) ? "the output" : file->path, file_error_text(errno));
 }
 
 // Text of a workbook or of JSON was never a formula, and must not become one. A phone number or a
@@ -85,7 +85,8 @@ static bool open_file(AnswerFile *file, GError **error) {
     file->has_old_bytes = is_regular && !is_standard(file->path);
     return !file->has_old_bytes || flock(file->descriptor, LOCK_EX | LOCK_NB) == 0 ||
            errno != EWOULDBLOCK ||
-           fail(error, ERROR_USAGE, "another command is writing %s", file->path);
+           fail(error, ERROR_USAGE,
+                "another command is writing %s; wait for it, or name another file", file->path);
 }
 
 AnswerFile *answer_file_open(const char *path, const Data *data, json_t *headings,

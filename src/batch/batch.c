@@ -41,8 +41,10 @@ bool batch_read(reckon_eval *eval, const char *path, const char *text, GError **
     *eval->batch = (Batch){.headings = json_object()};
     eval->data->handler = (RowHandler){count_row, eval};
     return evaluation_read_rows(eval, error) ||
-           (!*error && fail(error, ERROR_USAGE, "%s has more columns than the limit of %d",
-                            data_title(eval->data), LIMIT_COLUMNS));
+           (!*error &&
+            fail(error, ERROR_USAGE,
+                 "%s has more columns than the limit of %d; delete those that it does not need",
+                 data_title(eval->data), LIMIT_COLUMNS));
 }
 
 typedef struct {
@@ -78,8 +80,9 @@ bool batch_prepare(reckon_eval *eval, reckon_engine *engine, GError **error) {
                         eval->study.task, error))
         return false;
     if (spec_needs_person(&batch->spec))
-        return fail(error, ERROR_USAGE,
-                    "this strategy has a person score thoughts, which only `solve` can ask for");
+        return fail(
+            error, ERROR_USAGE,
+            "this strategy has a person score thoughts, which only `solve` can ask for; name another with -s");
     batch->spec.second_model.min_agreement = engine_min_agreement(engine);
     batch->columns = answer_columns_new(
         eval->study.task, runtime_has(&engine->runtime, ROLE_ESCALATION), batch->headings);

@@ -47,7 +47,9 @@ static bool replay(Future *future) {
     if (!future->result && !*error && future->command->is_built_in)
         return false;
     if (!future->result && !*error)
-        fail(error, ERROR_STORE, "--replay: the store has no result of the check for this answer");
+        fail(
+            error, ERROR_STORE,
+            "--replay: the store has no result of the check for this answer; run once without --replay");
     future_complete(future, false);
     return true;
 }

@@ -91,9 +91,10 @@ static bool answer_from_store(Future *future) {
     if (replay && reply_missing(call->reply) && !call->error &&
         budget_has_calls(&calls->guard, &call->error)) {
         g_autofree char *prompt = text_excerpt(request_prompt(future->request), 60);
-        fail(&call->error, ERROR_STORE,
-             "--replay: the store has no reply to \"%s\" for this model, seed and settings",
-             prompt);
+        fail(
+            &call->error, ERROR_STORE,
+            "--replay: the store has no reply to \"%s\" for this model, seed and settings; give those of the stored run, or run without --replay",
+            prompt);
     }
     return replay || !reply_missing(call->reply);
 }

@@ -58,7 +58,10 @@ static char *identify_files(Model *model, Store *store, bool replay, const Obser
               : replay && json_is_object(known))
         return g_strdup(json_text_at(known, "digest"));
     if (!files && replay)
-        fail(error, ERROR_STORE, "--replay: the store has no replies of the model %s", name);
+        fail(
+            error, ERROR_STORE,
+            "--replay: the store has no replies of the model %s; name the stored run's with -m, or run without --replay",
+            name);
     g_autofree char *digest = files ? digest_of(files, observer, error) : NULL;
     if (!digest ||
         (!store_is_read_only(store) && !store_put_model(store, name, stamp, digest, error)))

@@ -395,8 +395,10 @@ bool command_can_run(const TaskCommand *command, const char *what, GError **erro
                     "the %s command '%s' is not on PATH; write ./NAME for a local file", what,
                     program);
     if (!g_file_test(path, G_FILE_TEST_EXISTS))
-        return fail(error, ERROR_CHECK, "the %s command '%s' is missing: there is no %s", what,
-                    program, path);
+        return fail(
+            error, ERROR_CHECK,
+            "the %s command '%s' is missing: there is no %s; install it, or correct its path", what,
+            program, path);
     if (!g_file_test(path, G_FILE_TEST_IS_EXECUTABLE))
         return fail(error, ERROR_CHECK, "the %s command '%s' is not executable; chmod +x %s", what,
                     program, path);

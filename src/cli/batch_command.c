@@ -12,8 +12,9 @@ static bool spares_other_files(const Arguments *arguments, const char *path, con
                           options_text(arguments->options, OPTION_SCHEMA), store};
     for (size_t i = 0; i < G_N_ELEMENTS(used); i++)
         if (file_is_same(path, used[i]))
-            return print_error(false, "writing %s would destroy a file that this command uses",
-                               path);
+            return print_error(
+                false, "writing %s would destroy a file that this command uses; name another file",
+                path);
     return true;
 }
 

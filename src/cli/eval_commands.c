@@ -1,4 +1,5 @@
 // `reckon eval`, `tune` and `learn`: many runs over a data set.
+#include "base/error.h"
 #include "base/file.h"
 #include "base/json_exact.h"
 #include "cli/data_command.h"
@@ -24,14 +25,15 @@ static bool check_output(const Arguments *arguments, const char *path, const cha
                            options_text(arguments->options, OPTION_SCHEMA)};
     for (size_t i = 0; i < G_N_ELEMENTS(taken); i++)
         if (file_is_same(path, taken[i]))
-            return print_error(false, "writing %s would destroy a file that this command uses",
-                               path);
+            return print_error(
+                false, "writing %s would destroy a file that this command uses; name another file",
+                path);
     bool is_new = path && !g_file_test(path, G_FILE_TEST_EXISTS) &&
                   !g_file_test(path, G_FILE_TEST_IS_SYMLINK);
     g_autoptr(FILE) file = path ? fopen(path, "ae") : NULL;
     if (file && is_new && !keeps_it)
         unlink(path);
-    return !path || file || print_error(false, "cannot write %s: %s", path, g_strerror(errno));
+    return !path || file || print_error(false, "cannot write %s: %s", path, file_error_text(errno));
 }
 
 static int evaluate(reckon_eval *eval, const reckon_engine_info *engine, const Arguments *arguments,

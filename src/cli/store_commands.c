@@ -23,7 +23,8 @@ static int run_show(const Arguments *arguments) {
         return print_failure(code, failure);
     const char *path = options_text(arguments->options, OPTION_OUTPUT);
     if (file_is_same(reckon_store_path(store), path))
-        return print_error(EXIT_USAGE, "writing %s would destroy the store", path);
+        return print_error(EXIT_USAGE, "writing %s would destroy the store; name another file",
+                           path);
     const char *format = options_text(arguments->options, OPTION_FORMAT);
     const char *text = NULL;
     code = reckon_store_show(store, arguments_word(arguments, 0),

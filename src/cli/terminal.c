@@ -135,7 +135,7 @@ int write_output(const char *text, const char *path) {
     FILE *file = fopen(path, "we");
     bool written = file && fputs(text, file) >= 0;
     if ((file && fclose(file) != 0) || !written)
-        return print_error(EXIT_BROKEN, "cannot write %s: %s", path, g_strerror(errno));
+        return print_error(EXIT_BROKEN, "cannot write %s: %s", path, file_error_text(errno));
     return 0;
 }
 

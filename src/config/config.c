@@ -149,7 +149,7 @@ bool config_check_conflicts(const Config *config, GError **error) {
                                             {OPTION_NO_STORE, OPTION_REPLAY}};
     for (size_t i = 0; i < G_N_ELEMENTS(conflicts); i++)
         if (is_set(config->options, conflicts[i][0]) && is_set(config->options, conflicts[i][1]))
-            return fail(error, ERROR_USAGE, "--%s cannot go with --%s",
+            return fail(error, ERROR_USAGE, "--%s cannot go with --%s; leave one out",
                         option_table[conflicts[i][0]].info.name,
                         option_table[conflicts[i][1]].info.name);
     return true;

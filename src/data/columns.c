@@ -185,7 +185,7 @@ bool layout_check(const Layout *layout, const Columns *columns, const GPtrArray 
                     "the column '%s' is both an input and the label, which the model must not see",
                     layout->doubled);
     if (layout->doubled)
-        return fail(error, ERROR_USAGE, "two columns are called '%s'", layout->doubled);
+        return fail(error, ERROR_USAGE, "two columns are called '%s'; rename one", layout->doubled);
     if (!layout->missing)
         return true;
     g_autoptr(GString) found = g_string_new(NULL);

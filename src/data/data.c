@@ -135,16 +135,18 @@ bool data_add_row(Data *data, const Layout *layout, const json_t *cells, guint l
     if (!row_selection_has(&data->selection, ++data->count))
         return true;
     if (data->rows->len == LIMIT_TRIALS)
-        return fail(error, ERROR_USAGE, "there are more rows than the limit of %d", LIMIT_TRIALS);
+        return fail(error, ERROR_USAGE, "there are more rows than the limit of %d; split the file",
+                    LIMIT_TRIALS);
     g_autoptr(json_t) fields = fields_of(data, layout, cells);
     if (!resolve_path(data, fields, error))
         return refuse_counted_row(data, line, error);
     g_autofree char *text = json_to_shortest_text(fields, 0);
     const json_t *label = layout->label < 0 ? NULL : json_array_get(cells, (size_t)layout->label);
     if (json_has_marked_escape(text) || json_has_marked_escape(json_string_value(label)))
-        return fail(error, ERROR_USAGE,
-                    "the %s holds \\u0000 or half of a surrogate pair, which is not text",
-                    json_has_marked_escape(text) ? "input" : "label") ||
+        return fail(
+                   error, ERROR_USAGE,
+                   "the %s holds \\u0000 or half of a surrogate pair, which is not text; remove it",
+                   json_has_marked_escape(text) ? "input" : "label") ||
                refuse_counted_row(data, line, error);
     if (data->handler.take)
         return hand_on(data, line, fields, NULL);
@@ -158,15 +160,17 @@ bool data_add_row(Data *data, const Layout *layout, const json_t *cells, guint l
     data->has_labels |= row.label != NULL;
     bool may_lack_label =
         layout->label < 0 || (data->columns->label && !data->columns->needs_label);
-    return row.label || may_lack_label || fail(error, ERROR_USAGE, "the label is empty") ||
+    return row.label || may_lack_label ||
+           fail(error, ERROR_USAGE, "the label is empty; fill it in, or delete the row") ||
            data_locate(data, line, error);
 }
 
 bool data_check_count(const Data *data, GError **error) {
     if (!data->count)
-        return fail(error, ERROR_USAGE, "%s has no rows", data_title(data));
+        return fail(error, ERROR_USAGE, "%s has no rows; add some, or name another file",
+                    data_title(data));
     return data->selection.first <= data->count ||
-           fail(error, ERROR_USAGE, "--rows starts at %u, and %s has %u row%s",
+           fail(error, ERROR_USAGE, "--rows starts at %u, and %s has %u row%s; lower it",
                 data->selection.first, data->name, data->count, text_plural(data->count));
 }
 

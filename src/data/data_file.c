@@ -91,7 +91,8 @@ bool data_open(Data *data, const char *text, GError **error) {
         data->stream = text_stream_new(descriptor, title);
     }
     if (data->stream && data->sheet)
-        return fail(error, ERROR_USAGE, "--sheet is for a workbook, and %s is text", title);
+        return fail(error, ERROR_USAGE, "--sheet is for a workbook, and %s is text; leave it out",
+                    title);
     return data->stream || data->workbook;
 }
 

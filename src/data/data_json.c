@@ -95,9 +95,10 @@ static bool read_values(Data *data, JsonScanner *scanner, bool in_array, GError 
             return false;
     }
     if (in_array && !json_scanner_accept(scanner, ']'))
-        fail(error, ERROR_USAGE, "the JSON array has no end");
+        fail(error, ERROR_USAGE, "the JSON array has no end; close it with ]");
     else if (in_array && json_scanner_peek(scanner))
-        fail(error, ERROR_USAGE, "there is more after the JSON array");
+        fail(error, ERROR_USAGE,
+             "there is more after the JSON array; keep one array, or one object a line");
     else
         return true;
     return data_locate(data, json_scanner_line(scanner), error);

@@ -89,8 +89,10 @@ static bool check_length(const Data *data, const Layout *layout, const TableReco
     for (guint i = 0; i < layout->width && !layout->joined; i++)
         needed = layout->fields[i] ? MAX(needed, i + 1) : needed;
     return row->cells->len >= needed || !data->is_delimited ||
-           fail(error, ERROR_USAGE, "this row has %u cell%s and the header %u", row->cells->len,
-                text_plural(row->cells->len), layout->width);
+           fail(
+               error, ERROR_USAGE,
+               "this row has %u cell%s and the header %u; add the missing cells, or check its quotes",
+               row->cells->len, text_plural(row->cells->len), layout->width);
 }
 
 static bool add_record(Data *data, const Layout *layout, const TableRecord *row, GError **error) {

@@ -64,11 +64,11 @@ G_GNUC_PRINTF(2, 3) static void tell(reckon_eval *eval, const char *format, ...)
 
 static bool open_given_text(Data *data, const char *text, GError **error) {
     if (strlen(text) > LIMIT_DATA_BYTES)
-        return fail(error, ERROR_USAGE, "%s is larger than the limit of %d MiB", data->name,
-                    LIMIT_DATA_BYTES >> 20);
+        return fail(error, ERROR_USAGE, "%s is larger than the limit of %d MiB; split it",
+                    data->name, LIMIT_DATA_BYTES >> 20);
     return g_utf8_validate(text, -1, NULL)
                ? data_open(data, text, error)
-               : fail(error, ERROR_USAGE, "%s is not UTF-8 text", data->name);
+               : fail(error, ERROR_USAGE, "%s is not UTF-8 text; save it as UTF-8", data->name);
 }
 
 bool evaluation_open_data(reckon_eval *eval, const char *path, const char *text, const char *label,

@@ -52,7 +52,7 @@ struct RowFile {
 };
 
 static bool fail_to_write(const RowFile *file, GError **error) {
-    return fail(error, ERROR_STORE, "cannot write %s: %s", file->path, g_strerror(errno));
+    return fail(error, ERROR_STORE, "cannot write %s: %s", file->path, file_error_text(errno));
 }
 
 static void write_text(FILE *stream, const char *text) {
@@ -106,7 +106,7 @@ RowFile *row_file_open(const char *path, const Study *study, GError **error) {
     if (runtime_has(&study->engine->runtime, ROLE_ESCALATION))
         json_array_append_new(file->columns, json_string("escalated"));
     if (!(file->stream = fopen(path, "we"))) {
-        fail(error, ERROR_USAGE, "cannot write %s: %s", path, g_strerror(errno));
+        fail(error, ERROR_USAGE, "cannot write %s: %s", path, file_error_text(errno));
         return NULL;
     }
     return !file->separator || write_line(file, file->extents, NULL, error) ? g_steal_pointer(&file)

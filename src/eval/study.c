@@ -39,12 +39,14 @@ static bool add_config(Study *study, StrategyConfig config, const char *text, GE
         spec_fill_budget(&config.spec);
     g_array_append_val(study->configs, config);
     if (is_resolved && config.tokens > study->engine->settings.caps.of[CAP_TOKENS])
-        return fail(error, ERROR_USAGE, "%s is above the tokens of --problem-budget",
+        return fail(error, ERROR_USAGE, "%s is above the tokens of --problem-budget; raise those",
                     study->equal_tokens ? "--equal-budget" : "a value of --sweep");
     return is_resolved &&
            (!spec_needs_person(&config.spec) ||
-            fail(error, ERROR_USAGE,
-                 "%s has a person score thoughts, which only `solve` can ask for", config.name));
+            fail(
+                error, ERROR_USAGE,
+                "%s has a person score thoughts, which only `solve` can ask for; name another with -s",
+                config.name));
 }
 
 // `text` is NULL for the task's own.
@@ -74,7 +76,8 @@ static bool add_strategy(Study *study, const char *text, GError **error) {
 
 static bool add_strategies(Study *study, const GPtrArray *specs, GError **error) {
     if (study->equal_tokens && sweep_is_of_tokens(&study->sweep))
-        return fail(error, ERROR_USAGE, "--equal-budget cannot go with a sweep of tokens");
+        return fail(error, ERROR_USAGE,
+                    "--equal-budget cannot go with a sweep of tokens; leave one out");
     bool is_swept = false;
     for (guint i = 0; i < (specs ? specs->len : 1); i++) {
         if (!add_strategy(study, specs ? specs->pdata[i] : NULL, error))
@@ -164,8 +167,10 @@ bool study_prepare(Study *study, const GPtrArray *specs, GError **error) {
         return false;
     const GArray *rows = study->data->rows;
     if ((double)rows->len * study->repeats * study->configs->len > LIMIT_TRIALS)
-        return fail(error, ERROR_USAGE,
-                    "rows times repeats times strategies is past the limit of %d", LIMIT_TRIALS);
+        return fail(
+            error, ERROR_USAGE,
+            "rows times repeats times strategies is past the limit of %d; take fewer with --rows or --shard",
+            LIMIT_TRIALS);
     if (study->task->answer.reader.type == ANSWER_CHOICE)
         study->label_form = form_of_choice_labels(study);
     for (guint i = 0; i < rows->len; i++)

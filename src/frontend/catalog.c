@@ -41,7 +41,8 @@ static bool add_task(Catalog *catalog, const char *source, guint built_in, GErro
     const char *name = reckon_task_describe(task)->name;
     guint index = 0;
     if (strpbrk(name, "@:"))
-        return fail(error, ERROR_USAGE, "%s: a served task's name can hold no @ or :", source);
+        return fail(error, ERROR_USAGE,
+                    "%s: a served task's name can hold no @ or :; rename the file", source);
     if (g_ptr_array_find(catalog->tasks, catalog_task(catalog, name), &index) && index >= built_in)
         return fail(error, ERROR_USAGE, "two task files are called '%s'; rename one", name);
     g_ptr_array_add(catalog->tasks, g_steal_pointer(&task));

@@ -213,10 +213,11 @@ bool task_fix_field(reckon_task *task, const char *name, const char *text, GErro
     if (!field)
         return fail_unknown(error, "input field", name, (const char *const *)names);
     if (json_object_get(task->task->input.fixed, field))
-        return fail(error, ERROR_USAGE, "the task or another --field has set the field '%s'",
-                    field);
+        return fail(error, ERROR_USAGE,
+                    "the task or another --field has set the field '%s'; give it once", field);
     if (json_object_set_new(task->task->input.fixed, field, json_string(text)) != 0)
-        return fail(error, ERROR_USAGE, "the field '%s' is not UTF-8 text", field);
+        return fail(error, ERROR_USAGE, "the field '%s' is not UTF-8 text; save it as UTF-8",
+                    field);
     return task_withdraw_fixed(task->task, error);
 }
 

@@ -45,7 +45,8 @@ static const LocalModule *module_load(GError **error) {
     void *module = dlopen(path, RTLD_NOW | RTLD_LOCAL);
     void *symbol = module ? dlsym(module, "reckon_local_module") : NULL;
     if (!symbol)
-        fail(error, ERROR_MODEL, "cannot load libllama: %s", dlerror());
+        fail(error, ERROR_MODEL,
+             "cannot load libllama: %s; run scripts/setup, or install Reckon again", dlerror());
     return symbol;
 }
 
@@ -85,7 +86,8 @@ static GStrv find_files(const Model *model, bool may_download, const Observer *o
         return NULL;
     if (first && g_file_test(first, G_FILE_TEST_IS_REGULAR))
         return model_file_shards(first);
-    fail(error, ERROR_MODEL, "the model file %s does not exist", model->name);
+    fail(error, ERROR_MODEL,
+         "the model file %s does not exist; check the path, or see `reckon models`", model->name);
     return NULL;
 }
 

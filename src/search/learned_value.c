@@ -47,8 +47,9 @@ double learned_finish(Search *search, const Problem *problem, Ask *ask, const Th
                                              hidden, depth_set_of(judge->source.depth));
     double score = learned_judge_score(judge, features);
     if (isnan(score) && !search->stop)
-        fail(&search->stop, ERROR_MODEL,
-             "the judge %s has %u weights, and its model's states have %u values", judge->path,
-             judge->weights->len, features->len);
+        fail(
+            &search->stop, ERROR_MODEL,
+            "the judge %s has %u weights, and its model's states have %u values; run `reckon learn` again",
+            judge->path, judge->weights->len, features->len);
     return score;
 }

@@ -34,7 +34,9 @@ reckon_engine *engine_open(const reckon_options *given, const reckon_engine *hos
         return NULL;
     const reckon_options *options = config.options;
     if (host && options_text(options, OPTION_STORE_AS)) {
-        fail(error, ERROR_USAGE, "--store-as names one model, and several are given");
+        fail(
+            error, ERROR_USAGE,
+            "--store-as names one model, and several are given; set it for each in the config file");
         return NULL;
     }
     g_autoptr(reckon_engine) engine = g_new0(reckon_engine, 1);

@@ -12,9 +12,10 @@ bool database_fail(const Store *store, int code, GError **error) {
     switch (code & 0xff) {
     case SQLITE_BUSY:
     case SQLITE_LOCKED:
-        return fail(error, ERROR_STORE,
-                    "the store %s is locked by another program (waited up to %d s)", path,
-                    LOCK_WAIT_SECONDS);
+        return fail(
+            error, ERROR_STORE,
+            "the store %s is locked by another program (waited up to %d s); end that program, or use another with --store",
+            path, LOCK_WAIT_SECONDS);
     case SQLITE_CORRUPT:
     case SQLITE_NOTADB:
         return fail(
@@ -192,7 +193,7 @@ static void finalize(void *statement) {
 
 Store *database_connect(const char *path, GError **error) {
     if (!g_file_test(path, G_FILE_TEST_IS_REGULAR)) {
-        fail(error, ERROR_STORE, "there is no store file at %s", path);
+        fail(error, ERROR_STORE, "there is no store file at %s; check the path", path);
         return NULL;
     }
     g_autoptr(Store) store = g_new0(Store, 1);

@@ -56,7 +56,8 @@ bool database_check_format(Store *store, bool *is_empty, GError **error) {
         return false;
     *is_empty = header.application == 0 && header.format == 0 && header.tables == 0;
     if (!*is_empty && header.application != APPLICATION_ID)
-        return fail(error, ERROR_STORE, "%s is another program's database, not a store",
+        return fail(error, ERROR_STORE,
+                    "%s is another program's database, not a store; name another file with --store",
                     store->path);
     return header.format <= STORE_FORMAT ||
            fail(error, ERROR_STORE,

@@ -134,7 +134,8 @@ char *store_find_run(Store *store, const char *prefix, GError **error) {
         fail(error, ERROR_USAGE, "%s run in %s starts with '%s'; `reckon runs` lists them",
              ids->len ? "more than one" : "no", store->path, prefix);
     else
-        fail(error, ERROR_USAGE, "%s holds no finished run", store->path);
+        fail(error, ERROR_USAGE, "%s holds no finished run; `reckon runs` lists any others",
+             store->path);
     return NULL;
 }
 

@@ -106,8 +106,8 @@ static void ask_learned_judge(Search *search) {
     if (probabilities)
         choose_likeliest(search, ask, probabilities);
     else if (!search->stop)
-        fail(&search->stop, ERROR_MODEL, "the judge %s does not fit its model's states",
-             judge->path);
+        fail(&search->stop, ERROR_MODEL,
+             "the judge %s does not fit its model's states; run `reckon learn` again", judge->path);
 }
 
 static void draw_choice(Search *search) {

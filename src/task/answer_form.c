@@ -47,7 +47,8 @@ static bool check_choices(char *const *choices, GError **error) {
         const char *twin = g_hash_table_lookup(seen, key);
         g_hash_table_insert(seen, key, *choices);
         if (twin)
-            return fail(error, ERROR_USAGE, "the choices '%s' and '%s' cannot be told apart", twin,
+            return fail(error, ERROR_USAGE,
+                        "the choices '%s' and '%s' cannot be told apart; reword one", twin,
                         *choices);
     }
     return true;

@@ -179,7 +179,8 @@ LearnedJudge *learned_judge_read(const char *path, GError **error) {
     bool is_ours = g_strcmp0(json_text_at(root, "format"), FORMAT) == 0;
     if (is_ours && json_count_at(root, "version") > VERSION)
         fail(error, ERROR_USAGE,
-             "the judge %s has version %" G_GINT64_FORMAT ", and this Reckon reads version %d",
+             "the judge %s has version %" G_GINT64_FORMAT
+             ", and this Reckon reads version %d; run `reckon learn` again",
              judge->path, json_count_at(root, "version"), VERSION);
     else if (!is_ours || !check_whole(root) || !read_members(judge, root))
         fail(error, ERROR_USAGE,

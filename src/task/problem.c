@@ -151,10 +151,11 @@ static bool set_whole(Problem *problem, const char *given, GError **error) {
 static bool check_text(const char *text, gsize held, GError **error) {
     const char *invalid = NULL;
     if (held + strlen(text) > LIMIT_INPUT_BYTES)
-        return fail(error, ERROR_USAGE, "the input is larger than the limit of %d MiB",
+        return fail(error, ERROR_USAGE,
+                    "the input is larger than the limit of %d MiB; give less of it",
                     LIMIT_INPUT_BYTES >> 20);
     return g_utf8_validate(text, -1, &invalid) ||
-           fail(error, ERROR_USAGE, "the input is not UTF-8 text, from byte %td",
+           fail(error, ERROR_USAGE, "the input is not UTF-8 text, from byte %td; save it as UTF-8",
                 invalid - text + 1);
 }
 
@@ -167,7 +168,8 @@ static bool add_text(Problem *problem, const char *field, const char *file, cons
         return fail_unknown(error, "input field", field, (const char *const *)names);
     }
     if (json_object_get(task->input.fixed, name) && !problem->takes_fixed)
-        return fail(error, ERROR_USAGE, "task %s sets the field '%s' itself", task->name, name);
+        return fail(error, ERROR_USAGE, "task %s sets the field '%s' itself; leave it out",
+                    task->name, name);
     // Fields are stored, shown and given to checks, so a password must never be in one.
     g_autofree char *location = g_strcmp0(name, task->kind->path_field) ? NULL : g_strdup(text);
     if (location) {
@@ -338,9 +340,11 @@ bool problem_finish(Problem *problem, GError **error) {
     for (char **field = task->input.required; *field; field++) {
         const char *value = json_text_at(problem->fields, *field);
         if (!task->input.required[1] && text_is_blank(value))
-            return fail(error, ERROR_USAGE, "the input is empty");
+            return fail(error, ERROR_USAGE, "the input is empty; give some text");
         if (!value)
-            return fail(error, ERROR_USAGE, "the input lacks the field '%s'", *field);
+            return fail(error, ERROR_USAGE,
+                        "the input lacks the field '%s'; add it, as with --field NAME=TEXT",
+                        *field);
     }
     RulesInput facts = problem_rules_input(problem);
     if (rules->tidy && !rules->tidy(&facts, error))

@@ -41,7 +41,7 @@ static const Yaml *add_file(Task *task, const char *name, const char *text, gsiz
         return NULL;
     g_ptr_array_add(task->files, tree);
     if (!tree->root)
-        fail(error, ERROR_USAGE, "%s:1: the file is empty", name);
+        fail(error, ERROR_USAGE, "%s:1: the file is empty; give it at least a `description`", name);
     return tree->root && yaml_expect(tree->root, YAML_MAP, "a task file", error) ? tree->root
                                                                                  : NULL;
 }

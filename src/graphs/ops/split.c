@@ -216,8 +216,8 @@ static void start_token_parts(Job *job, Job *begun) {
     Search *search = job->run->search;
     g_auto(TokenParts) parts = cut_whole_by_tokens(job);
     if (parts.scopes && parts.scopes->len > LIMIT_PARTS && !search->stop)
-        fail(&search->stop, ERROR_USAGE, "this splits the input into more than %d parts",
-             LIMIT_PARTS);
+        fail(&search->stop, ERROR_USAGE,
+             "this splits the input into more than %d parts; raise `size`", LIMIT_PARTS);
     bool may_start = parts.scopes && parts.scopes->len <= LIMIT_PARTS;
     for (guint i = 0; may_start && i < parts.overlaps->len; i++)
         g_hash_table_add(job->run->overlaps, parts.overlaps->pdata[i]);

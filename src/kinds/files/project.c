@@ -127,8 +127,10 @@ static bool prepare(Folder folder, const GArray *replacements, GError **error) {
         const Replacement *file = &g_array_index(replacements, Replacement, i);
         g_autofree char *digest = digest_of(file->before, -1);
         if (!has_digest(folder, file->name, digest))
-            return fail(error, ERROR_CHECK,
-                        "%s has changed since the start, so nothing was written", file->name);
+            return fail(
+                error, ERROR_CHECK,
+                "%s has changed since the start, so nothing was written; run the command again",
+                file->name);
         g_string_append_printf(journal, "%s %s\n", digest, file->name);
     }
     if (!create(folder, PREPARING, journal->str, NULL))

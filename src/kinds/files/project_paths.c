@@ -48,7 +48,7 @@ static char *read_text(const char *path, const char *given, GError **error) {
     g_autoptr(GString) text = file_read(path, LIMIT_REWRITTEN_BYTES, error);
     const char *invalid = NULL;
     if (text && !g_utf8_validate_len(text->str, text->len, &invalid))
-        fail(error, ERROR_USAGE, "%s is not UTF-8 text, from byte %td", given,
+        fail(error, ERROR_USAGE, "%s is not UTF-8 text, from byte %td; save it as UTF-8", given,
              invalid - text->str + 1);
     else if (text)
         return g_strdup(text->str);
@@ -68,11 +68,11 @@ static ProjectFile *add_named(Project *project, const char *real, const char *gi
     const char *name = path_within(real, project->folder);
     bool is_new = !g_file_test(real, G_FILE_TEST_EXISTS);
     if (!is_new && !g_file_test(real, G_FILE_TEST_IS_REGULAR)) {
-        fail(error, ERROR_USAGE, "%s is neither a file nor a folder", given);
+        fail(error, ERROR_USAGE, "%s is neither a file nor a folder; check the path", given);
         return NULL;
     }
     if (!suits_diff(name)) {
-        fail(error, ERROR_USAGE, "%s has a name that a diff cannot hold", given);
+        fail(error, ERROR_USAGE, "%s has a name that a diff cannot hold; rename it", given);
         return NULL;
     }
     g_autofree char *text = is_new ? g_strdup("") : read_text(real, given, error);
@@ -86,7 +86,8 @@ static ProjectFile *add_named(Project *project, const char *real, const char *gi
     file->is_new = is_new;
     if (bytes_of(project, true) <= LIMIT_REWRITTEN_BYTES)
         return file;
-    fail(error, ERROR_USAGE, "the files to rewrite are larger than the limit of %d MiB",
+    fail(error, ERROR_USAGE,
+         "the files to rewrite are larger than the limit of %d MiB; name fewer, or their folder",
          LIMIT_REWRITTEN_BYTES >> 20);
     return NULL;
 }
@@ -167,14 +168,15 @@ static bool add_path(Project *project, const char *given, GPtrArray *folders, GE
     const char *colon = real ? NULL : strrchr(given, ':');
     g_autofree char *name = colon ? g_strndup(given, (gsize)(colon - given)) : g_strdup(given);
     if (!real && !(real = colon ? real_path(project, name) : new_path(project, name)))
-        return fail(error, ERROR_USAGE, "cannot read %s: %s", name, g_strerror(ENOENT));
+        return fail(error, ERROR_USAGE, "cannot read %s: %s", name, file_error_text(ENOENT));
     if (!g_str_equal(real, project->folder) && !path_within(real, project->folder))
         return fail(error, ERROR_USAGE,
                     "%s leads to %s, which is outside %s; --dir names the folder", name, real,
                     project->folder);
     if (g_file_test(real, G_FILE_TEST_IS_DIR)) {
         g_ptr_array_add(folders, g_steal_pointer(&real));
-        return !colon || fail(error, ERROR_USAGE, "%s is a folder, and has no parts", name);
+        return !colon || fail(error, ERROR_USAGE,
+                              "%s is a folder, and has no parts; name a file in it", name);
     }
     ProjectFile *file = find(project, path_within(real, project->folder));
     bool is_whole = !colon || (file && !file->parts->len);
@@ -209,7 +211,7 @@ Project *project_open(const char *folder, const char *const *paths, const char *
                       GError **error) {
     g_autofree char *real = realpath(folder, NULL);
     if (!real || !g_file_test(real, G_FILE_TEST_IS_DIR)) {
-        fail(error, ERROR_USAGE, "%s is not a folder", folder);
+        fail(error, ERROR_USAGE, "%s is not a folder; check --dir", folder);
         return NULL;
     }
     g_autoptr(Project) project = project_new(real);
@@ -229,20 +231,21 @@ static bool show_file(Project *project, const char *path, GError **error) {
         return false;
     if (file &&
         ((file->is_named && !file->parts->len) || (!file->is_named && project->files->len == 1)))
-        return fail(error, ERROR_USAGE, "--show: %s is a file to change", name);
+        return fail(error, ERROR_USAGE, "--show: %s is a file to change; name it only once", name);
     if (file && !file->is_named)
         g_array_remove_index(project->files, (guint)(file - project_file(project, 0)));
     g_string_append_printf(project->shown, "For reference only, this is %s:\n", name);
     append_fenced(project->shown, text);
     return project->shown->len <= LIMIT_REWRITTEN_BYTES ||
-           fail(error, ERROR_USAGE, "the files to show are larger than the limit of %d MiB",
+           fail(error, ERROR_USAGE,
+                "the files to show are larger than the limit of %d MiB; name fewer",
                 LIMIT_REWRITTEN_BYTES >> 20);
 }
 
 bool project_show(Project *project, const char *given, GError **error) {
     g_autofree char *real = real_path(project, given);
     if (!real)
-        return fail(error, ERROR_USAGE, "--show: there is no %s", given);
+        return fail(error, ERROR_USAGE, "--show: there is no %s; check the path", given);
     if (g_file_test(real, G_FILE_TEST_IS_REGULAR))
         return show_file(project, real, error);
     g_autoptr(GPtrArray) withheld = g_ptr_array_new_with_free_func(g_free);

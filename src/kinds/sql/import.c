@@ -130,8 +130,10 @@ static void doubt_numbered_header(ImportedTable *table, const TableHeader *heade
 
 static bool fail_to_store(const Import *import, const char *path, GError **error) {
     return sqlite3_errcode(import->holder) == SQLITE_FULL
-               ? fail(error, ERROR_USAGE, "%s: the tables take more than the limit of %d MiB", path,
-                      LIMIT_SQL_IMPORT_BYTES >> 20)
+               ? fail(
+                     error, ERROR_USAGE,
+                     "%s: the tables take more than the limit of %d MiB; load them into a SQLite file, and name that",
+                     path, LIMIT_SQL_IMPORT_BYTES >> 20)
                : fail(error, ERROR_USAGE, "cannot import %s: %s", path,
                       sqlite3_errmsg(import->holder));
 }
@@ -305,10 +307,13 @@ static bool stamp_files(Import *import, GError **error) {
         const char *path = import->paths->pdata[i];
         struct stat file;
         if (stat(path, &file) != 0 || !S_ISREG(file.st_mode))
-            return fail(error, ERROR_USAGE, "there is no database file '%.200s'", path);
+            return fail(error, ERROR_USAGE, "there is no database file '%.200s'; check the path",
+                        path);
         if ((bytes += file.st_size) > LIMIT_SQL_IMPORT_BYTES)
-            return fail(error, ERROR_USAGE, "%s: the files take more than the limit of %d MiB",
-                        path, LIMIT_SQL_IMPORT_BYTES >> 20);
+            return fail(
+                error, ERROR_USAGE,
+                "%s: the files take more than the limit of %d MiB; load them into a SQLite file, and name that",
+                path, LIMIT_SQL_IMPORT_BYTES >> 20);
         g_string_append_printf(stamp, "\n%s %ju %jd %jd.%ld", path, (uintmax_t)file.st_ino,
                                (intmax_t)file.st_size, (intmax_t)file.st_ctim.tv_sec,
                                file.st_ctim.tv_nsec);

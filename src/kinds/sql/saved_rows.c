@@ -76,7 +76,7 @@ bool sql_save_rows(const SqlDatabase *database, const char *query, const QueryLi
         table_writer_flush(saving.writer, error);
     g_clear_pointer(&saving.writer, table_writer_free);
     if (!*error && g_rename(draft, path) != 0)
-        fail(error, ERROR_USAGE, "cannot write %s: %s", path, g_strerror(errno));
+        fail(error, ERROR_USAGE, "cannot write %s: %s", path, file_error_text(errno));
     if (*error)
         g_unlink(draft);
     return !*error;

@@ -192,10 +192,11 @@ static bool save_rows(const Problem *problem, const char *answer, const char *pa
     if (!table_format_of(path, &format, error))
         return false;
     if (sql_database_has_file(database, path))
-        return fail(error, ERROR_USAGE, "--save-rows would overwrite %s, which the query reads",
+        return fail(error, ERROR_USAGE,
+                    "--save-rows would overwrite %s, which the query reads; name another file",
                     path);
     if (access(folder, W_OK) != 0)
-        return fail(error, ERROR_USAGE, "cannot write %s: %s", path, g_strerror(errno));
+        return fail(error, ERROR_USAGE, "cannot write %s: %s", path, file_error_text(errno));
     QueryLimits limits = sql_problem_limits(problem, NULL);
     return !answer || sql_save_rows(database, answer, &limits, path, error);
 }

@@ -115,9 +115,12 @@ static bool find_tables(SqlProblem *state, const Problem *problem, GError **erro
     enum { MOST_BYTES = 16 << 10 };
     const SqlSchema *schema = state->schema;
     if (!schema->tables->len)
-        return fail(error, ERROR_USAGE, "the database %s has no tables", state->database->location);
+        return fail(error, ERROR_USAGE,
+                    "the database %s has no tables; check that it is the right one",
+                    state->database->location);
     if (json_string_length(json_object_get(problem->fields, "tables")) > MOST_BYTES)
-        return fail(error, ERROR_USAGE, "the field 'tables' is larger than the limit of %d KiB",
+        return fail(error, ERROR_USAGE,
+                    "the field 'tables' is larger than the limit of %d KiB; use * in its names",
                     MOST_BYTES >> 10);
     g_autoptr(GPtrArray) names = items_of(problem, "tables");
     g_autofree bool *is_named = g_new0(bool, schema->tables->len);

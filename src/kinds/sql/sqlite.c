@@ -314,7 +314,7 @@ SqlConnection *sqlite_open_file(const char *path, bool must_lock, GError **error
     g_autoptr(SqlConnection) connection = &self->base;
     g_autofree char *absolute = g_canonicalize_filename(path, NULL); // and so no URI
     if (stat(absolute, &self->opened) != 0 || !S_ISREG(self->opened.st_mode))
-        fail(error, ERROR_USAGE, "there is no database file '%.200s'", path);
+        fail(error, ERROR_USAGE, "there is no database file '%.200s'; check the path", path);
     else if (open_file(self, absolute, must_lock) != SQLITE_OK)
         fail(error, ERROR_USAGE, "cannot read the database %s: %s", path,
              sqlite3_errmsg(self->database));

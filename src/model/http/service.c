@@ -179,7 +179,7 @@ static bool read_key(Endpoint *endpoint, const char *key_env, GError **error) {
         return fail(error, ERROR_USAGE, "--key-env must name an environment variable that is set");
     for (const char *at = endpoint->key; at && *at; at++)
         if (!g_ascii_isprint(*at))
-            return fail(error, ERROR_USAGE, "%s holds a character that no key has",
+            return fail(error, ERROR_USAGE, "%s holds a character that no key has; set it again",
                         endpoint->key_env);
     return true;
 }

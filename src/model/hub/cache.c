@@ -72,7 +72,7 @@ static bool delete_file(const char *path, gint64 *bytes, GError **error) {
         return true;
     *bytes += status.st_size;
     return unlink(path) == 0 ||
-           fail(error, ERROR_MODEL, "cannot delete %s: %s", path, g_strerror(errno));
+           fail(error, ERROR_MODEL, "cannot delete %s: %s", path, file_error_text(errno));
 }
 
 // The first file of each model of the folder, whole or begun.

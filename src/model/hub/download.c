@@ -146,7 +146,7 @@ static bool fetch_rest(Transfer *transfer, const char *part, GError **error) {
         curl_easy_setopt(easy, CURLOPT_RESUME_FROM_LARGE, (curl_off_t)had);
         CURLcode code = perform(transfer, easy);
         if (code == CURLE_WRITE_ERROR || fflush(transfer->file) != 0)
-            return fail(error, ERROR_MODEL, "cannot write %s: %s", part, g_strerror(errno));
+            return fail(error, ERROR_MODEL, "cannot write %s: %s", part, file_error_text(errno));
         if (code == CURLE_RANGE_ERROR) // the server cannot resume
             start_over(transfer);
         fruitless += transfer->have <= had;
@@ -176,7 +176,7 @@ bool download_file(Download *download, const char *path, gint64 size, const char
     g_mkdir_with_parents(folder, 0755);
     g_autoptr(FILE) file = fopen(part, "a+be");
     if (!file)
-        return fail(error, ERROR_MODEL, "cannot write %s: %s", part, g_strerror(errno));
+        return fail(error, ERROR_MODEL, "cannot write %s: %s", part, file_error_text(errno));
     Transfer transfer = {download, file, 0, size};
     while (flock(fileno(file), LOCK_EX | LOCK_NB) != 0 && errno == EWOULDBLOCK) {
         if (!advance(&transfer, "waiting for another download of this model", 0))
@@ -193,5 +193,5 @@ bool download_file(Download *download, const char *path, gint64 size, const char
     if (!fetch_rest(&transfer, part, error) || (sha256 && !verify(&transfer, part, sha256, error)))
         return false;
     return (fsync(fileno(file)) == 0 && g_rename(part, path) == 0) ||
-           fail(error, ERROR_MODEL, "cannot write %s: %s", path, g_strerror(errno));
+           fail(error, ERROR_MODEL, "cannot write %s: %s", path, file_error_text(errno));
 }

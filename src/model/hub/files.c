@@ -81,5 +81,5 @@ bool model_file_hash(const char *path, GChecksum *checksum, const char *label,
             return fail(error, ERROR_CANCELLED, "interrupted");
     }
     return (file && !ferror(file)) ||
-           fail(error, ERROR_MODEL, "cannot read %s: %s", path, g_strerror(errno));
+           fail(error, ERROR_MODEL, "cannot read %s: %s", path, file_error_text(errno));
 }

@@ -209,7 +209,8 @@ static json_t *list_files(const HubName *name, const char *hub, Download *downlo
         if (!text)
             return NULL;
         if (json_array_extend(listing, page) != 0 || pages == MOST_PAGES) {
-            fail(error, ERROR_MODEL, "the hub sent no usable list of files for %s",
+            fail(error, ERROR_MODEL,
+                 "the hub sent no usable list of files for %s; try again, or check HF_ENDPOINT",
                  name->repository);
             return NULL;
         }
@@ -262,8 +263,10 @@ static void write_note(const HubName *name, const char *file) {
 
 char *hub_fetch(const HubName *name, const Observer *observer, GError **error) {
     if (hub_is_offline()) {
-        fail(error, ERROR_MODEL, "%s is not in the cache, and HF_HUB_OFFLINE forbids a download",
-             name->repository);
+        fail(
+            error, ERROR_MODEL,
+            "%s is not in the cache, and HF_HUB_OFFLINE forbids a download; unset that, or name a model that `reckon models` lists",
+            name->repository);
         return NULL;
     }
     g_autofree char *hub = hub_endpoint();

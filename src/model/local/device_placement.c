@@ -127,7 +127,9 @@ static bool load_on_cpu(ModelLoading *loading, const char *gpu_error, GError **e
         return fail(error, ERROR_CANCELLED, "interrupted");
     g_autofree char *why = last_error();
     if (!model->context)
-        return fail(error, ERROR_MODEL, "cannot load the model %s (%s)", model->path, why);
+        return fail(error, ERROR_MODEL,
+                    "cannot load the model %s (%s); download it again, or name another with -m",
+                    model->path, why);
     if (gpu_error) {
         g_autofree char *cause = text_excerpt(gpu_error, 160);
         g_autofree char *text =

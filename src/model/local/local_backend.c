@@ -201,7 +201,8 @@ static void run_batch(Local *local) {
         if (decoded == DECODED)
             local_call_advance(running, local->tree);
         else if (decoded == DECODE_FAILED)
-            fail(&running->call->error, ERROR_MODEL, "libllama could not evaluate a batch");
+            fail(&running->call->error, ERROR_MODEL,
+                 "libllama could not evaluate a batch; try a lower --context, or --kernels ggml");
     }
 }
 

@@ -136,7 +136,7 @@ static bool link_repository(const Sandbox *sandbox, const Subprocess *command, G
     g_autofree char *real = g_build_filename(snapshot_folder(command->snapshot), ".git", NULL);
     g_autofree char *link = g_build_filename(sandbox_folder(sandbox), ".git", NULL);
     return !g_file_test(real, G_FILE_TEST_EXISTS) || symlink(real, link) == 0 ||
-           fail(error, ERROR_CHECK, "cannot write %s: %s", link, g_strerror(errno));
+           fail(error, ERROR_CHECK, "cannot write %s: %s", link, file_error_text(errno));
 }
 
 Sandbox *sandbox_new(const Subprocess *command, GError **error) {

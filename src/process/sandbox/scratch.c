@@ -28,7 +28,7 @@ static char *make_folder(const char *name, GError **error) {
     char *path = g_mkdtemp(pattern) ? realpath(pattern, NULL) : NULL;
     if (!path)
         fail(error, ERROR_CHECK, "cannot make a scratch folder in %s: %s", parent,
-             g_strerror(errno));
+             file_error_text(errno));
     return path;
 }
 
@@ -75,7 +75,7 @@ char *scratch_new(const char *linked_folder, GError **error) {
         g_autofree char *target = g_build_filename(linked_folder, name, NULL);
         g_autofree char *link = g_build_filename(pattern, name, NULL);
         if (symlink(target, link) != 0) {
-            fail(error, ERROR_CHECK, "cannot write %s: %s", link, g_strerror(errno));
+            fail(error, ERROR_CHECK, "cannot write %s: %s", link, file_error_text(errno));
             scratch_remove(pattern);
             return NULL;
         }

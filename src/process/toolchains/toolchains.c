@@ -295,7 +295,7 @@ static bool make_all(GHashTable *files, const CopyPlaces *places,
         g_autofree char *path = g_canonicalize_filename(place, places->home);
         g_autofree char *parent = g_path_get_dirname(path);
         if (g_mkdir_with_parents(parent, S_IRWXU) != 0 || !make(path, from, places))
-            return fail(error, ERROR_CHECK, "cannot write %s: %s", path, g_strerror(errno));
+            return fail(error, ERROR_CHECK, "cannot write %s: %s", path, file_error_text(errno));
     }
     return true;
 }

@@ -152,7 +152,8 @@ bool kept_build_restore(KeptBuild *build, bool *has_placed, GError **error) {
             (S_ISDIR(now.st_mode) || file_is_untouched(&file->placed, &now)))
             continue;
         if (!put_back(file) || lstat(file->path, &file->placed) != 0)
-            return fail(error, ERROR_CHECK, "cannot write %s: %s", file->path, g_strerror(errno));
+            return fail(error, ERROR_CHECK, "cannot write %s: %s", file->path,
+                        file_error_text(errno));
         *has_placed = true;
     }
     return true;

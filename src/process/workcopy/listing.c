@@ -141,7 +141,7 @@ static bool add_entries(ListingWalk *walk, const char *folder, const ListingMark
     g_autoptr(GDir) entries = g_dir_open(folder, 0, NULL);
     if (!entries)
         return ignored_since ||
-               fail(error, ERROR_USAGE, "cannot read %s: %s", folder, g_strerror(errno));
+               fail(error, ERROR_USAGE, "cannot read %s: %s", folder, file_error_text(errno));
     g_autoptr(GPtrArray) paths = g_ptr_array_new_with_free_func(g_free);
     for (const char *name; (name = g_dir_read_name(entries));) {
         g_autofree char *path = g_build_filename(folder, name, NULL);

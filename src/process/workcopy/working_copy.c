@@ -86,7 +86,7 @@ static bool place(const Snapshot *snapshot, const ListedFile *file, const char *
                          : copy_contents(snapshot, file, source, base, target);
     return is_placed || (file->is_ignored && (errno == EACCES || errno == ENOENT)) ||
            fail(error, ERROR_CHECK, "cannot copy %s to %s: %s", original, snapshot->root,
-                g_strerror(errno));
+                file_error_text(errno));
 }
 
 static void working_copy_free(WorkingCopy *copy) {

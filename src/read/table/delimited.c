@@ -54,7 +54,8 @@ static bool read_piece(DelimitedSource *source, const TextPiece *piece, size_t b
                        GError **error) {
     source->record->last_line = piece->line;
     if (bytes + piece->length > LIMIT_ROW_BYTES)
-        return fail(error, ERROR_USAGE, "this row is longer than the limit of %d MiB",
+        return fail(error, ERROR_USAGE,
+                    "this row is longer than the limit of %d MiB; check it for a quote with no end",
                     LIMIT_ROW_BYTES >> 20);
     if (!feed(source, piece))
         return fail_malformed(error);

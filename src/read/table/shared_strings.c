@@ -52,7 +52,8 @@ static void keep(SharedStrings *strings, const GString *text) {
     if (strings->scratch < 0)
         strings->scratch = scratch_file_open(&strings->error);
     if (!strings->error && write(strings->scratch, text->str, text->len) != (ssize_t)text->len)
-        fail(&strings->error, ERROR_USAGE, "%s has no room for the workbook's text",
+        fail(&strings->error, ERROR_USAGE,
+             "%s has no room for the workbook's text; set TMPDIR to a folder that has",
              g_get_tmp_dir());
 }
 

@@ -210,7 +210,7 @@ TableReader *table_open_workbook(Workbook *workbook, const TableOptions *options
         }
     }
     if (!first)
-        fail(error, ERROR_USAGE, "%s has no sheet of cells", workbook->name);
+        fail(error, ERROR_USAGE, "%s has no sheet of cells; name another workbook", workbook->name);
     return g_steal_pointer(&first);
 }
 

@@ -77,7 +77,7 @@ void table_append_row(GString *text, TableFormat format, char *const *names, con
 }
 
 static bool fail_to_write(const char *path, ErrorCode code, GError **error) {
-    return fail(error, code, "cannot write %s: %s", path, g_strerror(errno));
+    return fail(error, code, "cannot write %s: %s", path, file_error_text(errno));
 }
 
 TableWriter *table_writer_open(const char *path, char *const *names, GError **error) {

@@ -28,19 +28,19 @@ struct TextStream {
 };
 
 static bool fail_too_large(const char *name, GError **error) {
-    return fail(error, ERROR_USAGE, "%s is larger than the limit of %d MiB", name,
+    return fail(error, ERROR_USAGE, "%s is larger than the limit of %d MiB; split it", name,
                 LIMIT_DATA_BYTES >> 20);
 }
 
 static bool fail_to_read(const char *name, GError **error) {
-    return fail(error, ERROR_USAGE, "cannot read %s: %s", name, g_strerror(errno));
+    return fail(error, ERROR_USAGE, "cannot read %s: %s", name, file_error_text(errno));
 }
 
 int scratch_file_open(GError **error) {
     g_autofree char *path = g_build_filename(g_get_tmp_dir(), "reckon-XXXXXX", NULL);
     int descriptor = g_mkstemp_full(path, O_RDWR | O_CLOEXEC, 0600);
     if (descriptor < 0)
-        fail(error, ERROR_USAGE, "cannot write in %s: %s", g_get_tmp_dir(), g_strerror(errno));
+        fail(error, ERROR_USAGE, "cannot write in %s: %s", g_get_tmp_dir(), file_error_text(errno));
     else
         unlink(path);
     return descriptor;
@@ -55,8 +55,9 @@ static bool copy_pipe(int from, int to, const char *name, GError **error) {
         if ((total += (size_t)size) > LIMIT_DATA_BYTES)
             return fail_too_large(name, error);
         if (write(to, block, (size_t)size) != size)
-            return fail(error, ERROR_USAGE, "%s has no room for a copy of %s", g_get_tmp_dir(),
-                        name);
+            return fail(error, ERROR_USAGE,
+                        "%s has no room for a copy of %s; set TMPDIR to a folder that has",
+                        g_get_tmp_dir(), name);
     }
     return true;
 }
@@ -123,7 +124,8 @@ static bool read_file_block(TextStream *stream, GError **error) {
     gzerror(stream->file, &code);
     if (code != Z_OK)
         return fail(error, ERROR_USAGE, "cannot read %s: %s", stream->name,
-                    code == Z_ERRNO ? g_strerror(errno) : "its gzip data is damaged or cut short");
+                    code == Z_ERRNO ? file_error_text(errno)
+                                    : "its gzip data is damaged or cut short");
     g_string_append_len(stream->buffer, block, size);
     return true;
 }

@@ -116,7 +116,7 @@ static void refuse_other_archive(int descriptor, const char *name, GError **erro
     ssize_t size = pread(descriptor, start, sizeof start, 0);
     g_autoptr(GString) bytes = g_string_new_len(start, MAX(size, 0));
     if (file_format_check(bytes, name, error))
-        fail(error, ERROR_USAGE, "%s is not an Excel workbook", name);
+        fail(error, ERROR_USAGE, "%s is not an Excel workbook; save it as .xlsx or CSV", name);
 }
 
 static void sheet_clear(Sheet *sheet) {

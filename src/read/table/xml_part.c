@@ -63,11 +63,12 @@ static void zip_free(ZipReader *zip) {
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(ZipReader, zip_free)
 
 static bool fail_damaged(GError **error) {
-    return fail(error, ERROR_USAGE, "the workbook is damaged or cut short");
+    return fail(error, ERROR_USAGE, "the workbook is damaged or cut short; save it again");
 }
 
 bool zip_fail_too_large(GError **error) {
-    return fail(error, ERROR_USAGE, "the workbook expands past the limit of %d MiB",
+    return fail(error, ERROR_USAGE,
+                "the workbook expands past the limit of %d MiB; save the sheet as CSV",
                 LIMIT_WORKBOOK_BYTES >> 20);
 }
 
