@@ -147,7 +147,7 @@ static void run_in_parts(Search *search) {
     search->refusal = refusal;
     json_append_printf(search->report.warnings,
                        "the input does not fit the model's context, so it was split and read by "
-                       "got:%s; -s names another, of got:graph=find, list and total",
+                       "got:%s; -s names another, of got:graph=find, list, total and summary",
                        graph_for(search->problem));
     search_run(search);
 }

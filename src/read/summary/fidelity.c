@@ -1,8 +1,8 @@
 // A small model is a poor judge of a summary, so code compares their terms. A term weighs more the
-// more often the material has it, and less the more sections share it. The weights of each section
-// add up to 1. Retention is the mean over the sections of the square root of the weight that the
-// summary holds. The root makes the first word about a section worth more than the tenth about
-// another, so a summary that covers all sections beats one that copies the first.
+// more often the material has it, and the weights of each section add up to 1. Retention is the
+// mean over the sections of the square root of the weight that the summary holds. The root makes
+// the first word about a section worth more than the tenth about another, so a summary that covers
+// all sections beats one that copies the first.
 //
 // Words cannot show that a sentence is true. They do show a name or a number that comes from
 // nowhere, and a sentence that has little to do with the material.
@@ -16,7 +16,7 @@
 
 static const double FOCUS_WEIGHT = 4;      // of a term in a sentence about the focus
 static const double OFF_TOPIC_SHARE = 0.1; // of a section without the focus, where others have it
-static const double INVENTION_FACTOR = 0.8, MISSED_LENGTH_FACTOR = 0.5, DROPPED_FACTOR = 0.9;
+static const double INVENTION_FACTOR = 0.8, MISSED_LENGTH_FACTOR = 0.5;
 
 typedef struct {
     guint section;
@@ -91,7 +91,7 @@ static void turn_uses_into_weights(Material *material) {
             uses += g_array_index(list, TermWeight, i).weight;
         for (guint i = 0; i < list->len; i++) {
             TermWeight *entry = &g_array_index(list, TermWeight, i);
-            totals[entry->section] += entry->weight = round(100 * log1p(uses) / sqrt(list->len));
+            totals[entry->section] += entry->weight = round(100 * log1p(uses));
         }
     }
     for (const GList *each = lists; each; each = each->next) {
@@ -363,12 +363,10 @@ Fidelity points_revise(GPtrArray *points, const Material *material, const Summar
 
     guint terms = 0;
     guint supported = 0;
-    bool has_dropped = false;
     for (guint i = all->len; i-- > 0;) {
         const RevisedPoint *revised = revised_at(all, i);
         terms += revised->is_chosen ? revised->terms->len : 0;
         supported += revised->is_chosen ? terms_among(revised->terms, material->weights) : 0;
-        has_dropped |= !revised->is_chosen;
         if (!revised->is_chosen)
             g_ptr_array_remove_index(points, i);
     }
@@ -378,8 +376,7 @@ Fidelity points_revise(GPtrArray *points, const Material *material, const Summar
     double sum = fidelity.retention + fidelity.support;
     fidelity.score = (sum > 0 ? 2 * fidelity.retention * fidelity.support / sum : 0) *
                      pow(INVENTION_FACTOR, fidelity.inventions) *
-                     (fidelity.misses_length ? MISSED_LENGTH_FACTOR : 1) *
-                     (has_dropped ? DROPPED_FACTOR : 1);
+                     (fidelity.misses_length ? MISSED_LENGTH_FACTOR : 1);
     return fidelity;
 }
 
