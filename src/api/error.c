@@ -28,6 +28,7 @@ reckon_code report_error(GError *failure, reckon_error **error) {
     if (error) {
         *error = g_new(reckon_error, 1);
         (*error)->cause = cause_of(failure);
+        (*error)->retry_advice = error_retry_advice(failure);
         (*error)->subject = g_strdup(error_subject(failure));
         (*error)->message = g_utf8_make_valid(failure->message, -1);
     }

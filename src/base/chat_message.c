@@ -7,9 +7,9 @@ const char *const finish_reasons[] = {"stop", "length", "tool_calls", "content_f
 ChatMessage *chat_message_copy(const ChatMessage *message) {
     if (!message)
         return NULL;
-    ChatMessage copy = {g_strdup(message->content), g_strdup(message->reasoning),
-                        json_deep_copy(message->calls), message->end,
-                        json_deep_copy(message->opaque)};
+    ChatMessage copy = {g_strdup(message->content),      g_strdup(message->reasoning),
+                        json_deep_copy(message->calls),  message->end,
+                        json_deep_copy(message->opaque), g_strdup(message->stop_text)};
     return g_memdup2(&copy, sizeof copy);
 }
 
@@ -20,6 +20,7 @@ void chat_message_free(ChatMessage *message) {
     g_free(message->reasoning);
     json_decref(message->calls);
     json_decref(message->opaque);
+    g_free(message->stop_text);
     g_free(message);
 }
 

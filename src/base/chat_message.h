@@ -14,6 +14,7 @@ typedef struct {
     // An object of the other members that the service gave the message, and may want back on the
     // next turn, such as `reasoning_details` or `thinking_blocks`; or NULL.
     json_t *opaque;
+    char *stop_text; // the client's that ended it, where that is known; or NULL
 } ChatMessage;
 
 // Shares nothing with the original. NULL for NULL.

@@ -7,6 +7,7 @@
 // GLib keeps this beside each error of the domain, and copies it with the error.
 typedef struct {
     char *subject;
+    RetryAdvice retry_advice;
 } ReckonErrorPrivate;
 
 static void extended_error_private_init(ReckonErrorPrivate *extra) {
@@ -14,6 +15,7 @@ static void extended_error_private_init(ReckonErrorPrivate *extra) {
 
 static void extended_error_private_copy(const ReckonErrorPrivate *from, ReckonErrorPrivate *to) {
     to->subject = g_strdup(from->subject);
+    to->retry_advice = from->retry_advice;
 }
 
 static void extended_error_private_clear(ReckonErrorPrivate *extra) {
@@ -38,6 +40,15 @@ bool error_set_subject(GError **error, const char *subject) {
 
 const char *error_subject(const GError *error) {
     return error->domain == ERROR_DOMAIN ? extended_error_get_private(error)->subject : NULL;
+}
+
+void error_set_retry_advice(GError *error, RetryAdvice advice) {
+    extended_error_get_private(error)->retry_advice = advice;
+}
+
+RetryAdvice error_retry_advice(const GError *error) {
+    return error->domain == ERROR_DOMAIN ? extended_error_get_private(error)->retry_advice
+                                         : (RetryAdvice){0};
 }
 
 bool fail(GError **error, ErrorCode code, const char *format, ...) {

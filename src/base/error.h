@@ -35,6 +35,18 @@ bool error_set_subject(GError **error, const char *subject);
 // NULL when it has none.
 const char *error_subject(const GError *error);
 
+// What a model's service lacked, where that is why it turned a call down.
+typedef enum { SHORT_OF_NOTHING, SHORT_OF_RATE, SHORT_OF_CAPACITY, SHORT_OF_QUOTA } Shortage;
+
+typedef struct {
+    Shortage shortage;
+    double wait; // seconds that the service asked for, or 0
+} RetryAdvice;
+
+// An error carries this so that a server can tell its own client. Zero where none was set.
+void error_set_retry_advice(GError *error, RetryAdvice advice);
+RetryAdvice error_retry_advice(const GError *error);
+
 bool error_is(const GError *error, ErrorCode code);
 // Whether it fails only its call's thought.
 bool error_is_one_calls(const GError *error);

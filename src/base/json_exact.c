@@ -54,6 +54,16 @@ bool json_has_marked_escape(const char *text) {
     return text && strstr(text, ESCAPE_MARK);
 }
 
+json_t *json_load_arguments(const char *text) {
+    g_autoptr(json_t) value = json_loads(text, 0, NULL);
+    if (!value) {
+        g_autofree char *escaped = json_mark_escapes(text);
+        g_autofree char *marked = json_mark_numbers(escaped, false);
+        value = json_loads(marked, 0, NULL);
+    }
+    return json_is_object(value) ? g_steal_pointer(&value) : json_object();
+}
+
 const char *json_marked_number(const json_t *value) {
     const char *text = json_string_value(value);
     return text && g_str_has_prefix(text, MARK) ? text + strlen(MARK) : NULL;

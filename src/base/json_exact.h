@@ -12,6 +12,10 @@ char *json_mark_numbers(const char *text, bool is_data);
 char *json_mark_escapes(const char *text);
 bool json_has_marked_escape(const char *text);
 
+// A call's arguments as a new object, which is empty if the text is not one. Where Jansson cannot
+// read the text as it is, its numbers and escapes are marked.
+json_t *json_load_arguments(const char *text);
+
 // The digits of a marked number; else NULL.
 const char *json_marked_number(const json_t *value);
 

@@ -69,4 +69,5 @@ enum {
 
 #define CHAT_SETTINGS                                                                    \
     "top_p top_k min_p typical_p frequency_penalty presence_penalty repetition_penalty " \
-    "repeat_penalty logit_bias stop seed reasoning_effort verbosity parallel_tool_calls user"
+    "repeat_penalty logit_bias stop seed reasoning_effort thinking verbosity "           \
+    "parallel_tool_calls user"

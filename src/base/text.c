@@ -182,16 +182,19 @@ static bool steers_direction(gunichar character) {
            (character >= 0x2066 && character <= 0x2069);
 }
 
-bool text_cut_at_first(char *text, char *const *stops) {
+const char *text_cut_at_first(char *text, char *const *stops) {
     char *first = NULL;
+    const char *stop = NULL;
     for (; stops && *stops; stops++) {
         char *found = strstr(text, *stops);
-        if (found && (!first || found < first))
+        if (found && (!first || found < first)) {
             first = found;
+            stop = *stops;
+        }
     }
     if (first)
         *first = '\0';
-    return first != NULL;
+    return stop;
 }
 
 char *text_harmless(const char *text) {

@@ -41,8 +41,8 @@ const char *text_after_bom(const char *text);
 // Splits at each of the `separators`, but not inside an item that stands in quotes.
 GStrv text_split_items(const char *text, const char *separators);
 
-// Ends `text` where one of `stops`, which may be NULL, first occurs. Returns whether one does.
-bool text_cut_at_first(char *text, char *const *stops);
+// Ends `text` where one of `stops`, which may be NULL, first occurs. Returns that one, or NULL.
+const char *text_cut_at_first(char *text, char *const *stops);
 // Replaces the folder's path wherever it stands whole in the text, or starts a longer path.
 void text_replace_path(char **text, const char *folder, const char *replacement);
 bool text_is_blank(const char *text);

@@ -49,9 +49,10 @@ static Usage usage_from_entry(const json_t *entry) {
 }
 
 static json_t *sample_to_entry(const Sample *sample, const Request *request) {
-    json_t *entry = json_pack("{ss ss ss* ss* ss*}", "finish", finish_names[sample->finish], "text",
-                              sample->text, "reasoning", sample->reasoning, "tool_calls",
-                              sample->calls, "opaque", sample->opaque);
+    json_t *entry =
+        json_pack("{ss ss ss* ss* ss* ss*}", "finish", finish_names[sample->finish], "text",
+                  sample->text, "reasoning", sample->reasoning, "tool_calls", sample->calls,
+                  "opaque", sample->opaque, "stop_text", sample->stop_text);
     json_t *weights = sample->weights ? json_array() : NULL;
     for (guint i = 0; weights && request->choices[i]; i++)
         json_array_append_new(weights, json_number_or_null(sample->weights[i]));
@@ -85,6 +86,7 @@ static bool sample_from_entry(const json_t *entry, const Request *request, Sampl
     sample->reasoning = g_strdup(json_text_at(entry, "reasoning"));
     sample->calls = g_strdup(json_text_at(entry, "tool_calls"));
     sample->opaque = g_strdup(json_text_at(entry, "opaque"));
+    sample->stop_text = g_strdup(json_text_at(entry, "stop_text"));
     if (request->want == WANT_WEIGHTS || request->want == WANT_SURPRISE)
         sample->weights = g_new(double, g_strv_length(request->choices));
     for (guint i = 0; sample->weights && request->choices[i]; i++)

@@ -108,7 +108,7 @@ const Command serve_command = {
         "Serves searches to any OpenAI client, and shows the stored runs in a browser. A request's\n"
         "model is [TASK/]STRATEGY[@MODEL], such as chat/cot-sc:n=5 or game24/tot-bfs. If RECKON_API_KEY\n"
         "is set, clients must send it. A request's budget is by default\n"
-        "calls=1000,tokens=2000000,seconds=570.",
+        "calls=1000,tokens=2000000, and seconds=570 unless it is streamed.",
     .example = "reckon serve -m ollama/qwen3:4b --task examples/ladder/ladder.yaml",
     .scope = COMMAND_SERVE,
     .uses_model = true,

@@ -5,9 +5,8 @@
 
 #include <string.h>
 
-// A client chooses how many samples to draw, so calls alone would bound nothing. OpenAI's
-// clients send a request again after 600 seconds.
-#define DEFAULT_CAPS "calls=1000,tokens=2000000,seconds=570"
+// A client chooses how many samples to draw, so calls alone would bound nothing.
+#define DEFAULT_CAPS "calls=1000,tokens=2000000"
 
 bool take_failure(reckon_error *failure, GError **error) {
     if (!failure)

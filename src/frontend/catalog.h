@@ -10,6 +10,9 @@ typedef struct {
     json_t *model_names;
 } Catalog;
 
+// For a request whose client sees nothing until the end. OpenAI's SDK sends one again after 600.
+enum { DEFAULT_REQUEST_SECONDS = 570 };
+
 // `models` and `task_files` may be NULL. It changes the model in `options`.
 bool catalog_open(Catalog *catalog, reckon_options *options, const GPtrArray *models,
                   const GPtrArray *task_files, GError **error);

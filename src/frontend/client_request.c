@@ -138,6 +138,24 @@ static void reject_unstarted(const reckon_result *result, Rejection *rejection) 
                result->limit_message);
 }
 
+// A client can wait out a rate limit or an overload. Any other failure is the gateway's, even a
+// wrong key, as that is not the client's key.
+static void reject_upstream(const reckon_error *error, Rejection *rejection) {
+    static const struct {
+        guint status;
+        const char *code;
+        bool passes;
+    } answers[] = {[SHORT_OF_NOTHING] = {502, "upstream_error"},
+                   [SHORT_OF_RATE] = {429, CODE_RATE_LIMIT, true},
+                   [SHORT_OF_CAPACITY] = {503, CODE_OVERLOADED, true},
+                   [SHORT_OF_QUOTA] = {429, CODE_QUOTA}};
+    RetryAdvice advice = failure_retry_advice(error);
+    reject(rejection, answers[advice.shortage].status, answers[advice.shortage].code, NULL,
+           "the model failed: %s", reckon_error_message(error));
+    if (answers[advice.shortage].passes)
+        rejection->retry_after = (guint)fmin(fmax(ceil(advice.wait), 1), G_MAXINT);
+}
+
 bool run_failed(const reckon_run *run, const reckon_error *error, Rejection *rejection) {
     const reckon_result *result = reckon_run_result(run);
     if (result && result->status == RECKON_SOLVED)
@@ -149,8 +167,7 @@ bool run_failed(const reckon_run *run, const reckon_error *error, Rejection *rej
     else if (cause == RECKON_CAUSE_CONTEXT)
         reject(rejection, 400, CODE_CONTEXT_LENGTH, "messages", "%s", reckon_error_message(error));
     else if (cause == RECKON_CAUSE_MODEL)
-        reject(rejection, 502, "upstream_error", NULL, "the model failed: %s",
-               reckon_error_message(error));
+        reject_upstream(error, rejection);
     else if (error)
         reject(rejection, 500, "internal_error", NULL, "%s", reckon_error_message(error));
     else if (!result || result->stop == RECKON_STOP_INTERRUPTED)

@@ -7,11 +7,14 @@ typedef struct {
     guint status; // 0 when all is well
     const char *code, *param;
     char *message;
+    guint retry_after; // seconds to wait for a model's service that is busy; else 0
 } Rejection;
 
 // The codes that clients act on, which a protocol may have to spell in its own way.
 #define CODE_CONTEXT_LENGTH "context_length_exceeded"
 #define CODE_QUOTA "insufficient_quota"
+#define CODE_RATE_LIMIT "rate_limit_exceeded"
+#define CODE_OVERLOADED "server_is_overloaded"
 
 // Fills in the rejection, and returns false.
 bool reject(Rejection *rejection, guint status, const char *code, const char *param,

@@ -42,6 +42,11 @@ void run_set_for_client(reckon_run *run) {
     run->settings.is_for_client = true;
 }
 
+void run_set_default_seconds(reckon_run *run, double seconds) {
+    if (isinf(run->settings.caps.of[CAP_SECONDS]))
+        run->settings.caps.of[CAP_SECONDS] = seconds;
+}
+
 void run_preview_reply(reckon_run *run) {
     run->settings.sampling.previews = true;
 }
@@ -189,6 +194,10 @@ json_t *eval_form_keys(const reckon_eval *eval) {
                                     : NULL;
     return json_pack("{so* so*}", "fixed", question ? json_pack("{sO}", field, question) : NULL,
                      "answer", form);
+}
+
+RetryAdvice failure_retry_advice(const reckon_error *error) {
+    return error->retry_advice;
 }
 
 reckon_code refuse_usage(const char *message, reckon_error **error) {

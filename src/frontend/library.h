@@ -3,6 +3,7 @@
 #pragma once
 
 #include "base/chat_message.h"
+#include "base/error.h"
 #include "base/secrets/secrets.h"
 #include "base/text_file.h"
 #include "config/options.h"
@@ -25,6 +26,9 @@ reckon_code run_add_text_file(reckon_run *run, const char *field, const char *na
 
 // Marks a run as one client's among many, so that a refusal of its requests changes no other run's.
 void run_set_for_client(reckon_run *run);
+
+// Caps the run's seconds, unless they have a cap already.
+void run_set_default_seconds(reckon_run *run, double seconds);
 
 // Has the watcher get RECKON_EVENT_REPLY where the run's answer comes from one reply. After a
 // notice of a retry, the reply starts again.
@@ -95,6 +99,8 @@ bool batch_has_answered_all(const reckon_eval *eval);
 // The keys of a task file that give a task the question, and the choices or the schema, that the
 // evaluation's task has.
 json_t *eval_form_keys(const reckon_eval *eval);
+
+RetryAdvice failure_retry_advice(const reckon_error *error);
 
 // Makes an error for bad input, and returns its code.
 reckon_code refuse_usage(const char *message, reckon_error **error);

@@ -128,6 +128,8 @@ reckon_run *tools_new_run(const Catalog *catalog, const char *name, json_t *give
                     text_is_blank(strategy) ? NULL : g_strdup(strategy)};
     g_autoptr(GError) error = NULL;
     g_autoptr(reckon_run) run = resolved.task ? resolved_model_new_run(&resolved, &error) : NULL;
+    if (run)
+        run_set_default_seconds(run, DEFAULT_REQUEST_SECONDS);
     if (!arguments)
         reject(rejection, 404, "unknown_tool", NULL, "there is no tool '%.100s'", name);
     else if (!resolved.task)

@@ -154,7 +154,7 @@ char *request_prefix_digest(const Request *request, guint count) {
     return count ? g_strdup(g_checksum_get_string(checksum)) : NULL;
 }
 
-bool request_cut_at_stop(const Request *request, char *text) {
+const char *request_cut_at_stop(const Request *request, char *text) {
     return text_cut_at_first(text, request->stop);
 }
 
@@ -227,6 +227,7 @@ gsize sample_bytes(const Sample *sample) {
 void sample_clear(Sample *sample) {
     g_free(sample->calls);
     g_free(sample->opaque);
+    g_free(sample->stop_text);
     g_free(sample->reasoning);
     g_free(sample->text);
     g_free(sample->weights);
@@ -239,7 +240,8 @@ void sample_copy(Sample *to, const Sample *from, const Request *request) {
                    .text = g_strdup(from->text),
                    .reasoning = g_strdup(from->reasoning),
                    .calls = g_strdup(from->calls),
-                   .opaque = g_strdup(from->opaque)};
+                   .opaque = g_strdup(from->opaque),
+                   .stop_text = g_strdup(from->stop_text)};
     to->hidden = from->hidden ? g_bytes_ref(from->hidden) : NULL;
     if (from->weights)
         to->weights = g_memdup2(from->weights, g_strv_length(request->choices) * sizeof(double));

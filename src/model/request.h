@@ -130,9 +130,10 @@ typedef struct {
     // One per choice. For WANT_WEIGHTS they sum to 1, or are all 0; for WANT_SURPRISE they are
     // nats.
     double *weights;
-    char *calls;    // of tools, as a chat completion lists them; or NULL
-    char *opaque;   // the JSON of ChatMessage.opaque; or NULL
-    GBytes *hidden; // for WANT_HIDDEN: a state of gint16 for each Pooling, depth after depth
+    char *calls;     // of tools, as a chat completion lists them; or NULL
+    char *opaque;    // the JSON of ChatMessage.opaque; or NULL
+    GBytes *hidden;  // for WANT_HIDDEN: a state of gint16 for each Pooling, depth after depth
+    char *stop_text; // the client's that ended a reply in a chat, where that is known; or NULL
 } Sample;
 
 typedef struct {
@@ -192,8 +193,8 @@ char *request_digest(const Request *request, const char *context);
 // A hash of the first `count` messages' text; NULL for none.
 char *request_prefix_digest(const Request *request, guint count);
 
-// Cuts `text` at the request's first stop text. Returns whether there was one.
-bool request_cut_at_stop(const Request *request, char *text);
+// Cuts `text` at the request's first stop text. Returns that, or NULL if there was none.
+const char *request_cut_at_stop(const Request *request, char *text);
 
 // Shows the new lines of `text` to the request's watch. Once that has enough, cuts the text there
 // and returns true.

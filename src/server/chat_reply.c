@@ -22,15 +22,16 @@ static ChatMessage *message_of_answer(const Chat *chat, reckon_run *run, bool *i
     const reckon_result *result = reckon_run_result(run);
     const char *cut = cut_off_answer(run);
     g_autofree char *text = g_strdup(result->answer ? result->answer : cut ? cut : "");
-    bool is_spoilt = text_cut_at_first(text, chat->stops) && *is_verified;
+    g_autofree char *stop = g_strdup(text_cut_at_first(text, chat->stops));
+    bool is_spoilt = stop && *is_verified;
     *is_verified &= !is_spoilt;
     g_autofree char *path = chat->streams ? g_strdup("") : g_strjoinv("\n", (char **)result->path);
     g_autofree char *reasoning = g_strdup_printf(
         "%s%s%s", path, *path ? "\n\n" : "",
         is_spoilt ? "Unverified: a stop text cut the solution." : run_verdict(result));
     bool is_cut = cut || result->stop == RECKON_STOP_BUDGET;
-    return chat_message_copy(
-        &(ChatMessage){text, reasoning, NULL, is_cut ? ENDED_AT_LIMIT : ENDED_WHOLE});
+    return chat_message_copy(&(ChatMessage){
+        text, reasoning, NULL, is_cut ? ENDED_AT_LIMIT : ENDED_WHOLE, .stop_text = stop});
 }
 
 ChatChoice chat_choice(const Chat *chat, guint index) {
@@ -66,11 +67,9 @@ ReplyTokens chat_usage(const Chat *chat) {
 }
 
 json_t *chat_call_arguments(const json_t *call) {
-    g_autofree char *escaped =
-        json_mark_escapes(json_text_at(member(call, "function"), "arguments"));
-    g_autofree char *marked = json_mark_numbers(escaped, false);
-    g_autoptr(json_t) value = json_loads(marked, 0, NULL);
-    return json_is_object(value) ? g_steal_pointer(&value) : json_object();
+    g_autofree char *marked =
+        json_mark_numbers(json_text_at(member(call, "function"), "arguments"), false);
+    return json_load_arguments(marked);
 }
 
 const char *unsent_part(const char *text, const GString *sent) {

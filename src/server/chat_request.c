@@ -130,7 +130,9 @@ static bool add_run(Chat *chat, const ResolvedModel *resolved, double searches,
     if (json_array_size(member(body, "tools")) &&
         g_strcmp0(json_text_at(body, "tool_choice"), "none") != 0)
         run_end_vote_early(run);
-    if (chat->streams && !index)
+    if (!chat->streams)
+        run_set_default_seconds(run, DEFAULT_REQUEST_SECONDS);
+    else if (!index)
         reckon_run_set_option(run, "relay", "on", NULL);
     if (g_str_equal(reckon_task_describe(resolved->task)->name, "ask"))
         reckon_run_set_option(run, "keep-fences", "on", NULL);

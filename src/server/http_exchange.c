@@ -79,10 +79,11 @@ Answered answer_preflight(const HttpRequest *request) {
 
 Answered answer_rejection(const HttpRequest *request, const Rejection *rejection) {
     struct MHD_Response *response = response_of_json(request->protocol->error(rejection), 0);
+    g_autofree char *seconds = g_strdup_printf("%u", MAX(rejection->retry_after, 1));
     // The SDKs would otherwise run a failed search twice more.
-    if (rejection->status == MHD_HTTP_SERVICE_UNAVAILABLE ||
+    if (rejection->retry_after || rejection->status == MHD_HTTP_SERVICE_UNAVAILABLE ||
         strcmp(rejection->code, "server_busy") == 0)
-        MHD_add_response_header(response, "Retry-After", "1");
+        MHD_add_response_header(response, "Retry-After", seconds);
     else
         MHD_add_response_header(response, "x-should-retry", "false");
     if (rejection->status == MHD_HTTP_UNAUTHORIZED)

@@ -167,10 +167,11 @@ static bool add_tools(ChatTranslation *translation, Rejection *rejection) {
                  !json_is_object(member(tool, "input_schema")))
             return INVALID("tools", "tools[%zu] needs a 'name' and an 'input_schema'", i);
         else
-            json_array_append_new(tools, json_pack("{ss s{sO sO* sO}}", "type", "function",
+            json_array_append_new(tools, json_pack("{ss s{sO sO* sO sO*}}", "type", "function",
                                                    "function", "name", member(tool, "name"),
                                                    "description", member(tool, "description"),
-                                                   "parameters", member(tool, "input_schema")));
+                                                   "parameters", member(tool, "input_schema"),
+                                                   "strict", member(tool, "strict")));
     }
     translation_set(translation, "tools", json_array_size(tools) ? json_incref(tools) : NULL);
     return true;
@@ -214,8 +215,8 @@ static bool add_output_config(ChatTranslation *translation, Rejection *rejection
 static bool translate(ChatTranslation *translation, Rejection *rejection) {
     const json_t *thinking = member(translation->given, "thinking");
     translation_copy_members(
-        translation, "model stream temperature top_p top_k max_tokens seed budget store",
-        "system messages tools tool_choice stop_sequences thinking output_config output_format");
+        translation, "model stream temperature top_p top_k max_tokens thinking seed budget store",
+        "system messages tools tool_choice stop_sequences output_config output_format");
     translation_set(translation, "stop", json_incref(member(translation->given, "stop_sequences")));
     translation->shows_reasoning = thinking && !has_type(thinking, "disabled") &&
                                    g_strcmp0(json_text_at(thinking, "display"), "omitted") != 0;
@@ -287,7 +288,9 @@ static json_t *stop_of(const ChatMessage *message) {
                                           [ENDED_AT_LIMIT] = "max_tokens",
                                           [ENDED_IN_CALLS] = "tool_use",
                                           [ENDED_BY_FILTER] = "refusal"};
-    return json_pack("{ss sn}", "stop_reason", reasons[message->end], "stop_sequence");
+    const char *stop = message->end == ENDED_WHOLE ? message->stop_text : NULL;
+    return json_pack("{ss ss?}", "stop_reason", stop ? "stop_sequence" : reasons[message->end],
+                     "stop_sequence", stop);
 }
 
 static json_t *empty_message(const Chat *chat) {

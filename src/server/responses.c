@@ -230,16 +230,21 @@ static void close_stream(Chat *chat, json_t *events) {
 // A stream's status has been sent, so clients go by this code to trim, to wait or to try again.
 static const char *failure_code(const Rejection *rejection) {
     if (g_str_equal(rejection->code, CODE_CONTEXT_LENGTH) ||
-        g_str_equal(rejection->code, CODE_QUOTA))
+        g_str_equal(rejection->code, CODE_QUOTA) || rejection->retry_after)
         return rejection->code;
     return rejection->status == 400 ? "invalid_prompt" : "server_error";
 }
 
 static void fail_stream(Chat *chat, const Rejection *rejection, json_t *events) {
     json_t *response = response_of(chat, "failed");
+    // With no header left to say it, Codex reads the wait from these words.
+    g_autofree char *message =
+        rejection->retry_after
+            ? g_strdup_printf("%s; try again in %us", rejection->message, rejection->retry_after)
+            : g_strdup(rejection->message);
     json_object_set_new(response, "error",
                         json_pack("{ssso}", "code", failure_code(rejection), "message",
-                                  json_text_or_null(rejection->message)));
+                                  json_text_or_null(message)));
     add_event(chat, events, "response", "failed", json_pack("{so}", "response", response));
 }
 

@@ -10,6 +10,9 @@
 
 #define TOOL_SEARCH "tool_search"
 
+// Codex names no limit, writes whole files in a call, and takes a reply that is cut for a failure.
+enum { AGENT_REPLY_TOKENS = 16384 };
+
 // What a hosted tool leaves in a history. The messages after it say what came of it.
 static const char hosted_items[] = "web_search_call file_search_call image_generation_call "
                                    "code_interpreter_call mcp_call mcp_list_tools";
@@ -284,5 +287,7 @@ bool responses_translate(ChatTranslation *translation, Rejection *rejection) {
         !add_input(translation, functions, rejection))
         return false;
     set_tools(translation, functions);
+    if (member(translation->body, "tools") && !member(given, "max_output_tokens"))
+        translation_set(translation, "max_completion_tokens", json_integer(AGENT_REPLY_TOKENS));
     return true;
 }

@@ -150,7 +150,7 @@ static void chat_reply_attach(Thought *thought, const Sample *sample) {
                                                      : ENDED_WHOLE;
     thought->message =
         chat_message_copy(&(ChatMessage){sample->calls && !*sample->text ? NULL : sample->text,
-                                         sample->reasoning, calls, end, opaque});
+                                         sample->reasoning, calls, end, opaque, sample->stop_text});
 }
 
 static char *spell_calls(const json_t *calls) {

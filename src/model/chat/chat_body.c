@@ -27,10 +27,18 @@ json_t *tools_find(const json_t *tools, const char *name) {
 }
 
 json_t *call_arguments(const json_t *call) {
-    const char *text = json_string_value(function_member(call, "arguments"));
-    g_autoptr(json_t) value =
-        text ? json_loads(text, 0, NULL) : json_incref(function_member(call, "arguments"));
-    return json_is_object(value) ? g_steal_pointer(&value) : json_object();
+    json_t *given = function_member(call, "arguments");
+    if (json_is_string(given))
+        return json_load_arguments(json_string_value(given));
+    return json_is_object(given) ? json_incref(given) : json_object();
+}
+
+bool chat_has_strict_tool(const ChatBody *body) {
+    const json_t *tools = chat_member(body, "tools");
+    for (size_t i = 0; i < json_array_size(tools); i++)
+        if (json_is_true(function_member(json_array_get(tools, i), "strict")))
+            return true;
+    return false;
 }
 
 json_t *call_new(const char *id, const char *name, char *arguments) {

@@ -24,13 +24,14 @@ json_t *chat_reply_schema(const ChatBody *body);
 char *chat_message_text(const json_t *message);
 bool chat_message_has_image(const json_t *message);
 bool chat_has_image_from(const ChatBody *body, const char *role);
+bool chat_has_strict_tool(const ChatBody *body);
 
 // The member of a tool's or a call's `function`.
 json_t *function_member(const json_t *holder, const char *name);
 const char *function_name(const json_t *holder);
 // NULL when no tool has that name.
 json_t *tools_find(const json_t *tools, const char *name);
-// As a new object, which is empty if they are not one.
+// As json_load_arguments gives them.
 json_t *call_arguments(const json_t *call);
 // Takes the text of the arguments.
 json_t *call_new(const char *id, const char *name, char *arguments);

@@ -127,10 +127,15 @@ static void read_whole_reply(json_t *calls, const char *start, const json_t *too
 json_t *tool_text_take_calls(char *text, const json_t *tools) {
     g_autoptr(json_t) calls = json_array();
     const char *start = past_opening_fence(text);
-    if (may_be_json_call(start))
-        read_whole_reply(calls, start, tools);
-    if (!json_array_size(calls))
-        read_tagged_calls(calls, may_be_tagged_call(start) ? start : find_tag(text));
+    if (may_be_json_call(start)) {
+        g_autofree char *marked = json_mark_numbers(start, false);
+        read_whole_reply(calls, marked, tools);
+    }
+    if (!json_array_size(calls)) {
+        g_autofree char *marked =
+            json_mark_numbers(may_be_tagged_call(start) ? start : find_tag(text), false);
+        read_tagged_calls(calls, marked);
+    }
     if (!json_array_size(calls))
         return NULL;
     text[tool_text_plain_length(text)] = '\0';

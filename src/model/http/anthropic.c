@@ -25,19 +25,16 @@ static json_t *last_of(const json_t *list) {
     return json_array_get(list, json_array_size(list) - 1);
 }
 
-// The API takes back only what it has signed or encrypted, with no other member.
-static void add_thinking_blocks(json_t *blocks, const json_t *given) {
-    for (size_t i = 0; i < json_array_size(given); i++) {
-        const json_t *block = json_array_get(given, i);
-        const char *thinking = json_text_at(block, "thinking");
-        if (!text_is_blank(json_text_at(block, "signature")))
-            json_array_append_new(blocks, json_pack("{ssssss}", "type", "thinking", "thinking",
-                                                    thinking ? thinking : "", "signature",
-                                                    json_text_at(block, "signature")));
-        else if (!text_is_blank(json_text_at(block, "data")))
-            json_array_append_new(blocks, json_pack("{ssss}", "type", "redacted_thinking", "data",
-                                                    json_text_at(block, "data")));
-    }
+// The API takes back only what it has signed or encrypted, with no other member. Else NULL.
+static json_t *thinking_block(const json_t *given) {
+    const char *thinking = json_text_at(given, "thinking");
+    if (!text_is_blank(json_text_at(given, "signature")))
+        return json_pack("{ssssss}", "type", "thinking", "thinking", thinking ? thinking : "",
+                         "signature", json_text_at(given, "signature"));
+    return text_is_blank(json_text_at(given, "data"))
+               ? NULL
+               : json_pack("{ssss}", "type", "redacted_thinking", "data",
+                           json_text_at(given, "data"));
 }
 
 // Each part is a text, or an image with the address data:TYPE;base64,DATA.
@@ -59,26 +56,60 @@ static json_t *blocks_of_parts(const json_t *parts) {
     return blocks;
 }
 
-static void add_blocks(json_t *blocks, const json_t *turn) {
+// A turn's text and calls, and how much of each has become blocks.
+typedef struct {
+    const char *text;
+    gsize length, bytes_done;
+    const json_t *calls;
+    gsize calls_done;
+} TurnCursor;
+
+// Adds the text and the calls up to those counts, which a client may have changed.
+static void add_said(json_t *blocks, TurnCursor *turn, gsize bytes, gsize calls) {
+    const char *start = turn->text + turn->bytes_done;
+    const char *end = start;
+    g_utf8_validate_len(start, CLAMP(bytes, turn->bytes_done, turn->length) - turn->bytes_done,
+                        &end);
+    g_autofree char *text = g_strndup(start, (gsize)(end - start));
+    turn->bytes_done += strlen(text);
+    if (!text_is_blank(text))
+        json_array_append_new(blocks, text_block(text));
+    for (; turn->calls_done < MIN(calls, json_array_size(turn->calls)); turn->calls_done++) {
+        const json_t *call = json_array_get(turn->calls, turn->calls_done);
+        json_array_append_new(blocks, json_pack("{sssosssO}", "type", "tool_use", "id",
+                                                id_of(call, "id"), "name", function_name(call),
+                                                "input", function_member(call, "arguments")));
+    }
+}
+
+// The API refuses thinking that has been moved, so each block goes back to its place among the
+// text and the calls. A message cannot end in thinking.
+static void add_in_order(json_t *blocks, const json_t *turn) {
+    const json_t *thinking = json_object_get(turn, "thinking_blocks");
     const char *text = json_text_at(turn, "content");
-    const json_t *calls = json_object_get(turn, "tool_calls");
-    if (calls || !text_is_blank(text)) // a message cannot end in thinking
-        add_thinking_blocks(blocks, json_object_get(turn, "thinking_blocks"));
+    TurnCursor cursor = {text, strlen(text), .calls = json_object_get(turn, "tool_calls")};
+    for (size_t i = 0; i < json_array_size(thinking); i++) {
+        const json_t *given = json_array_get(thinking, i);
+        add_said(blocks, &cursor, (gsize)json_count_at(given, "bytes_before"),
+                 (gsize)json_count_at(given, "calls_before"));
+        if (cursor.calls_done < json_array_size(cursor.calls) ||
+            !text_is_blank(text + cursor.bytes_done))
+            json_array_append_new(blocks, thinking_block(given));
+    }
+    add_said(blocks, &cursor, G_MAXSIZE, G_MAXSIZE);
+}
+
+static void add_blocks(json_t *blocks, const json_t *turn) {
     const json_t *parts = json_object_get(turn, "parts");
-    g_autoptr(json_t) content = parts ? blocks_of_parts(parts) : json_string(text);
+    g_autoptr(json_t) content =
+        parts ? blocks_of_parts(parts) : json_incref(json_object_get(turn, "content"));
     if (json_object_get(turn, "tool_call_id"))
         json_array_append_new(blocks, json_pack("{sssosO}", "type", "tool_result", "tool_use_id",
                                                 id_of(turn, "tool_call_id"), "content", content));
     else if (parts)
         json_array_extend(blocks, content);
-    else if (!text_is_blank(text))
-        json_array_append_new(blocks, text_block(text));
-    for (size_t i = 0; i < json_array_size(calls); i++) {
-        const json_t *call = json_array_get(calls, i);
-        json_array_append_new(blocks, json_pack("{sssosssO}", "type", "tool_use", "id",
-                                                id_of(call, "id"), "name", function_name(call),
-                                                "input", function_member(call, "arguments")));
-    }
+    else
+        add_in_order(blocks, turn);
 }
 
 // The results of calls that were made together go in one message of the user's.
@@ -93,16 +124,18 @@ static void add_turn(json_t *messages, const json_t *turn) {
         json_array_append_new(messages, json_pack("{sssO}", "role", role, "content", blocks));
 }
 
-static json_t *tools_of(const json_t *offered) {
+static json_t *tools_of(const json_t *offered, const RequestPlan *plan) {
     json_t *tools = json_array();
     for (size_t i = 0; i < json_array_size(offered); i++) {
         const json_t *tool = json_array_get(offered, i);
         json_t *schema = json_pack("{ss}", "type", "object");
         json_object_update(schema, function_member(tool, "parameters"));
-        json_array_append_new(tools,
-                              json_pack("{ssss*so}", "name", function_name(tool), "description",
-                                        json_string_value(function_member(tool, "description")),
-                                        "input_schema", schema));
+        bool is_strict =
+            json_is_true(function_member(tool, "strict")) && !plan_has(plan, QUIRK_NO_STRICT);
+        json_array_append_new(
+            tools, json_pack("{ssss*soso*}", "name", function_name(tool), "description",
+                             json_string_value(function_member(tool, "description")),
+                             "input_schema", schema, "strict", is_strict ? json_true() : NULL));
     }
     return tools;
 }
@@ -146,6 +179,23 @@ static void mark_chat(json_t *body, const Request *request) {
         mark_for_cache(last_of(json_object_get(json_array_get(messages, count - back), "content")));
 }
 
+// The API's lowest effort is low, and it holds a reply only to a schema whose objects are closed.
+static void add_output_config(json_t *body, const RequestPlan *plan) {
+    const ChatBody *chat = plan->request->chat;
+    const char *effort = json_string_value(chat_member(chat, "reasoning_effort"));
+    g_autoptr(json_t) schema = chat_reply_schema(chat);
+    g_autoptr(json_t) config = json_object();
+    if (effort && !plan_has(plan, QUIRK_NO_EFFORT))
+        json_object_set_new(config, "effort",
+                            json_string(text_has_word("none minimal", effort) ? "low" : effort));
+    if (json_is_false(json_object_get(schema, "additionalProperties")) &&
+        !plan_has(plan, QUIRK_NO_SCHEMA))
+        json_object_set_new(config, "format",
+                            json_pack("{sssO}", "type", "json_schema", "schema", schema));
+    if (json_object_size(config))
+        json_object_set(body, "output_config", config);
+}
+
 // Adds a chat client's messages, tools and settings, in this API's terms.
 static void add_chat(json_t *body, const RequestPlan *plan) {
     const ChatBody *chat = plan->request->chat;
@@ -166,8 +216,9 @@ static void add_chat(json_t *body, const RequestPlan *plan) {
     }
     bool is_forced = chat->must_call && !plan_has(plan, QUIRK_NO_FORCED_CHOICE);
     if (json_array_size(offered))
-        json_object_update_new(body, json_pack("{soso}", "tools", tools_of(offered), "tool_choice",
-                                               choice_of(chat, is_forced)));
+        json_object_update_new(body, json_pack("{soso}", "tools", tools_of(offered, plan),
+                                               "tool_choice", choice_of(chat, is_forced)));
+    add_output_config(body, plan);
     if (!plan_has(plan, QUIRK_NO_CACHE_MARKS))
         mark_chat(body, plan->request);
     if (chat->must_call && !is_forced) {
@@ -192,16 +243,24 @@ static char *cache_key(const Endpoint *endpoint, const Request *request) {
     return request_prefix_digest(request, cached_messages(request, request->samples > 1));
 }
 
+static json_t *thinking_of(const RequestPlan *plan) {
+    const json_t *given = clients_thinking(plan);
+    json_int_t budget =
+        given ? think_chosen(plan).tokens : MIN(plan->allowance, plan->max_tokens - 1);
+    const char *type = plan_has(plan, QUIRK_ADAPTIVE_THINKING) ? "adaptive"
+                       : given                                 ? json_text_at(given, "type")
+                                                               : "enabled";
+    return json_pack("{ss so* ss*}", "type", type, "budget_tokens",
+                     g_str_equal(type, "enabled") ? json_integer(budget) : NULL, "display",
+                     json_text_at(given, "display"));
+}
+
 // A model that thinks takes no sampling settings.
 static void add_thinking_or_sampling(json_t *body, const RequestPlan *plan) {
     const Request *request = plan->request;
     ThinkMode mode = think_switches_sent(plan) ? think_mode(plan) : THINK_UNSET;
-    json_int_t budget = MIN(plan->allowance, plan->max_tokens - 1);
     if (mode == THINK_ON) {
-        json_object_set_new(body, "thinking",
-                            plan_has(plan, QUIRK_ADAPTIVE_THINKING)
-                                ? json_pack("{ss}", "type", "adaptive")
-                                : json_pack("{sssI}", "type", "enabled", "budget_tokens", budget));
+        json_object_set_new(body, "thinking", thinking_of(plan));
         return;
     }
     if (mode == THINK_OFF)
@@ -263,7 +322,10 @@ static void read_usage(Received *received, const json_t *usage, bool complete) {
     received->has_usage = complete && total->prompt_tokens > 0;
 }
 
-static void read_stop(ReceivedChoice *choice, const char *reason) {
+static void read_stop(Received *received, const json_t *holder) {
+    ReceivedChoice *choice = received_choice(received, 0);
+    const char *reason = json_text_at(holder, "stop_reason");
+    received_note_stop(received, choice, json_text_at(holder, "stop_sequence"));
     // The API says to discard a reply that failed its schema, so that one is asked for again.
     if (!reason || strcmp(reason, "schema_enforcement_failed") == 0)
         return;
@@ -291,10 +353,13 @@ static void keep_thinking_block(ReceivedChoice *choice, const json_t *block) {
     json_t *signature = json_object_get(block, "signature");
     if (!is_redacted && !thinking && !signature)
         return;
-    g_autoptr(json_t) piece =
-        json_pack("{s[{ss sO* sO* sO*}]}", "thinking_blocks", "type",
-                  is_redacted ? "redacted_thinking" : "thinking", "thinking", thinking, "signature",
-                  signature, "data", json_object_get(block, "data"));
+    json_int_t bytes = (json_int_t)choice->text->len;
+    json_int_t calls = choice->deltas.calls ? choice->deltas.calls->len : 0;
+    g_autoptr(json_t) piece = json_pack(
+        "{s[{ss sO* sO* sO* so* so*}]}", "thinking_blocks", "type",
+        is_redacted ? "redacted_thinking" : "thinking", "thinking", thinking, "signature",
+        signature, "data", json_object_get(block, "data"), "bytes_before",
+        bytes ? json_integer(bytes) : NULL, "calls_before", calls ? json_integer(calls) : NULL);
     message_deltas_add_opaque(&choice->deltas, piece);
 }
 
@@ -321,14 +386,13 @@ static void read_reply(Received *received, json_t *document, bool event) {
         read_block(received, json_object_get(document, "content_block"),
                    json_count_at(document, "index"), true);
     } else if (g_strcmp0(type, "message_delta") == 0) {
-        read_stop(received_choice(received, 0),
-                  json_text_at(json_object_get(document, "delta"), "stop_reason"));
+        read_stop(received, json_object_get(document, "delta"));
         read_usage(received, json_object_get(document, "usage"), true);
     } else if (!event && json_is_array(json_object_get(document, "content"))) {
         const json_t *blocks = json_object_get(document, "content");
         for (size_t i = 0; i < json_array_size(blocks); i++)
             read_block(received, json_array_get(blocks, i), (gint64)i, false);
-        read_stop(received_choice(received, 0), json_text_at(document, "stop_reason"));
+        read_stop(received, document);
         read_usage(received, json_object_get(document, "usage"), true);
     }
 }

@@ -1,5 +1,6 @@
 #include "model/http/attempt.h"
 
+#include "base/json_exact.h"
 #include "base/limits.h"
 #include "base/text.h"
 
@@ -26,11 +27,16 @@ static long status_of(const HttpAttempt *attempt) {
     return status;
 }
 
-// A chat's arguments and opaque members keep their whole numbers, unless one is too large for that.
+// A chat's arguments and opaque members keep their whole numbers, which are marked if need be.
 static json_t *parse(const HttpAttempt *attempt, const char *text, size_t length) {
-    json_t *exact =
-        attempt->plan.request->chat ? json_load_lossy(text, length, JSON_ALLOW_NUL) : NULL;
-    return exact ? exact : json_load_lossy(text, length, JSON_ALLOW_NUL | JSON_DECODE_INT_AS_REAL);
+    if (!attempt->plan.request->chat)
+        return json_load_lossy(text, length, JSON_ALLOW_NUL | JSON_DECODE_INT_AS_REAL);
+    json_t *plain = json_load_lossy(text, length, JSON_ALLOW_NUL);
+    if (plain)
+        return plain;
+    g_autofree char *valid = g_utf8_make_valid(text, (gssize)length);
+    g_autofree char *marked = json_mark_numbers(valid, true);
+    return json_load_lossy(marked, strlen(marked), JSON_ALLOW_NUL);
 }
 
 static void relay_news(HttpAttempt *attempt, ReceivedChoice *choice) {
@@ -49,7 +55,9 @@ static void read_event(void *payload, const char *data, size_t length) {
         return;
     g_autoptr(json_t) event = parse(attempt, data, length);
     attempt->is_garbled |= !event;
-    if (!event || g_strcmp0(json_text_at(event, "type"), "ping") == 0)
+    // Anthropic sends only pings while its model writes a long argument, or thinks unseen.
+    bool is_writing = attempt->plan.request->chat && attempt->received.seen;
+    if (!event || (g_strcmp0(json_text_at(event, "type"), "ping") == 0 && !is_writing))
         return;
     attempt->last_heard = g_get_monotonic_time();
     ReceivedChoice *choice = attempt->received.choices;

@@ -23,7 +23,7 @@ typedef struct {
     Call *call;
     Relay relay;
     bool is_cut;       // its watch has had enough
-    gint64 last_heard; // padding and keep-alives do not count
+    gint64 last_heard; // padding does not count, nor keep-alives outside a chat's reply
 } HttpAttempt;
 
 struct curl_slist *attempt_headers(const Endpoint *endpoint, const Dialect *dialect);

@@ -164,7 +164,10 @@ static ErrorAction action_for_refusal(const Client *client, CallPart *part,
 }
 
 static GError *failure_of(const CallPart *part, ErrorCode code, const char *why) {
-    return g_error_new(ERROR_DOMAIN, (int)code, "%s: %s", part->replica->endpoint->shown_url, why);
+    GError *error =
+        g_error_new(ERROR_DOMAIN, (int)code, "%s: %s", part->replica->endpoint->shown_url, why);
+    error_set_retry_advice(error, part->retry_advice);
+    return error;
 }
 
 static void give_up(Client *client, CallPart *part, ErrorCode code, const char *why) {
@@ -287,6 +290,8 @@ void client_end_attempt(Client *client, CallPart *part, CURLcode result) {
     if (!kept && !is_unwanted && !useless && !cut)
         action = refused ? action_for_refusal(client, part, attempt, &refusal)
                          : action_for_transfer(client, part, attempt, result);
+    part->retry_advice = (RetryAdvice){action.shortage, action.wait};
+    part->has_timed_out |= result == CURLE_OPERATION_TIMEDOUT;
     client->has_connected |= attempt->was_sent;
     bool has_relayed =
         call->request->is_relayed && (attempt->relay.text || attempt->relay.reasoning);

@@ -155,10 +155,12 @@ static RequestPlan plan_request(const Client *client, const CallPart *part, gint
                         .allowance = allowance,
                         .quirks = quirks,
                         .is_clients = learns_alone(client, part->owner)};
+    // A whole reply that took too long may only have been long, which a stream will show.
     plan.stream =
         !plan_has(&plan, QUIRK_NO_STREAM) &&
         (client->options.stream || request->watch.open || request->is_relayed ||
-         request->is_previewed || !cache_is_warm(client, part, now) ||
+         request->is_previewed || (plan.is_clients && part->has_timed_out) ||
+         !cache_is_warm(client, part, now) ||
          (client->dialect == &anthropic_dialect && plan.max_tokens > LONGEST_UNSTREAMED_TOKENS));
     return plan;
 }

@@ -28,8 +28,10 @@ typedef struct {
     HttpCall *owner;
     guint first, count;
     guint retries, garbled, failovers;
-    Quirks trial;   // what refusals of it suggest; a lesson only once it is answered
-    guint withheld; // the samples after `count` that wait for the outcome of that
+    bool has_timed_out;
+    RetryAdvice retry_advice; // from its last attempt
+    Quirks trial;             // what refusals of it suggest; a lesson only once it is answered
+    guint withheld;           // the samples after `count` that wait for the outcome of that
     gint64 not_before, sent;
     char *cache_key;      // see Dialect
     HttpAttempt *attempt; // while in flight

@@ -30,18 +30,34 @@ static inline Reservation plan_reservation(const RequestPlan *plan) {
     return (Reservation){plan->count, MAX(plan->max_tokens, reply) - reply};
 }
 
-// The user's choice, or else the default for the service.
+// A chat client's `thinking`, in Anthropic's form. NULL where the user has chosen for all clients.
+static inline json_t *clients_thinking(const RequestPlan *plan) {
+    const Request *request = plan->request;
+    json_t *given = request->chat ? chat_member(request->chat, "thinking") : NULL;
+    return request->settings.think.mode == THINK_UNSET && json_text_at(given, "type") ? given
+                                                                                      : NULL;
+}
+
+static inline Think think_chosen(const RequestPlan *plan) {
+    const json_t *given = clients_thinking(plan);
+    if (!given)
+        return plan->request->settings.think;
+    return (Think){g_str_equal(json_text_at(given, "type"), "disabled") ? THINK_OFF : THINK_ON,
+                   (guint)MIN(json_count_at(given, "budget_tokens"), plan->max_tokens - 1)};
+}
+
+// The user's or the client's choice, or else the default for the service.
 static inline ThinkMode think_mode(const RequestPlan *plan) {
     if (plan_has(plan, QUIRK_NO_THINKING))
         return THINK_OFF;
-    ThinkMode chosen = plan->request->settings.think.mode;
+    ThinkMode chosen = think_chosen(plan).mode;
     return chosen == THINK_UNSET && plan->endpoint->service->is_local ? THINK_OFF : chosen;
 }
 
 // The ThinkSwitch bits of the fields that this request carries.
 static inline guint think_switches_sent(const RequestPlan *plan) {
     guint fields = plan->endpoint->service->think_switches & ~plan->quirks.refused_switches;
-    if (!plan->request->settings.think.tokens)
+    if (!think_chosen(plan).tokens)
         fields &= ~(SWITCH_LLAMA_BUDGET | SWITCH_VLLM_BUDGET);
     return think_mode(plan) == THINK_UNSET ? 0 : fields;
 }
@@ -51,7 +67,8 @@ typedef struct {
     ThinkScan scan;
     Finish finish; // FINISH_MISSING until the service gives a reason that completes it
     bool refused;
-    json_t *tokens; // [{token, top_logprobs: [{token, logprob}]}], or NULL
+    const char *stop_text; // of the request's, the one that the service says ended it; or NULL
+    json_t *tokens;        // [{token, top_logprobs: [{token, logprob}]}], or NULL
     MessageDeltas deltas;
     bool says_reasoning; // it came as `reasoning`, and not as `reasoning_content`
 } ReceivedChoice;
@@ -93,6 +110,9 @@ void received_clear(Received *received);
 
 // The choice with that index, or NULL when it was not asked for.
 ReceivedChoice *received_choice(Received *received, gint64 index);
+
+// Notes the stop text that a service names, unless it is NULL or none of the request's.
+void received_note_stop(const Received *received, ReceivedChoice *choice, const char *named);
 
 // Once all has been read: sets reasoning that came inside a choice's text apart.
 void received_finish(Received *received);

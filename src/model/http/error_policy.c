@@ -260,13 +260,14 @@ static const char *adapt_tool_choice(const char *words, const RequestPlan *plan,
                   : add_quirk(QUIRK_NO_FORCED_CHOICE, "asking for the call in words", plan, trial);
 }
 
-// For a model that takes tools only with no reasoning, or that does not reason: an agent names an
-// effort whatever its model is. An effort that is merely wrong is the client's mistake.
+// For a model that takes tools only with no reasoning, or that lacks the level: an agent names an
+// effort whatever its model is. An effort that no service knows is the client's mistake.
 static const char *adapt_effort(const char *words, const RequestPlan *plan, Quirks *trial) {
     PATTERN(with_tools,
             "(?i)tools with reasoning_effort|reasoning_effort.{0,40} with .{0,12}tools");
     PATTERN(unknown, "does not support thinking|argument supplied: reasoning_effort|"
                      "reasoning_effort.? is not supported with this model");
+    PATTERN(named, "(?i)(?:\\b|_)effort\\b|output_config: ");
     const ChatBody *chat = plan->request->chat;
     const char *effort = json_string_value(chat_member(chat, "reasoning_effort"));
     bool is_none =
@@ -276,10 +277,20 @@ static const char *adapt_effort(const char *words, const RequestPlan *plan, Quir
     bool is_about_tools = chat_member(chat, "tools") && pattern_matches(&with_tools, words);
     if (is_about_tools && !is_none)
         return add_quirk(QUIRK_EFFORT_NONE, "setting reasoning_effort to none", plan, trial);
-    bool is_refused = is_about_tools || (effort && pattern_matches(&unknown, words)) ||
+    bool is_level = effort && text_has_word("none minimal low medium high xhigh max", effort);
+    bool is_refused = is_about_tools || (is_level && pattern_matches(&named, words)) ||
+                      (effort && pattern_matches(&unknown, words)) ||
                       (plan_has(plan, QUIRK_EFFORT_NONE) && strstr(words, "reasoning_effort"));
     return is_refused ? add_quirk(QUIRK_NO_EFFORT, "sending no reasoning_effort", plan, trial)
                       : NULL;
+}
+
+// Each service has its own rules for a strict tool's schema. Reckon checks the calls either way.
+static const char *adapt_strict(const char *words, const RequestPlan *plan, Quirks *trial) {
+    PATTERN(of_tools, "(?i)\\bstrict\\b|schema for function|tools\\.\\d|grammar|too complex");
+    return chat_has_strict_tool(plan->request->chat) && pattern_matches(&of_tools, words)
+               ? add_quirk(QUIRK_NO_STRICT, "marking no tool as strict", plan, trial)
+               : NULL;
 }
 
 // An agent cannot take back what a tool gave, so a model that sees no images would end its chat.
@@ -297,6 +308,7 @@ static const char *adapt_chat(const ServiceError *reported, const RequestPlan *p
         return NULL;
     const char *change = adapt_tool_choice(reported->words, plan, trial);
     change = change ? change : adapt_effort(reported->words, plan, trial);
+    change = change ? change : adapt_strict(reported->words, plan, trial);
     return change ? change : adapt_history(reported, plan, trial);
 }
 
@@ -360,20 +372,15 @@ static ErrorActionKind judge_request(const ServiceError *reported, const Request
 
 static ErrorActionKind judge(const ServiceError *reported, const RequestPlan *plan, Quirks *trial,
                              Quirks *own, const char **advice) {
-    PATTERN(exhausted, "insufficient_quota|enforced_spend_limit_reached|\"quotaId\":\"[^\"]*PerDay|"
-                       "credit balance is too low|specified (?:workspace )?API usage limits");
     long status = reported->status;
-    // OpenRouter holds credit for the requests under way, and Groq's flex tier can be full.
-    if (strstr(reported->everything, "in_flight_budget_exhausted") || status == 498)
-        return ACTION_SLOW_DOWN;
-    if (status == 402 || pattern_matches(&exhausted, reported->everything)) {
+    if (reported->shortage == SHORT_OF_QUOTA) {
         *advice = "the quota or credit is used up";
         return ACTION_STOP;
     }
     if (strstr(reported->message, "Request too large") && (status == 413 || status == 429))
         return (*advice = adapt_to_rate(reported->message, plan, own)) ? ACTION_ADAPT
                                                                        : ACTION_OVERFLOW;
-    if (status == 429)
+    if (reported->shortage == SHORT_OF_RATE)
         return ACTION_SLOW_DOWN;
     // Services refuse an image with any of 400, 404 and 500.
     if ((*advice = adapt_images(reported->words, plan, trial)))
@@ -434,6 +441,8 @@ ErrorAction error_action_for(const Refusal *refusal, const RequestPlan *plan, Qu
     } else if (retries && refusal->forbids_retry) {
         action.kind = ACTION_FAIL_CALL;
     }
+    if (!refusal->forbids_retry || reported.shortage == SHORT_OF_QUOTA)
+        action.shortage = reported.shortage;
     action.message = g_string_free(message, FALSE);
     return action;
 }

@@ -22,6 +22,7 @@ typedef struct {
     char *message;
     const char *change; // under ACTION_ADAPT, what is different; NULL for a mere guess
     Overflow overflow;  // under ACTION_OVERFLOW
+    Shortage shortage;
     const char
         *member; // under ACTION_BAD_REQUEST, the chat's that is refused; NULL if none is named
 } ErrorAction;

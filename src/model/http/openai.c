@@ -98,7 +98,7 @@ static const char *effort_for(guint tokens) {
 static void add_think_switches(json_t *body, const RequestPlan *plan) {
     guint fields = think_switches_sent(plan);
     bool is_on = think_mode(plan) == THINK_ON;
-    json_int_t tokens = is_on ? plan->request->settings.think.tokens : 0;
+    json_int_t tokens = is_on ? think_chosen(plan).tokens : 0;
     if (fields & SWITCH_TEMPLATE)
         json_object_set_new(body, "chat_template_kwargs",
                             json_pack("{sb}", "enable_thinking", is_on));
@@ -170,8 +170,17 @@ static void add_sampling(json_t *body, const RequestPlan *plan) {
         json_object_set_new(body, "stop", json_from_strv(request->stop));
 }
 
+static json_t *tools_without_strict(const ChatBody *chat) {
+    json_t *tools = json_deep_copy(chat_member(chat, "tools"));
+    for (size_t i = 0; i < json_array_size(tools); i++)
+        json_object_del(json_object_get(json_array_get(tools, i), "function"), "strict");
+    return tools;
+}
+
 // For a service that takes the chat's tools only on conditions.
 static void meet_conditions_for_tools(json_t *body, const RequestPlan *plan) {
+    if (plan_has(plan, QUIRK_NO_STRICT))
+        json_object_set_new(body, "tools", tools_without_strict(plan->request->chat));
     if (plan_has(plan, QUIRK_NO_EFFORT) || plan_has(plan, QUIRK_NO_THINKING))
         json_object_del(body, "reasoning_effort");
     else if (plan_has(plan, QUIRK_EFFORT_NONE))
@@ -184,12 +193,13 @@ static void meet_conditions_for_tools(json_t *body, const RequestPlan *plan) {
                           json_pack("{ssss}", "role", "user", "content", note));
 }
 
-// The client's members, but for those that add_sampling has dealt with or the service refuses.
+// The client's members, but for those that have been dealt with above or the service refuses.
 static void add_chat(json_t *body, const RequestPlan *plan) {
     const Request *request = plan->request;
     g_autoptr(json_t) members = json_copy(request->chat->members);
     json_object_del(members, "stop");
     json_object_del(members, "top_p");
+    json_object_del(members, "thinking");
     if (!chat_member(request->chat, "seed"))
         json_object_del(body, "seed");
     if (!request->is_only_call || !json_object_get(body, "seed"))
@@ -357,8 +367,11 @@ static void read_reply(Received *received, json_t *document, bool event) {
         json_t *entry = json_array_get(choices, i);
         ReceivedChoice *choice =
             received_choice(received, event ? json_count_at(entry, "index") : (gint64)i);
-        if (choice)
+        if (choice) {
             read_choice(choice, entry, event, received->plan->request->chat != NULL);
+            received_note_stop(received, choice, json_text_at(entry, "stop_reason"));  // vLLM
+            received_note_stop(received, choice, json_text_at(entry, "matched_stop")); // SGLang
+        }
         keep_error(received, entry);
     }
     read_usage(received, document, event);

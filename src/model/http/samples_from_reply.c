@@ -84,6 +84,12 @@ ReceivedChoice *received_choice(Received *received, gint64 index) {
     return &received->choices[index];
 }
 
+void received_note_stop(const Received *received, ReceivedChoice *choice, const char *named) {
+    for (char **stop = received->plan->request->stop; stop && *stop; stop++)
+        if (g_strcmp0(*stop, named) == 0)
+            choice->stop_text = *stop;
+}
+
 void received_finish(Received *received) {
     for (ReceivedChoice *choice = received->choices; choice < received->choices + received->seen;
          choice++)
@@ -189,8 +195,11 @@ bool received_sample(const Received *received, guint index, Sample *sample) {
         sample->opaque = json_to_text(opaque, 0);
         endpoint_redact(received->plan->endpoint, &sample->opaque);
     }
-    if (request_cut_at_stop(request, sample->text) && sample->finish == FINISH_LENGTH)
+    const char *cut_at = request_cut_at_stop(request, sample->text);
+    if (cut_at && sample->finish == FINISH_LENGTH)
         sample->finish = FINISH_STOP;
+    if (request->chat)
+        sample->stop_text = g_strdup(cut_at ? cut_at : choice->stop_text);
     if (request->want == WANT_WEIGHTS) {
         sample->weights = g_new0(double, g_strv_length(request->choices));
         label_weights_read(choice, request->choices, sample->weights);

@@ -21,13 +21,14 @@ typedef enum {
     QUIRK_NO_THINKING = 1 << 12,      // this chat is refused unless thinking is off
     QUIRK_NO_FORCED_CHOICE = 1 << 13, // a call that is required is asked for in words
     QUIRK_EFFORT_NONE = 1 << 14,      // tools go only with a reasoning_effort of "none"
-    QUIRK_NO_EFFORT = 1 << 15,        // or only with no reasoning_effort at all
+    QUIRK_NO_EFFORT = 1 << 15,        // no reasoning_effort is taken, or not the client's
     QUIRK_SAYS_REASONING = 1 << 16,   // that is its name for a message's reasoning
     QUIRK_SAYS_REASONING_CONTENT = 1 << 17,
     QUIRK_NEEDS_REASONING = 1 << 18, // in each of the assistant's messages, in a chat with tools
     QUIRK_NEEDS_SIGNATURE = 1 << 19, // of earlier calls, in `extra_content`
     QUIRK_NEEDS_DETAILS = 1 << 20,   // the same, in `reasoning_details`
     QUIRK_NO_TOOL_IMAGES = 1 << 21,  // a line of text stands for each image that a tool gave
+    QUIRK_NO_STRICT = 1 << 22,       // no tool is marked `strict`
 } Quirk;
 
 // What a chat's earlier messages may hold beyond OpenAI's standard.

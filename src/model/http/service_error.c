@@ -24,6 +24,22 @@ static long status_inside(const json_t *error, const char *everything) {
     return strstr(everything, "overloaded_error") ? 529 : 500;
 }
 
+static Shortage shortage_of(long status, const char *everything) {
+    PATTERN(exhausted, "insufficient_quota|enforced_spend_limit_reached|\"quotaId\":\"[^\"]*PerDay|"
+                       "credit balance is too low|specified (?:workspace )?API usage limits");
+    PATTERN(overloaded, "(?i)overloaded|over capacity|high demand");
+    // OpenRouter holds credit for the requests under way, and Groq's flex tier can be full.
+    if (strstr(everything, "in_flight_budget_exhausted") || status == 498)
+        return SHORT_OF_RATE;
+    if (status == 402 || pattern_matches(&exhausted, everything))
+        return SHORT_OF_QUOTA;
+    if (status == 429)
+        return SHORT_OF_RATE;
+    bool is_overloaded =
+        status == 529 || (status >= 500 && pattern_matches(&overloaded, everything));
+    return is_overloaded ? SHORT_OF_CAPACITY : SHORT_OF_NOTHING;
+}
+
 ServiceError service_error_read(const Refusal *refusal, const Endpoint *endpoint) {
     json_t *outer = refusal->document;
     if (json_is_array(outer))
@@ -47,6 +63,7 @@ ServiceError service_error_read(const Refusal *refusal, const Endpoint *endpoint
     reported.subject = g_strdup_printf("'%s' %s", parameter ? parameter : "", reported.message);
     if (reported.status == 200)
         reported.status = status_inside(error, reported.everything);
+    reported.shortage = shortage_of(reported.status, reported.everything);
     return reported;
 }
 

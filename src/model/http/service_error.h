@@ -1,6 +1,7 @@
 // What a service said when it turned a request down.
 #pragma once
 
+#include "base/error.h"
 #include "model/http/service.h"
 
 typedef struct {
@@ -19,6 +20,7 @@ typedef struct {
     char *words;      // more of the same, as a gateway's own words may come first
     char *everything; // the whole error object as text: codes and types turn up anywhere in it
     char *subject;    // the refused parameter, or the message when none is named
+    Shortage shortage;
 } ServiceError;
 
 ServiceError service_error_read(const Refusal *refusal, const Endpoint *endpoint);
