@@ -67,13 +67,13 @@ def test_a_pdf_keeps_its_headings_paragraphs_lists_and_footnotes(text_of):
     ]
 
 
-def test_totals_in_the_margin_are_no_footer(text_of):
-    pages = [
-        line(72, 40, f"Invoice {1001 + i}") + line(72, 760, f"Due {due}")
-        for i, due in enumerate([40, 40, 55])
-    ]
+@pytest.mark.parametrize(
+    "feet", [["Seats 40", "Seats 40", "Seats 55"], ["Due 40"] * 3, ["Total: EUR 9.50"] * 3]
+)
+def test_totals_in_the_margin_are_no_footer(text_of, feet):
+    pages = [line(72, 40, f"Invoice {1001 + i}") + line(72, 760, feet[i]) for i in range(3)]
     text = " ".join(text_of("a.pdf", pdf(*pages)).split())
-    assert text == "Invoice 1001 Due 40 Invoice 1002 Due 40 Invoice 1003 Due 55"
+    assert text == " ".join(f"Invoice {1001 + i} {feet[i]}" for i in range(3))
 
 
 def test_two_columns_are_read_one_after_the_other(text_of):

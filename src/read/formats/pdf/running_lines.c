@@ -1,7 +1,8 @@
 // A running line is among the first or last rows of its page, and is set off from the others. It
 // either holds the page's number, or stands in the margin with the same text on several pages. A
 // number is the page's if it is as far from the page's place in the file as on other pages. No
-// other figure may differ: "Total 40" under two invoices is no footer if a third has "Total 55".
+// other figure may differ: "Seats 40" under two bookings is no footer if a third has "Seats 55". A
+// line that states a sum to pay is never one, since invoices may well come to the same.
 #include "read/formats/pdf/running_lines.h"
 
 #include "base/pattern.h"
@@ -103,6 +104,8 @@ static guint count_edge_rows(const PdfPage *page, const GPtrArray *rows, bool is
 
 static void add_edge_rows(GArray *edges, PdfPage *page, guint page_count) {
     PATTERN(figure, "\\d[\\d.,]*");
+    PATTERN(sum_to_pay, "(?i)\\b(?:(?:sub)?total|totale|totaal|due|amount|balance|paid|payable|sum|summe"
+                        "|(?:gesamt)?betrag|montant|importe)\\W{1,6}(?:[A-Z]{3}\\W)?\\d");
     g_autoptr(GPtrArray) rows = pdf_rows_new(page->phrases);
     for (int is_top = 1; is_top >= 0; is_top--) {
         for (guint i = 0, count = count_edge_rows(page, rows, is_top); i < count; i++) {
@@ -110,7 +113,7 @@ static void add_edge_rows(GArray *edges, PdfPage *page, guint page_count) {
             g_autoptr(GString) cells = g_string_new(NULL);
             for (guint j = 0; j < row->cells->len; j++)
                 g_string_append_printf(cells, "%s%s", j ? "\t" : "", pdf_cell(row, j)->text);
-            if (cells->len > LONGEST_RUNNING_LINE)
+            if (cells->len > LONGEST_RUNNING_LINE || pattern_matches(&sum_to_pay, cells->str))
                 continue;
             EdgeRow edge = {page,
                             row->box,
