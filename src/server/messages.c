@@ -227,6 +227,17 @@ static bool translate(ChatTranslation *translation, Rejection *rejection) {
 
 // The reply
 
+// The protocol has no place for arguments that are no object. Were they left out, the client would
+// run its tool with defaults, so they go in a member that the tool does not take.
+static json_t *input_of(const json_t *call) {
+    const char *text = json_text_at(member(call, "function"), "arguments");
+    g_autoptr(json_t) input = chat_call_arguments(call);
+    g_autoptr(json_t) plain = text ? json_loads(text, 0, NULL) : NULL;
+    return json_object_size(input) || text_is_blank(text) || json_is_object(plain)
+               ? g_steal_pointer(&input)
+               : json_pack("{ss}", "INVALID_JSON", text);
+}
+
 // A stream begins each block empty, and sends the rest as deltas.
 static json_t *block_of(const ReplyBlock *block, bool is_whole) {
     if (block->kind == REPLY_TEXT)
@@ -234,7 +245,7 @@ static json_t *block_of(const ReplyBlock *block, bool is_whole) {
     if (block->kind == REPLY_CALL)
         return json_pack("{ss sO sO so}", "type", "tool_use", "id", member(block->call, "id"),
                          "name", member(member(block->call, "function"), "name"), "input",
-                         is_whole ? chat_call_arguments(block->call) : json_object());
+                         is_whole ? input_of(block->call) : json_object());
     if (!block->is_shown)
         return json_pack("{ss ss}", "type", "redacted_thinking", "data", block->sealed);
     return json_pack("{ss ss ss}", "type", "thinking", "thinking", block->text->str, "signature",
@@ -262,7 +273,7 @@ static void extend_block(Chat *chat, const ReplyBlock *block, const char *piece,
 
 static void end_block(Chat *chat, const ReplyBlock *block, json_t *events) {
     if (block->kind == REPLY_CALL) {
-        g_autoptr(json_t) input = chat_call_arguments(block->call);
+        g_autoptr(json_t) input = input_of(block->call);
         g_autofree char *text = json_to_exact_text(input, 0);
         add_block_delta(block, "input_json_delta", "partial_json", text, events);
     } else if (block->kind == REPLY_REASONING && block->is_shown) {

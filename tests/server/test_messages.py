@@ -107,7 +107,8 @@ def test_each_ending_has_its_reason(serve, service):
     front = service(*serve(in_turn(*replies)).flags)
     cut, refused, broken = (send(front, tools=[CLOCK]) for _ in replies)
     assert (cut["stop_reason"], refused["stop_reason"]) == ("max_tokens", "refusal")
-    assert (broken["content"][0]["input"], broken["reckon"]["status"]) == ({}, "unsolved")
+    assert broken["content"][0]["input"] == {"INVALID_JSON": "{"}
+    assert broken["reckon"]["status"] == "unsolved"
 
 
 def test_any_task_can_be_searched_and_a_format_is_kept(serve, service):

@@ -104,8 +104,9 @@ static guint count_edge_rows(const PdfPage *page, const GPtrArray *rows, bool is
 
 static void add_edge_rows(GArray *edges, PdfPage *page, guint page_count) {
     PATTERN(figure, "\\d[\\d.,]*");
-    PATTERN(sum_to_pay, "(?i)\\b(?:(?:sub)?total|totale|totaal|due|amount|balance|paid|payable|sum|summe"
-                        "|(?:gesamt)?betrag|montant|importe)\\W{1,6}(?:[A-Z]{3}\\W)?\\d");
+    PATTERN(sum_to_pay,
+            "(?i)\\b(?:(?:sub)?total|totale|totaal|due|amount|balance|paid|payable|sum|summe"
+            "|(?:gesamt)?betrag|montant|importe)\\W{1,6}(?:[A-Z]{3}\\W)?\\d");
     g_autoptr(GPtrArray) rows = pdf_rows_new(page->phrases);
     for (int is_top = 1; is_top >= 0; is_top--) {
         for (guint i = 0, count = count_edge_rows(page, rows, is_top); i < count; i++) {
