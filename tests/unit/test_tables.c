@@ -136,7 +136,7 @@ static void a_sheet_gives_its_values(void **state) {
     assert_sheet_read_as("<workbookPr date1904='1'/>", rows,
                          "p/q/r\nab\r/2028-03-02/00501\nTRUE//1.1");
     assert_sheet_read_as("", "<!DOCTYPE w [<!ENTITY a 'b'>]><w/>",
-                         "\n! t.xlsx: the workbook is damaged or cut short");
+                         "\n! t.xlsx: the workbook is damaged or cut short; save it again");
     assert_sheet_read_as("", "<w><row><c t='s'><v>1</v></c></row></w>",
                          "\n! t.xlsx: the text of a cell in row 1 is missing");
 }
