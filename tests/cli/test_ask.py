@@ -131,6 +131,7 @@ def test_the_status_line_keeps_changing_and_counts_candidates(reckon, serve):
     assert not any("tried" in line for line in terminal.lines)
 
 
+@pytest.mark.slow
 def test_a_long_prompt_is_read_with_a_bar(reckon, small_model):
     words = ["solve", "ask", "A ship came in. " * 330, "-s", "cot-sc:n=2", "--max-tokens", 4]
     terminal = Terminal(reckon, *words, "-m", small_model, "--threads", 1)
