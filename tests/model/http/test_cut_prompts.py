@@ -21,6 +21,7 @@ def ollama(serve):
             server.fitted.append(tokens <= server.context)
             counted = tokens if server.fitted[-1] else server.context // 2 + 2
             text = "Answer: 7" if server.fitted[-1] else "Answer: cut"
+            text = f"Quote: It was 7.\n{text}" if "It was 7." in request.prompt else text
             return completion([text], (counted, reply_tokens))
 
         def about(request):
@@ -69,10 +70,11 @@ def test_the_context_that_another_client_loaded_does_not_count(reckon, ollama):
 @pytest.mark.parametrize("by_url", [False, True])
 def test_a_long_input_is_read_in_parts_that_fit_the_real_context(reckon, ollama, by_url):
     server = ollama(2048)
-    words = ["solve", "ask", "Who?", "--field", f"document={LONG}"]
+    half = LONG[: len(LONG) // 2]
+    words = ["solve", "ask", "Who?", "--field", f"document={half}It was 7. {half}"]
     address = ["--base-url", server.url, "-m", "m"]
     result = reckon(*words, *address) if by_url else reckon(*words, env=server.env)
-    assert result.out == "7\n" and len(server.fitted) > 3 and all(server.fitted)
+    assert result.out == "7\n" and len(server.fitted) > 3 and all(server.fitted), result.err
 
 
 def test_an_ollama_that_names_no_context_is_taken_to_have_the_usual_one(reckon, serve):
