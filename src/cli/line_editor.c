@@ -3,6 +3,7 @@
 #include "cli/terminal.h"
 
 #include <dlfcn.h>
+#include <errno.h>
 #include <fcntl.h>
 #include <locale.h>
 #include <poll.h>
@@ -18,17 +19,16 @@ enum { HISTORY_LINES = 1000, PASTE_MS = 20 };
 
 struct LineEditor {
     bool is_terminal;
-    char *history_path; // NULL if none is kept
+    bool was_interrupted; // the last read was
+    char *history_path;   // NULL if none is kept
     // libedit's functions, which are NULL without it.
     char *(*readline)(const char *prompt);
     int (*add_history)(const char *line);
     int (*write_history)(const char *path);
 };
 
-static volatile sig_atomic_t was_interrupted;
-
-static void note_interrupt(int signal_number) {
-    was_interrupted = true;
+// Ctrl-C then only ends the read that is under way.
+static void ignore_interrupt(int signal_number) {
 }
 
 static char *open_history(void *library) {
@@ -66,8 +66,9 @@ void line_editor_free(LineEditor *editor) {
     g_free(editor);
 }
 
-static char *read_line(const LineEditor *editor, const char *prompt) {
+static char *read_line(LineEditor *editor, const char *prompt) {
     char *line = NULL;
+    errno = 0;
     if (editor->readline) {
         line = editor->readline(prompt);
     } else {
@@ -77,6 +78,7 @@ static char *read_line(const LineEditor *editor, const char *prompt) {
             g_clear_pointer(&line, free);
         clearerr(stdin);
     }
+    editor->was_interrupted = !line && errno == EINTR;
     char *valid = line ? g_strchomp(g_utf8_make_valid(line, -1)) : NULL;
     free(line);
     return valid;
@@ -95,7 +97,7 @@ static bool has_typed_input(int milliseconds) {
 }
 
 // Input that follows a line at once was pasted with it, unless it was typed ahead of the prompt.
-static char *read_message(const LineEditor *editor) {
+static char *read_message(LineEditor *editor) {
     bool may_be_paste = editor->readline && !has_typed_input(0);
     g_autofree char *first = read_line(editor, ">>> ");
     if (!first)
@@ -106,22 +108,20 @@ static char *read_message(const LineEditor *editor) {
                     : may_be_paste && *first != '/' && has_typed_input(PASTE_MS)) {
         g_autofree char *next = read_line(editor, "... ");
         if (!next)
-            return was_interrupted ? NULL : g_strdup(text->str);
+            return editor->was_interrupted ? NULL : g_strdup(text->str);
         g_string_append(g_string_append_c(text, '\n'), next);
     }
     return g_strstrip(g_strndup(text->str, text->len - (is_block ? strlen(BLOCK_MARK) : 0)));
 }
 
 char *line_editor_read(LineEditor *editor) {
-    was_interrupted = false;
     if (editor->is_terminal)
-        sigaction(SIGINT, &(struct sigaction){.sa_handler = note_interrupt}, NULL);
+        sigaction(SIGINT, &(struct sigaction){.sa_handler = ignore_interrupt}, NULL);
     char *message = read_message(editor);
-    signal(SIGINT, SIG_DFL);
     if (!message && editor->is_terminal)
         putchar('\n');
     if (!message)
-        return was_interrupted ? g_strdup("") : NULL;
+        return editor->was_interrupted ? g_strdup("") : NULL;
     if (*message && editor->add_history)
         editor->add_history(message);
     if (*message && editor->history_path)

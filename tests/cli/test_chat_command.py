@@ -20,12 +20,14 @@ def said(request):
 def chat(reckon, server, *words):
     terminal = Terminal(reckon, "chat", *server.flags, *words, env={"TERM": "xterm"})
     terminal.expect(PROMPT)
+    terminal.await_editor()
     return terminal
 
 
 def send(terminal, keys, reply):
     terminal.type(keys)
     terminal.expect(f"(?s){reply}.*{PROMPT}")
+    terminal.await_editor()
 
 
 def test_lines_can_be_edited_and_recalled_in_a_later_chat(reckon, serve):

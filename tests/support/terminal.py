@@ -45,11 +45,17 @@ class Terminal:
     def expect(self, pattern, times=1):
         wait_until(lambda: len(re.findall(pattern, self.written)) >= times)
 
+    def await_editor(self):
+        """A line editor shows its prompt a moment before it takes the keyboard over."""
+        wait_until(lambda: not termios.tcgetattr(self.keyboard)[3] & termios.ECHO)
+
     def type(self, keys):
         os.write(self.keyboard, keys.encode())
 
     def finish(self):
-        outcome = self.reckon.finish(self.process, None)
-        self.reader.join()
-        os.close(self.keyboard)
-        return outcome
+        try:
+            return self.reckon.finish(self.process, None)
+        finally:
+            self.reader.join()
+            os.close(self.keyboard)
+            print(self.process.returncode, self.written)  # pytest shows it if the test fails
