@@ -117,6 +117,7 @@ def test_a_name_that_the_model_respells_to_avoid_quotes_is_mended(ask):
         """SELECT -"Order #" unit_price FROM deout2024 ORDER BY unit_price""": [[-2], [-1]],
         "WITH de_out_2024(unit_price) AS (SELECT 7) SELECT unit_price FROM de_out_2024": [[7]],
         "SELECT 'unit_price' FROM de_out_2024 LIMIT 1": [["unit_price"]],
+        "SELECT Unit Price (€) - Order # FROM de-out 2024 ORDER BY Order # DESC": [[7], [4]],
     }.items():
         assert solve(query)["rows"] == rows, query
     assert solve("SELECT net FROM de_out_2024").code == 1  # which of the two is meant?

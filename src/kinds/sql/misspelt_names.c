@@ -1,7 +1,7 @@
 // Files and spreadsheets have names such as "sales-2024" and "Unit Price (EUR)", and a small model
-// often writes sales_2024 or UnitPriceEUR. A word of the query is mended where it names nothing, in
-// the database or in the query, and just one name that needs quotes has the same letters and
-// digits.
+// often leaves the quotes out, or writes sales_2024 or UnitPriceEUR. A word of the query is mended
+// where it names nothing, in the database or in the query, and just one name that needs quotes has
+// the same letters and digits.
 #include "kinds/sql/misspelt_names.h"
 
 #include "kinds/sql/tokens.h"
@@ -76,6 +76,30 @@ static bool must_be_name(const SqlToken *token) {
            !sql_token_is(token, "true false rowid");
 }
 
+// The spelling of the longest name that stands here as it is, but with no quotes, as in FROM
+// sales-2024. Moves `*token` to its last token. NULL if there is none.
+static const char *find_unquoted(GHashTable *spellings, const SqlToken **token) {
+    enum { MOST_TOKENS = 12 };
+    const SqlToken *first = *token;
+    const char *found = NULL;
+    bool is_table = sql_token_is(first - 1, "from join");
+    bool has_name = is_table || !is_keyword(first);
+    if (first->kind != SQL_WORD && !(is_table && first->kind == SQL_LITERAL))
+        return NULL;
+    for (const SqlToken *last = first + 1; last->kind && last < first + MOST_TOKENS; last++) {
+        g_autofree char *text = g_strndup(first->start, (gsize)(last->end - first->start));
+        g_autofree char *quoted = g_strconcat("\"", text, "\"", NULL);
+        g_autofree char *key = letters_and_digits(text);
+        const char *spelt = g_hash_table_lookup(spellings, key);
+        has_name |= !is_keyword(last);
+        if (spelt && has_name && g_ascii_strcasecmp(spelt, quoted) == 0) {
+            found = spelt;
+            *token = last;
+        }
+    }
+    return found;
+}
+
 char *respell_names(const SqlSchema *schema, const GPtrArray *tables, const char *query) {
     g_autoptr(GHashTable) spellings = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, NULL);
     for (guint i = 0; i < tables->len; i++) {
@@ -91,16 +115,18 @@ char *respell_names(const SqlSchema *schema, const GPtrArray *tables, const char
     GString *mended = g_string_new(NULL);
     const char *copied = query;
     for (const SqlToken *token = tokens + 1; token->kind; token++) {
-        if (!must_be_name(token))
-            continue;
         g_autofree char *name = sql_token_name(token);
-        g_autofree char *lower = g_ascii_strdown(name, -1);
-        g_autofree char *key = letters_and_digits(name);
-        const char *spelt = g_hash_table_lookup(spellings, key);
-        if (!spelt || g_hash_table_contains(given, lower) || is_in_schema(schema, name))
+        g_autofree char *lower = name ? g_ascii_strdown(name, -1) : NULL;
+        if (name && (g_hash_table_contains(given, lower) || is_in_schema(schema, name)))
+            continue;
+        const SqlToken *last = token;
+        const char *spelt = find_unquoted(spellings, &last);
+        g_autofree char *key = must_be_name(token) ? letters_and_digits(name) : NULL;
+        if (!spelt && !(key && (spelt = g_hash_table_lookup(spellings, key))))
             continue;
         g_string_append(g_string_append_len(mended, copied, token->start - copied), spelt);
-        copied = token->end;
+        copied = last->end;
+        token = last;
     }
     return g_string_free(g_string_append(mended, copied), FALSE);
 }
