@@ -62,7 +62,8 @@ static GHashTable *names_given_by(const SqlToken *tokens) {
         bool is_alias = sql_token_is(token - 1, "as") || ends_a_value(token - 1);
         const SqlToken *next = token + 1 + sql_token_is(token + 1, "as");
         g_autofree char *name = sql_token_name(token);
-        if (name && (is_alias || sql_token_is(next, "(") || is_with_column(token)))
+        if (name && !is_keyword(token) &&
+            (is_alias || sql_token_is(next, "(") || is_with_column(token)))
             g_hash_table_add(names, g_ascii_strdown(name, -1));
     }
     return names;
