@@ -5,12 +5,15 @@
 #include "search/answers.h"
 #include "strategies/strategies.h"
 
-// A model that works something out may mark its result unasked. That is the answer, unless the
-// input may have asked for a text with such a line.
+// A model that works something out may mark its result unasked, and that is the answer. The line is
+// part of a text, such as a quiz or a flash card, where the reply itself puts a question, or where
+// the input speaks of an answer.
 static char *answer_in(const char *reply, const Problem *problem) {
     PATTERN(marked_last_line, "(?i)\\A(?:(?!\\W*answer:).*\\n)*+\\W*answer:\\W*\\w.*\\z");
+    PATTERN(puts_question, "(?im)\\?|^\\W*q(?:uestion)?\\W*:");
     PATTERN(asks_for_mark, "(?i)answer|quiz|riddle");
     bool is_marked = pattern_matches(&marked_last_line, reply) &&
+                     !pattern_matches(&puts_question, reply) &&
                      !pattern_matches(&asks_for_mark, problem->text);
     char *answer = is_marked ? answer_read(&problem->reader, reply) : NULL;
     return answer ? answer : g_strdup(reply);

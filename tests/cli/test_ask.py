@@ -24,6 +24,8 @@ def held(first, rest, gate):
         ("How do I list files?", PROSE, PROSE),
         ("Where is Lyon?", "It is on the Rhone.\n**Answer:** France", "France"),
         ("Write a quiz on Lyon.", "Where is it?\nAnswer: France", "Where is it?\nAnswer: France"),
+        ("Make a flash card.", "Q: Name a city.\nAnswer: Lyon", "Q: Name a city.\nAnswer: Lyon"),
+        ("Add to the FAQ.", "Is it free?\nAnswer: Yes.", "Is it free?\nAnswer: Yes."),
         ("@Lyon is where?", "<think>Hm.</think>In France.", "In France."),
     ],
 )
