@@ -314,6 +314,10 @@ double scheduler_call_cap(const CallScheduler *calls) {
     return lowest;
 }
 
+bool scheduler_confines(const CallScheduler *calls) {
+    return !calls->runtime->lifts_sandbox;
+}
+
 const Secrets *scheduler_secrets(const CallScheduler *calls) {
     return calls->setup.secrets;
 }

@@ -129,6 +129,7 @@ bool scheduler_may_reach_cap(CallScheduler *calls, double most_calls);
 // does not count, as it only says to take every reply from the store.
 double scheduler_call_cap(const CallScheduler *calls);
 guint64 scheduler_seed(const CallScheduler *calls);
+bool scheduler_confines(const CallScheduler *calls); // false under --no-sandbox
 const Secrets *scheduler_secrets(const CallScheduler *calls);
 // The tokens that the generator may think for, on top of the request's limit.
 guint scheduler_thinking_room(const CallScheduler *calls, const Request *request);

@@ -1,11 +1,11 @@
 // Line search: mends a failing check by changing a line or a few.
 //
 // The tree's first level is the places where the cause may lie, and its second is candidates for
-// each. They come in waves, the likeliest and cheapest first: the model's lines, small changes that
-// need no model, the whole function, and then less likely small changes. A wave's candidates meet
-// the failing tests first. Those that survive get the whole check, the smallest and likeliest
-// first, and so the first to pass wins. One that fails but passes more tests than before is a
-// draft, and gets places of its own.
+// each. They come in waves, the likeliest and cheapest first: the model's lines for the best
+// places, small changes that need no model, the whole function, and then more of each. A wave's
+// candidates meet the failing tests first. Those that survive get the whole check, the smallest and
+// likeliest first, and so the first to pass wins. One that fails but passes more tests than before
+// is a draft, and gets places of its own.
 #include "search/answers.h"
 #include "strategies/strategies.h"
 
@@ -13,6 +13,7 @@
 
 enum {
     PLACES_A_WAVE = 3,
+    FIRST_PLACES = 6,
     FIRST_MUTATIONS = 10, // of a place
     LATER_MUTATIONS = 30,
     WIDE_ROUNDS = 4,
@@ -96,11 +97,13 @@ static bool is_done(const LineSearch *lines) {
     return lines->search->answers.chosen || lines->search->stop;
 }
 
-static void try_rewrites(LineSearch *lines, const Thought *draft, const GPtrArray *places) {
+static void try_rewrites(LineSearch *lines, const Thought *draft, const GPtrArray *places,
+                         guint from, guint to) {
     guint samples = spec_count(&lines->search->spec, &n_key);
-    for (guint at = 0; at < places->len && lines->asks && !is_done(lines);) {
+    to = MIN(to, places->len);
+    for (guint at = from; at < to && lines->asks && !is_done(lines);) {
         g_autoptr(GPtrArray) some = g_ptr_array_new();
-        while (at < places->len && some->len < PLACES_A_WAVE)
+        while (at < to && some->len < PLACES_A_WAVE)
             g_ptr_array_add(some, places->pdata[at++]);
         try_wave(lines, draft, lines->repair->rewrite(lines->search, some, samples));
     }
@@ -113,13 +116,21 @@ static void try_mutations(LineSearch *lines, const Thought *draft, const GPtrArr
                  lines->repair->mutate(lines->search, places->pdata[i], skipped, count));
 }
 
-// Returns the draft's places.
+static void try_function(LineSearch *lines, Thought *draft, const GPtrArray *places, guint round) {
+    Search *search = lines->search;
+    if (lines->asks && !is_done(lines))
+        try_wave(
+            lines, draft,
+            lines->repair->widen(search, draft, places, round, spec_count(&search->spec, &n_key)));
+}
+
+// Returns the draft's places, of which the model has seen the first few.
 static GPtrArray *try_lines(LineSearch *lines, Thought *draft) {
     Search *search = lines->search;
     GPtrArray *places = lines->repair->find_places(
         search, draft, spec_count(&search->spec, &places_key), lines->asks);
     search->counts.expanded += places->len;
-    try_rewrites(lines, draft, places);
+    try_rewrites(lines, draft, places, 0, FIRST_PLACES);
     try_mutations(lines, draft, places, 0, FIRST_MUTATIONS);
     return places;
 }
@@ -155,12 +166,12 @@ static void search_lines(Search *search) {
                         slow};
     Thought *input = graph_root(search->graph);
     g_autoptr(GPtrArray) places = try_lines(&lines, input);
+    try_function(&lines, input, places, 0);
+    try_rewrites(&lines, input, places, FIRST_PLACES, places->len);
     build_on_drafts(&lines, false);
-    for (guint round = 0; round < WIDE_ROUNDS && lines.asks && !is_done(&lines); round++)
-        try_wave(
-            &lines, input,
-            lines.repair->widen(search, input, places, round, spec_count(&search->spec, &n_key)));
     try_mutations(&lines, input, places, FIRST_MUTATIONS, LATER_MUTATIONS);
+    for (guint round = 1; round < WIDE_ROUNDS; round++)
+        try_function(&lines, input, places, round);
     build_on_drafts(&lines, true);
     if (is_done(&lines))
         return;
@@ -182,11 +193,12 @@ static void estimate_lines(CostEstimate *estimate) {
     estimate_say(estimate, "build on up to %d changes that pass more tests", MOST_DRAFTS);
     if (mutate == MUTATE_ONLY)
         return;
-    double rounds = 1 + MOST_DRAFTS;
-    estimate_count(estimate, rounds * places + WIDE_ROUNDS, samples);
+    double rewritten = places + MOST_DRAFTS * MIN(places, FIRST_PLACES);
+    estimate_count(estimate, rewritten + WIDE_ROUNDS, samples);
     if (spec->can.generator.show_surprise)
-        estimate_count(estimate, rounds * (MOST_SURPRISE_CALLS + places * (MOST_CALLS_A_PLACE - 1)),
-                       1);
+        estimate_count(
+            estimate,
+            (1 + MOST_DRAFTS) * MOST_SURPRISE_CALLS + rewritten * (MOST_CALLS_A_PLACE - 1), 1);
 }
 
 static const char *misfit(const Task *task) {

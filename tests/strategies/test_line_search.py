@@ -239,3 +239,31 @@ def test_an_in_process_model_is_surprised_and_writes_on(project, kind):
         and project.reckon(*words, "--replay")["answer"] == result["answer"]
     )
     assert project.applied(result) == MENDED
+
+
+LOOKALIKES = """class Row:
+    def cell_before(self, at):
+        return at - 1
+
+    def cell_beside(self, at):
+        return at + 1
+
+    def step(self, sizes, at):
+        width = sizes["left_width"]
+        return %s
+"""
+
+
+@pytest.mark.parametrize(
+    ("wrong", "right"),
+    [
+        ("self.cell_before(at)", "self.cell_beside(at)"),
+        ('sizes["right_width"]', 'sizes["left_width"]'),
+        ("8 if at in sizes else 0", "8 if at not in sizes else 0"),
+    ],
+)
+def test_small_changes_draw_on_the_code_around(project, serve, wrong, right):
+    test = "from calc import *\nassert Row().step({'left_width': 8, 'right_width': 3}, 7) == 8\n"
+    project.write({"calc.py": LOOKALIKES % wrong, "test.py": test})
+    result = mend(project, serve(""), "-s", "line-search:mutate=only", files=("calc.py:10-10",))
+    assert project.applied(result) == LOOKALIKES % right

@@ -1,9 +1,9 @@
-// The places and the candidates of `line-search`, in a project's files.
+// The candidates of `line-search`, in a project's files.
 #include "base/diff.h"
 #include "base/fence.h"
 #include "base/text.h"
+#include "kinds/files/places.h"
 #include "kinds/files/source_files.h"
-#include "kinds/files/survey.h"
 #include "read/reply/cleanup.h"
 #include "read/rewrite/line_change.h"
 #include "read/rewrite/mutations.h"
@@ -11,24 +11,6 @@
 
 #include <math.h>
 #include <string.h>
-
-typedef struct {
-    SuspectLine suspect;
-    Survey *survey;
-    char opening[]; // how the model would rather begin the line; empty if that is not known
-} Place;
-
-static const Place *place_of(const Search *search, const Thought *thought) {
-    return g_hash_table_lookup(repair_of(search->problem)->places, thought);
-}
-
-static Range lines_around(const SuspectLine *suspect) {
-    return source_lines_around(suspect->source, suspect->line);
-}
-
-static bool are_together(const SuspectLine *first, const SuspectLine *second) {
-    return first->source == second->source && lines_around(first).from == lines_around(second).from;
-}
 
 static bool suits(const Search *search) {
     const Project *project = search->task->state;
@@ -38,126 +20,6 @@ static bool suits(const Search *search) {
         if (text_is_blank(project_file(project, i)->text))
             return false;
     return start && start->outcome == CHECK_FAILED && isnan(start->score);
-}
-
-// A request whose reply has begun with those lines of the source, and then with `opening`. The
-// model is not shown what follows, as it would copy that.
-static Request *request_to_write_on(Search *search, const Source *source, Range lines,
-                                    const char *opening) {
-    Request *request = search_request(search, search->problem,
-                                      task_prompt(search->task, "write_on"), &(Bindings){0}, 1);
-    g_autofree char *code = source_text_of(source, lines);
-    request->reply_start = g_strconcat(FENCE "\n", code, opening, NULL);
-    search_make_greedy(search, request);
-    return request;
-}
-
-// Blank lines go with the line above, as a tokenizer joins their ends.
-static Ask *ask_for_surprise(Search *search, const SuspectLine *suspect) {
-    Range lines = lines_around(suspect);
-    Request *request = request_to_write_on(search, suspect->source, (Range){0, 0}, "");
-    g_autoptr(GStrvBuilder) choices = g_strv_builder_new();
-    for (gsize from = lines.from, to; from < lines.to; from = to) {
-        for (to = from + 1; to < lines.to && text_is_blank(suspect->source->lines[to]);)
-            to++;
-        g_autofree char *text = source_text_of(suspect->source, (Range){from, to});
-        g_strv_builder_add(choices, text);
-    }
-    request->want = WANT_SURPRISE;
-    request->choices = g_strv_builder_end(choices);
-    request->max_tokens = 1;
-    return search_ask(search, ROLE_GENERATOR, task_prompt(search->task, "write_on"), request, "");
-}
-
-static guint choice_of(const SuspectLine *suspect) {
-    guint choice = 0;
-    for (gsize line = lines_around(suspect).from + 1; line <= suspect->line; line++)
-        choice += !text_is_blank(suspect->source->lines[line]);
-    return choice;
-}
-
-// Surprise can at most double a line's score. A function's first line is always a surprise.
-static void weigh_surprise(Place *place, const Sample *sample) {
-    const double half = 4; // the surprise that gives half of that
-    guint choice = choice_of(&place->suspect);
-    place->suspect.score *=
-        choice ? 1 + sample->weights[choice] / (sample->weights[choice] + half) : 1;
-}
-
-static Place *place_new(const SuspectLine *suspect, Survey *survey, const Sample *sample) {
-    const double least = 1; // surprise, for an opening to be worth a call
-    g_auto(GStrv) openings = g_strsplit(sample ? sample->text : "", "\n", -1);
-    guint choice = choice_of(suspect);
-    bool is_known =
-        sample && choice && choice < g_strv_length(openings) && sample->weights[choice] >= least;
-    const char *opening = is_known ? openings[choice] : "";
-    Place *place = g_malloc(sizeof *place + strlen(opening) + 1);
-    place->suspect = *suspect;
-    place->survey = survey;
-    g_strlcpy(place->opening, opening, strlen(opening) + 1);
-    if (sample)
-        weigh_surprise(place, sample);
-    return place;
-}
-
-static int likeliest_first(const void *first, const void *second) {
-    double difference =
-        (*(Place *const *)second)->suspect.score - (*(Place *const *)first)->suspect.score;
-    return (difference > 0) - (difference < 0);
-}
-
-// The model reads the best few functions, unless surprise could not bring one to the top.
-static GPtrArray *rank_places(Search *search, Survey *survey, bool may_ask) {
-    const GArray *all = survey_suspects(search, survey);
-    const SuspectLine *suspects = (SuspectLine *)all->data;
-    g_autoptr(GPtrArray) read = g_ptr_array_new(); // SuspectLine: one for each of the asks
-    g_autoptr(GPtrArray) asks = g_ptr_array_new_with_free_func((GDestroyNotify)ask_free);
-    g_autofree guint *ask_of = g_new0(guint, all->len + 1);
-    for (guint i = 0; i < all->len; i++) {
-        while (ask_of[i] < asks->len && !are_together(read->pdata[ask_of[i]], &suspects[i]))
-            ask_of[i]++;
-        if (ask_of[i] < asks->len)
-            continue;
-        if (may_ask && search->spec.can.generator.show_surprise &&
-            asks->len < MOST_SURPRISE_CALLS && 2 * suspects[i].score > suspects[0].score) {
-            g_ptr_array_add(read, (SuspectLine *)&suspects[i]);
-            g_ptr_array_add(asks, ask_for_surprise(search, &suspects[i]));
-        }
-    }
-    GPtrArray *places = g_ptr_array_new_with_free_func(g_free);
-    for (guint i = 0; i < all->len; i++) {
-        const Reply *reply =
-            ask_of[i] < asks->len ? search_wait(search, asks->pdata[ask_of[i]]) : NULL;
-        const Sample *sample =
-            reply && reply->count && reply->samples[0].weights ? reply->samples : NULL;
-        g_ptr_array_add(places, place_new(&suspects[i], survey, sample));
-    }
-    g_ptr_array_sort(places, likeliest_first); // stable
-    return places;
-}
-
-static GPtrArray *find_places(Search *search, Thought *draft, guint count, bool may_ask) {
-    GPtrArray *thoughts = g_ptr_array_new();
-    if (!repair_of(search->problem))
-        return thoughts;
-    g_autoptr(GPtrArray) places = rank_places(search, survey_of(search, draft), may_ask);
-    g_autoptr(json_t) listed = json_array();
-    for (guint i = 0; i < MIN(count, places->len); i++) {
-        Place *place = g_steal_pointer(&places->pdata[i]);
-        const Source *source = place->suspect.source;
-        int number = (int)place->suspect.line + 1;
-        g_autofree char *line = text_trimmed(source->lines[place->suspect.line]);
-        g_autofree char *text = g_strdup_printf("%s:%d\n%s", source->file->name, number, line);
-        secrets_mask_prompt(scheduler_secrets(search->calls), &text);
-        Thought *thought = search_add(search, thought_new(KIND_STEP, text, draft), NULL, 0);
-        g_hash_table_insert(repair_of(search->problem)->places, thought, place);
-        g_ptr_array_add(thoughts, thought);
-        json_array_append_new(listed, json_pack("{sssisi}", "file", source->file->name, "first",
-                                                number, "last", number));
-    }
-    if (!draft->answer)
-        json_object_set(search->report.details, "places", listed);
-    return thoughts;
 }
 
 // Prunes a candidate that is no repair of its draft. Returns whether it stays.
@@ -211,24 +73,30 @@ static Thought *candidate_new(Search *search, Thought *parent, LineChange change
     return candidate;
 }
 
+// Of a line that the model was not asked for as it stands.
+static void add_own_candidate(Search *search, Thought *parent, char *line, GPtrArray *candidates) {
+    const Place *place = place_of(search, parent);
+    guint at = place->suspect.line;
+    Thought *candidate = candidate_new(search, parent, (LineChange){at, at + 1, line});
+    if (candidate->answer && is_honest(search, place->survey, candidate))
+        g_ptr_array_add(candidates, search_add(search, candidate, NULL, 0));
+    else
+        thought_free(candidate);
+}
+
 static GPtrArray *mutate(Search *search, Thought *parent, guint skipped, guint count) {
     const Place *place = place_of(search, parent);
     const Source *source = place->suspect.source;
     guint at = place->suspect.line;
     g_autoptr(GString) around = g_string_new(NULL);
-    Range lines = lines_around(&place->suspect);
+    Range lines = suspect_lines_around(&place->suspect);
     for (gsize line = lines.from; line < lines.to; line++)
-        g_string_append(around, source->is_place[line] ? source->lines[line] : "");
-    g_autoptr(GPtrArray) changed = mutations_of(source->file->name, source->lines[at], around->str);
+        g_string_append(around, source->is_code[line] ? source->lines[line] : "");
+    g_autoptr(GPtrArray) changed =
+        mutations_of(source->file->name, source->lines[at], around->str, source->text);
     GPtrArray *candidates = g_ptr_array_new();
-    for (guint i = skipped; i < MIN(changed->len, skipped + count); i++) {
-        Thought *candidate =
-            candidate_new(search, parent, (LineChange){at, at + 1, changed->pdata[i]});
-        if (candidate->answer && is_honest(search, place->survey, candidate))
-            g_ptr_array_add(candidates, search_add(search, candidate, NULL, 0));
-        else
-            thought_free(candidate);
-    }
+    for (guint i = skipped; i < MIN(changed->len, skipped + count); i++)
+        add_own_candidate(search, parent, changed->pdata[i], candidates);
     return candidates;
 }
 
@@ -236,7 +104,8 @@ static GPtrArray *mutate(Search *search, Thought *parent, guint skipped, guint c
 static Ask *ask_to_mend(Search *search, const Place *place, guint samples) {
     enum { LINE_CHARACTERS = 200, SPARE_TOKENS = 32 };
     const Survey *survey = place->survey;
-    g_autofree char *code = source_text_of(place->suspect.source, lines_around(&place->suspect));
+    g_autofree char *code =
+        source_text_of(place->suspect.source, suspect_lines_around(&place->suspect));
     g_autoptr(GString) fenced = g_string_new(NULL);
     append_fenced(fenced, code);
     g_autofree char *test = text_excerpt(survey->failing_line, LINE_CHARACTERS);
@@ -251,8 +120,8 @@ static Ask *ask_to_mend(Search *search, const Place *place, guint samples) {
     Request *request = search_request(search, search->problem, prompt, &bindings, samples);
     if (search->spec.can.generator.continue_reply) {
         request->reply_start = g_strdup("Right line:");
-        request->stop = g_strdupv((char *[]){"\n\n", NULL});
-        request->max_tokens = MIN(request->max_tokens, SPARE_TOKENS + strlen(line));
+        request->stop = g_strdupv((char *[]){"\n\n", "\n" FENCE, NULL});
+        request->max_tokens = MIN(request->max_tokens, SPARE_TOKENS + strlen(line) / 2);
     }
     return search_ask(search, ROLE_GENERATOR, prompt, request, "");
 }
@@ -266,8 +135,9 @@ typedef struct {
 
 static void ask_to_write_on(Search *search, GArray *asks, Thought *parent, const char *opening) {
     const SuspectLine *suspect = &place_of(search, parent)->suspect;
-    Request *request = request_to_write_on(
-        search, suspect->source, (Range){lines_around(suspect).from, suspect->line}, opening);
+    Request *request =
+        request_to_write_on(search, suspect->source,
+                            (Range){suspect_lines_around(suspect).from, suspect->line}, opening);
     request->stop = g_strdupv((char *[]){"\n", NULL});
     Ask *ask =
         search_ask(search, ROLE_GENERATOR, task_prompt(search->task, "write_on"), request, "");
@@ -312,6 +182,17 @@ static Thought *read_line(Search *search, const LineAsk *asked, guint index) {
     return candidate;
 }
 
+// The model cannot guess the rest of a line that it has not seen. So the token that it chose is
+// also tried with the old rest.
+static void add_first_difference(Search *search, const LineAsk *asked, const Thought *written,
+                                 GPtrArray *candidates) {
+    const SuspectLine *suspect = &place_of(search, asked->place)->suspect;
+    g_autofree char *line = line_with_first_difference(
+        suspect->source->file->name, suspect->source->lines[suspect->line], written->text);
+    if (line)
+        add_own_candidate(search, asked->place, line, candidates);
+}
+
 // In-process the line is also written anew, from its start and from the token at which the model
 // would have gone another way. The second cannot give the old text again.
 static GPtrArray *rewrite(Search *search, const GPtrArray *places, guint samples) {
@@ -337,6 +218,8 @@ static GPtrArray *rewrite(Search *search, const GPtrArray *places, guint samples
                 is_honest(search, place_of(search, asked->place)->survey, candidate))
                 g_ptr_array_add(candidates, candidate);
             search_add(search, candidate, ask, j);
+            if (candidate->answer && asked->opening && *asked->opening)
+                add_first_difference(search, asked, candidate, candidates);
         }
     }
     return candidates;
@@ -349,7 +232,7 @@ static const Place *place_to_widen(const Search *search, const GPtrArray *places
         const Place *place = place_of(search, places->pdata[i]);
         bool is_new = true;
         for (guint j = 0; j < apart->len; j++)
-            is_new &= !are_together(&((Place *)apart->pdata[j])->suspect, &place->suspect);
+            is_new &= !suspects_are_together(&((Place *)apart->pdata[j])->suspect, &place->suspect);
         if (is_new)
             g_ptr_array_add(apart, (Place *)place);
     }
@@ -390,5 +273,5 @@ static bool gets_further(Search *search, const Thought *candidate, const Thought
         progress_read(search->problem, draft_check(search, other)->feedback));
 }
 
-const LineRepair files_line_repair = {suits, find_places,       rewrite,     mutate,
+const LineRepair files_line_repair = {suits, places_find,       rewrite,     mutate,
                                       widen, candidates_screen, change_size, gets_further};

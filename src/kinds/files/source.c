@@ -88,14 +88,17 @@ Source *source_new(const ProjectFile *file, const char *text, GError **error) {
                        g_array_new(FALSE, FALSE, sizeof(Definition)),
                        project_open_lines(file, text),
                        g_new0(bool, outline->count + 1),
+                       g_new0(bool, outline->count + 1),
                        g_new0(bool, outline->count + 1)};
     g_array_set_clear_func(source->definitions, (GDestroyNotify)definition_clear);
     add_definitions(source, tags, outline);
     find_tests(source);
+    for (guint line = 0; line < source->count; line++)
+        source->is_code[line] = is_code(source, outline, line);
     for (guint i = 0; i < source->open->len; i++) {
         Range open = g_array_index(source->open, Range, i);
         for (guint line = (guint)open.from; line < MIN(open.to, source->count); line++)
-            source->is_place[line] = !source->is_test[line] && is_code(source, outline, line);
+            source->is_place[line] = !source->is_test[line] && source->is_code[line];
     }
     return source;
 }
@@ -107,6 +110,7 @@ void source_free(Source *source) {
     g_array_unref(source->open);
     g_free(source->is_test);
     g_free(source->is_place);
+    g_free(source->is_code);
     g_free(source);
 }
 

@@ -20,6 +20,7 @@ typedef struct {
     GArray *open;        // Range: the lines that may change
     bool *is_test;       // for each line: it belongs to a test that the file holds
     bool *is_place;      // for each line: it is code that may change, and no test
+    bool *is_code;       // for each line: neither a comment, a docstring, an import nor signs alone
 } Source;
 
 Source *source_new(const ProjectFile *file, const char *text, GError **error);

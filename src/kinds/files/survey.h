@@ -38,7 +38,7 @@ typedef struct {
 typedef struct Repair {
     GPtrArray *sources;    // Source: each text that has been tagged
     GPtrArray *surveys;    // Survey
-    GHashTable *places;    // a Thought to its Place; see line_repair.c
+    GHashTable *places;    // a Thought to its Place; see places.h
     double screen_seconds; // that a screen may take; 0 before the first
     Project *view;         // the parts that a whole rewrite is shown, or NULL for the project
     char *view_base;       // the draft that the view's texts are taken from
@@ -70,7 +70,8 @@ bool progress_is_further(TestProgress progress, TestProgress other);
 const GArray *survey_suspects(Search *search, Survey *survey);
 void suspects_sort(GArray *suspects);
 
-// In test_runs.c. A line that failing tests ran, and a score from 0 to 1 for how few others did.
+// In line_coverage.c. A line that failing tests ran, and a score from 0 to 1 for how few others
+// did.
 typedef struct {
     const ProjectFile *file;
     guint line; // from 0
@@ -78,7 +79,8 @@ typedef struct {
 } CoveredLine;
 // A GArray of those, which is empty where the language gives none.
 GArray *coverage_measure(Search *search, const Survey *survey);
-// A member of LineRepair.
+
+// In screen.c: a member of LineRepair.
 GPtrArray *candidates_screen(Search *search, const Thought *draft, const GPtrArray *candidates,
                              GPtrArray *slow);
 

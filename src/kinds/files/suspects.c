@@ -1,12 +1,14 @@
 // Ranks the lines that may be the cause of a failure. A line's score adds up three kinds of
 // evidence.
 //
-// Coverage: failing tests ran the line, and few passing ones did.
+// Coverage: failing tests ran the line, and few passing ones did. A condition shares the score of
+// the lines that it leads to. A constant is set before any test, so it shares that of its uses.
 // Mentions: the check's output names the line or its function. The innermost frame counts most.
-// Names: the failing test or the instruction names the line's function, or one that leads to it
-// by calls. Each call halves the weight, and a name that several definitions share is spread among
+// Names: the failing test or the instruction names the line's function, or one that leads to it by
+// calls. Each call halves the weight, and a name that several definitions share is spread among
 // them.
 #include "base/pattern.h"
+#include "base/text.h"
 #include "kinds/files/source_files.h"
 #include "kinds/files/survey.h"
 #include "kinds/files/workspace.h"
@@ -14,15 +16,22 @@
 #include <math.h>
 #include <string.h>
 
-enum { MOST_TAGGED_FILES = 150, MOST_CALL_DEPTH = 5, MOST_SUSPECTS = 400 };
+enum {
+    MOST_TAGGED_FILES = 150,
+    MOST_UNCOVERED_FILES = 20,
+    MOST_CALL_DEPTH = 5,
+    MOST_SUSPECTS = 400
+};
 
 static const struct {
-    double covered, beside_covered;               // the second for a line of the same function
+    double covered, beside_covered; // the second for a line of the same function
+    double guard;                   // a condition's share of the score of a line under it
+    double used_constant;           // its share of the score of a covered line that names it
     double compile_error, frame, frames_function; // of the innermost frame
     double next_frame, next_call;                 // what is left of a weight one step on
     double failing_line, test_name, instruction, test_code, test_file; // for the names in each
     double has_operator;
-} weights = {4, 0.4, 6, 1, 0.7, 0.6, 0.5, 1, 1, 0.8, 0.6, 0.3, 0.15};
+} weights = {4, 0.4, 0.9, 0.7, 6, 1, 0.7, 0.6, 0.5, 1, 1, 0.8, 0.6, 0.3, 0.15};
 
 typedef struct {
     const Source *source;
@@ -34,6 +43,7 @@ typedef struct {
     const Survey *survey;
     GArray *sources;   // ScoredSource
     GHashTable *names; // a name to its weight
+    GHashTable *used;  // a name to the best score of a covered line that has it
 } Ranking;
 
 static void scored_source_clear(ScoredSource *scored) {
@@ -62,6 +72,41 @@ static void raise_lines(double *scores, Range lines, double score) {
         scores[line] = fmax(scores[line], score);
 }
 
+static GHashTable *names_new(void) {
+    return g_hash_table_new_full(g_str_hash, g_str_equal, g_free, g_free);
+}
+
+static double weight_of(GHashTable *names, const char *name) {
+    const double *weight = g_hash_table_lookup(names, name);
+    return weight ? *weight : 0;
+}
+
+static void add_names(GHashTable *names, const char *text, double weight) {
+    PATTERN(identifier, "[\\pL_]\\w*+");
+    pattern_foreach(&identifier, text, match) {
+        g_autofree char *name = g_match_info_fetch(match, 0);
+        if (weight > weight_of(names, name))
+            g_hash_table_insert(names, g_steal_pointer(&name), g_memdup2(&weight, sizeof weight));
+    }
+}
+
+// The nearest line above that stands further left, and each earlier branch if that is an `else`.
+static void raise_guards(ScoredSource *scored, guint line, double score) {
+    PATTERN(branch, "^[\\s}]*(?:else|elif|if|while|for)\\b");
+    PATTERN(later_branch, "^[\\s}]*(?:else|elif)\\b");
+    char **lines = scored->source->lines;
+    size_t margin = strspn(lines[line], " \t");
+    while (line-- > 0) {
+        if (text_is_blank(lines[line]) || strspn(lines[line], " \t") >= margin)
+            continue;
+        if (pattern_matches(&branch, lines[line]))
+            raise_lines(scored->covered, (Range){line, line + 1}, score);
+        if (!pattern_matches(&later_branch, lines[line]))
+            return;
+        margin = strspn(lines[line], " \t") + 1;
+    }
+}
+
 // Returns whether there is any.
 static bool add_coverage(Ranking *ranking) {
     g_autoptr(GArray) lines = coverage_measure(ranking->search, ranking->survey);
@@ -76,6 +121,8 @@ static bool add_coverage(Ranking *ranking) {
         const Definition *definition = source_definition_at(scored->source, covered->line);
         double score = weights.covered * covered->score / highest;
         raise_lines(scored->covered, (Range){covered->line, covered->line + 1}, score);
+        raise_guards(scored, covered->line, score * weights.guard);
+        add_names(ranking->used, scored->source->lines[covered->line], score);
         if (definition)
             raise_lines(scored->covered, definition->lines, score * weights.beside_covered);
     }
@@ -102,24 +149,6 @@ static void add_mentions(Ranking *ranking) {
         if (definition)
             raise_lines(scored->mentioned, definition->lines, share * weights.frames_function);
         share *= weights.next_frame;
-    }
-}
-
-static GHashTable *names_new(void) {
-    return g_hash_table_new_full(g_str_hash, g_str_equal, g_free, g_free);
-}
-
-static double weight_of(GHashTable *names, const char *name) {
-    const double *weight = g_hash_table_lookup(names, name);
-    return weight ? *weight : 0;
-}
-
-static void add_names(GHashTable *names, const char *text, double weight) {
-    PATTERN(identifier, "[\\pL_]\\w*+");
-    pattern_foreach(&identifier, text, match) {
-        g_autofree char *name = g_match_info_fetch(match, 0);
-        if (weight > weight_of(names, name))
-            g_hash_table_insert(names, g_steal_pointer(&name), g_memdup2(&weight, sizeof weight));
     }
 }
 
@@ -187,16 +216,17 @@ static void add_files(Ranking *ranking, bool has_coverage) {
     for (guint i = 0; i < project->files->len; i++) {
         FileMatch match = {project_file(project, i)};
         GHashTableIter each;
-        g_hash_table_iter_init(&each, ranking->names);
+        g_hash_table_iter_init(&each, has_coverage ? ranking->used : ranking->names);
         for (void *name; g_hash_table_iter_next(&each, &name, NULL);)
             match.names += strstr(match.file->text, name) != NULL;
         if (match.file->is_named)
             scored_source(ranking, match.file);
-        else if (!has_coverage || !g_str_has_suffix(match.file->name, ".py"))
+        else
             g_array_append_val(matches, match);
     }
     g_array_sort(matches, most_names_first);
-    for (guint i = 0; i < MIN(matches->len, MOST_TAGGED_FILES); i++)
+    for (guint i = 0;
+         i < MIN(matches->len, has_coverage ? MOST_UNCOVERED_FILES : MOST_TAGGED_FILES); i++)
         scored_source(ranking, g_array_index(matches, FileMatch, i).file);
 }
 
@@ -212,6 +242,23 @@ static GHashTable *count_definitions(const Ranking *ranking) {
         }
     }
     return counts;
+}
+
+// The lines of a long table share its score.
+static void add_constants(Ranking *ranking, GHashTable *counts) {
+    for (guint i = 0; i < ranking->sources->len; i++) {
+        ScoredSource *scored = &g_array_index(ranking->sources, ScoredSource, i);
+        const GArray *definitions = scored->source->definitions;
+        for (guint j = 0; j < definitions->len; j++) {
+            const Definition *definition = &g_array_index(definitions, Definition, j);
+            double namesakes = GPOINTER_TO_UINT(g_hash_table_lookup(counts, definition->name));
+            double length = (double)(definition->lines.to - definition->lines.from);
+            if (!definition->is_function && !definition->is_container)
+                raise_lines(scored->covered, definition->lines,
+                            weights.used_constant * weight_of(ranking->used, definition->name) /
+                                sqrt(namesakes * sqrt(length)));
+        }
+    }
 }
 
 // To name a class is to call its constructor, and perhaps its operators.
@@ -258,10 +305,11 @@ void suspects_sort(GArray *suspects) {
 static double own_weight(const Source *source, guint line) {
     PATTERN(telling,
             "[<>=!]=|[^-=]>|[<+*/%&|^]|-[^>]|\\b(?:\\d+|if|while|not|and|or|[Tt]rue|[Ff]alse)\\b");
+    PATTERN(inner_head, "^\\s+(?:async )?def .*:\\s*$");
     const Definition *definition = source_definition_at(source, line);
     bool is_head = definition && definition->is_function && definition->lines.from == line &&
                    definition->lines.to > line + 1;
-    if (is_head)
+    if (is_head || pattern_matches(&inner_head, source->lines[line]))
         return weights.beside_covered;
     return 1 + weights.has_operator * pattern_matches(&telling, source->lines[line]);
 }
@@ -289,12 +337,14 @@ const GArray *survey_suspects(Search *search, Survey *survey) {
         return survey->suspects;
     g_autoptr(GArray) sources = g_array_new(FALSE, FALSE, sizeof(ScoredSource));
     g_array_set_clear_func(sources, (GDestroyNotify)scored_source_clear);
-    Ranking ranking = {search, survey, sources, names_new()};
+    g_autoptr(GHashTable) used = names_new();
+    Ranking ranking = {search, survey, sources, names_new(), used};
     bool has_coverage = add_coverage(&ranking);
     add_mentions(&ranking);
     add_first_names(&ranking);
     add_files(&ranking, has_coverage);
     g_autoptr(GHashTable) counts = count_definitions(&ranking);
+    add_constants(&ranking, counts);
     g_autoptr(GHashTable) names = ranking.names;
     for (guint depth = 0; depth < MOST_CALL_DEPTH; depth++) {
         g_autoptr(GHashTable) followed = names;

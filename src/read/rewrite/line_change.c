@@ -80,6 +80,21 @@ LineChange line_change_read(char *const *lines, guint at, const char *reply) {
                         g_string_free(text, FALSE)};
 }
 
+char *line_with_first_difference(const char *file_name, const char *old, const char *new) {
+    g_autoptr(GArray) olds = code_tokens(file_name, old);
+    g_autoptr(GArray) news = code_tokens(file_name, new);
+    guint at = 0;
+    while (at < olds->len &&
+           g_str_equal(code_token_at(olds, at)->text, code_token_at(news, at)->text))
+        at++;
+    const CodeToken *gone = code_token_at(olds, at);
+    const CodeToken *come = code_token_at(news, at);
+    if (!*gone->text || !*come->text || gone->kind != come->kind || code_token_nesting(gone) ||
+        code_token_nesting(come) || is_same_code(old + gone->to, new + come->to))
+        return NULL;
+    return g_strdup_printf("%.*s%s%s", (int)gone->from, old, come->text, old + gone->to);
+}
+
 // The tokens of the lines that only one of two texts has.
 typedef struct {
     GArray *old, *new;

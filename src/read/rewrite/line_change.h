@@ -14,6 +14,10 @@ typedef struct {
 // those neighbours too that it repeats or rewrites.
 LineChange line_change_read(char *const *lines, guint at, const char *reply);
 
+// The old line with one token of the new one: the first in which they differ. NULL if those two
+// tokens are not of one kind, or if the lines differ in nothing else.
+char *line_with_first_difference(const char *file_name, const char *old, const char *new);
+
 // How many tokens go or come between the two texts of a file.
 guint change_token_count(const char *file_name, const char *before, const char *after);
 

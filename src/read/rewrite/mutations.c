@@ -79,6 +79,8 @@ static const char *const confusions[] = {"< <= > >= == !=",
                                          "rsplit split",
                                          "append extend",
                                          "extend append",
+                                         "get pop",
+                                         "pop get",
                                          "keys values",
                                          "values keys",
                                          "left right",
@@ -152,7 +154,11 @@ static void change_negation(Mutator *mutator, guint index) {
             replace(mutator, SLIP_RARE, from, from, "!");
         }
     } else if (is_one_of(token, "if elif while and or is") && !is_one_of(next, "not")) {
-        replace(mutator, SLIP_LIKELY, token->to, token->to, " not");
+        bool has_own_negation =
+            !is_one_of(token, "is") &&
+            (is_one_of(at(mutator, index + 2), "in is") || is_one_of(at(mutator, index + 3), "in"));
+        if (!has_own_negation)
+            replace(mutator, SLIP_LIKELY, token->to, token->to, " not");
     } else if (is_one_of(token, "in") && !is_one_of(at(mutator, index - 1), "not") &&
                !code_tokens_have(mutator->tokens, "for")) {
         replace(mutator, SLIP_LIKELY, token->from, token->from, "not ");
@@ -200,10 +206,12 @@ static void change_term(Mutator *mutator, guint index, bool is_argument) {
     replace(mutator, is_bound ? SLIP_LIKELY : SLIP_REMOTE, to, to, " + 1");
 }
 
+enum { ROLE_CALLED = 1, ROLE_MEMBER = 2 };
+
 // A name is mistaken only for one that is used as it is.
 static int role_of(const GArray *tokens, guint index) {
-    return 2 * is_one_of(code_token_at(tokens, index - 1), ". ->") +
-           is_one_of(code_token_at(tokens, index + 1), "(");
+    return ROLE_MEMBER * is_one_of(code_token_at(tokens, index - 1), ". ->") +
+           ROLE_CALLED * is_one_of(code_token_at(tokens, index + 1), "(");
 }
 
 static void change_name(Mutator *mutator, guint index, const GArray *around) {
@@ -223,10 +231,52 @@ static void change_name(Mutator *mutator, guint index, const GArray *around) {
     }
 }
 
-GPtrArray *mutations_of(const char *file_name, const char *line, const char *surroundings) {
+// Members, functions and constants are defined elsewhere, and so may be what was meant.
+static void change_to_lookalike(Mutator *mutator, guint index, const GArray *file) {
+    enum { MOST_LOOKALIKES = 2 };
+    const CodeToken *token = at(mutator, index);
+    int role = role_of(mutator->tokens, index);
+    g_autoptr(GHashTable) taken = g_hash_table_new(g_str_hash, g_str_equal);
+    g_hash_table_add(taken, token->text);
+    while ((role || g_ascii_isupper(*token->text)) && g_hash_table_size(taken) <= MOST_LOOKALIKES) {
+        char *best = NULL;
+        double highest = 0.5;
+        for (guint i = 0; i < file->len; i++) {
+            const CodeToken *other = code_token_at(file, i);
+            bool is_used_alike =
+                role_of(file, i) == role || (role & role_of(file, i) & ROLE_CALLED);
+            if (other->kind != CODE_NAME || !is_used_alike ||
+                g_hash_table_contains(taken, other->text))
+                continue;
+            double likeness = text_likeness(token->text, other->text);
+            best = likeness > highest ? other->text : best;
+            highest = MAX(highest, likeness);
+        }
+        if (!best)
+            return;
+        g_hash_table_add(taken, best);
+        replace(mutator, SLIP_RARE, token->from, token->to, best);
+    }
+}
+
+static void change_string(Mutator *mutator, guint index, const GArray *around) {
+    enum { LONGEST = 30 };
+    const CodeToken *token = at(mutator, index);
+    for (guint i = 0; i < around->len && strlen(token->text) <= LONGEST; i++) {
+        const CodeToken *other = code_token_at(around, i);
+        if (other->kind == CODE_STRING && strlen(other->text) <= LONGEST)
+            replace(mutator,
+                    text_likeness(token->text, other->text) >= 0.4 ? SLIP_LIKELY : SLIP_REMOTE,
+                    token->from, token->to, other->text);
+    }
+}
+
+GPtrArray *mutations_of(const char *file_name, const char *line, const char *surroundings,
+                        const char *text) {
     enum { MOST_TOKENS = 80 };
     g_autoptr(GArray) tokens = code_tokens(file_name, line);
     g_autoptr(GArray) around = code_tokens(file_name, surroundings);
+    g_autoptr(GArray) file = code_tokens(file_name, text);
     Mutator mutator = {line, tokens, code_has_hash_comments(file_name)};
     for (Slip slip = 0; slip < SLIP_COUNT; slip++)
         mutator.found[slip] = g_ptr_array_new_with_free_func(g_free);
@@ -239,8 +289,12 @@ GPtrArray *mutations_of(const char *file_name, const char *line, const char *sur
             change_term(&mutator, i, true);
         if (!is_one_of(at(&mutator, i - 1), ". ->"))
             change_term(&mutator, i, false);
-        if (at(&mutator, i)->kind == CODE_NAME)
+        if (at(&mutator, i)->kind == CODE_STRING)
+            change_string(&mutator, i, around);
+        if (at(&mutator, i)->kind == CODE_NAME) {
             change_name(&mutator, i, around);
+            change_to_lookalike(&mutator, i, file);
+        }
     }
     GPtrArray *lines = g_ptr_array_new_with_free_func(g_free);
     g_autoptr(GHashTable) seen = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, NULL);

@@ -5,5 +5,7 @@
 #include <glib.h>
 
 // The changed lines, each once and the likeliest first. `surroundings` is the code round the line,
-// whose names may take the place of the line's own.
-GPtrArray *mutations_of(const char *file_name, const char *line, const char *surroundings);
+// whose names and strings may take the place of the line's own. From the rest of the file's `text`
+// come only names that resemble them.
+GPtrArray *mutations_of(const char *file_name, const char *line, const char *surroundings,
+                        const char *text);

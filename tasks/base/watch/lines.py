@@ -20,7 +20,8 @@ import unittest
 from collections import Counter
 from typing import Any
 
-MOST_LINES = 400
+MOST_LINES = int(os.environ.get("RECKON_MOST_LINES", "0"))
+SET_UP_SHARE = 0.3  # of the score, for a line that a failing test runs only the first time
 FAILING = os.environ.get("RECKON_FAILING", "").split()
 FAILING_FILES = os.environ.get("RECKON_FAILING_FILES", "").split()
 SECONDS = float(os.environ.pop("RECKON_TRACE_SECONDS", "0"))
@@ -37,6 +38,7 @@ class Tracer:
         self.lines: set[tuple[str, int]] = set()
         self.failed: Counter[tuple[str, int]] = Counter()
         self.passed: Counter[tuple[str, int]] = Counter()
+        self.rehearsed: set[tuple[str, int]] | None = None  # by the first test's first run
         self.failures = 0
         self.is_in_test = False
         self.is_under_pytest = False
@@ -72,6 +74,10 @@ class Tracer:
             line: count / math.sqrt(self.failures * (count + self.passed[line]))
             for line, count in self.failed.items()
         }
+        if not scores:  # the first test fails only once
+            scores = dict.fromkeys(self.rehearsed or (), 1.0)
+        for line in (self.rehearsed or set()) - scores.keys():
+            scores[line] = SET_UP_SHARE / math.sqrt(max(self.failures, 1) * (1 + self.passed[line]))
         for path, number in sorted(scores, key=lambda it: (-scores[it], it))[:MOST_LINES]:
             said = f"\nreckon-line {scores[path, number]:.4f} {number} {self.names[path]}\n"
             os.write(self.errors, os.fsencode(said))
@@ -115,6 +121,16 @@ def pytest_collection_modifyitems(items: list[Any]) -> None:
         items.sort(key=lambda it: (is_other(it), it.path.name not in FAILING_FILES))
     elif FAILING:
         items[:] = [it for it in items if not is_other(it)]
+
+
+def pytest_runtest_protocol(item: Any) -> None:
+    """The first test runs twice, or it would take the blame for all that is set up on first use."""
+    if tracer and tracer.rehearsed is None and hasattr(item, "originalname"):
+        from _pytest.runner import runtestprotocol
+
+        tracer.begin_test()
+        runtestprotocol(item, log=False)
+        tracer.rehearsed = tracer.lines.copy()
 
 
 def pytest_runtest_logreport(report: Any) -> None:

@@ -1,10 +1,10 @@
 """Runs `reckon improve` on HumanEvalFix, one row at a time, and judges by the hidden tests.
 
-Usage: humanevalfix.py FOLDER/LANGUAGE.jsonl FIRST-LAST [-s SPEC]... [NAME=VALUE]...
+Usage: humanevalfix.py FOLDER/LANGUAGE.jsonl FIRST-LAST OUTCOMES.jsonl [-s SPEC]... [NAME=VALUE]...
 
 Only rows whose example test fails count, and FIRST-LAST picks among those, from 1. Python's first
 16 were used to choose the prompts. Rust's rows have no example, so their first assertion serves as
-one. NAME=VALUE are the engine's options. It prints a line for each run, and then the totals.
+one. NAME=VALUE are the engine's options. It runs what OUTCOMES lacks, and prints the totals.
 """
 
 import argparse
@@ -13,14 +13,15 @@ import json
 import re
 import tempfile
 import time
-from collections import Counter
 from collections.abc import Callable
 from pathlib import Path
 from typing import Any, NamedTuple
 
 import reckon
 
-SECONDS, CHECK_SECONDS = 60, 20
+from bench.repair.outcomes import Outcome, Outcomes
+
+SECONDS = 60
 STRATEGIES = ["line-search", "best-of-n:n=99,early=on", "line-search:mutate=only"]
 Row = dict[str, Any]
 
@@ -43,6 +44,7 @@ class Language(NamedTuple):
     check: str
     code: Callable[[Row, str], str]  # from a function's body
     tests: Callable[[Row, str], dict[str, str]]
+    check_seconds: int = 20
 
 
 def whole(row: Row, body: str) -> str:
@@ -64,12 +66,14 @@ LANGUAGES = {
         "python3 check.py",
         whole,
         lambda _, test: {"check.py": f"from solution import *\n{test}"},
+        check_seconds=5,
     ),
     "js": Language(
         "solution.js",
         "node check.js",
         lambda row, body: f"{whole(row, body)}module.exports = {{ {row['entry_point']} }};\n",
         lambda row, test: {"check.js": JS_START % {"name": row["entry_point"]} + test},
+        check_seconds=5,
     ),
     "cpp": Language(
         "solution.cpp",
@@ -117,7 +121,7 @@ def passes(language: Language, row: Row, code: str, test: str) -> bool:
             language.check,
             "io",
             dir=folder,
-            check_timeout=CHECK_SECONDS,
+            check_timeout=language.check_seconds,
             model=lambda _: f"````\n{code}\n````",
             no_store=True,
         )
@@ -134,7 +138,7 @@ def counts(language: Language, row: Row) -> bool:
     )
 
 
-def mend(engine: reckon.Engine, language: Language, row: Row, strategy: str) -> bool:
+def mend(engine: reckon.Engine, language: Language, row: Row, strategy: str) -> Outcome:
     with tempfile.TemporaryDirectory() as folder:
         code = language.code(row, row["buggy_solution"])
         write(folder, language.tests(row, example_of(row)) | {language.source: code})
@@ -146,38 +150,40 @@ def mend(engine: reckon.Engine, language: Language, row: Row, strategy: str) -> 
             strategy,
             dir=folder,
             write=True,
-            check_timeout=CHECK_SECONDS,
+            check_timeout=language.check_seconds,
             problem_budget={"seconds": SECONDS},
         )
         seconds = round(time.monotonic() - started, 1)
         code = Path(folder, language.source).read_text()
     is_mended = result.status == "solved" and passes(language, row, code, row["test"])
     facts = {"row": row["task_id"], "strategy": strategy, "status": result.status}
-    print(json.dumps(facts | {"mended": is_mended, "seconds": seconds}), flush=True)
-    return is_mended
+    return facts | {"mended": is_mended, "seconds": seconds}
 
 
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("data", type=Path)
     parser.add_argument("rows")
+    parser.add_argument("outcomes", type=Path)
     parser.add_argument("options", nargs="*")
     parser.add_argument("-s", dest="strategies", action="append")
     given = parser.parse_intermixed_args()
     language = LANGUAGES[given.data.stem]
     first, last = map(int, given.rows.split("-"))
-    rows = (
-        it for it in map(json.loads, given.data.read_text().splitlines()) if counts(language, it)
-    )
     options: dict[str, Any] = dict(word.split("=", 1) for word in given.options)
-    mended: Counter[str] = Counter()
-    total = 0
+    outcomes = Outcomes(given.outcomes)
+    known = {it["row"] for it in outcomes.all()}
+    rows = (
+        it
+        for it in map(json.loads, given.data.read_text().splitlines())
+        if it["task_id"] in known or counts(language, it)
+    )
     with reckon.Engine(**options) as engine:
         for row in itertools.islice(rows, first - 1, last):
-            total += 1
             for strategy in given.strategies or STRATEGIES:
-                mended[strategy] += mend(engine, language, row, strategy)
-    print(json.dumps({"rows": total, "mended": mended}))
+                if not outcomes.has(row["task_id"], strategy):
+                    outcomes.add(mend(engine, language, row, strategy))
+    outcomes.print_totals("mended")
 
 
 if __name__ == "__main__":
