@@ -13,7 +13,7 @@ BLOCKED = {
     "variable": ({"test.py": NEEDS_URL}, "python3 test.py", "--env SHOP_URL=VALUE", "KeyError"),
     "own variable": ({}, "set -u; echo $MINE", "--env MINE passes it on", "MINE"),
     "no test": ({}, "python3 -m unittest calc", "finds no test", "Ran 0 tests"),
-    "socket": ({}, "python3 -c 'import socket; socket.socket()'", "--no-sandbox", "Errno 1"),
+    "socket": ({}, "python3 -c 'import socket; socket.socket(1)'", "--no-sandbox", "Errno 1"),
     "build": ({}, "echo '[1/9] Building a.o'; sleep 99", "--check-timeout", "[1/9]"),
 }
 

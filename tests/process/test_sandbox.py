@@ -213,3 +213,30 @@ def test_where_nothing_can_confine_it_refuses_until_told_otherwise(serve, tmp_pa
     assert refused.code == 2 and "--no-sandbox" in refused.err
     assert lifted["status"] == "solved" and "unconfined" in lifted.err
     assert "does not take --no-sandbox" in place("serve", "--no-sandbox").err
+
+
+OWN_SERVER = """import os, socket, sys
+from calc import add
+try:
+    socket.create_connection(("127.0.0.1", PORT), 5)
+    sys.exit("it reached a server outside")
+except ConnectionRefusedError:
+    pass
+with socket.create_server(("127.0.0.1", PORT)) as server:
+    socket.create_connection(("localhost", PORT)).send(b"x")
+    assert server.accept()[0].recv(1) == b"x"
+assert os.getuid() == UID
+assert add(2, 3) == 5
+"""
+
+
+def test_a_check_of_improve_reaches_its_own_server_and_no_other(place):
+    if subprocess.run(["unshare", "-rn", "true"], capture_output=True).returncode:
+        pytest.skip("this machine has no user namespaces")
+    with socket.create_server(("127.0.0.1", 0)) as outside:
+        facts = f"PORT, UID = {outside.getsockname()[1]}, {place.user or os.getuid()}\n"
+        place.write("project/check.py", facts + OWN_SERVER)
+        place.write("project/calc.py", "def add(a, b):\n    return a - b\n")
+        words = ["--dir", "project", "--check", "python3 check.py", "--no-store", "--json"]
+        result = place("improve", "Fix it", *words, "-s", "line-search:mutate=only")
+    assert result["status"] == "solved", result["start_feedback"]

@@ -62,7 +62,7 @@ def test_ignored_and_new_files_may_change_and_do_not_last(project, serve, is_rep
         "os.utime(os.open(P, os.O_RDONLY), (1, 1))",
         "os.link(P, 'hard')",
         "open(os.path.dirname(P) + '/../calc.py')",
-        "import socket; socket.socket()",
+        "import socket; socket.socket(socket.AF_UNIX)",
     ],
 )
 def test_a_large_ignored_folder_is_lent_and_cannot_be_changed(project, serve, act):

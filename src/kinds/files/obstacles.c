@@ -198,11 +198,19 @@ static Obstacle no_network(const StartFailure *failure) {
     PATTERN(socket, "socket: operation not permitted|\\b(?:listen|connect) EPERM"
                     "|SocketException: Operation not permitted"
                     "|socket\\.py\\W.*(?:\\n.*){0,3}PermissionError");
+    PATTERN(unreachable,
+            "(?i)network is unreachable|failure in name resolution|\\bE(?:NETUNREACH|AI_AGAIN)\\b");
+    PATTERN(refused, "(?i)connection refused|\\bECONNREFUSED\\b");
     if (pattern_matches(&offline, failure->output))
         return obstacle_new(true, "it needs a package that is not downloaded, and it runs offline. "
                                   "Run the command once yourself");
-    return pattern_matches(&socket, failure->output)
-               ? obstacle_new(true, "it opens a socket, which only --no-sandbox allows")
+    if (pattern_matches(&socket, failure->output))
+        return obstacle_new(true, "it opens a socket, which only --no-sandbox allows");
+    bool is_cut_off = pattern_matches(&unreachable, failure->output);
+    return is_cut_off || pattern_matches(&refused, failure->output)
+               ? obstacle_new(
+                     is_cut_off,
+                     "it connects to a service that it did not start, which only --no-sandbox allows")
                : (Obstacle){0};
 }
 

@@ -5,6 +5,7 @@
 #include "base/text.h"
 #include "process/sandbox/file_broker.h"
 #include "process/sandbox/landlock.h"
+#include "process/sandbox/private_network.h"
 #include "process/sandbox/scratch.h"
 #include "process/sandbox/syscall_filter.h"
 #include "process/toolchains/toolchains.h"
@@ -20,6 +21,10 @@
 
 static const char *const devices[] = {"/dev/null", "/dev/zero", "/dev/random", "/dev/urandom",
                                       NULL};
+
+// For looking up "localhost", and ports by their names.
+static const char *const network_names[] = {"/etc/hosts", "/etc/nsswitch.conf", "/etc/services",
+                                            "/etc/protocols", NULL};
 
 static const SandboxLimits program_limits = {LIMIT_SANDBOX_THREADS, LIMIT_SANDBOX_MEMORY_BYTES,
                                              LIMIT_SANDBOX_FILE_BYTES, LIMIT_SANDBOX_SCRATCH_BYTES};
@@ -89,7 +94,8 @@ static GStrv minimal_environment(const char *scratch) {
 }
 
 static FilterKind filter_kind(const Sandbox *sandbox, bool with_modes) {
-    return (with_modes ? FILTER_WITH_MODES : 0) | (sandbox->copy ? FILTER_FOR_BUILDS : 0);
+    return (with_modes ? FILTER_WITH_MODES : 0) | (sandbox->copy ? FILTER_FOR_BUILDS : 0) |
+           (sandbox->has_network ? FILTER_WITH_NETWORK : 0);
 }
 
 static bool confine(Sandbox *sandbox, const Subprocess *command, GError **error) {
@@ -101,6 +107,11 @@ static bool confine(Sandbox *sandbox, const Subprocess *command, GError **error)
     if (command->may_read_named_files)
         g_ptr_array_extend_and_steal(readable, files_named_by(command->argv, command->folder));
     for (char **path = command->readable; path && *path; path++)
+        g_ptr_array_add(readable, g_strdup(*path));
+    // Bubblewrap always makes such a network.
+    sandbox->has_network =
+        sandbox->copy && (landlock_version() <= 0 || private_network_is_available());
+    for (const char *const *path = network_names; *path && sandbox->has_network; path++)
         g_ptr_array_add(readable, g_strdup(*path));
     if (landlock_version() > 0) {
         sandbox->ruleset = landlock_ruleset(readable, devices, sandbox->scratch);
@@ -204,6 +215,7 @@ void sandbox_enter(const Sandbox *sandbox) {
         return;
     if (lower_limit(RLIMIT_CORE, 0) && lower_limit(RLIMIT_NOFILE, MOST_OPEN_FILES) &&
         lower_limit(RLIMIT_FSIZE, (rlim_t)sandbox->limits.one_file) &&
+        (sandbox->ruleset < 0 || !sandbox->has_network || private_network_enter()) &&
         (sandbox->ruleset < 0 || (drop_capabilities() && landlock_enter(sandbox->ruleset))) &&
         // A sanitizer reserves terabytes, so of a build only the memory in use is limited.
         (sandbox->copy || lower_limit(RLIMIT_DATA, (rlim_t)sandbox->limits.memory)) &&

@@ -22,6 +22,7 @@ typedef struct {
     const WorkingCopy *copy; // whose root is the scratch folder, for a build; or NULL
     int broker[2];           // the sockets for file_broker.h, ours first; or -1
     SandboxLimits limits;
+    bool has_network; // one of its own; see private_network.h
 } Sandbox;
 
 enum { SANDBOX_FILTER = 3 };

@@ -9,6 +9,7 @@
 #include <fcntl.h>
 #include <linux/filter.h>
 #include <linux/seccomp.h>
+#include <netinet/in.h>
 #include <pthread.h>
 #include <sched.h>
 #include <seccomp.h>
@@ -40,7 +41,7 @@ static const char allowed[] =
     "setresuid setresgid";
 
 // These get the usual error. Any other looks unknown, so that a library tries an older call.
-static const char refused[] = "socket chown fchown lchown fchownat utime utimes futimesat setsid";
+static const char refused[] = "chown fchown lchown fchownat utime utimes futimesat setsid";
 static const char refused_but_to_builds[] = "setpgid ptrace";
 
 static const char modes_and_times[] = "chmod fchmod fchmodat utimensat";
@@ -125,6 +126,24 @@ static bool add_for_builds(scmp_filter_ctx filter) {
     return is_added;
 }
 
+// A Unix socket stays refused, as it could connect to a service by its path.
+static bool add_network(scmp_filter_ctx filter) {
+    static const guint32 families[] = {AF_INET, AF_INET6};
+    static const guint32 kinds[][2] = {
+        {SOCK_STREAM, 0}, {SOCK_STREAM, IPPROTO_TCP}, {SOCK_DGRAM, 0}, {SOCK_DGRAM, IPPROTO_UDP}};
+    bool is_added =
+        add_all(filter, SCMP_ACT_ALLOW, "bind listen accept accept4 connect sendmmsg recvmmsg") &&
+        seccomp_rule_add(filter, SCMP_ACT_ERRNO(EPERM), SCMP_SYS(socket), 1,
+                         SCMP_CMP(0, SCMP_CMP_EQ, AF_UNIX)) == 0;
+    for (size_t i = 0; i < G_N_ELEMENTS(families); i++)
+        for (size_t j = 0; j < G_N_ELEMENTS(kinds); j++)
+            is_added &= seccomp_rule_add(filter, SCMP_ACT_ALLOW, SCMP_SYS(socket), 3,
+                                         SCMP_CMP(0, SCMP_CMP_EQ, families[i]),
+                                         SCMP_CMP(1, SCMP_CMP_MASKED_EQ, 0xf, kinds[j][0]),
+                                         SCMP_CMP(2, SCMP_CMP_EQ, kinds[j][1])) == 0;
+    return is_added;
+}
+
 static bool allow_when(scmp_filter_ctx filter, bool is_safe, const char *names) {
     return add_all(filter, is_safe ? SCMP_ACT_ALLOW : SCMP_ACT_ERRNO(EPERM), names);
 }
@@ -145,6 +164,8 @@ static void compile(FilterKind kind) {
         (kind & FILTER_FOR_BUILDS
              ? add_for_builds(filter)
              : add_all(filter, SCMP_ACT_ERRNO(EPERM), refused_but_to_builds)) &&
+        (kind & FILTER_WITH_NETWORK ? add_network(filter)
+                                    : add_all(filter, SCMP_ACT_ERRNO(EPERM), "socket")) &&
         add_conditions(filter) && add_socket_pairs(filter) &&
         seccomp_export_bpf(filter, file) == 0) {
         ssize_t size = pread(file, instructions[kind], sizeof *instructions, 0);

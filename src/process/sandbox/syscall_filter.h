@@ -7,7 +7,8 @@
 typedef enum {
     FILTER_WITH_MODES = 1 << 0, // of files, and times; the file broker or bubblewrap confines them
     FILTER_FOR_BUILDS = 1 << 1, // with what build tools and sanitizers need
-    FILTER_KINDS = 1 << 2,
+    FILTER_WITH_NETWORK = 1 << 2, // TCP and UDP, for a process in a network of its own
+    FILTER_KINDS = 1 << 3,
 } FilterKind;
 
 // Call it before either of the others.
