@@ -1,11 +1,11 @@
 // Line search: mends a failing check by changing a line or a few.
 //
 // The tree's first level is the places where the cause may lie, and its second is candidates for
-// each. They come in waves, the likeliest and cheapest first: the model's lines for the best
-// places, small changes that need no model, the whole function, and then more of each. A wave's
-// candidates meet the failing tests first. Those that survive get the whole check, the smallest and
-// likeliest first, and so the first to pass wins. One that fails but passes more tests than before
-// is a draft, and gets places of its own.
+// each. They come in waves, the likeliest and cheapest first: a small change that has passed a
+// quick trial, the model's lines for the best places, other small changes, the whole function, and
+// then more of each. A wave's candidates meet the failing tests first. Those that survive get the
+// whole check, the smallest and likeliest first, and so the first to pass wins. One that fails but
+// passes more tests than before is a draft, and gets places of its own.
 #include "search/answers.h"
 #include "strategies/strategies.h"
 
@@ -28,7 +28,7 @@ static const Param mutate_key = {"mutate", MUTATE_ON, .words = WORDS("off", "on"
 typedef struct {
     Search *search;
     const LineRepair *repair;
-    bool asks, mutates;
+    RepairMeans means;
     GHashTable *seen;  // an answer to the first thought that had it
     GHashTable *sizes; // a Thought to the size of its change
     GPtrArray *drafts; // Thought: those that wait to be built on
@@ -101,7 +101,7 @@ static void try_rewrites(LineSearch *lines, const Thought *draft, const GPtrArra
                          guint from, guint to) {
     guint samples = spec_count(&lines->search->spec, &n_key);
     to = MIN(to, places->len);
-    for (guint at = from; at < to && lines->asks && !is_done(lines);) {
+    for (guint at = from; at < to && lines->means.asks && !is_done(lines);) {
         g_autoptr(GPtrArray) some = g_ptr_array_new();
         while (at < to && some->len < PLACES_A_WAVE)
             g_ptr_array_add(some, places->pdata[at++]);
@@ -111,14 +111,14 @@ static void try_rewrites(LineSearch *lines, const Thought *draft, const GPtrArra
 
 static void try_mutations(LineSearch *lines, const Thought *draft, const GPtrArray *places,
                           guint skipped, guint count) {
-    for (guint i = 0; i < places->len && lines->mutates && !is_done(lines); i++)
+    for (guint i = 0; i < places->len && lines->means.mutates && !is_done(lines); i++)
         try_wave(lines, draft,
                  lines->repair->mutate(lines->search, places->pdata[i], skipped, count));
 }
 
 static void try_function(LineSearch *lines, Thought *draft, const GPtrArray *places, guint round) {
     Search *search = lines->search;
-    if (lines->asks && !is_done(lines))
+    if (lines->means.asks && !is_done(lines))
         try_wave(
             lines, draft,
             lines->repair->widen(search, draft, places, round, spec_count(&search->spec, &n_key)));
@@ -128,8 +128,11 @@ static void try_function(LineSearch *lines, Thought *draft, const GPtrArray *pla
 static GPtrArray *try_lines(LineSearch *lines, Thought *draft) {
     Search *search = lines->search;
     GPtrArray *places = lines->repair->find_places(
-        search, draft, spec_count(&search->spec, &places_key), lines->asks);
+        search, draft, spec_count(&search->spec, &places_key), lines->means);
     search->counts.expanded += places->len;
+    for (guint i = 0; i < places->len && !is_done(lines); i++)
+        if (lines->repair->has_passed_trial(search, places->pdata[i]))
+            try_wave(lines, draft, lines->repair->mutate(search, places->pdata[i], 0, 1));
     try_rewrites(lines, draft, places, 0, FIRST_PLACES);
     try_mutations(lines, draft, places, 0, FIRST_MUTATIONS);
     return places;
@@ -158,8 +161,7 @@ static void search_lines(Search *search) {
     guint mutate = spec_count(&search->spec, &mutate_key);
     LineSearch lines = {search,
                         search->task->kind->line_repair,
-                        mutate != MUTATE_ONLY,
-                        mutate != MUTATE_OFF,
+                        {mutate != MUTATE_ONLY, mutate != MUTATE_OFF},
                         seen,
                         sizes,
                         drafts,

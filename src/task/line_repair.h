@@ -14,11 +14,20 @@ enum {
     MOST_CALLS_A_PLACE = 3,  // of one `rewrite`; all but one of them ask for one sample
 };
 
+// What a search may use.
+typedef struct {
+    bool asks;    // the model
+    bool mutates; // small changes that need no model
+} RepairMeans;
+
 typedef struct {
     // Whether the run starts from a failure that a small change could mend.
     bool (*suits)(const struct Search *search);
     // At most `count` steps below the draft, the likeliest first.
-    GPtrArray *(*find_places)(struct Search *search, Thought *draft, guint count, bool may_ask);
+    GPtrArray *(*find_places)(struct Search *search, Thought *draft, guint count,
+                              RepairMeans means);
+    // Whether the first of the place's small changes has passed all tests in a quick trial.
+    bool (*has_passed_trial)(const struct Search *search, const Thought *place);
 
     // These three make candidates, which may repeat each other. The model's, for several places:
     GPtrArray *(*rewrite)(struct Search *search, const GPtrArray *places, guint samples);

@@ -3,6 +3,7 @@
 
 #include "base/pattern.h"
 #include "base/text.h"
+#include "kinds/files/survey.h"
 #include "search/answers.h"
 
 // The candidates that changed one place.
@@ -125,6 +126,10 @@ void attempts_tell(Search *search, const Check *start) {
         else
             others += tried->reasons->len;
     }
+    guint ruled_out = survey_of(search, graph_root(search->graph))->ruled_out;
+    if (ruled_out)
+        json_append_printf(notes, "%u small change%s failed a quick trial", ruled_out,
+                           text_plural(ruled_out));
     if (others)
         json_append_printf(notes, "%u more failed elsewhere; `reckon show` has them all", others);
 }

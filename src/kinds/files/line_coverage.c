@@ -20,7 +20,7 @@ static bool instrument_python(Subprocess *command, const Search *search,
     bool is_looping = draft_check(search, graph_root(search->graph))->timed_out &&
                       !test_command_matches(search->task, &runner);
     test_command_watch_python(
-        command, failures,
+        command, WATCH_LINES, failures,
         (guint)CLAMP(command->timeout / 2, 1, is_looping ? SECONDS_FOR_A_LOOP : MOST_SECONDS));
     return true;
 }

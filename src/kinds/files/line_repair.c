@@ -4,9 +4,9 @@
 #include "base/text.h"
 #include "kinds/files/places.h"
 #include "kinds/files/source_files.h"
+#include "kinds/files/trials.h"
 #include "read/reply/cleanup.h"
 #include "read/rewrite/line_change.h"
-#include "read/rewrite/mutations.h"
 #include "search/answers.h"
 
 #include <math.h>
@@ -86,18 +86,16 @@ static void add_own_candidate(Search *search, Thought *parent, char *line, GPtrA
 
 static GPtrArray *mutate(Search *search, Thought *parent, guint skipped, guint count) {
     const Place *place = place_of(search, parent);
-    const Source *source = place->suspect.source;
-    guint at = place->suspect.line;
-    g_autoptr(GString) around = g_string_new(NULL);
-    Range lines = suspect_lines_around(&place->suspect);
-    for (gsize line = lines.from; line < lines.to; line++)
-        g_string_append(around, source->is_code[line] ? source->lines[line] : "");
-    g_autoptr(GPtrArray) changed =
-        mutations_of(source->file->name, source->lines[at], around->str, source->text);
+    g_autoptr(GPtrArray) changed = trials_changes_left(place->survey, &place->suspect);
     GPtrArray *candidates = g_ptr_array_new();
     for (guint i = skipped; i < MIN(changed->len, skipped + count); i++)
         add_own_candidate(search, parent, changed->pdata[i], candidates);
     return candidates;
+}
+
+static bool has_passed_trial(const Search *search, const Thought *parent) {
+    const Place *place = place_of(search, parent);
+    return trials_best_verdict(place->survey, &place->suspect) == TRIAL_PASSES;
 }
 
 // The line comes last, so that the places of one function share the rest of the prompt.
@@ -273,5 +271,6 @@ static bool gets_further(Search *search, const Thought *candidate, const Thought
         progress_read(search->problem, draft_check(search, other)->feedback));
 }
 
-const LineRepair files_line_repair = {suits, places_find,       rewrite,     mutate,
-                                      widen, candidates_screen, change_size, gets_further};
+const LineRepair files_line_repair = {suits,       places_find, has_passed_trial,  rewrite,
+                                      mutate,      widen,       candidates_screen, change_size,
+                                      gets_further};

@@ -2,6 +2,7 @@
 
 #include "base/fence.h"
 #include "base/text.h"
+#include "kinds/files/trials.h"
 
 #include <string.h>
 
@@ -113,11 +114,17 @@ static GPtrArray *rank_places(Search *search, Survey *survey, bool may_ask) {
     return places;
 }
 
-GPtrArray *places_find(Search *search, Thought *draft, guint count, bool may_ask) {
+GPtrArray *places_find(Search *search, Thought *draft, guint count, RepairMeans means) {
     GPtrArray *thoughts = g_ptr_array_new();
     if (!repair_of(search->problem))
         return thoughts;
-    g_autoptr(GPtrArray) places = rank_places(search, survey_of(search, draft), may_ask);
+    Survey *survey = survey_of(search, draft);
+    if (means.mutates && !draft->answer)
+        trials_run(search, survey);
+    const GArray *suspects = survey_suspects(search, survey);
+    bool is_found =
+        suspects->len && trials_best_verdict(survey, (SuspectLine *)suspects->data) == TRIAL_PASSES;
+    g_autoptr(GPtrArray) places = rank_places(search, survey, means.asks && !is_found);
     g_autoptr(json_t) listed = json_array();
     for (guint i = 0; i < MIN(count, places->len); i++) {
         Place *place = g_steal_pointer(&places->pdata[i]);

@@ -10,7 +10,7 @@ typedef struct {
 } Place;
 
 // A member of LineRepair.
-GPtrArray *places_find(Search *search, Thought *draft, guint count, bool may_ask);
+GPtrArray *places_find(Search *search, Thought *draft, guint count, RepairMeans means);
 // Of a thought that `places_find` made.
 const Place *place_of(const Search *search, const Thought *thought);
 

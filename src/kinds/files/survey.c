@@ -15,6 +15,7 @@ static void survey_free(Survey *survey) {
     g_free(survey->failing_line);
     g_free(survey->test_code);
     g_clear_pointer(&survey->suspects, g_array_unref);
+    g_clear_pointer(&survey->trials, g_hash_table_unref);
     g_free(survey);
 }
 

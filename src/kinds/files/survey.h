@@ -30,6 +30,8 @@ typedef struct {
     char *failing_line; // of a test, or an empty text
     char *test_code;    // that line, and those of the test above it
     GArray *suspects;   // SuspectLine, the likeliest first; NULL until they are ranked
+    GHashTable *trials; // see trials.c; NULL unless they have been run
+    guint ruled_out;    // small changes that failed their trials
     ScreenKind screen;
     TestProgress progress; // of the draft under its screen, once that has been tried
 } Survey;

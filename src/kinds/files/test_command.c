@@ -38,24 +38,26 @@ void test_command_surround(Subprocess *command, const char **before, const char 
 }
 
 // A shell line that sets PYTHONPATH must keep the watcher on it.
-void test_command_watch_python(Subprocess *command, const TestFailures *failures,
-                               guint trace_seconds) {
+void test_command_watch_python(Subprocess *command, PythonWatcher watcher,
+                               const TestFailures *failures, guint seconds) {
     PATTERN(setting, "\\bPYTHONPATH=");
     const char script[] =
-        "RECKON_WATCH=$(mktemp -d) || exit 1; printf %s \"$0\" >\"$RECKON_WATCH/sitecustomize.py\"\n"
+        "RECKON_WATCH=$(mktemp -d) || exit 1; printf %s \"$0\" >\"$RECKON_WATCH/$4.py\"\n"
         "export RECKON_WATCH PYTHONPATH=\"$RECKON_WATCH${PYTHONPATH:+:$PYTHONPATH}\"\n"
-        "export PYTEST_PLUGINS=\"sitecustomize${PYTEST_PLUGINS:+,$PYTEST_PLUGINS}\"\n"
-        "export RECKON_FAILING=\"$1\" RECKON_FAILING_FILES=\"$2\" RECKON_TRACE_SECONDS=$3\n"
-        "trap 'rm -r \"$RECKON_WATCH\"' EXIT; shift 3; \"$@\"";
+        "export PYTEST_PLUGINS=\"$4${PYTEST_PLUGINS:+,$PYTEST_PLUGINS}\"\n"
+        "export RECKON_FAILING=\"$1\" RECKON_FAILING_FILES=\"$2\" RECKON_WATCH_SECONDS=$3\n"
+        "trap 'rm -r \"$RECKON_WATCH\"' EXIT; shift 4; \"$@\"";
+    const char *code =
+        builtin_text(watcher == WATCH_LINES ? "base/watch/lines.py" : "base/watch/trials.py");
+    const char *module = watcher == WATCH_LINES ? "sitecustomize" : "reckon_trials";
     g_autofree char *names = first_joined(failures->names, MOST_SCREENED_TESTS, " ");
     g_autofree char *files = first_joined(failures->files, MOST_SCREENED_TESTS, " ");
-    g_autofree char *seconds = text_from_number(trace_seconds);
+    g_autofree char *limit = text_from_number(seconds);
     if (is_shell_line(command))
         pattern_replace(&setting, &command->argv[2], "PYTHONPATH=\"$RECKON_WATCH\":");
-    test_command_surround(command,
-                          (const char *[]){"sh", "-c", script, builtin_text("base/watch/lines.py"),
-                                           names, files, seconds, NULL},
-                          (const char *[]){NULL});
+    test_command_surround(
+        command, (const char *[]){"sh", "-c", script, code, names, files, limit, module, NULL},
+        (const char *[]){NULL});
 }
 
 char *failing_tests_pattern(const TestFailures *failures) {
@@ -86,7 +88,7 @@ bool test_command_keep_to_failing(Subprocess *command, const Task *task,
         pattern_replace(&last_ctest, &command->argv[2], "\\0 -R \"$0\"");
         test_command_surround(command, none, (const char *[]){wanted, NULL});
     } else if (has_python(task->state))
-        test_command_watch_python(command, failures, 0);
+        test_command_watch_python(command, WATCH_LINES, failures, 0);
     else
         return false;
     return true;

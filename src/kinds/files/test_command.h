@@ -10,9 +10,11 @@ bool test_command_matches(const Task *task, Pattern *pattern);
 // Puts words before the command's own, and others after them. Both lists end in NULL.
 void test_command_surround(Subprocess *command, const char **before, const char **after);
 
-// Python then runs only the failing tests; or with `trace_seconds`, all of them under the tracer.
-void test_command_watch_python(Subprocess *command, const TestFailures *failures,
-                               guint trace_seconds);
+// The scripts of tasks/base/watch that Python loads. Their own comments say what they do.
+typedef enum { WATCH_LINES, WATCH_TRIALS } PythonWatcher;
+
+void test_command_watch_python(Subprocess *command, PythonWatcher watcher,
+                               const TestFailures *failures, guint seconds);
 
 // A regular expression for the names of the first few failing tests.
 char *failing_tests_pattern(const TestFailures *failures);

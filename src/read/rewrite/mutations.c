@@ -233,7 +233,7 @@ static void change_name(Mutator *mutator, guint index, const GArray *around) {
 
 // Members, functions and constants are defined elsewhere, and so may be what was meant.
 static void change_to_lookalike(Mutator *mutator, guint index, const GArray *file) {
-    enum { MOST_LOOKALIKES = 2 };
+    enum { CLOSE_LOOKALIKES = 2, MOST_LOOKALIKES = 6 };
     const CodeToken *token = at(mutator, index);
     int role = role_of(mutator->tokens, index);
     g_autoptr(GHashTable) taken = g_hash_table_new(g_str_hash, g_str_equal);
@@ -255,7 +255,8 @@ static void change_to_lookalike(Mutator *mutator, guint index, const GArray *fil
         if (!best)
             return;
         g_hash_table_add(taken, best);
-        replace(mutator, SLIP_RARE, token->from, token->to, best);
+        replace(mutator, g_hash_table_size(taken) <= CLOSE_LOOKALIKES + 1 ? SLIP_RARE : SLIP_REMOTE,
+                token->from, token->to, best);
     }
 }
 

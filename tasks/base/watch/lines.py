@@ -1,7 +1,7 @@
 """Runs as `sitecustomize` and as a plug-in of pytest, inside a check. PYTEST_DONT_REWRITE
 
 RECKON_FAILING names failing tests, and RECKON_FAILING_FILES their files. Only those tests run,
-unless RECKON_TRACE_SECONDS is set. Then all tests run for at most that long, the failing ones
+unless RECKON_WATCH_SECONDS is set. Then all tests run for at most that long, the failing ones
 first, and each line gets its Ochiai score: high if failing tests ran it and passing ones did not.
 """
 
@@ -24,7 +24,7 @@ MOST_LINES = int(os.environ.get("RECKON_MOST_LINES", "0"))
 SET_UP_SHARE = 0.3  # of the score, for a line that a failing test runs only the first time
 FAILING = os.environ.get("RECKON_FAILING", "").split()
 FAILING_FILES = os.environ.get("RECKON_FAILING_FILES", "").split()
-SECONDS = float(os.environ.pop("RECKON_TRACE_SECONDS", "0"))
+SECONDS = float(os.environ.pop("RECKON_WATCH_SECONDS", "0"))
 FOLDER = os.getcwd() + os.sep
 NOT_SOURCE = re.compile(r"(^|/)(tests?/|test_|conftest|\.)|_test\.py$|-packages/|^<")
 if SECONDS:  # the programs that a traced test starts are left alone

@@ -17,7 +17,7 @@ QUESTION = [("user", " What is 2 + 3? 日本語 {{ x }}\n")]
 EXAMPLE = [("user", "What is 1 + 1?"), ("assistant", "1 + 1 = 2\nAnswer: 2")]
 CONVERSATIONS = [QUESTION, SYSTEM + QUESTION, EXAMPLE + QUESTION, SYSTEM + 2 * EXAMPLE + QUESTION]
 
-# The exceptions, as docs/models.md lists them. Python's Jinja fails on each.
+# Python's Jinja fails on each of these.
 NO_SYSTEM_ROLE = {"google-gemma-2-2b-it"}
 NEEDS_REASONING = {"IFM-K2-Horizon"}
 NEEDS_VARIABLES = {"fireworks-ai-llama-3-firefunction-v2", "google-translategemma-4b-it"}
