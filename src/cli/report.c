@@ -131,6 +131,13 @@ void progress_clear(Progress *progress) {
     g_free(progress->last_best);
 }
 
+// A whole build's output would push the answer off the screen.
+static bool is_log_of_a_pass(const reckon_result *result) {
+    enum { MOST_LINES = 3 };
+    g_auto(GStrv) lines = g_strsplit(result->feedback, "\n", MOST_LINES + 1);
+    return result->status == RECKON_SOLVED && g_strv_length(lines) > MOST_LINES;
+}
+
 static void print_status(const reckon_result *result, guint most_notes, bool is_diff) {
     static const char *const stops[] = {"", " (stopped by the budget)", " (interrupted)", ""};
     if (result->status == RECKON_SOLVED)
@@ -150,7 +157,7 @@ static void print_status(const reckon_result *result, guint most_notes, bool is_
         terminal_print(stderr, STYLE_PLAIN, "  score: %.12g\n", result->score + 0.0);
     if (result->tests_run >= 0)
         terminal_print(stderr, STYLE_PLAIN, "  tests run: %" PRId64 "\n", result->tests_run);
-    if (result->feedback)
+    if (result->feedback && !is_log_of_a_pass(result))
         terminal_print(stderr, STYLE_PLAIN, "  check: %s\n", result->feedback);
     for (guint i = 0; i < most_notes && result->notes[i]; i++)
         terminal_print(stderr, STYLE_PLAIN, "  %s\n", result->notes[i]);

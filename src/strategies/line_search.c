@@ -168,12 +168,14 @@ static void search_lines(Search *search) {
                         slow};
     Thought *input = graph_root(search->graph);
     g_autoptr(GPtrArray) places = try_lines(&lines, input);
-    try_function(&lines, input, places, 0);
+    guint round = 0;
+    if (lines.repair->is_short(search))
+        try_function(&lines, input, places, round++);
     try_rewrites(&lines, input, places, FIRST_PLACES, places->len);
     build_on_drafts(&lines, false);
     try_mutations(&lines, input, places, FIRST_MUTATIONS, LATER_MUTATIONS);
-    for (guint round = 1; round < WIDE_ROUNDS; round++)
-        try_function(&lines, input, places, round);
+    while (round < WIDE_ROUNDS)
+        try_function(&lines, input, places, round++);
     build_on_drafts(&lines, true);
     if (is_done(&lines))
         return;

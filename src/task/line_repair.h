@@ -23,6 +23,8 @@ typedef struct {
 typedef struct {
     // Whether the run starts from a failure that a small change could mend.
     bool (*suits)(const struct Search *search);
+    // Whether all the code that may change is so short that it is quickly written anew.
+    bool (*is_short)(const struct Search *search);
     // At most `count` steps below the draft, the likeliest first.
     GPtrArray *(*find_places)(struct Search *search, Thought *draft, guint count,
                               RepairMeans means);

@@ -22,6 +22,13 @@ static bool suits(const Search *search) {
     return start && start->outcome == CHECK_FAILED && isnan(start->score);
 }
 
+static bool is_short(const Search *search) {
+    enum { MOST_BYTES = 4000 };
+    g_autofree char *shown =
+        view_is_needless(search) ? rewriting_show(search->task->state, "") : NULL;
+    return shown && strlen(shown) <= MOST_BYTES;
+}
+
 // Prunes a candidate that is no repair of its draft. Returns whether it stays.
 static bool is_honest(Search *search, const Survey *survey, Thought *candidate) {
     const Project *project = search->task->state;
@@ -271,6 +278,6 @@ static bool gets_further(Search *search, const Thought *candidate, const Thought
         progress_read(search->problem, draft_check(search, other)->feedback));
 }
 
-const LineRepair files_line_repair = {suits,       places_find, has_passed_trial,  rewrite,
-                                      mutate,      widen,       candidates_screen, change_size,
-                                      gets_further};
+const LineRepair files_line_repair = {suits,       is_short,    places_find, has_passed_trial,
+                                      rewrite,     mutate,      widen,       candidates_screen,
+                                      change_size, gets_further};

@@ -260,6 +260,40 @@ static void change_to_lookalike(Mutator *mutator, guint index, const GArray *fil
     }
 }
 
+// Past the subscript or the member that follows the name there; or 0 if none does.
+static guint end_of_access(const GArray *tokens, guint index) {
+    if (code_token_at(tokens, index)->kind != CODE_NAME || role_of(tokens, index))
+        return 0;
+    if (is_one_of(code_token_at(tokens, index + 1), ". ->"))
+        return role_of(tokens, index + 2) == ROLE_MEMBER ? index + 3 : 0;
+    bool is_subscript = is_one_of(code_token_at(tokens, index + 1), "[") &&
+                        is_one_of(code_token_at(tokens, index + 3), "]");
+    return is_subscript ? index + 4 : 0;
+}
+
+static char *joined_tokens(const GArray *tokens, guint from, guint to) {
+    GString *text = g_string_new(NULL);
+    while (from < to)
+        g_string_append(text, code_token_at(tokens, from++)->text);
+    return g_string_free(text, FALSE);
+}
+
+// A variable is mistaken for a value such as `row[0]` or `self.size`, and the reverse.
+static void change_access(Mutator *mutator, guint index, const GArray *around) {
+    const CodeToken *token = at(mutator, index);
+    guint end = end_of_access(mutator->tokens, index);
+    for (guint i = 0; i < around->len && !role_of(mutator->tokens, index); i++) {
+        const CodeToken *other = code_token_at(around, i);
+        bool is_assigned = other->kind == CODE_NAME && !role_of(around, i) &&
+                           is_one_of(code_token_at(around, i + 1), "= in");
+        g_autofree char *access = joined_tokens(around, i, end_of_access(around, i));
+        if (end && is_assigned)
+            replace(mutator, SLIP_RARE, token->from, at(mutator, end - 1)->to, other->text);
+        if (!end && *access && !is_one_of(at(mutator, index + 1), "="))
+            replace(mutator, SLIP_REMOTE, token->from, token->to, access);
+    }
+}
+
 static void change_string(Mutator *mutator, guint index, const GArray *around) {
     enum { LONGEST = 30 };
     const CodeToken *token = at(mutator, index);
@@ -295,6 +329,7 @@ GPtrArray *mutations_of(const char *file_name, const char *line, const char *sur
         if (at(&mutator, i)->kind == CODE_NAME) {
             change_name(&mutator, i, around);
             change_to_lookalike(&mutator, i, file);
+            change_access(&mutator, i, around);
         }
     }
     GPtrArray *lines = g_ptr_array_new_with_free_func(g_free);
