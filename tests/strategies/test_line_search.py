@@ -259,7 +259,7 @@ LOOKALIKES = """class Row:
     [
         ("self.cell_before(at)", "self.cell_beside(at)"),
         ('sizes["right_width"]', 'sizes["left_width"]'),
-        ('sizes["right_width"] + at - 7', "width + at - 7"),
+        ("sizes[at] + at - 7", "width + at - 7"),
         ("8 if at in sizes else 0", "8 if at not in sizes else 0"),
     ],
 )
