@@ -54,11 +54,12 @@ static int nearest_first(const void *first, const void *second) {
 // A likely change to an unlikely line comes about as early as the reverse.
 static GArray *plan_trials(Survey *survey) {
     enum { HEAD_START = 4 };
+    const double least_score = 0.01; // below it, nothing at all points to a line
     GArray *trials = g_array_new(FALSE, FALSE, sizeof(Trial));
     survey->trials = g_hash_table_new_full(NULL, NULL, NULL, (GDestroyNotify)line_trials_free);
     for (guint rank = 0; rank < MIN(survey->suspects->len, TRIED_SUSPECTS); rank++) {
         const SuspectLine *suspect = &g_array_index(survey->suspects, SuspectLine, rank);
-        if (!g_str_has_suffix(suspect->source->file->name, ".py"))
+        if (suspect->score < least_score || !g_str_has_suffix(suspect->source->file->name, ".py"))
             continue;
         LineTrials *of_line = g_new(LineTrials, 1);
         of_line->lines = changes_of(suspect);
