@@ -272,6 +272,7 @@ def test_an_improvement_shows_its_scores_and_each_diff(project, serve, page):
     expect(page.locator("#diff .added").last).to_contain_text(MARKUP)
     page.locator("#scores circle").nth(1).click()
     expect(page.locator("#diff")).to_contain_text("+VALUE = 7")
+    expect(page.locator(".text", has_text="@@")).to_have_count(0)
     page.locator(".thought.invalid").click()
     expect(page.locator("#details dl")).to_contain_text("NameError")
 

@@ -16,7 +16,7 @@ function drawSummary(run) {
     html("div", { class: "headline" },
       html("h1", { class: "line" }, `${run.task}: ${run.input}`),
       html("span", { class: `verdict ${status}` }, status),
-      html("span", { class: "line" }, (run.answer ?? run.error ?? "").slice(0, 200))),
+      html("span", { class: "line" }, gistOf(run.answer ?? run.error ?? "").slice(0, 200))),
     html("div", { class: "faint line", title: facts }, facts));
 }
 

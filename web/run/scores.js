@@ -28,6 +28,12 @@ function scoreChart(run, selected, select) {
     points.slice(0, 2000).map(dot));
 }
 
+// Every diff begins alike, so a short view of one shows only the lines that it adds.
+function gistOf(answer) {
+  const added = answer.startsWith("--- ") ? answer.match(/^\+(?!\+\+ ).*/gm) : null;
+  return added ? added.map((line) => line.slice(1).trim()).join("\n") : answer;
+}
+
 function diffSection(diff) {
   const kinds = { "+": "added", "-": "removed", "@": "faint" };
   return [html("h3", {}, "Diff"), html("pre", { id: "diff" }, diff.split(/(?<=\n)/).map((line) => html("span", { class: kinds[line[0]] ?? "" }, line)))];

@@ -132,7 +132,7 @@ class Stage {
       ...(node.children.length ? { "aria-expanded": !isFolded } : {}),
       class: classes.filter(Boolean).join(" "), style: `left: ${node.x}px; top: ${node.y}px`,
     },
-    html("div", { class: "text" }, (node.kind === "answer" && !node.state && node.answer ? node.answer : node.text).slice(0, 200)),
+    html("div", { class: "text" }, (node.kind === "answer" && !node.state && node.answer ? gistOf(node.answer) : node.text).slice(0, 200)),
     html("div", { class: "facts" },
       html("span", {}, `#${node.id} ${node.status === "kept" ? node.kind : node.status}`), html("span", {}, scoreText(node))),
     node.children.length > 0 && html("button", { class: "fold", tabindex: -1, "aria-label": isFolded ? "Unfold" : "Fold" },
