@@ -32,7 +32,22 @@ static bool repeats_others(const reckon_run *run) {
     return run->problem->task->kind->takes_messages || run->conversation;
 }
 
+// A result may quote a credential, as a diff does in the lines around its change.
+static json_t *masked_result(const Secrets *secrets, const json_t *result) {
+    g_autofree char *text = json_to_text(result, json_precision_of(result));
+    secrets_mask_prompt(secrets, &text);
+    return json_loads(text, 0, NULL);
+}
+
 static bool record(reckon_run *run, StoredRun stored, GError **error) {
+    const Secrets *secrets = scheduler_secrets(run->calls);
+    g_autoptr(json_t) result = secrets ? masked_result(secrets, stored.result) : NULL;
+    g_autofree char *graph = secrets ? g_strdup(stored.graph) : NULL;
+    if (secrets) {
+        secrets_mask_prompt(secrets, &graph);
+        stored.result = result;
+        stored.graph = graph;
+    }
     stored.id = run->id;
     stored.deadline = scheduler_deadline(run->calls);
     stored.repeats_others = repeats_others(run);

@@ -226,6 +226,20 @@ def test_a_credential_in_a_rewritten_file_is_masked_and_put_back(project, serve,
     assert written == rewrite.format("+").replace("[hidden: PAY_KEY]", KEY)
 
 
+@pytest.mark.parametrize("strategy", ["io", "line-search", "line-search:mutate=off"])
+def test_a_credential_beside_the_change_is_in_the_diff_and_not_in_the_store(
+    project, reckon, serve, strategy
+):
+    source = "def add(a, b):\n    key = '{}'\n    return a {} b\n"
+    project.write({".env": f"PAY_KEY={KEY}\n", "calc.py": source.format(KEY, "-")})
+    whole = fenced(source.format("[hidden: PAY_KEY]", "+"))
+    server = serve(whole if strategy == "io" else "    return a + b\n")
+    result = project.improve(server, "-s", strategy)
+    assert result["status"] == "solved" and f"     key = '{KEY}'\n" in result["answer"]
+    shown = reckon("show", "--format", "json")
+    assert "[hidden: PAY_KEY]" in shown["answer"] and KEY not in everything(reckon, server, shown)
+
+
 def test_a_tasks_own_check_shows_no_value_from_above_it_or_from_the_environment(reckon, serve):
     write(reckon, {".env": f"PAY_KEY={KEY}\nREGION=somewhere-east\n"})
     check = ["sh", "-c", "cat ../.env; echo $GITHUB_TOKEN $DATABASE_URL; cat ../.env >&2; exit 1"]
