@@ -45,6 +45,24 @@ static void check_all(Consensus *consensus, const GPtrArray *thoughts) {
     }
 }
 
+static void mend_by_code(Consensus *consensus, const GPtrArray *samples) {
+    Search *search = consensus->search;
+    g_autoptr(GPtrArray) mended = g_ptr_array_new();
+    for (guint i = 0; search->task->kind->mend && i < samples->len && !search->stop; i++) {
+        Thought *draft = samples->pdata[i];
+        const Check *check = check_of(consensus, draft);
+        char *answer = check->outcome == CHECK_FAILED && !check->timed_out
+                           ? search->task->kind->mend(search->problem, draft->answer)
+                           : NULL;
+        if (!answer)
+            continue;
+        Thought *thought = thought_new(KIND_ANSWER, answer, draft);
+        thought->answer = answer;
+        g_ptr_array_add(mended, graph_add(search->graph, thought));
+    }
+    check_all(consensus, mended);
+}
+
 // Each sample that failed goes back once, with its feedback.
 static void repair(Consensus *consensus, const GPtrArray *samples) {
     Search *search = consensus->search;
@@ -150,6 +168,8 @@ static void search_consensus(Search *search) {
     for (guint wave; (wave = majority_vote_next_wave(&majority, search, drawn));) {
         g_autoptr(GPtrArray) samples = search_sample_wave(search, wave, &drawn);
         check_all(&consensus, samples);
+        if (spec_is_on(&search->spec, &repair_key))
+            mend_by_code(&consensus, samples);
         // Beside a sample that passed, repairs cost most of the tokens and seldom sway the vote.
         if (spec_is_on(&search->spec, &repair_key) && !voters->len)
             repair(&consensus, samples);

@@ -101,6 +101,8 @@ struct TaskKind {
     void (*verify)(struct Search *search, Check *check, GError **error);
     // What the model is told of a checked answer, in place of the feedback of a failure.
     char *(*feedback)(const Check *check);
+    // An answer that failed its check, as mended with no model. NULL if it cannot be.
+    char *(*mend)(const Problem *problem, const char *answer);
     // May change the keys of the AnswerVotes, and their order: the earlier key wins a tie.
     void (*regroup_votes)(struct Search *search, GArray *votes);
 

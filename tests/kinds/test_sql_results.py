@@ -76,6 +76,62 @@ def test_order_counts_in_a_vote_where_queries_sort(vote, queries, winner, votes)
         assert (result["answer"], result["agreement"]["votes"]) == (winner, votes)
 
 
+PRICED = 'SELECT name, "unit price" FROM item'
+TURNED = 'SELECT "unit price", name FROM item'
+SHUFFLED = (
+    "SELECT name, 5 - id FROM item"  # the same two columns as name, id, but not the same rows
+)
+
+
+@pytest.mark.parametrize(
+    ("queries", "winner", "votes"),
+    [
+        ([PRICED, PRICED, NAMES, "SELECT * FROM item"], NAMES, 4),
+        ([NAMES, *[PRICED] * 3], PRICED, 3),
+        (["SELECT 1", "SELECT 1", PRICED, TURNED, TURNED], TURNED, 3),
+        ([NAMES, *[f"{PRICED} ORDER BY 2"] * 2], f"{PRICED} ORDER BY 2", 2),
+        ([f"{NAMES} WHERE id > 1", PRICED, PRICED], PRICED, 2),
+        (
+            [SHUFFLED, *["SELECT name, id, added FROM item"] * 2],
+            "SELECT name, id, added FROM item",
+            2,
+        ),
+    ],
+)
+def test_the_same_rows_with_further_columns_back_the_plainer_query(vote, queries, winner, votes):
+    result = vote(*queries)
+    assert (result["answer"], result["agreement"]["votes"]) == (winner, votes)
+
+
+def test_of_queries_with_as_many_votes_the_shorter_wins(vote):
+    assert vote(f"{NAMES} WHERE id > 1", NAMES)["answer"] == NAMES
+
+
+@pytest.mark.parametrize(
+    ("query", "value"),
+    [
+        ("SELECT SUM(id > 3) / COUNT(*) FROM item", 0.25),
+        ("SELECT COUNT(*)/(SELECT COUNT(*) FROM item) * 100 FROM item WHERE id = 1", 25),
+        ('SELECT SUM("unit price" > 2.5)/COUNT(*) FROM item', 0.25),
+        ("SELECT SUM(id) / 4 FROM item", 2.5),
+        ("SELECT 1.5 + MIN(id) / MAX(id) FROM item", 1.75),
+        ("SELECT 2024 / 10 * 10", 2020),
+        ("SELECT MAX(id) / 3 + MAX(id) % 3 FROM item", 2),
+        ("SELECT id FROM item ORDER BY id LIMIT 1 OFFSET (SELECT SUM(id) / 4 FROM item)", 3),
+        ("SELECT SUM(id) / 4 FROM item -- How many full boxes of four?", 2),
+        ("SELECT 'a/b' /* a/b */", "a/b"),
+    ],
+)
+def test_a_division_keeps_its_fraction_unless_whole_numbers_are_meant(vote, query, value):
+    assert vote(query)["rows"] == [[value]]
+
+
+@pytest.mark.parametrize("share", ["1.0 * SUM(id)", "CAST(SUM(id) AS REAL)", "AVG(id)"])
+def test_a_division_of_reals_stays_as_it_was_written(vote, share):
+    query = f"SELECT {share} / COUNT(*) FROM item"
+    assert vote(query)["answer"] == query
+
+
 def test_order_counts_against_a_gold_query_that_sorts_ties_aside(graded):
     prices = 'SELECT name, "unit price" AS p FROM item'
     cases = [

@@ -2,6 +2,7 @@
 
 import contextlib
 import json
+import random
 import sqlite3
 
 import pytest
@@ -107,6 +108,53 @@ def test_stored_values_that_resemble_the_question_are_shown(serve, ask, question
 )
 def test_a_failed_query_is_told_where_its_column_is(serve, ask, query, advice):
     assert advice in ask(serve(query), LIBRARY)["feedback"]
+
+
+ZOE = [["Zoë O'Neil"]]
+MISJOINED = [
+    ("SELECT name FROM books WHERE title = 'Tides'", ZOE),
+    ("SELECT b.name FROM books AS b WHERE b.title = 'Tides' ORDER BY 1", ZOE),
+    ("SELECT author.name FROM books", ZOE),
+    ("SELECT author.name FROM author a JOIN writes w ON w.aid = a.aid", ZOE),
+    ("SELECT a.name FROM author a JOIN books b ON a.aid = b.aid AND b.title = 'Tides'", ZOE),
+    ("SELECT aid, title FROM author", [[4, "Tides"]]),
+    ("SELECT aid FROM author JOIN writes ON author.aid = writes.aid", [[4]]),
+    ("SELECT name FROM author WHERE aid IN (SELECT aid FROM writes WHERE title = 'Tides')", ZOE),
+    ("SELECT title FROM author UNION SELECT name FROM books ORDER BY 1", [["Tides"], *ZOE]),
+    ("SELECT COUNT(*) AS title FROM books WHERE name LIKE 'Z%' ORDER BY title;", [[1]]),
+]
+
+
+@pytest.mark.parametrize(("query", "rows"), MISJOINED)
+def test_a_missing_or_wrong_join_is_mended_with_no_further_call(serve, ask, query, rows):
+    server = serve(f"```sql\n{query}\n```")
+    result = ask(server, LIBRARY, strategy="consensus:n=1")
+    assert (result["rows"], len(server.prompts)) == (rows, 1)
+
+
+@pytest.mark.parametrize(
+    ("query", "fields"),
+    [
+        ("SELECT salary FROM author", {}),
+        ("SELECT title FROM author", {"tables": "author,writes"}),
+        ("SELECT name FROM author a, author b", {}),
+    ],
+)
+def test_no_column_is_guessed_and_no_hidden_table_is_joined(serve, ask, query, fields):
+    result = ask(serve(query), LIBRARY, strategy="consensus:n=1", **fields)
+    assert (result["status"], result["answer"]) == ("unsolved", query)
+
+
+def test_a_garbled_query_fails_or_runs_and_never_crashes_the_mending(serve, ask):
+    chance = random.Random(36)
+    queries = []
+    for _ in range(100):
+        words = chance.choice(MISJOINED)[0].replace(".", " . ").split()
+        for _ in range(chance.randrange(1, 4)):
+            words[chance.randrange(1, len(words))] = chance.choice([*words, *"(),./", ""])
+        queries.append(f"```sql\n{' '.join(words[: chance.randrange(2, 30)])}\n```")
+    result = ask(serve(lambda request: queries[: request.n]), LIBRARY, strategy="consensus:n=100")
+    assert result["status"] == "unverified" and result["thoughts"] > 101
 
 
 def test_keys_views_and_virtual_tables_are_as_sqlite_has_them(serve, ask):

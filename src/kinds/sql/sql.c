@@ -5,7 +5,9 @@
 #include "base/text.h"
 #include "kinds/sql/import_review.h"
 #include "kinds/sql/misplaced_columns.h"
+#include "kinds/sql/missing_joins.h"
 #include "kinds/sql/misspelt_names.h"
+#include "kinds/sql/real_division.h"
 #include "kinds/sql/results.h"
 #include "kinds/sql/sql_problem.h"
 #include "kinds/sql/view.h"
@@ -57,7 +59,16 @@ static void read_answer(Search *search, Thought *thought, const char *reply) {
     const SqlProblem *state = sql_problem_of(search->problem);
     find_query(search, thought, reply);
     g_autofree char *query = g_steal_pointer(&thought->answer);
-    thought->answer = query ? respell_names(state->schema, state->tables, query) : NULL;
+    if (!query)
+        return;
+    g_autofree char *respelt = respell_names(state->schema, state->tables, query);
+    g_autofree char *question = sql_problem_question(search->problem);
+    thought->answer = keep_fractions(respelt, question);
+}
+
+static char *mend(const Problem *problem, const char *query) {
+    const SqlProblem *state = sql_problem_of(problem);
+    return mend_joins(state->schema, state->tables, query);
 }
 
 // Why the query fails, or NULL.
@@ -219,6 +230,7 @@ const TaskKind sql_kind = {
     .read_answer = read_answer,
     .check = check_runs,
     .runs_answers = true,
+    .mend = mend,
     .regroup_votes = sql_regroup_votes,
     .grade = grade,
     .check_label = check_label,
