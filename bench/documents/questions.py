@@ -9,7 +9,8 @@ Ways:
     absent   `find` on other questions, each with its story taken out of the folder
     ranking  no model: whether the right section is among the passages that `find` reads first
 
-OUT/WAY.jsonl gets a line for each question, and a line for each way is printed at the end.
+OUT/WAY.jsonl gets a line for each question, and a line for each way is printed at the end. Those
+files hold no question or reference, so they can be published; --show prints verdicts beside both.
 """
 
 import argparse
@@ -78,7 +79,7 @@ class Run:
         )
 
     def row(self, way: str, question: Question) -> Row:
-        row: Row = {"id": question.id, "question": question.text, "references": question.answers}
+        row: Row = {"id": question.id}
         if way == "ranking":
             passages = self.first_passages(question, "got:graph=find")
             return row | {"right_section": self.shows_right_section(question, passages)}
@@ -98,7 +99,7 @@ class Run:
         usage = result["usage"]
         row["tokens"] = usage["prompt_tokens"] + usage["completion_tokens"]
         row["seconds"] = None if usage["cached_calls"] else result["seconds"]
-        return row | {"answer": result["answer"], "run": result["run"]}
+        return row | {"answer": result["answer"]}
 
     def rows(self, way: str, questions: list[Question]) -> list[Row]:
         path = self.out / f"{way}.jsonl"
@@ -125,6 +126,11 @@ def summary(way: str, rows: list[Row]) -> str:
     return f"{way}: {', '.join(figures)}"
 
 
+def show(question: Question, row: Row) -> None:
+    verdict = "right" if row.get("right", row.get("not_found")) else "wrong"
+    print(f"{verdict}: {question.text}\n  {' | '.join(question.answers)}\n  {row.get('answer')}")
+
+
 def main() -> None:
     parser = argparse.ArgumentParser(
         description=__doc__, formatter_class=argparse.RawDescriptionHelpFormatter
@@ -133,6 +139,7 @@ def main() -> None:
     parser.add_argument("out", type=Path)
     parser.add_argument("--ways", nargs="+", choices=WAYS, default=WAYS)
     parser.add_argument("--tuning", help="these of the unpublished questions, from 1")
+    parser.add_argument("--show", type=int, default=0, help="print this many verdicts of each way")
     own = sys.argv[1 : sys.argv.index("--")] if "--" in sys.argv else sys.argv[1:]
     given = parser.parse_args(own)
     stories = Stories(given.data)
@@ -143,7 +150,10 @@ def main() -> None:
         if given.tuning:
             first, last = map(int, given.tuning.split("-"))
             questions = stories.tuning[first - 1 : last]
-        print(summary(way, run.rows(way, questions)), flush=True)
+        rows = run.rows(way, questions)
+        for question, row in zip(questions[: given.show], rows, strict=False):
+            show(question, row)
+        print(summary(way, rows), flush=True)
 
 
 if __name__ == "__main__":
