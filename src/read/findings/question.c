@@ -10,6 +10,41 @@
     "young|few|hott|cold|deep|wid)est|(?<!at )(?:most|least)(?! recent| important| likely| of)|" \
     "max(?:imum)?|minimum|peak"
 
+// "How do I list all the tags?" wants one instruction, so the words after "How do I" do not count.
+static char *before_how_to(const char *question) {
+    PATTERN(how, "(?is)\\b(?:how (?:to|(?:do|can|could|should|would) (?:I|we|you|one))|"
+                 "is there (?:a|any) (?:way|command|option)|"
+                 "(?:which|what) (?:command|option|flag|function|setting))\\b.*");
+    char *start = g_strdup(question);
+    pattern_replace(&how, &start, "");
+    return start;
+}
+
+// The answers to "Which ships sank?" may be anywhere. Those to "Which characters can I use?" are
+// one rule, which is stated in one place.
+static bool asks_which_ones(const char *question) {
+    PATTERN(plural, "(?i)^\\W*(?:which|name the|who (?:are|were) the) "
+                    "(?:people|\\pL{2,}[^\\Wsuia]s)(?<!does)\\b(?!['’])");
+    PATTERN(rule, "(?i)\\b(?:(?:can|may|must|should) (?:I|we|you|one|be used)|"
+                  "do (?:I|we|you) (?:need|have to)|(?:am|are) (?:\\w+ )?(?:allowed|permitted|"
+                  "supported|reserved|recommended)|by default|"
+                  "does .* (?:accept|allow|need|recogni[sz]e|require|support|take|understand))\\b");
+    return pattern_matches(&plural, question) && !pattern_matches(&rule, question);
+}
+
+// A rule, a property or a habit is stated, and not added up. The present tense marks the last two,
+// as in "How often does it retry?", unless the question is about the text's own words.
+static bool asks_for_stated_number(const char *question) {
+    PATTERN(rule, "(?i)\\b(?:must|(?-i:may)(?! \\d)|can|should|shall|allowed|needs?|needed|"
+                  "requires?|required|per|maximum|minimum|at (?:most|least)|limit|notice|ago|old|"
+                  "by default|does .* (?:have|take|last|hold))\\b");
+    PATTERN(present, "(?i)\\b(?:does|how often (?:is|are|do|will))\\b");
+    PATTERN(of_words, "(?i)\\b(?:appear|occur|come up|mention|name|list|cite|quote|say|said|refer|"
+                      "record|report|describe|contain|word|phrase)(?:e?d)?\\b");
+    return pattern_matches(&rule, question) ||
+           (pattern_matches(&present, question) && !pattern_matches(&of_words, question));
+}
+
 WantedAnswer question_wants(const char *question) {
     PATTERN(not_a_sum,
             "(?i)^\\W*(?:who|whose|when|where|why|which|is|was|does|did|list|name|"
@@ -21,22 +56,16 @@ WantedAnswer question_wants(const char *question) {
             "insgesamt|summe|somme|suma)\\b|总共|一共|合計");
     PATTERN(quantity, "(?i)\\b(?:how (?:many|often)|how much(?! (?:is|does|do|will|would)\\b)|"
                       "the number of|wie viele|combien d|cuánt[oa]s)|^\\W*number of\\b");
-    // A rule or a property is stated, and not added up.
-    PATTERN(stated,
-            "(?i)\\b(?:must|(?-i:may)(?! \\d)|can|should|shall|allowed|needs?|needed|requires?|"
-            "required|per|maximum|minimum|at (?:most|least)|limit|notice|ago|old|"
-            "does .* (?:have|take|last|hold))\\b");
-    PATTERN(
-        list,
-        "(?i)\\b(?:list|name|find|give(?: me)?|show(?: me)?|what are|which are|who are) "
-        "(?:all|every|each)\\b|^\\W*(?:please )?(?:list(?! price)|enumerate)\\b|"
-        "^\\W*(?:which|name the|who (?:are|were) the) (?:people|\\pL{2,}[^\\Wsuia]s)(?<!does)\\b(?!['’])");
-    bool may_add = !pattern_matches(&not_a_sum, question);
-    if (may_add && pattern_matches(&total, question))
+    PATTERN(list, "(?i)\\b(?:list|name|find|give(?: me)?|show(?: me)?|what are|"
+                  "which are|who are) (?:all|every|each)\\b|"
+                  "^\\W*(?:please )?(?:list(?! price)|enumerate)\\b");
+    g_autofree char *start = before_how_to(question);
+    bool may_add = !pattern_matches(&not_a_sum, start);
+    if (may_add && pattern_matches(&total, start))
         return WANTS_TOTAL;
-    if (pattern_matches(&list, question))
+    if (pattern_matches(&list, start) || asks_which_ones(start))
         return WANTS_LIST;
-    return may_add && pattern_matches(&quantity, question) && !pattern_matches(&stated, question)
+    return may_add && pattern_matches(&quantity, start) && !asks_for_stated_number(start)
                ? WANTS_QUANTITY
                : WANTS_FACT;
 }
