@@ -23,12 +23,13 @@ static char *before_how_to(const char *question) {
 // The answers to "Which ships sank?" may be anywhere. Those to "Which characters can I use?" are
 // one rule, which is stated in one place.
 static bool asks_which_ones(const char *question) {
-    PATTERN(plural, "(?i)^\\W*(?:which|name the|who (?:are|were) the) "
+    PATTERN(plural, "(?i)^\\W*(?:(?:in |on |at )?which|name the|who (?:are|were) the) "
                     "(?:people|\\pL{2,}[^\\Wsuia]s)(?<!does)\\b(?!['’])");
-    PATTERN(rule, "(?i)\\b(?:(?:can|may|must|should) (?:I|we|you|one|be used)|"
-                  "do (?:I|we|you) (?:need|have to)|(?:am|are) (?:\\w+ )?(?:allowed|permitted|"
-                  "supported|reserved|recommended)|by default|"
-                  "does .* (?:accept|allow|need|recogni[sz]e|require|support|take|understand))\\b");
+    PATTERN(rule,
+            "(?i)\\b(?:(?:can|may|must|should) (?:I|we|you|one|be used)|"
+            "do (?:I|we|you) (?:need|have to)|need to be|(?:am|are) (?:\\w+ )?(?:allowed|permitted|"
+            "supported|reserved|recommended)|by default|"
+            "does .* (?:accept|allow|need|recogni[sz]e|require|support|take|understand))\\b");
     return pattern_matches(&plural, question) && !pattern_matches(&rule, question);
 }
 
@@ -37,7 +38,7 @@ static bool asks_which_ones(const char *question) {
 static bool asks_for_stated_number(const char *question) {
     PATTERN(rule, "(?i)\\b(?:must|(?-i:may)(?! \\d)|can|should|shall|allowed|needs?|needed|"
                   "requires?|required|per|maximum|minimum|at (?:most|least)|limit|notice|ago|old|"
-                  "by default|does .* (?:have|take|last|hold))\\b");
+                  "by default|do (?:I|you) get|does .* (?:have|take|last|hold))\\b");
     PATTERN(present, "(?i)\\b(?:does|how often (?:is|are|do|will))\\b");
     PATTERN(of_words, "(?i)\\b(?:appear|occur|come up|mention|name|list|cite|quote|say|said|refer|"
                       "record|report|describe|contain|word|phrase)(?:e?d)?\\b");
@@ -45,15 +46,32 @@ static bool asks_for_stated_number(const char *question) {
            (pattern_matches(&present, question) && !pattern_matches(&of_words, question));
 }
 
+// Whether it says that the answer is spread over the text, as with "across the reports".
+static bool spans_text(const char *question) {
+    PATTERN(
+        everywhere,
+        "(?i)\\b(?:(?:across|throughout|anywhere in|(?:over|in) the (?:whole|entire|course of)|"
+        "(?:in|at|from) (?:all|any|each) of) (?:[\\pL\\pN'’-]+ ){0,4}"
+        "(?:text|book|novel|story|\\pL*(?:document|report|file|folder|meeting|minute|invoice|"
+        "chapter|contract|lease|handbook|manual|transcript|email|letter)s?)|"
+        "(?:list|name|out|extract|collect|of|me) every(?:thing|one|body)|"
+        "extract .* (?:from|of|for) (?:each|every)|(?:each|every) (?:place|mention)|scattered|(?:make|build|give me) a timeline|"
+        "(?:pull out|extract|collect|gather|compile|identify|list of) (?:all|every|each)|"
+        "(?:are|were|get|been) (?:mentioned|cited|named|referred to))\\b");
+    PATTERN(one_answer, "(?i)^\\W*(?:why|is|was|does|did|do|can|how(?! many| much| often))\\b");
+    return pattern_matches(&everywhere, question) && !pattern_matches(&one_answer, question);
+}
+
 WantedAnswer question_wants(const char *question) {
     PATTERN(not_a_sum,
             "(?i)^\\W*(?:who|whose|when|where|why|which|is|was|does|did|list|name|"
             "explain|describe|summari[sz]e|how (?:is|are|was|do|does|can|to|should))\\b|"
             "\\b(?:average|mean|median|largest|smallest|highest|lowest|function|formula)\\b");
-    PATTERN(total,
-            "(?i)\\b(?:totals?|sum(?! up (?:the |this )?(?:text|document|story))|in all(?! \\pL)|"
-            "altogether|combined|add(?:s|ed)? (?:up|together)|tally|count (?:all|every|the|how|of)|"
-            "insgesamt|summe|somme|suma)\\b|总共|一共|合計");
+    PATTERN(
+        total,
+        "(?i)\\b(?:totals?|sum(?! up (?:the |this )?(?:text|document|story))|in all(?! \\pL)|"
+        "altogether|combined|add(?:s|ed)? (?:them |it |these )?(?:all )?(?:up|together)|tally|count (?:all|every|the|how|of)|"
+        "insgesamt|summe|somme|suma)\\b|总共|一共|合計");
     PATTERN(quantity, "(?i)\\b(?:how (?:many|often)|how much(?! (?:is|does|do|will|would)\\b)|"
                       "the number of|wie viele|combien d|cuánt[oa]s)|^\\W*number of\\b");
     PATTERN(list, "(?i)\\b(?:list|name|find|give(?: me)?|show(?: me)?|what are|"
@@ -65,9 +83,9 @@ WantedAnswer question_wants(const char *question) {
         return WANTS_TOTAL;
     if (pattern_matches(&list, start) || asks_which_ones(start))
         return WANTS_LIST;
-    return may_add && pattern_matches(&quantity, start) && !asks_for_stated_number(start)
-               ? WANTS_QUANTITY
-               : WANTS_FACT;
+    if (may_add && pattern_matches(&quantity, start))
+        return spans_text(start) || !asks_for_stated_number(start) ? WANTS_QUANTITY : WANTS_FACT;
+    return spans_text(start) ? WANTS_LIST : WANTS_FACT;
 }
 
 bool question_is_lookup(const char *question) {
