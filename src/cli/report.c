@@ -1,5 +1,6 @@
 #include "cli/report.h"
 
+#include "base/fence.h"
 #include "base/json.h"
 #include "base/text.h"
 #include "cli/row_table.h"
@@ -163,9 +164,17 @@ static void print_status(const reckon_result *result, guint most_notes, bool is_
         terminal_print(stderr, STYLE_PLAIN, "  %s\n", result->notes[i]);
 }
 
+// Whether a reply is one line, or else just the answer in a code block.
+static bool adds_nothing(const char *reply, const char *answer) {
+    g_autofree char *code = g_strdup(reply);
+    g_autofree char *bare = g_strdup(answer);
+    fence_strip_all(&code);
+    return !strchr(reply, '\n') || strcmp(g_strstrip(code), g_strstrip(bare)) == 0;
+}
+
 static void print_path(const reckon_result *result) {
-    bool only_the_answer =
-        result->answer && result->path[0] && !result->path[1] && !strchr(result->path[0], '\n');
+    bool only_the_answer = result->answer && result->path[0] && !result->path[1] &&
+                           adds_nothing(result->path[0], result->answer);
     for (int i = 0; result->path[i] && !only_the_answer; i++) {
         g_auto(GStrv) lines = g_strsplit(result->path[i], "\n", -1);
         g_autofree char *indented = g_strjoinv("\n     ", lines);

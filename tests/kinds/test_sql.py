@@ -33,6 +33,14 @@ def ask(reckon, shop):
     return solve
 
 
+@pytest.mark.parametrize(("words", "shown"), [("", False), ("Only pens count.\n", True)])
+def test_a_reply_is_shown_only_if_it_has_more_than_the_query(reckon, serve, shop, words, shown):
+    server = serve(f"{words}```sql\nSELECT name FROM item\n```")
+    fields = ["--field", "question=Which?", "--field", f"database={shop}"]
+    result = reckon("solve", "sql", *fields, "-s", "io", *server.flags)
+    assert result.out == "SELECT name FROM item\n" and ("```sql" in result.err) == shown
+
+
 def test_the_model_sees_the_schema_and_the_user_the_rows(reckon, serve, ask):
     server = serve("```sql\nSELECT name, price FROM item;\n```")
     result = ask(server, "io")
