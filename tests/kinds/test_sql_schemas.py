@@ -53,6 +53,28 @@ def test_a_large_schema_is_cut_to_the_chosen_tables_and_those_that_join_them(ser
     assert "ask which tables are needed" in ask(server, "", "Which?", "--dry-run").out
 
 
+AREAS = """
+    CREATE TABLE sales_customer (sid INTEGER PRIMARY KEY, name TEXT);
+    CREATE TABLE invoice (payer INTEGER REFERENCES sales_customer, amount REAL);
+    CREATE TABLE support_customer (tid INTEGER PRIMARY KEY, name TEXT);
+    CREATE TABLE ticket (caller INTEGER REFERENCES support_customer, topic TEXT);
+    CREATE TABLE weather_report (rain REAL);"""
+
+
+@pytest.mark.parametrize(
+    ("named", "shown"),
+    [
+        ("support_customer, invoice", ["invoice", "sales_customer"]),
+        ("ticket, sales_customer", ["support_customer", "ticket"]),
+        ("invoice, weather_report", ["invoice", "weather_report"]),
+        ("invoice, ticket, support_customer", ["invoice", "support_customer", "ticket"]),
+    ],
+)
+def test_a_table_of_another_area_gives_way_to_its_namesake_that_joins(serve, ask, named, shown):
+    result = ask(serve(choosing(named)), filler(120) + AREAS, "Who?", "--context", 2048)
+    assert sorted(result["tables"]) == shown
+
+
 def test_words_and_values_choose_where_the_model_names_nothing(serve, ask):
     server = serve(choosing("I cannot tell."))
     assert ask(server, filler(80) + LIBRARY, "Count the authors.")["tables"][0] == "author"

@@ -6,6 +6,7 @@
 
 #include "base/error.h"
 #include "base/text.h"
+#include "kinds/sql/joined_tables.h"
 #include "kinds/sql/joins.h"
 #include "kinds/sql/relevance.h"
 #include "kinds/sql/schema_text.h"
@@ -196,11 +197,6 @@ static char *write_outline(const GPtrArray *ranked, guint room) {
     return g_strchomp(g_string_free(text, FALSE));
 }
 
-static void add_table(GPtrArray *tables, SqlTable *table) {
-    if (!g_ptr_array_find(tables, table, NULL))
-        g_ptr_array_add(tables, table);
-}
-
 static bool is_name_byte(char byte) {
     return g_ascii_isalnum(byte) || byte == '_' || (byte & 0x80);
 }
@@ -251,16 +247,6 @@ static GPtrArray *ask_for_tables(Search *search, const GPtrArray *ranked, guint 
     return named;
 }
 
-// Adds the table after those that join it to the others.
-static void add_joined(GPtrArray *tables, SqlTable *table, const GPtrArray *joins) {
-    g_autoptr(GPtrArray) path = joins_path(joins, tables, table);
-    for (guint i = 0; path && i < path->len; i++) {
-        add_table(tables, join_source(path->pdata[i]));
-        add_table(tables, join_target(path->pdata[i]));
-    }
-    add_table(tables, table);
-}
-
 static bool sample_tables(Search *search, const GPtrArray *tables, bool finds_values) {
     SqlProblem *state = sql_problem_of(search->problem);
     QueryLimits limits = sql_problem_limits(search->problem, search->calls);
@@ -290,11 +276,11 @@ static void choose_tables(Search *search, guint room) {
                                 : MIN(matched ? matched : ranked->len, MOST_UNASKED);
     if (!named->len)
         g_ptr_array_add(named, ranked->pdata[0]);
-    for (guint i = 0; i < named->len; i++)
-        add_joined(tables, named->pdata[i], joins);
+    JoinedTables chosen = {joins, ranked, tables};
+    joined_tables_add_needed(&chosen, named);
     guint needed = tables->len;
     for (guint i = 0; i < by_words; i++)
-        add_joined(tables, ranked->pdata[i], joins);
+        joined_tables_add_spare(&chosen, ranked->pdata[i]);
     if (!search->stop && sample_tables(search, tables, false))
         fit_view(search->problem, tables, needed, room);
 }
