@@ -36,6 +36,23 @@ def test_the_matching_passage_is_read_with_its_file_its_heading_and_its_neighbou
     assert text[source["start"] : source["end"]] == "Fact signing is x."
 
 
+@pytest.mark.parametrize(
+    ("question", "said", "answer"),
+    [
+        ("How do I get a test build quickly?", "to get a test build quickly", "Run make quick."),
+        ("How do I get a test build quickly?", "run make for a test build", None),
+        ("Is it a quick test build or a full one?", "a quick test build", None),
+        ("Which build is the test build?", "the test build", None),
+    ],
+)
+def test_an_answer_that_only_repeats_the_question_gives_way_to_its_source(
+    reckon, serve, question, said, answer
+):
+    server = serve(f"Quote: Run make quick.\nAnswer: {said}")
+    result = find(reckon, server, question, "You can get a test build. Run make quick.")
+    assert result["answer"].rstrip(".") == (answer or said).rstrip(".")
+
+
 @pytest.mark.parametrize(("name", "fee"), [("Acme", "10"), ("Birch", "20")])
 @pytest.mark.parametrize("named_by", ["file", "heading"])
 def test_a_name_above_the_text_picks_among_equal_passages(reckon, serve, name, fee, named_by):

@@ -6,6 +6,7 @@
 #include "base/pattern.h"
 #include "base/text.h"
 #include "read/answers/answer_span.h"
+#include "read/findings/words.h"
 
 #include <string.h>
 
@@ -122,6 +123,36 @@ static void look_in_sifted(const Findings *findings, Finding *finding, Scope *sc
         g_array_append_val(finding->sources, source);
 }
 
+// Whether the answer has several words and takes them all from a question that offers no choice.
+static bool only_repeats(const char *answer, const char *question) {
+    enum { FEWEST_WORDS = 3 };
+    PATTERN(offers_choice, "(?i)\\bor\\b");
+    g_auto(GStrv) said = words_with_content(answer);
+    g_auto(GStrv) asked = words_with_content(question);
+    for (char **word = said; *word; word++)
+        if (!g_strv_contains((const char *const *)asked, *word))
+            return false;
+    return g_strv_length(said) >= FEWEST_WORDS && !pattern_matches(&offers_choice, question);
+}
+
+// A small model may quote the right passage, and then give the question back as its answer. The
+// passage is then the answer.
+static void replace_echo(const Findings *findings, Finding *finding, Scope *scope) {
+    Slice slice = scope_slice(scope, NULL);
+    const SourceRange *source = (SourceRange *)finding->sources->data;
+    if (findings->search->problem->reader.type != ANSWER_TEXT || finding->sources->len != 1 ||
+        source->field != slice.field)
+        return;
+    g_autofree char *answer = finding_answer(findings, finding);
+    g_autofree char *question = scope_other_fields(scope);
+    if (!answer || !question || !only_repeats(answer, question))
+        return;
+    g_autofree char *passage = slice_copy(slice, source->range);
+    g_autofree char *line = text_squeezed(passage);
+    g_free(finding->text);
+    finding->text = g_strconcat("Answer: ", line, NULL);
+}
+
 // A model that goes round in circles gives the same passage and answer again.
 static bool is_repeat(GHashTable *seen, const Finding *finding) {
     const SourceRange *source = (SourceRange *)finding->sources->data;
@@ -150,9 +181,12 @@ static void read_claims(Findings *findings, const Thought *thought, Scope *scope
             look_in_other_fields(&finding, scope);
             look_in_sifted(findings, &finding, scope);
         }
-        if (!merges && !finding.sources->len &&
-            graph_has(&findings->search->spec, OP_NEEDS_SOURCES))
-            finding_look_by_words(&finding, scope);
+        if (!merges && graph_has(&findings->search->spec, OP_NEEDS_SOURCES)) {
+            if (finding.sources->len)
+                replace_echo(findings, &finding, scope);
+            else
+                finding_look_by_words(&finding, scope);
+        }
         findings->has_invented |= finding_is_invented(&finding);
         if (is_repeat(seen, &finding))
             finding_clear(&finding);
