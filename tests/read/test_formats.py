@@ -76,6 +76,21 @@ def test_totals_in_the_margin_are_no_footer(text_of, feet):
     assert text == " ".join(f"Invoice {1001 + i} {feet[i]}" for i in range(3))
 
 
+@pytest.mark.parametrize(
+    ("end", "gap", "start"),
+    [
+        ("~/", "", ".bashrc"),
+        ("/usr/", "", "share/doc"),
+        ("www.a.org/", "", "b.html"),
+        ("/tmp/", " ", "and so on"),
+        ("and/", " ", ".bashrc"),
+    ],
+)
+def test_a_path_that_is_broken_over_two_lines_is_joined(text_of, end, gap, start):
+    text = text_of("a.pdf", pdf(lines(72, 130, f"{FULL} {end}", start)))
+    assert text.strip() == f"{FULL} {end}{gap}{start}"
+
+
 def test_two_columns_are_read_one_after_the_other(text_of):
     left = [f"and the left column goes on with its line {i}" for i in range(6)]
     right = [f"and the right column goes on with its line {i}" for i in range(6)]

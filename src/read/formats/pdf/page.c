@@ -239,12 +239,19 @@ static bool is_compound(const GString *text, const char *line, GHashTable *words
             g_hash_table_contains(words, first) && g_hash_table_contains(words, second));
 }
 
+// A web address or a path that is broken over two lines.
 static bool continues_address(const GString *text, const char *line) {
+    PATTERN(open_path, "^ (?:~|\\.\\.?|/\\w+)(?:/\\S+)?/$");
+    PATTERN(hidden_file, "^\\.\\w{2}");
     PATTERN(open_address, "(?:://|www\\.)(?:\\S*[./])?$");
     PATTERN(rest, "^[a-z0-9][\\w-]*[./]\\w");
     const char *space = memrchr(text->str, ' ', text->len);
-    return strchr("./", text->str[text->len - 1]) && space &&
-           pattern_matches(&open_address, space) && pattern_matches(&rest, line);
+    if (!space || !strchr("./", text->str[text->len - 1]))
+        return false;
+    if (pattern_matches(&open_address, space))
+        return pattern_matches(&rest, line);
+    return pattern_matches(&open_path, space) &&
+           (pattern_matches(&hidden_file, line) || pattern_matches(&rest, line));
 }
 
 void pdf_append_line(GString *text, const char *line, GHashTable *words) {
