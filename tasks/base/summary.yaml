@@ -30,7 +30,7 @@ prompts:
 
     {{part}}
 
-  summary_of_notes: Those are notes on the parts of one text, in order. Summarise it as a whole, from its start to its end.
+  summary_of_notes: Those are notes on the parts of one text, in order. Summarise it as a whole, from its start to its end. If it tells of a meeting or other events, say in the past tense who brought up which subject and how each was settled, and give no lists of details.
   summary_interest: 'Keep above all what serves this request about the whole text: "{{uncut}}"'
   summary_nothing: If the text says nothing about that subject, write only "None".
   summary_list: Write a list of bullet points.
