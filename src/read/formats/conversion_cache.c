@@ -6,7 +6,7 @@
 #include <glib/gstdio.h>
 
 // Part of every key. Raise the number when a file would now be converted to another text.
-#define EDITION RECKON_VERSION " 1"
+#define EDITION RECKON_VERSION " 2"
 
 // An entry is a GVariant: the text, the fault, and the start and number of each page.
 #define ENTRY_TYPE "(msmsa(tu))"
