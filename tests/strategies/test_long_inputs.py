@@ -334,6 +334,8 @@ def test_what_is_left_out_of_a_merge_makes_it_unsolved(reckon, serve):
         ("Extract the amount from each invoice.", "[1,2]"),
         ("Name everyone who is quoted.", "[1,2]"),
         ("What do they come to if you add them all together?", "3"),
+        ("How many complaints does the folder hold?", "3"),
+        ("How many errors does this log show?", "3"),
         ("Which claims were accepted?", "[1,2]"),
     ],
 )

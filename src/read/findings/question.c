@@ -42,6 +42,10 @@ static bool asks_for_stated_number(const char *question) {
     PATTERN(present, "(?i)\\b(?:does|how often (?:is|are|do|will))\\b");
     PATTERN(of_words, "(?i)\\b(?:appear|occur|come up|mention|name|list|cite|quote|say|said|refer|"
                       "record|report|describe|contain|word|phrase)(?:e?d)?\\b");
+    PATTERN(of_text, "(?i)\\bdoes (?:the|this|my|our) (?:folder|text|document|book|log|transcript) "
+                     "(?:have|hold|show|include)\\b");
+    if (pattern_matches(&of_text, question))
+        return false;
     return pattern_matches(&rule, question) ||
            (pattern_matches(&present, question) && !pattern_matches(&of_words, question));
 }
