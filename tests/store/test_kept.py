@@ -100,13 +100,15 @@ def test_a_store_of_format_2_opens_whole_and_replays(reckon):
 
 
 @pytest.mark.slow
-def test_a_python_client_of_0_2_runs(reckon):
+@pytest.mark.parametrize("release", ["0.2", "0.3"])
+def test_a_python_client_of_a_release_runs(reckon, release):
     env = reckon.environment | {"PYTHONPATH": str(BUILD / "python")}
-    subprocess.run([sys.executable, KEPT / "client-0.2/client.py"], env=env, check=True)
+    client = KEPT / f"client-{release}/client.py"
+    subprocess.run([sys.executable, client], cwd=reckon.home, env=env, check=True)
 
 
 @pytest.mark.slow
-@pytest.mark.parametrize("release", ["0.1", "0.2"])
+@pytest.mark.parametrize("release", ["0.1", "0.2", "0.3"])
 def test_a_client_built_with_the_header_of_a_release_runs(reckon, release):
     source = KEPT / f"client-{release}"
     command = [
