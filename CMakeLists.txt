@@ -1,5 +1,5 @@
 cmake_minimum_required(VERSION 3.22)
-project(reckon VERSION 0.2.0 LANGUAGES C
+project(reckon VERSION 0.3.0 LANGUAGES C
         DESCRIPTION "Better answers from a language model, by searching over its thoughts")
 include(GNUInstallDirs)
 
