@@ -5,16 +5,26 @@
 #include "search/answers.h"
 #include "strategies/strategies.h"
 
+// "Write a worksheet" wants all that is written, and so does "Could you write one?".
+static bool asks_for_text(const char *input) {
+    PATTERN(
+        writing,
+        "(?i)\\b(?:write|draft|make|create|compose|generate|prepare|"
+        "design|add|give me|show me|translate|rewrite|(?:can|could|would|will) you(?! tell))\\b");
+    PATTERN(question, "(?im)^(?:question:)?\\W*(?:who|what|which|when|where|how (?:many|much))\\b");
+    PATTERN(of_answer, "(?i)answer|quiz|riddle");
+    return pattern_matches(&of_answer, input) ||
+           (pattern_matches(&writing, input) && !pattern_matches(&question, input));
+}
+
 // A model that works something out may mark its result unasked, and that is the answer. The line is
 // part of a text, such as a quiz or a flash card, where the reply itself puts a question, or where
-// the input speaks of an answer.
+// the input asks for a text.
 static char *answer_in(const char *reply, const Problem *problem) {
     PATTERN(marked_last_line, "(?i)\\A(?:(?!\\W*answer:).*\\n)*+\\W*answer:\\W*\\w.*\\z");
     PATTERN(puts_question, "(?im)\\?|^\\W*q(?:uestion)?\\W*:");
-    PATTERN(asks_for_mark, "(?i)answer|quiz|riddle");
     bool is_marked = pattern_matches(&marked_last_line, reply) &&
-                     !pattern_matches(&puts_question, reply) &&
-                     !pattern_matches(&asks_for_mark, problem->text);
+                     !pattern_matches(&puts_question, reply) && !asks_for_text(problem->text);
     char *answer = is_marked ? answer_read(&problem->reader, reply) : NULL;
     return answer ? answer : g_strdup(reply);
 }

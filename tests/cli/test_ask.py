@@ -26,6 +26,9 @@ def held(first, rest, gate):
         ("Write a quiz on Lyon.", "Where is it?\nAnswer: France", "Where is it?\nAnswer: France"),
         ("Make a flash card.", "Q: Name a city.\nAnswer: Lyon", "Q: Name a city.\nAnswer: Lyon"),
         ("Add to the FAQ.", "Is it free?\nAnswer: Yes.", "Is it free?\nAnswer: Yes."),
+        ("Write a worksheet.", "Name a city.\nAnswer: Lyon", "Name a city.\nAnswer: Lyon"),
+        ("Could you set a task?", "Name a city.\nAnswer: Lyon", "Name a city.\nAnswer: Lyon"),
+        ("Which city did Ann make her home?", "She moved.\nAnswer: Lyon", "Lyon"),
         ("@Lyon is where?", "<think>Hm.</think>In France.", "In France."),
     ],
 )
