@@ -78,13 +78,15 @@ def codex(tmp_path):
     home = tmp_path / "codex"
     (home / ".codex").mkdir(parents=True)
     (home / ".codex/config.toml").write_text(manual_block("toml", "model_provider"))
+    # With Debian 12's bubblewrap, Codex needs a link that it makes in no home under TMPDIR.
+    (home / "tmp").mkdir()
     (home / "a.txt").write_text("See b.txt.\n")
     (home / "b.txt").write_bytes(b"marmalade \x00 \xf0\x9f\n")
     settings = [word for setting in CODEX_OFFLINE.split() for word in ("-c", setting)]
 
     def run(front, *words):
         command = [program, "exec", "--skip-git-repo-check", *settings, *words, "Find the word."]
-        return run_offline(command, front, home)
+        return run_offline(command, front, home, {"TMPDIR": str(home / "tmp")})
 
     return run
 
