@@ -161,6 +161,15 @@ static bool is_repeat(GHashTable *seen, const Finding *finding) {
            !g_hash_table_add(seen, g_strdup_printf("%zu %s", source->range.from, said));
 }
 
+// "The text does not give the fee" is no finding, whatever is quoted beside it, so the search goes
+// on.
+static bool says_text_is_silent(const Findings *findings, const Claim *claim, Scope *scope) {
+    if (!graph_has(&findings->search->spec, OP_NEEDS_SOURCES))
+        return false;
+    g_autofree char *question = scope_other_fields(scope);
+    return claim_denies_answer(claim, question ? question : "");
+}
+
 static void read_claims(Findings *findings, const Thought *thought, Scope *scope, GArray *list) {
     g_autoptr(GArray) claims = claims_read(thought->text);
     g_autoptr(GHashTable) seen = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, NULL);
@@ -169,7 +178,7 @@ static void read_claims(Findings *findings, const Thought *thought, Scope *scope
     bool merges = thought->parents->len > 1 && thought_parent(thought)->kind >= KIND_STEP;
     for (guint i = 0; i < claims->len; i++) {
         Claim *claim = &g_array_index(claims, Claim, i);
-        if (claim_is_empty(claim))
+        if (claim_is_empty(claim) || says_text_is_silent(findings, claim, scope))
             continue;
         Finding finding = {g_steal_pointer(&claim->text), g_steal_pointer(&claim->quotes),
                            sources_new()};

@@ -15,6 +15,8 @@ bool quotes_several(const char *reply);
 
 // Whether its answer is "none", or the like.
 bool claim_is_empty(const Claim *claim);
+// Whether its answer says that the text does not give what the question asks.
+bool claim_denies_answer(const Claim *claim, const char *question);
 
 // A text in which to look quotations up, whatever their spacing, letter case, ligatures and
 // kind of apostrophe.
