@@ -74,8 +74,11 @@ static json_t *measure_capacity(const void *payload, GError **error) {
     const Measuring *measuring = payload;
     CallScheduler *calls = measuring->calls;
     Model *model = scheduler_generator(calls)->model;
-    if (!model_capabilities(model).count_tokens || calls->setup.is_dry)
-        return measuring->measure(&(Capacity){model_known_context(model)}, measuring->payload);
+    bool is_in_process = model_capabilities(model).count_tokens;
+    // A dry run loads no model, so it takes one that is in-process to run on the processor.
+    Capacity assumed = {model_known_context(model), .reads_slowly = is_in_process};
+    if (!is_in_process || calls->setup.is_dry)
+        return measuring->measure(&assumed, measuring->payload);
     const Backend *backend = model_open(model, &calls->observer, error);
     return backend ? measuring->measure(&backend->capacity, measuring->payload) : NULL;
 }

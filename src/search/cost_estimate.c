@@ -37,6 +37,10 @@ static void allow_for_smaller_parts(CostEstimate *estimate) {
         estimate_say(estimate,
                      "that takes about %.0f call%s, and more where a part must be smaller", likely,
                      text_plural((gint64)likely));
+    const char *text = estimate->problem->text;
+    estimate->reading.calls = likely;
+    if (!estimate->reading.tokens)
+        estimate->reading.tokens = tokens_estimate(text, strlen(text));
     estimate->most = (Effort){INFINITY, INFINITY};
 }
 
@@ -64,6 +68,8 @@ void estimate_add(CostEstimate *estimate, const CostEstimate *other) {
     estimate->parts = MAX(estimate->parts, other->parts);
     estimate->sentences = MAX(estimate->sentences, other->sentences);
     estimate->decisions += other->decisions;
+    estimate->reading.calls += other->reading.calls;
+    estimate->reading.tokens += other->reading.tokens;
     estimate->guesses_parts |= other->guesses_parts;
 }
 

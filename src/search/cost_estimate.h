@@ -7,6 +7,12 @@ typedef struct {
     double calls, samples;
 } Effort;
 
+// The likely work of reading an input in parts, for which no useful bound can be given.
+typedef struct {
+    double calls;  // 0 if the input is not read in parts
+    double tokens; // of the input
+} PartsReading;
+
 struct CostEstimate {
     const Problem *problem;
     const Spec *spec;
@@ -18,6 +24,8 @@ struct CostEstimate {
     bool cuts_by_tokens; // so that a part may be halved
     bool guesses_parts;  // as their size is found only once the model is asked
     GError *error;       // why the strategy cannot work on this problem
+
+    PartsReading reading;
 
     // Only estimate_run sets these.
     const Sampling *sampling;

@@ -51,7 +51,7 @@ static void append_most(GString *text, Effort most, double cap) {
                                most.samples, text_plural((gint64)most.samples));
 }
 
-static void append_time(GString *text, const Model *model, double seconds, double calls) {
+static void append_time(GString *text, const Model *model, double seconds, const char *when) {
     enum { MINUTE = 60 };
     if (!isfinite(seconds) || seconds <= 0)
         return;
@@ -62,8 +62,8 @@ static void append_time(GString *text, const Model *model, double seconds, doubl
         text,
         "time: about %" G_GINT64_FORMAT
         " %s%s%s, at %.0f tokens a second read and %.0f written%s\n",
-        amount, in_minutes ? "minute" : "second", text_plural(amount),
-        calls > 1 ? " if it makes them all" : "", speed.read_rate, speed.write_rate,
+        amount, in_minutes ? "minute" : "second", text_plural(amount), when, speed.read_rate,
+        speed.write_rate,
         speed.is_measured ? "" : ". Those are guesses, until `reckon doctor` measures them");
 }
 
@@ -71,7 +71,12 @@ char *dry_run_report(const CostEstimate *estimate, const Model *model, const GPt
                      double cap, bool as_json) {
     double calls = MIN(estimate->most.calls, cap);
     double samples = calls < estimate->most.calls ? calls : estimate->most.samples;
-    double seconds = model_speed_seconds(model, requests, calls, samples);
+    PartsReading reading = estimate->reading;
+    bool is_in_parts = reading.calls > 0 && reading.calls <= cap;
+    double seconds = is_in_parts
+                         ? model_speed_reading_seconds(model, reading.tokens,
+                                                       MAX(estimate->parts, 1), reading.calls)
+                         : model_speed_seconds(model, requests, calls, samples);
     g_autofree char *strategy = spec_to_text(&estimate->planned);
     if (as_json)
         return report_as_json(estimate, strategy, requests, cap, seconds);
@@ -79,7 +84,10 @@ char *dry_run_report(const CostEstimate *estimate, const Model *model, const GPt
     g_string_printf(text, "task: %s\nstrategy: %s\nplan:\n", estimate->spec->task->name, strategy);
     text_append_indented(text, estimate->text->str, "    ");
     append_most(text, estimate->most, cap);
-    append_time(text, model, seconds, calls);
+    append_time(text, model, seconds,
+                is_in_parts ? " if it reads every part"
+                : calls > 1 ? " if it makes them all"
+                            : "");
     for (guint i = 0; i < MIN(requests->len, MOST_SHOWN); i++) {
         const Request *request = requests->pdata[i];
         g_string_append_printf(text, "\nfirst call %u of %u: %u sample%s of up to %u tokens\n",

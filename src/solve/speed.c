@@ -110,3 +110,10 @@ double model_speed_seconds(const Model *model, const GPtrArray *first, double ca
     return fmax(writing, reply * samples / speed.read_rate) +
            (shared + own * calls) / speed.read_rate;
 }
+
+double model_speed_reading_seconds(const Model *model, double tokens, double parts, double calls) {
+    enum { OWN_TOKENS_A_CALL = 50, REPLY_TOKENS_A_PART = 60 };
+    ModelSpeed speed = model_speed_recall(model);
+    return (tokens + OWN_TOKENS_A_CALL * calls) / speed.read_rate +
+           REPLY_TOKENS_A_PART * MIN(parts, calls) / speed.write_rate;
+}

@@ -19,3 +19,5 @@ void model_speed_remember(const Model *model, ModelSpeed speed);
 // About how long that many calls and samples take, if they are like the `first` requests.
 double model_speed_seconds(const Model *model, const GPtrArray *first, double calls,
                            double samples);
+// The same for reading that many tokens of an input, as `parts` that each get a short reply.
+double model_speed_reading_seconds(const Model *model, double tokens, double parts, double calls);

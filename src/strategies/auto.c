@@ -218,10 +218,13 @@ static void estimate_auto(CostEstimate *estimate) {
         estimate->most = (Effort){0};
         g_string_assign(estimate->text,
                         "the input does not fit the context, so read it in parts:\n");
+    } else if (may_retrieve) {
+        estimate->planned = spec;
+        g_string_assign(estimate->text,
+                        "on a GPU, read an input that fits whole; otherwise search it:\n");
     } else {
-        estimate_say(
-            estimate, "if the input does not fit the context%s, read it in parts by got:%s:",
-            may_retrieve ? ", or the model runs on the processor" : "", graph_for(problem));
+        estimate_say(estimate, "if the input does not fit the context, read it in parts by got:%s:",
+                     graph_for(problem));
     }
     g_auto(CostEstimate) in_parts = estimate_run(problem, &spec, estimate->sampling);
     text_append_indented(estimate->text, in_parts.text->str, "  ");

@@ -9,6 +9,7 @@ from support.documents import document, limited, reader, with_graph
 from support.server import choice, completion, error
 
 NOTHING = "Quote: none\nAnswer: none"
+DRY = ("--dry-run", "--json")
 LONG = 80_000  # bytes: twice what `find` reads by default
 
 
@@ -51,6 +52,34 @@ def test_an_answer_that_only_repeats_the_question_gives_way_to_its_source(
     server = serve(f"Quote: Run make quick.\nAnswer: {said}")
     result = find(reckon, server, question, "You can get a test build. Run make quick.")
     assert result["answer"].rstrip(".") == (answer or said).rstrip(".")
+
+
+@pytest.mark.parametrize(
+    ("said", "stands"),
+    [
+        ("Each has a key. The size of the key is not specified in the text.", False),
+        ("The document doesn't say.", False),
+        ("not explicitly stated in the provided passages", False),
+        ("2048 bits. The text does not say who decides.", True),
+    ],
+)
+def test_an_answer_that_says_the_text_is_silent_is_none_and_more_is_read(
+    reckon, serve, said, stands
+):
+    server = serve(f"Quote: Each has a key.\nAnswer: {said}")
+    result = find(reckon, server, "How big is a key?", document(LONG, ["Each has a key."]))
+    assert (result["not_found"], len(server.requests) > 1) == (not stands, not stands)
+
+
+def test_a_dry_run_times_what_is_read_and_not_the_whole_text(reckon):
+    model = ["-m", reckon.write("tiny.gguf", tiny_model.random_model())]
+    plans = [
+        reckon("ask", "Who signed?", reckon.write("t.txt", document(size, [])), *model, *DRY)
+        for size in (LONG, 10 * LONG)
+    ]
+    assert all(plan["strategy"].startswith("got:graph=find") for plan in plans)
+    assert len(plans[0]["first_requests"][0]["messages"][-1]["content"]) < LONG / 4
+    assert plans[0]["seconds"] == pytest.approx(plans[1]["seconds"], abs=1)
 
 
 @pytest.mark.parametrize(("name", "fee"), [("Acme", "10"), ("Birch", "20")])

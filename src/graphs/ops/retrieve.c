@@ -256,6 +256,7 @@ static void estimate(FlowWalk *walk, const Op *op, const GArray *input, GArray *
     g_autoptr(GArray) rounds =
         scope_cut_by_tokens(scope_with_range(whole, NULL, start), NULL, (TokenSplit){size, size});
     walk->estimate->cuts_by_tokens = true;
+    walk->estimate->reading.tokens = MIN(slice_tokens(slice), MAX(limit_of(op), size));
     for (guint i = 0; i < rounds->len && !walk_is_over(walk); i++) {
         g_autoptr(GArray) flow = flow_new();
         flow_add(flow, scope_with_range(whole, NULL, g_array_index(rounds, Range, i)), 1);
