@@ -13,7 +13,8 @@ static void add_name(GStrvBuilder *names, GHashTable *taken, const char *wanted)
     g_strv_builder_add(names, name->str);
 }
 
-AnswerColumns answer_columns_new(const Task *task, bool has_escalation, json_t *taken) {
+AnswerColumns answer_columns_new(const Task *task, const char *answer, bool has_escalation,
+                                 json_t *taken) {
     AnswerColumns columns = {task->answer.schema ? schema_property_names(task->answer.schema)
                                                  : g_new0(char *, 1),
                              has_escalation};
@@ -30,7 +31,7 @@ AnswerColumns answer_columns_new(const Task *task, bool has_escalation, json_t *
         add_name(names, folded, agreement);
     }
     if (!*columns.properties)
-        add_name(names, folded, "answer");
+        add_name(names, folded, text_is_blank(answer) ? "answer" : answer);
     add_name(names, folded, "agreement");
     add_name(names, folded, "status");
     add_name(names, folded, "error");
@@ -74,6 +75,13 @@ static void fill_cells(RowAnswer *answer, const AnswerColumns *columns, const Se
 RowAnswer row_answer_of_error(const AnswerColumns *columns, const char *message) {
     RowAnswer answer = {.status = RECKON_ERROR, .agreement = NAN, .message = g_strdup(message)};
     fill_cells(&answer, columns, NULL, NULL);
+    return answer;
+}
+
+RowAnswer row_answer_of_total(const AnswerColumns *columns) {
+    RowAnswer answer = {json_array(), .agreement = NAN, .is_total = true};
+    for (char **name = columns->names; *name; name++)
+        json_array_append_new(answer.cells, json_null());
     return answer;
 }
 

@@ -1,10 +1,33 @@
 #include "batch/batch.h"
 
 #include "base/error.h"
+#include "base/json_exact.h"
 #include "base/limits.h"
+#include "base/pattern.h"
+#include "base/text.h"
 #include "batch/pipeline.h"
 
 #include <math.h>
+
+// The word "Total" and then only numbers, with some cell empty. A firm can have that name, so only
+// the last row is taken for one.
+static bool looks_like_total(json_t *cells) {
+    PATTERN(label, "(?i)\\A\\s*(?:grand )?(?:totals?|sum)\\W*\\z");
+    PATTERN(number, "\\A[-(\\s\\p{Sc}]*\\d[\\d\\s.,']*[%)\\s\\p{Sc}]*\\z");
+    guint filled = 0;
+    const char *key;
+    json_t *cell;
+    json_object_foreach(cells, key, cell) {
+        const char *text = json_string_value(cell);
+        if (json_is_null(cell) || (text && text_is_blank(text)))
+            continue;
+        bool is_number = text ? json_marked_number(cell) || pattern_matches(&number, text)
+                              : json_is_number(cell);
+        if (filled++ ? !is_number : !text || !pattern_matches(&label, text))
+            return false;
+    }
+    return filled > 1 && filled < json_object_size(cells);
+}
 
 static bool count_row(const StreamedRow *row, void *payload) {
     reckon_eval *eval = payload;
@@ -16,7 +39,8 @@ static bool count_row(const StreamedRow *row, void *payload) {
         if (!json_object_get(headings, key))
             json_object_set_new(headings, key, written ? json_incref(written) : json_string(key));
     }
-    eval->batch->rows++;
+    eval->batch->total_row =
+        eval->batch->rows++ > 1 && looks_like_total(row->cells) ? row->number : 0;
     return json_object_size(headings) <= LIMIT_COLUMNS;
 }
 
@@ -84,8 +108,9 @@ bool batch_prepare(reckon_eval *eval, reckon_engine *engine, GError **error) {
             error, ERROR_USAGE,
             "this strategy has a person score thoughts, which only `solve` can ask for; name another with -s");
     batch->spec.second_model.min_agreement = engine_min_agreement(engine);
-    batch->columns = answer_columns_new(
-        eval->study.task, runtime_has(&engine->runtime, ROLE_ESCALATION), batch->headings);
+    batch->columns =
+        answer_columns_new(eval->study.task, options_text(eval->options, OPTION_ANSWER_COLUMN),
+                           runtime_has(&engine->runtime, ROLE_ESCALATION), batch->headings);
     FirstRowSearch search = {eval};
     eval->data->handler = (RowHandler){try_row, &search};
     data_read(eval->data, error);

@@ -16,6 +16,9 @@ BatchCounts batch_counts_new(const Task *task, double min_agreement) {
 }
 
 void batch_counts_add(BatchCounts *counts, guint row, const RowAnswer *answer) {
+    counts->has_total |= answer->is_total;
+    if (answer->is_total)
+        return;
     const char *text = json_string_value(json_array_get(answer->cells, 0));
     json_t *rows = text ? json_object_get(counts->choices, text) : NULL;
     if (rows)
@@ -33,13 +36,14 @@ void batch_counts_add(BatchCounts *counts, guint row, const RowAnswer *answer) {
 
 json_t *batch_counts_to_json(const BatchCounts *counts) {
     const guint *statuses = counts->statuses;
-    return json_pack("{si si si sf so sO si sO? sO}", "answered",
+    return json_pack("{si si si sf so sO si sO? sO sb}", "answered",
                      statuses[RECKON_SOLVED] + statuses[RECKON_UNVERIFIED], "unsolved",
                      statuses[RECKON_UNSOLVED], "errors", statuses[RECKON_ERROR], "min_agreement",
                      counts->min_agreement, "doubtful",
                      counts->measured ? json_integer(counts->doubtful) : json_null(),
                      "first_doubtful", counts->first_doubtful, "escalated", counts->escalated,
-                     "choices", counts->choices, "first_errors", counts->first_errors);
+                     "choices", counts->choices, "first_errors", counts->first_errors,
+                     "ends_with_total", counts->has_total);
 }
 
 void batch_counts_clear(BatchCounts *counts) {
@@ -107,6 +111,8 @@ char *batch_text(const json_t *summary) {
                     text_plural(rows), json_text_at(summary, "data"));
     if (count_at(summary, "answered"))
         append_choices(text, json_object_get(summary, "choices"));
+    if (json_is_true(json_object_get(summary, "ends_with_total")))
+        g_string_append(text, "The last row is a total, and has no answer.\n");
     if (escalated)
         g_string_append_printf(text, "%d row%s went to the second model.\n", escalated,
                                text_plural(escalated));

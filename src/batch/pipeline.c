@@ -186,6 +186,10 @@ static bool start_job(const StreamedRow *row, void *payload) {
     RowJob *job = g_new(RowJob, 1);
     *job = (RowJob){pipeline, row->number, json_deep_copy(row->cells)};
     g_queue_push_tail(&pipeline->jobs, job);
+    if (row->number == pipeline->eval->batch->total_row) {
+        job->answer = row_answer_of_total(&pipeline->eval->batch->columns);
+        return true;
+    }
     if (!run || pipeline->budget_message) {
         job->answer = row_answer_of_error(&pipeline->eval->batch->columns,
                                           run ? pipeline->budget_message : error->message);

@@ -68,6 +68,18 @@ def test_every_row_keeps_its_cells_and_gets_an_answer(batch, reckon):
     assert "row 2: the input is empty" in done.out and len(batch.server.requests) == 2
 
 
+@pytest.mark.parametrize(
+    ("last", "is_total"),
+    [(',TOTAL,"$1,918.26"', True), ("Total:,,(7.50)", True), ("3/4/2026,Total,40", False)],
+)
+def test_a_last_row_of_totals_is_kept_with_no_answer(batch, reckon, last, is_total):
+    content = f"day,shop,cost\n3/1/2026,An invoice,1\n3/2/2026,An invoice,2\n{last}\n"
+    done = batch(content, *ASK, "--answer-column", "category")
+    header, *rows = table(reckon)
+    assert (done.code, header[3], len(rows)) == (0, "category", 3)
+    assert (rows[-1][3:] == [""] * 4, "last row is a total" in done.out) == (is_total, is_total)
+
+
 def test_the_row_comes_last_with_all_its_columns_unless_some_are_named(batch):
     content = "Tickets;;\n;;\nid;subject;body\n1;Hello;An invoice\n;;\n"
     assert batch(content, *ASK).code == 0
