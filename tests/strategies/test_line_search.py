@@ -87,6 +87,31 @@ def test_unittest_gives_coverage_too(project, serve):
     assert (result["status"], result["places"][0]) == ("solved", WRONG_LINE)
 
 
+BILL = """class Bill:
+    def net(self):
+        return 100 * 2
+
+    def tax(self):
+        return self.net()
+
+    def total(self):
+        return self.net() - self.tax() + 5
+"""
+
+
+def test_an_instruction_leads_to_its_function_and_a_failure_says_how_to_narrow(project, serve):
+    project.write({"calc.py": BILL, "test.py": "import calc\nassert calc.Bill().total() == 0.5\n"})
+    server = serve("")
+    words = ["--dir", project.folder, "--check", "python3 test.py", "--json", *server.flags]
+    result = project.reckon("improve", "Tax is too high.", *words, "-s", "line-search:mutate=only")
+    assert result["places"][0]["first"] == 6 and "FILE:FUNCTION" in result["notes"][-1]
+    failed = thoughts(mend(project, server, "-s", "line-search:mutate=only"), "invalid")
+    assert "return self.tax() - self.net() + 5" in [it["text"] for it in failed]
+    returns = [it for it in failed if it["text"].startswith("return")]
+    assert not [it for it in returns if "SyntaxError" in it["reason"]]
+    assert failed[0]["reason"].startswith("AssertionError")
+
+
 C_LIBRARY = {
     "src/list.c": "static int larger(int a, int b) {\n    return a < b ? a : b;\n}\n\n"
     "int smallest(const int *xs) {\n    return xs[0] + 1;\n}\n\n"

@@ -33,8 +33,7 @@ static char *place_of(const char *diff) {
     return g_strdup_printf("%s:%" G_GUINT64_FORMAT, name, line);
 }
 
-// The line of a check's output that says most about its failure, or else the first.
-static char *telling_line(const char *feedback) {
+char *telling_line(const char *feedback) {
     enum { CHARACTERS = 120 };
     static Pattern kinds[] = {
         {.source =
@@ -100,6 +99,13 @@ static void tell_of_place(json_t *notes, const PlaceTried *tried) {
     json_append_printf(notes, "%u %s%s: %s", count, tried->place, share, reason);
 }
 
+static bool names_a_file(const Project *project) {
+    for (guint i = 0; i < project->files->len; i++)
+        if (project_file(project, i)->is_named)
+            return true;
+    return false;
+}
+
 void attempts_tell(Search *search, const Check *start) {
     enum { MOST_PLACES = 6 };
     json_t *notes = search->report.notes;
@@ -132,4 +138,7 @@ void attempts_tell(Search *search, const Check *start) {
                            text_plural(ruled_out));
     if (others)
         json_append_printf(notes, "%u more failed elsewhere; `reckon show` has them all", others);
+    if (places->len > 1 && !names_a_file(search->task->state))
+        json_append_printf(notes, "if you know the place, give FILE or FILE:FUNCTION after the "
+                                  "instruction, so that only it is tried");
 }

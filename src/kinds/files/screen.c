@@ -51,7 +51,9 @@ static double first_time_limit(const ProjectWorkspace *workspace) {
 
 static void turn_down(Thought *candidate, const char *output) {
     g_autofree char *report = check_report(&(Check){.score = NAN, .feedback = (char *)output});
-    thought_mark(candidate, THOUGHT_INVALID, report);
+    g_autofree char *line = telling_line(output); // a view of the tree shows only the start
+    g_autofree char *reason = g_strconcat(line, "\n", report, NULL);
+    thought_mark(candidate, THOUGHT_INVALID, reason);
 }
 
 // One that fails but gets further survives only if none passes. Where all candidates run out of

@@ -31,7 +31,7 @@ static const struct {
     double next_frame, next_call;                 // what is left of a weight one step on
     double failing_line, test_name, instruction, test_code, test_file; // for the names in each
     double has_operator;
-} weights = {4, 0.4, 0.9, 0.7, 6, 1, 0.7, 0.6, 0.5, 1, 1, 0.8, 0.6, 0.3, 0.15};
+} weights = {4, 0.4, 0.9, 0.7, 6, 1, 0.7, 0.6, 0.5, 1, 1, 3, 0.6, 0.3, 0.15};
 
 typedef struct {
     const Source *source;
@@ -183,6 +183,16 @@ static void add_names_of_test_files(Ranking *ranking) {
     }
 }
 
+// "Tax is wrong" names the function `tax`. The words that any instruction has name nothing.
+static void add_names_of_instruction(Ranking *ranking) {
+    PATTERN(usual, "(?i)\\b(?:fix|mend|make|get|find|run|check|tests?|pass|fail|it|is)\\b(?![(`])");
+    g_autofree char *text = g_strdup(json_text_at(ranking->search->problem->fields, "instruction"));
+    pattern_replace(&usual, &text, "");
+    g_autofree char *lower = g_utf8_strdown(text, -1);
+    add_names(ranking->names, text, weights.instruction);
+    add_names(ranking->names, lower, weights.instruction);
+}
+
 static void add_first_names(Ranking *ranking) {
     PATTERN(affix, "(?i)^(?:test|check)[_-]?|[_-]?test$");
     const Survey *survey = ranking->survey;
@@ -191,8 +201,7 @@ static void add_first_names(Ranking *ranking) {
         pattern_replace(&affix, &name, "");
         add_names(ranking->names, name, weights.test_name);
     }
-    add_names(ranking->names, json_text_at(ranking->search->problem->fields, "instruction"),
-              weights.instruction);
+    add_names_of_instruction(ranking);
     add_names(ranking->names, survey->failing_line, weights.failing_line);
     add_names(ranking->names, survey->test_code, weights.test_code);
     add_names(ranking->names, survey->failures.message, weights.test_file);

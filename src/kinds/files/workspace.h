@@ -30,6 +30,8 @@ void files_verify(Search *search, Check *check, GError **error);
 
 // In attempts.c: adds notes on what was tried where, and why it failed.
 void attempts_tell(Search *search, const Check *start);
+// The line of a check's output that says most about its failure, or else the first.
+char *telling_line(const char *feedback);
 
 // In false_passes.c. It may run the check again.
 void fail_hollow_pass(Check *check, CallScheduler *calls, const Problem *problem, GError **error);

@@ -178,6 +178,13 @@ static guint end_of_term(const Mutator *mutator, guint index, bool is_argument) 
     return index;
 }
 
+// As with the `.`, the `size` and the `(` of `self.size()`.
+static bool continues_term(const Mutator *mutator, guint index) {
+    const CodeToken *token = at(mutator, index);
+    return is_one_of(token, ". ->") || is_one_of(at(mutator, index - 1), ". ->") ||
+           (index && is_one_of(token, "( [") && ends_operand(at(mutator, index - 1)));
+}
+
 // Swaps the term that starts there with the next, and puts one more or less in its place.
 static void change_term(Mutator *mutator, guint index, bool is_argument) {
     guint end = end_of_term(mutator, index, is_argument);
@@ -322,7 +329,7 @@ GPtrArray *mutations_of(const char *file_name, const char *line, const char *sur
             change_number(&mutator, i);
         if (is_one_of(at(&mutator, i - 1), "( ,"))
             change_term(&mutator, i, true);
-        if (!is_one_of(at(&mutator, i - 1), ". ->"))
+        if (!continues_term(&mutator, i))
             change_term(&mutator, i, false);
         if (at(&mutator, i)->kind == CODE_STRING)
             change_string(&mutator, i, around);
