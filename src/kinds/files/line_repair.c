@@ -22,10 +22,12 @@ static bool suits(const Search *search) {
     return start && start->outcome == CHECK_FAILED && isnan(start->score);
 }
 
+// Given several files, a model writes them all out, which takes longer than trying every place.
 static bool is_short(const Search *search) {
     enum { MOST_BYTES = 4000 };
+    const Project *project = search->task->state;
     g_autofree char *shown =
-        view_is_needless(search) ? rewriting_show(search->task->state, "") : NULL;
+        project->files->len == 1 && view_is_needless(search) ? rewriting_show(project, "") : NULL;
     return shown && strlen(shown) <= MOST_BYTES;
 }
 
