@@ -61,6 +61,8 @@ def test_an_answer_that_only_repeats_the_question_gives_way_to_its_source(
         ("The document doesn't say.", False),
         ("not explicitly stated in the provided passages", False),
         ("2048 bits. The text does not say who decides.", True),
+        ("2048 bits. The text does not say who makes the key.", True),
+        ("Very big, but the text does not say who makes the key.", True),
     ],
 )
 def test_an_answer_that_says_the_text_is_silent_is_none_and_more_is_read(

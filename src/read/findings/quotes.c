@@ -77,19 +77,22 @@ bool claim_is_empty(const Claim *claim) {
     return pattern_matches(&nothing, answer);
 }
 
-// In "21 days. The text does not say who decides", the second sentence is only an aside, as it has
-// no word of the question.
+// A later sentence is only an aside if it has no word of the question, or follows a figure, as in
+// "21 days. The text does not say who decides". So is whatever follows a "but".
 bool claim_denies_answer(const Claim *claim, const char *question) {
 #define THE_TEXT "(?:the|this|these) (?:provided |given )?(?:text|document|passage|excerpt)s?"
     PATTERN(denial, "(?i)(?:\\bnot (?:\\w+ly )?(?:specified|mentioned|stated|given|provided|found) "
                     "(?:anywhere )?in " THE_TEXT "|" THE_TEXT " (?:does|do)(?: not|n['’]t) "
                     "(?:\\w+ly )?(?:say|specify|mention|state|give|provide|contain))\\b");
     PATTERN(about_text, "(?i)\\b(?:does|do) " THE_TEXT "(?! (?:say|state|give))");
-    PATTERN(sentence_end, "(?<=[.!?;])\\s+|, but ");
+    PATTERN(sentence_end, "(?<=[.!?;])\\s+|, (?=but )");
     g_autofree char *marked = span_marked(claim->text);
     g_auto(GStrv) sentences = g_regex_split(pattern_regex(&sentence_end), marked ? marked : "", 0);
     g_auto(GStrv) asked = words_with_content(question);
     for (guint i = 0; sentences[i]; i++) {
+        if (i &&
+            (g_str_has_prefix(sentences[i], "but ") || strpbrk(sentences[i - 1], "0123456789")))
+            return false;
         g_auto(GStrv) words = words_list(sentences[i]);
         if (pattern_matches(&denial, sentences[i]) && (!i || words_share(asked, words) > 0))
             return !pattern_matches(&about_text, question);
