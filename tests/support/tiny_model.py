@@ -108,7 +108,8 @@ def size(shape):
     return shape[0] * (shape[1] if shape[1:] else 1)
 
 
-def random_model(kind=transformer, template=CHATML, seed=0):
+def random_model(kind=transformer, template=CHATML, seed=0, endless=False):
+    """An endless one gives the end of a turn a middling logit, which top-k never lets through."""
     width, tokens, chance = 32, vocabulary(), random.Random(seed)
     architecture, settings, last_norm, layers = kind(width)
     settings |= {"embedding_length": width, "block_count": len(layers)}
@@ -120,6 +121,9 @@ def random_model(kind=transformer, template=CHATML, seed=0):
 
     shapes = shapes_of(layers, last_norm, width, tokens)
     tensors = {name: (shape, values(name, shape)) for name, shape in shapes.items()}
+    if endless:
+        row = list(tokens).index(END) * width
+        tensors["output.weight"][1][row : row + width] = [0.0] * width
     return gguf(metadata(architecture, settings, tokens, template), tensors)
 
 

@@ -29,7 +29,9 @@ def start(reckon, service):
             architecture, settings, *rest = kind(width)
             return architecture, settings | {"context_length": trained}, *rest
 
-        model = reckon.write(f"m{len(words)}.gguf", tiny_model.random_model(sized, template))
+        # Two replies that ended by chance would tie in a vote, and bring in the judge.
+        weights = tiny_model.random_model(sized, template, endless=True)
+        model = reckon.write(f"m{len(words)}.gguf", weights)
         return service("-m", model, "--threads", 1, "--no-store", *words, env=dict(env))
 
     return run

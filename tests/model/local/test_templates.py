@@ -43,7 +43,7 @@ def refuse(message):
     raise TemplateError(message)
 
 
-def by_python(path, conversation, thinks):
+def by_python(path, conversation, thinks, now=None):
     messages = [{"role": role, "content": text} for role, text in conversation]
     for message in messages:
         if message["role"] == "assistant" and path.stem in NEEDS_REASONING:
@@ -62,7 +62,7 @@ def by_python(path, conversation, thinks):
         bos_token="<s>",
         eos_token="</s>",
         raise_exception=refuse,
-        strftime_now=time.strftime,
+        strftime_now=lambda form: time.strftime(form, time.localtime(now)),
     )
 
 
@@ -101,8 +101,10 @@ def test_the_prompt_is_the_one_that_python_renders(reckon, path):
             else conversation
         )
         for thinks in (False, True):
+            began = time.time()  # a template may write the date, and midnight may pass
             done = by_reckon(reckon, path, conversation, thinks)
-            assert done.stdout == by_python(path, shown, thinks), done.stderr
+            expected = by_python(path, shown, thinks, began)
+            assert done.stdout in (expected, by_python(path, shown, thinks)), done.stderr
 
 
 def prompt_tokens(reckon, template, *words):
