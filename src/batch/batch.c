@@ -1,33 +1,10 @@
 #include "batch/batch.h"
 
 #include "base/error.h"
-#include "base/json_exact.h"
 #include "base/limits.h"
-#include "base/pattern.h"
-#include "base/text.h"
 #include "batch/pipeline.h"
 
 #include <math.h>
-
-// The word "Total" and then only numbers, with some cell empty. A firm can have that name, so only
-// the last row is taken for one.
-static bool looks_like_total(json_t *cells) {
-    PATTERN(label, "(?i)\\A\\s*(?:grand )?(?:totals?|sum)\\W*\\z");
-    PATTERN(number, "\\A[-(\\s\\p{Sc}]*\\d[\\d\\s.,']*[%)\\s\\p{Sc}]*\\z");
-    guint filled = 0;
-    const char *key;
-    json_t *cell;
-    json_object_foreach(cells, key, cell) {
-        const char *text = json_string_value(cell);
-        if (json_is_null(cell) || (text && text_is_blank(text)))
-            continue;
-        bool is_number = text ? json_marked_number(cell) || pattern_matches(&number, text)
-                              : json_is_number(cell);
-        if (filled++ ? !is_number : !text || !pattern_matches(&label, text))
-            return false;
-    }
-    return filled > 1 && filled < json_object_size(cells);
-}
 
 static bool count_row(const StreamedRow *row, void *payload) {
     reckon_eval *eval = payload;
@@ -39,8 +16,7 @@ static bool count_row(const StreamedRow *row, void *payload) {
         if (!json_object_get(headings, key))
             json_object_set_new(headings, key, written ? json_incref(written) : json_string(key));
     }
-    eval->batch->total_row =
-        eval->batch->rows++ > 1 && looks_like_total(row->cells) ? row->number : 0;
+    eval->batch->rows++;
     return json_object_size(headings) <= LIMIT_COLUMNS;
 }
 
@@ -79,7 +55,7 @@ typedef struct {
 
 static bool try_row(const StreamedRow *row, void *payload) {
     FirstRowSearch *search = payload;
-    if (batch_row_is_empty(row))
+    if (row->is_total || batch_row_is_empty(row))
         return true;
     g_autoptr(GError) error = NULL;
     g_autoptr(reckon_run) run = batch_new_run(search->eval, row, &error);
@@ -130,7 +106,7 @@ static bool count_calls(const StreamedRow *row, void *payload) {
     CallCount *count = payload;
     g_autoptr(GError) error = NULL;
     g_autoptr(reckon_run) run = batch_new_run(count->eval, row, &error);
-    if (run && solver_check_problem(run, &error))
+    if (run && !row->is_total && solver_check_problem(run, &error))
         count->calls += MIN(run->estimate.most_calls, run->estimate.call_cap);
     return true;
 }

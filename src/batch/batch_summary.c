@@ -16,7 +16,7 @@ BatchCounts batch_counts_new(const Task *task, double min_agreement) {
 }
 
 void batch_counts_add(BatchCounts *counts, guint row, const RowAnswer *answer) {
-    counts->has_total |= answer->is_total;
+    counts->totals += answer->is_total;
     if (answer->is_total)
         return;
     const char *text = json_string_value(json_array_get(answer->cells, 0));
@@ -36,14 +36,14 @@ void batch_counts_add(BatchCounts *counts, guint row, const RowAnswer *answer) {
 
 json_t *batch_counts_to_json(const BatchCounts *counts) {
     const guint *statuses = counts->statuses;
-    return json_pack("{si si si sf so sO si sO? sO sb}", "answered",
+    return json_pack("{si si si sf so sO si sO? sO si}", "answered",
                      statuses[RECKON_SOLVED] + statuses[RECKON_UNVERIFIED], "unsolved",
                      statuses[RECKON_UNSOLVED], "errors", statuses[RECKON_ERROR], "min_agreement",
                      counts->min_agreement, "doubtful",
                      counts->measured ? json_integer(counts->doubtful) : json_null(),
                      "first_doubtful", counts->first_doubtful, "escalated", counts->escalated,
-                     "choices", counts->choices, "first_errors", counts->first_errors,
-                     "ends_with_total", counts->has_total);
+                     "choices", counts->choices, "first_errors", counts->first_errors, "totals",
+                     counts->totals);
 }
 
 void batch_counts_clear(BatchCounts *counts) {
@@ -106,13 +106,15 @@ static void append_errors(GString *text, const json_t *summary) {
 char *batch_text(const json_t *summary) {
     int rows = count_at(summary, "rows");
     int escalated = count_at(summary, "escalated");
+    int totals = count_at(summary, "totals");
     GString *text = g_string_new(NULL);
     g_string_printf(text, "Answered %d of %d row%s of %s.\n", count_at(summary, "answered"), rows,
                     text_plural(rows), json_text_at(summary, "data"));
     if (count_at(summary, "answered"))
         append_choices(text, json_object_get(summary, "choices"));
-    if (json_is_true(json_object_get(summary, "ends_with_total")))
-        g_string_append(text, "The last row is a total, and has no answer.\n");
+    if (totals)
+        g_string_append_printf(text, "%d row%s of totals got no answer.\n", totals,
+                               text_plural(totals));
     if (escalated)
         g_string_append_printf(text, "%d row%s went to the second model.\n", escalated,
                                text_plural(escalated));

@@ -9,7 +9,7 @@ typedef struct {
     guint measured;                   // rows that have an agreement
     guint doubtful;                   // of those, the ones below the bar
     guint escalated;
-    bool has_total;
+    guint totals;           // rows that add up others, and get no answer
     json_t *choices;        // each of the task's, with its number of rows; NULL where it has none
     json_t *first_doubtful; // the numbers of the first few such rows
     json_t *first_errors;   // {row, message} for the first few rows that have a message

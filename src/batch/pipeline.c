@@ -186,7 +186,7 @@ static bool start_job(const StreamedRow *row, void *payload) {
     RowJob *job = g_new(RowJob, 1);
     *job = (RowJob){pipeline, row->number, json_deep_copy(row->cells)};
     g_queue_push_tail(&pipeline->jobs, job);
-    if (row->number == pipeline->eval->batch->total_row) {
+    if (row->is_total) {
         job->answer = row_answer_of_total(&pipeline->eval->batch->columns);
         return true;
     }

@@ -7,7 +7,6 @@
 
 struct Batch {
     guint rows;       // that are chosen
-    guint total_row;  // the number of the last one, if it adds up the others; else 0
     json_t *headings; // each key of the data's columns, to the name to write above it
     Spec spec;
     AnswerColumns columns;

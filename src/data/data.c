@@ -113,8 +113,9 @@ void data_set_cells(Data *data, json_t *cells) {
 }
 
 static bool hand_on(Data *data, guint line, json_t *fields, const GError *fault) {
-    return data->handler.take(&(StreamedRow){data->count, line, data->cells, fields, fault},
-                              data->handler.payload);
+    return data->handler.take(
+        &(StreamedRow){data->count, line, data->cells, fields, fault, data->is_total},
+        data->handler.payload);
 }
 
 // The same for a row that has been counted.

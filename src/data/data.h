@@ -20,6 +20,7 @@ typedef struct {
     json_t *cells;       // an object with all of its columns, as the file has them
     json_t *fields;      // an object with the task's input; NULL with a fault
     const GError *fault; // why it is no input to the task, or NULL
+    bool is_total;       // it adds up rows of the table above it
 } StreamedRow;
 
 typedef struct {
@@ -51,6 +52,7 @@ typedef struct {
     bool has_semicolons; // between its cells, as where a comma is the decimal mark
     GArray *rows;        // Row
     json_t *cells;       // of the row that is about to be handed on, or NULL
+    bool is_total;       // that row is one
 } Data;
 
 Data *data_new(const char *name, const Columns *columns, const RowSelection *selection);

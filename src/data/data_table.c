@@ -3,6 +3,7 @@
 #include "base/json_exact.h"
 #include "base/text.h"
 #include "data/data.h"
+#include "read/table/totals.h"
 
 #include <string.h>
 
@@ -108,6 +109,14 @@ static bool add_record(Data *data, const Layout *layout, const TableRecord *row,
     return data_add_row(data, layout, values, row->line, error);
 }
 
+static bool is_total(RunningTotals *totals, const TableRecord *row) {
+    RowRole role = running_totals_meet(totals, row);
+    if (role == ROW_TOTAL || role == ROW_BARE_SUMS)
+        return true;
+    running_totals_add(totals, row);
+    return false;
+}
+
 bool data_read_table(Data *data, GError **error) {
     TableOptions options = options_for(data);
     g_autoptr(TableReader) table = data->workbook
@@ -124,8 +133,11 @@ bool data_read_table(Data *data, GError **error) {
     data->is_delimited = !data->workbook;
     data->has_semicolons = header->separator == ';';
     set_headings(data, header);
-    for (const TableRecord *row; (row = table_next(table, error));)
+    g_auto(RunningTotals) totals = running_totals_new(header->width);
+    for (const TableRecord *row; (row = table_next(table, error));) {
+        data->is_total = data->handler.take && is_total(&totals, row);
         if (!add_record(data, &layout, row, error))
             return false;
+    }
     return !*error;
 }

@@ -70,14 +70,27 @@ def test_every_row_keeps_its_cells_and_gets_an_answer(batch, reckon):
 
 @pytest.mark.parametrize(
     ("last", "is_total"),
-    [(',TOTAL,"$1,918.26"', True), ("Total:,,(7.50)", True), ("3/4/2026,Total,40", False)],
+    [
+        *((last, True) for last in [',TOTAL,"$1,918.26"', "Summe:,,1918.26", ",,1918.26"]),
+        *((last, False) for last in ["3/4/2026,Total,40", "Total,,40", ",,40"]),
+    ],
 )
-def test_a_last_row_of_totals_is_kept_with_no_answer(batch, reckon, last, is_total):
-    content = f"day,shop,cost\n3/1/2026,An invoice,1\n3/2/2026,An invoice,2\n{last}\n"
+def test_a_row_that_adds_up_the_others_is_kept_with_no_answer(batch, reckon, last, is_total):
+    content = f"day,shop,cost\n3/1/2026,An invoice,1900\n3/2/2026,An invoice,18.26\n{last}\n"
     done = batch(content, *ASK, "--answer-column", "category")
     header, *rows = table(reckon)
-    assert (done.code, header[3], len(rows)) == (0, "category", 3)
-    assert (rows[-1][3:] == [""] * 4, "last row is a total" in done.out) == (is_total, is_total)
+    assert (header[3], len(rows)) == ("category", 3)
+    assert (rows[-1][3:] == [""] * 4, "1 row of totals" in done.out) == (is_total, is_total)
+    assert done.code == 0 or not is_total
+
+
+@pytest.mark.parametrize(("chosen", "answered"), [("1-7", "xx-xx--"), ("5-7", "x--")])
+def test_subtotals_get_no_answer_whichever_rows_are_chosen(batch, reckon, chosen, answered):
+    lines = ["An invoice;1,5", "An invoice;2", "Subtotal;3,5", "An invoice;4", "An invoice;5"]
+    content = "\n".join(["what;cost", *lines, "Subtotal;9", "Grand total;12,5"])
+    done = batch(content, *ASK, "--rows", chosen, "--json", out="out.tsv")
+    assert "".join("x" if row[2] else "-" for row in table(reckon, "out.tsv", "\t")[1:]) == answered
+    assert (done.code, done["totals"]) == (0, answered.count("-"))
 
 
 def test_the_row_comes_last_with_all_its_columns_unless_some_are_named(batch):

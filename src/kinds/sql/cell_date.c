@@ -1,7 +1,7 @@
 // A date becomes ISO 8601, which sorts as text and is what SQLite's functions read. A date of three
 // numbers with the year last can be read two ways, unless it has points, which put the day first.
 // One that starts with a year of two digits is read apart, since only a whole column can show that.
-#include "kinds/sql/cell_reading.h"
+#include "kinds/sql/cell_date.h"
 
 #include "base/pattern.h"
 #include "base/text.h"

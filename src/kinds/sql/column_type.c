@@ -12,21 +12,8 @@
 
 #include <string.h>
 
-bool column_read_number(const char *text, CellType type, CellReading *reading) {
-    if (type != CELL_NUMBER)
-        return cell_read_number(text, reading);
-    *reading = (CellReading){0};
-    for (int way = 0; way < WAYS; way++)
-        g_strlcpy(reading->value[way], text, CELL_VALUE_BYTES);
-    return true;
-}
-
-static const char *value_of(const CellReading *reading, int way) {
-    return reading->value[*reading->value[way] ? way : !way];
-}
-
 static bool is_twofold(const CellReading *reading) {
-    return !g_str_equal(value_of(reading, 0), value_of(reading, 1));
+    return !g_str_equal(cell_value(reading, 0), cell_value(reading, 1));
 }
 
 static void keep_first(CellExample *example, const char *text, guint line) {
@@ -48,10 +35,9 @@ static void add_number(ColumnProfile *profile, const CellReading *reading, const
     enum { MOST_DIGITS = 18 };
     bool is_whole = true;
     for (int way = 0; way < WAYS; way++) {
-        const char *value = value_of(reading, way);
+        const char *value = cell_value(reading, way);
         bool has_fraction = strpbrk(value, ".e") || strlen(value + (*value == '-')) > MOST_DIGITS;
         profile->has_fraction[way] |= has_fraction;
-        profile->sum[way] += g_ascii_strtod(value, NULL);
         is_whole &= !has_fraction;
     }
     profile->whole += is_whole;
@@ -60,7 +46,7 @@ static void add_number(ColumnProfile *profile, const CellReading *reading, const
     profile->longest = MAX(profile->longest, (guint)strlen(text));
     profile->has_needless_zero |= is_twofold(reading) && g_str_has_suffix(text, "0");
     if (!*reading->unit)
-        profile->bare += g_ascii_strtod(value_of(reading, 0), NULL) != 0;
+        profile->bare += g_ascii_strtod(cell_value(reading, 0), NULL) != 0;
     else if (!*profile->first_unit.unit)
         profile->first_unit = *reading;
     else
@@ -77,15 +63,15 @@ static void add_year_first(ColumnProfile *profile, const CellReading *usual, con
         if (!cell_read_year_first(text, &reading))
             return;
         keep_first(&profile->short_year, text, line);
-        profile->has_time |= strchr(value_of(&reading, 0), ':') != NULL;
+        profile->has_time |= strchr(cell_value(&reading, 0), ':') != NULL;
     }
-    date_span_add(&profile->year_first, value_of(&reading, 0));
+    date_span_add(&profile->year_first, cell_value(&reading, 0));
     for (int way = 0; way < WAYS; way++)
         date_span_add(&profile->year_last[way], usual->value[way]);
 }
 
 // Once a column is plainly text, its other cells are only counted.
-void column_profile_add(ColumnProfile *profile, const TableCell *cell, guint line) {
+void column_profile_add(ColumnProfile *profile, ColumnSum *sum, const TableCell *cell, guint line) {
     enum { ENOUGH_TEXTS = 1000 };
     PATTERN(name, "\\A[\\p{L}\\d_/-]+\\z");
     g_autofree char *text = cell_trimmed(cell->text);
@@ -99,12 +85,13 @@ void column_profile_add(ColumnProfile *profile, const TableCell *cell, guint lin
         !profile->year_first.count && profile->filled > ENOUGH_TEXTS)
         return;
     CellReading reading;
-    if (column_read_number(text, cell->type, &reading)) {
+    if (cell_read_stored_number(text, cell->type, &reading)) {
         add_evidence(&profile->numbers, &reading, text, line);
         add_number(profile, &reading, text);
+        column_sum_add(sum, &reading);
     } else if (cell_read_date(text, &reading)) {
         add_evidence(&profile->dates, &reading, text, line);
-        profile->has_time |= strchr(value_of(&reading, 0), ':') != NULL;
+        profile->has_time |= strchr(cell_value(&reading, 0), ':') != NULL;
         add_year_first(profile, &reading, text, line);
     } else if (*text == '#' ? g_str_has_suffix(text, "!") || !strpbrk(text, G_CSET_DIGITS)
                             : !strpbrk(text, G_CSET_DIGITS)) {
@@ -328,11 +315,11 @@ char *column_plan_convert(const ColumnPlan *plan, const TableCell *cell, char **
     }
     CellReading reading;
     if (plan->has_year_first && cell_read_year_first(text, &reading))
-        return g_strdup(value_of(&reading, 0));
+        return g_strdup(cell_value(&reading, 0));
     if (plan->type == COLUMN_DATE ? cell_read_date(text, &reading)
-                                  : column_read_number(text, cell->type, &reading)) {
+                                  : cell_read_stored_number(text, cell->type, &reading)) {
         *note = plan->mixes_units && *reading.unit ? g_strdup(reading.unit) : NULL;
-        return g_strdup(value_of(&reading, plan->way));
+        return g_strdup(cell_value(&reading, plan->way));
     }
     *note = cell_is_placeholder(text) ? NULL : g_steal_pointer(&text);
     return NULL;

@@ -2,7 +2,7 @@
 #pragma once
 
 #include "kinds/sql/date_span.h"
-#include "read/table/record.h"
+#include "read/table/totals.h"
 
 // What the user says of cells that can be read two ways: a way, or UNSETTLED.
 typedef struct {
@@ -47,7 +47,6 @@ typedef struct {
     DateSpan year_first;       // of its dates read so, up to the first that cannot be
     DateSpan year_last[WAYS];  // of the same cells
     CellExample short_year;    // the first of those whose year has two digits
-    double sum[WAYS];          // of the numbers
 } ColumnProfile;
 
 typedef enum { COLUMN_TEXT, COLUMN_INTEGER, COLUMN_REAL, COLUMN_DATE } ColumnType;
@@ -72,10 +71,8 @@ typedef struct {
     char *bar_reason; // for the user, when a query does what is barred
 } ColumnPlan;
 
-// Reads a number as its file stores it. `text` is the cell's, trimmed.
-bool column_read_number(const char *text, CellType type, CellReading *reading);
-
-void column_profile_add(ColumnProfile *profile, const TableCell *cell, guint line);
+// A number goes into `sum` too.
+void column_profile_add(ColumnProfile *profile, ColumnSum *sum, const TableCell *cell, guint line);
 void column_profile_clear(ColumnProfile *profile);
 
 // Fills a plan for each of a table's columns. `separator` is its file's, or 0.

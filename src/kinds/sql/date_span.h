@@ -1,7 +1,7 @@
 // Tells from a whole column whether dates such as "24/03/15" start with the year.
 #pragma once
 
-#include "kinds/sql/cell_reading.h"
+#include "kinds/sql/cell_date.h"
 
 // The dates that one reading of a column gives. It starts as zeros.
 typedef struct {

@@ -1,14 +1,12 @@
-// Numbers and dates as people write them in cells.
+// Numbers as people write them in cells.
 //
-// Countries differ on the decimal mark, and on whether the day or the month comes first. So a cell
-// is read both ways, and the rest of its column settles which is meant.
+// Countries differ on the decimal mark. So a cell is read both ways, and the rest of its column
+// settles which is meant.
 #pragma once
 
-#include <glib.h>
-#include <stdbool.h>
+#include "read/table/record.h"
 
 enum { DECIMAL_POINT, DECIMAL_COMMA };
-enum { DAY_FIRST, MONTH_FIRST };
 enum { WAYS = 2, UNSETTLED = -1, CELL_VALUE_BYTES = 64, CELL_UNIT_BYTES = 24 };
 
 typedef struct {
@@ -21,10 +19,13 @@ typedef struct {
     bool is_code;        // as a number it would lose something: "007", or a phone's "+4930123456"
 } CellReading;
 
-// Each takes a text with no space around it, and returns whether it can be read in any way.
+// Takes a text with no space around it, and returns whether it can be read in any way.
 bool cell_read_number(const char *text, CellReading *reading);
-bool cell_read_date(const char *text, CellReading *reading);
-bool cell_read_year_first(const char *text, CellReading *reading); // as "24/03/15" may be
+// The same for a cell of that type: a workbook stores its numbers as C spells them.
+bool cell_read_stored_number(const char *text, CellType type, CellReading *reading);
+
+// The value by that way, or by the other if there is none.
+const char *cell_value(const CellReading *reading, int way);
 
 // The text without the white space around it, which includes no-break spaces.
 char *cell_trimmed(const char *text);

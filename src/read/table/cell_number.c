@@ -1,7 +1,7 @@
 // A number is its digits, from the first to the last, with what stands before and after them. Those
 // affixes may hold one sign or a pair of brackets, and a unit that is known. Digits are grouped in
 // threes, or in India's way, by one sign throughout.
-#include "kinds/sql/cell_reading.h"
+#include "read/table/cell_number.h"
 
 #include "base/pattern.h"
 #include "base/text.h"
@@ -202,4 +202,17 @@ bool cell_read_number(const char *text, CellReading *reading) {
                        ((*start == '0' && run > 1) || run > MOST_DIGITS ||
                         (affixes.pluses && run >= PHONE_DIGITS));
     return *reading->value[DECIMAL_POINT] || *reading->value[DECIMAL_COMMA];
+}
+
+bool cell_read_stored_number(const char *text, CellType type, CellReading *reading) {
+    if (type != CELL_NUMBER)
+        return cell_read_number(text, reading);
+    *reading = (CellReading){0};
+    for (int way = 0; way < WAYS; way++)
+        g_strlcpy(reading->value[way], text, CELL_VALUE_BYTES);
+    return true;
+}
+
+const char *cell_value(const CellReading *reading, int way) {
+    return reading->value[*reading->value[way] ? way : !way];
 }
