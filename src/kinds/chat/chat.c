@@ -15,6 +15,7 @@ typedef struct {
     Schema *schema;    // that a reply in words must fit, or NULL
     Request *as_text;  // all of it as plain messages
     GHashTable *tools; // name to the Schema of its arguments, or to NULL; once it has been called
+    GPtrArray *judged; // ChatBody: it with a reply and a question, lent to the judge's requests
 } Conversation;
 
 static bool read_field(json_t *members, const char *name, const char *text, GError **error) {
@@ -78,12 +79,14 @@ static Conversation *conversation_new(const json_t *fields, json_t *typed, GErro
     Conversation *conversation = g_new(Conversation, 1);
     *conversation = (Conversation){
         body, schema, as_plain_messages(body),
-        g_hash_table_new_full(g_str_hash, g_str_equal, NULL, (GDestroyNotify)schema_free)};
+        g_hash_table_new_full(g_str_hash, g_str_equal, NULL, (GDestroyNotify)schema_free),
+        g_ptr_array_new_with_free_func((GDestroyNotify)chat_body_free)};
     body = NULL;
     return conversation;
 }
 
 static void conversation_free(Conversation *conversation) {
+    g_ptr_array_unref(conversation->judged);
     g_hash_table_unref(conversation->tools);
     request_free(conversation->as_text);
     schema_free(conversation->schema);
@@ -224,12 +227,56 @@ static bool begin_run(Search *search) {
     return error_set_subject(&search->stop, "messages");
 }
 
+// An in-process model has just read the conversation, and would take as long again over a
+// transcript of it. A judge that only weighs labels cannot be drawn into calling a tool.
+static bool judges_in_place(const Search *search, const Conversation *conversation,
+                            const Bindings *bindings) {
+    enum { LONGEST_READ_AGAIN = 1000 }; // bytes
+    return bindings->label_only && search->spec.can.judge.count_tokens &&
+           !conversation->body->must_call && !conversation->schema &&
+           request_bytes(conversation->as_text) > LONGEST_READ_AGAIN;
+}
+
+// The conversation, then the reply, and then the judge's question about it. NULL if the task's
+// prompt has worked examples.
+static Request *judge_in_place(const Problem *problem, const Bindings *bindings) {
+    const Conversation *conversation = problem->state;
+    Problem above = *problem;
+    above.text = "The conversation above, up to the assistant's last reply.";
+    Bindings last = *bindings;
+    last.steps = last.state = last.draft = "The assistant's last reply.";
+    g_autoptr(Request) question = prompt_request(&above, PROMPT_VALUE, &last);
+    if (question->messages->len !=
+        2) // the system's message, which asks for one word, and the user's
+        return NULL;
+    g_autofree char *text =
+        g_strjoin("\n\n", request_prompt(question), request_message(question, 0)->text, NULL);
+    g_autoptr(json_t) members = json_copy(conversation->body->members);
+    json_t *messages = json_copy(json_object_get(members, "messages"));
+    g_autoptr(json_t) turns = json_pack("[{ssss} {ssss}]", "role", "assistant", "content",
+                                        bindings->steps, "role", "user", "content", text);
+    json_array_extend(messages, turns);
+    json_object_set_new(members, "messages", messages);
+    json_object_del(members, "top_p");
+    ChatBody *body = chat_body_new(members, NULL);
+    if (!body)
+        return NULL;
+    g_ptr_array_add(conversation->judged, body);
+    Request *request = as_plain_messages(body);
+    request->chat = body;
+    return request;
+}
+
 // The first replies come from the messages themselves, asked for as the client did.
 static Request *build_request(Search *search, const Problem *problem, PromptId prompt,
                               const Bindings *bindings) {
     const Conversation *conversation = problem->state;
     if (!conversation || (prompt != PROMPT_ANSWER && prompt != PROMPT_REASON)) {
-        Request *request = prompt_request(problem, prompt, bindings);
+        Request *request = conversation && prompt == PROMPT_VALUE &&
+                                   judges_in_place(search, conversation, bindings)
+                               ? judge_in_place(problem, bindings)
+                               : NULL;
+        request = request ? request : prompt_request(problem, prompt, bindings);
         if (conversation && prompt == task_prompt(search->task, "conform"))
             request->response_format = chat_member(conversation->body, "response_format");
         return request;

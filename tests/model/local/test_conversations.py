@@ -69,6 +69,21 @@ def test_conversations_that_take_turns_and_vote_cost_their_new_tokens(start, kin
             chat.run_tool(filler(300 - 25 * turn, turn))
 
 
+@pytest.mark.parametrize("strategy", ["best-of-n", "cot-sc"])
+def test_the_judge_goes_on_from_the_conversation(reckon, service, strategy):
+    """Each reply is a run of random words, so no two agree."""
+    words = dict.fromkeys((f"<{i}>" for i in range(24)), 40)
+    rules = {None: words} | dict.fromkeys(words, words | {tiny_model.END: 40.5})
+    front = service("-m", reckon.write("m.gguf", tiny_model.bigram_model(rules)), "--threads", 1)
+    chat = Conversation(front, filler(4000), tools=[READ], max_tokens=200)
+    chat.ask()
+    chat.run_tool(filler(100))
+    usage = front.chat(f"chat/{strategy}:n=3", messages=chat.messages, **chat.keys)["reckon"][
+        "usage"
+    ]
+    assert usage["calls"] > 3 and usage["prompt_tokens"] - usage["reused_prompt_tokens"] < 2500
+
+
 @pytest.mark.slow
 def test_a_recurrent_state_is_kept_where_the_template_will_rewrite_a_tool_loop(start):
     front = start(kind=tiny_model.hybrid, template=(TEMPLATES / "Qwen3.5-4B.jinja").read_text())
