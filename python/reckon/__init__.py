@@ -1,5 +1,6 @@
 """Better answers from a language model, by searching over its thoughts. See docs/python.md."""
 
+from . import _library
 from ._callbacks import Check, Request, Rules
 from ._engine import Engine, batch, eval, improve, learn, solve
 from ._errors import CheckError, ContextError, Error, InputError, ModelError, StoreError
@@ -33,3 +34,10 @@ __all__ = [
     "learn",
     "solve",
 ]
+
+
+def __getattr__(name: str) -> str:
+    """Gives `__version__`, which is the library's, so that importing need not load that."""
+    if name != "__version__":
+        raise AttributeError(f"module 'reckon' has no attribute '{name}'")
+    return str(_library.c.version().decode())

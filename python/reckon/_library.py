@@ -85,6 +85,7 @@ StrategyTable = table(search=Strategy)
 # What each returns, and then what it takes. One that returns CODE takes a place for an error too.
 CODE = type("Code", (c_int,), {})
 SIGNATURES: dict[str, list[Any]] = {
+    "version": [Text],
     "error_message": [Text, Pointer],
     "error_cause": [ctypes.c_uint, Pointer],
     "private_error_subject": [Text, Pointer],

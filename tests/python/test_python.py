@@ -322,3 +322,7 @@ def test_the_rows_of_a_query_are_saved(reckon, engine, serve):
     failing, none = engine(serve("SELECT oops"), no_store=True), reckon.home / "none.csv"
     assert failing.solve("sql", given, "io", save_rows=none).status == "unsolved"
     assert not none.exists()
+
+
+def test_the_package_has_the_version_of_the_command(reckon):
+    assert package.__version__ in reckon("--version").out.split()
