@@ -7,7 +7,7 @@ from typing import Any
 
 from bench.speed.harness import BUILD, DEFAULT_MODEL, RECKON, ROOT, THREADS, Bench, Timed, report
 
-PROSE = ROOT / "docs/evaluating.md"
+PROSE = ROOT / "docs/results.md"
 ROWS = (1, 8, 16, 62)
 OWN_CELLS = 16  # about as many as each sequence has written during the timed steps
 
