@@ -1,5 +1,6 @@
 // Runs a graph, picks one answer from its results, and reports the parts that the answer lacks.
 #include "base/text.h"
+#include "graphs/findings/rival_figures.h"
 #include "graphs/scheduler.h"
 #include "search/answers.h"
 #include "search/select_best.h"
@@ -162,6 +163,17 @@ static const char *total_error(const GraphRun *run, Thought *answer) {
                                                         : "a part of the input is missing";
 }
 
+// One of several figures that fit the question would pass for the only one. A check can tell.
+static const char *rivals_error(const GraphRun *run, const Thought *answer) {
+    const Search *search = run->search;
+    return answer && graph_has(&search->spec, OP_RETRIEVES) &&
+                   !task_has_exact_check(search->task) &&
+                   rival_figures_add(run->findings, answer, scopes_whole(run->scopes))
+               ? "these passages fit the question alike, and their figures differ; say which you "
+                 "mean, or ask for their total"
+               : NULL;
+}
+
 static void report_reading(const GraphRun *run, double share, bool is_not_found) {
     SearchReport *report = &run->search->report;
     json_object_set_new(report->details, "not_found", json_boolean(is_not_found));
@@ -185,7 +197,8 @@ void graph_search(Search *search) {
     bool totals = graph_has(&search->spec, OP_TOTALS);
     const char *error = run->merge_error ? run->merge_error
                         : totals         ? total_error(run, answer)
-                                         : NULL;
+                                         : rivals_error(run, answer);
+    const Thought *cited = error && (totals || run->merge_error) ? NULL : answer;
     if (error) {
         json_append_printf(search->report.notes, "there is no %s: %s", totals ? "total" : "answer",
                            error);
@@ -203,7 +216,7 @@ void graph_search(Search *search) {
     }
     if (!run->findings)
         return;
-    sources_report(search, run->findings, answer);
+    sources_report(search, run->findings, cited);
     report_reading(run, MAX(read_share, 0),
                    has_read && !answer && !error && !search->report.is_incomplete && !search->stop);
 }

@@ -4,7 +4,7 @@
 // An input that does not fit the model's context is read in parts by a graph, which the wording of
 // the question picks. Where the context is known, the input is measured before any call. Elsewhere
 // only the model can tell, so the input is first sent whole, and the graph takes over if the model
-// refuses it as too long. A fact is also looked up by the graph in a text that fits, but
+// refuses it as too long. A graph also looks up a fact, or adds up a total, in a text that fits but
 // that the model would take minutes to read. Any other input goes to route.c. Where files fail
 // their check, it picks `line-search`.
 #include "base/error.h"
@@ -90,8 +90,9 @@ static const char *graph_for(const Problem *problem) {
     return "graph=find";
 }
 
-// Whether the input is a long text and a question that a few passages of it can answer.
-static bool suits_retrieval(const Problem *problem, const Spec *spec) {
+// Whether the input is a long text, with a question that a few passages of it can answer or that
+// asks for a sum, which a small model cannot gather from so much.
+static bool suits_graph(const Problem *problem, const Spec *spec) {
     if (!spec->can.generator.count_tokens || json_object_size(problem->fields) != 2 ||
         problem->task->answer.reader.type == ANSWER_JSON ||
         tokens_estimate(problem->text, strlen(problem->text)) <= LONGEST_READ_WHOLE)
@@ -100,8 +101,11 @@ static bool suits_retrieval(const Problem *problem, const Spec *spec) {
     const json_t *field;
     json_object_foreach(problem->fields, name, field) {
         const char *text = json_string_value(field);
-        if (json_string_length(field) < LONGEST_QUESTION && question_is_lookup(text) &&
-            !question_compares_figures(text))
+        if (!text || json_string_length(field) >= LONGEST_QUESTION)
+            continue;
+        if (question_wants(text) == WANTS_TOTAL)
+            return true;
+        if (question_is_lookup(text) && !question_compares_figures(text))
             return strcmp(graph_for(problem), "graph=find") == 0;
     }
     return false;
@@ -113,7 +117,7 @@ static json_t *measure_speed(const Capacity *capacity, const void *calls) {
 }
 
 static bool is_slow_to_read(Search *search) {
-    if (!suits_retrieval(search->problem, &search->spec))
+    if (!suits_graph(search->problem, &search->spec))
         return false;
     g_autoptr(json_t) question = json_pack("[ss]", "slow", search->problem->text);
     const json_t *found =
@@ -152,12 +156,9 @@ static void run_in_parts(Search *search) {
     search_run(search);
 }
 
-static void run_retrieval(Search *search) {
+static void run_graph(Search *search) {
     Spec spec = spec_in_parts(search->problem, &search->spec);
     search_restart(search, &spec);
-    json_append_printf(search->report.warnings,
-                       "the text is slow to read on a processor, so got:graph=find searched it; "
-                       "-s names another strategy, such as cot for a text that fits the context");
     search_run(search);
 }
 
@@ -177,7 +178,7 @@ static void search_auto(Search *search) {
     if (!may_split(search->problem, &search->spec, &search->sampling))
         run_whole(search);
     else if (is_slow_to_read(search))
-        run_retrieval(search);
+        run_graph(search);
     else if ((is_measured_first(search->problem, &search->spec) && !fits(search)) ||
              !run_whole(search))
         run_in_parts(search);
@@ -209,8 +210,8 @@ static void estimate_auto(CostEstimate *estimate) {
     bool is_too_long =
         is_measured_first(problem, whole) &&
         !has_room(&(Capacity){whole->context}, room_needed(problem, estimate->sampling));
-    bool may_retrieve = suits_retrieval(problem, whole);
-    if (!is_too_long && !may_retrieve && !estimate_may_overflow(estimate))
+    bool may_be_slow = suits_graph(problem, whole);
+    if (!is_too_long && !may_be_slow && !estimate_may_overflow(estimate))
         return;
     Spec spec = spec_in_parts(problem, whole);
     if (is_too_long) {
@@ -218,10 +219,10 @@ static void estimate_auto(CostEstimate *estimate) {
         estimate->most = (Effort){0};
         g_string_assign(estimate->text,
                         "the input does not fit the context, so read it in parts:\n");
-    } else if (may_retrieve) {
+    } else if (may_be_slow) {
         estimate->planned = spec;
         g_string_assign(estimate->text,
-                        "on a GPU, read an input that fits whole; otherwise search it:\n");
+                        "on a GPU, read an input that fits whole; otherwise read it in parts:\n");
     } else {
         estimate_say(estimate, "if the input does not fit the context, read it in parts by got:%s:",
                      graph_for(problem));

@@ -278,10 +278,11 @@ def test_a_graph_that_cannot_work_is_refused(reckon, operations, message):
     ("question", "strategy"),
     [
         ("Who has the zebra?", "got:graph=find"),
+        ("What do the zebras cost in total?", "got:graph=total"),
         ("Proofread it.", "cot"),
     ],
 )
-def test_a_fact_is_looked_up_in_a_text_that_fits_but_is_slow_to_read(reckon, question, strategy):
+def test_a_graph_reads_a_text_that_fits_but_is_slow_to_read(reckon, question, strategy):
     model = reckon.write("tiny.gguf", tiny_model.random_model())
     reckon.write("long.txt", document(17_000, ["A zebra."]))
     words = ["solve", "ask", question, "--field", "document=@long.txt", "-m", model, "--json"]

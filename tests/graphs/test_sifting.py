@@ -45,6 +45,25 @@ def test_only_sentences_that_get_a_yes_are_read_and_each_is_read_alone(reckon, s
     ]
 
 
+@pytest.mark.parametrize(
+    ("question", "total"),
+    [("What does Acme owe in total?", "6020"), ("What is the total of sums over 100?", "6000")],
+)
+def test_lines_that_differ_only_in_their_numbers_are_added_alike(reckon, serve, question, total):
+    def rate(prompt):
+        return 0.9 if ",000" in prompt else 0.1
+
+    def unquoted(request):
+        return "Answer: " + re.search(r"owes (\S+)\.", request.prompt)[1]
+
+    owed = [f"Acme owes ${amount}." for amount in ("1,000", "20", "5,000")]
+    text = document(2000, [*owed, "Birch owes $7."])
+    words = [question, "--field", f"document={text}", "-s", "got:graph=total,sift=on", "--json"]
+    result = reckon("solve", "ask", *words, *serve(judging(rate, unquoted)).flags)
+    assert result["answer"] == total
+    assert [s["text"] for s in result["sources"]] == (owed if total == "6020" else owed[::2])
+
+
 @pytest.mark.parametrize(("best", "total"), [(0.9, "1"), (0.6, "3"), (0.45, "3")])
 def test_the_bar_comes_down_where_even_the_best_odds_are_low(reckon, serve, best, total):
     server = serve(judging(by_fact(a=best, b=0.42, c=0.33)))

@@ -37,7 +37,10 @@ static GArray *place_entries(const Job *job, const char *reply, Slice slice, boo
         const Figure *figure = &g_array_index(figures, Figure, i);
         g_autofree char *number = amount_spell(&figure->amount, NULL);
         Range place = figure->is_in_text ? figure->amount.numeral : figure->passage;
-        ReduceEntry entry = entry_at(&slice, figure->passage, place, json_string(number));
+        Range cited = figure->passage.to || !is_sifted ? figure->passage : slice.range;
+        while (cited.to > cited.from && g_ascii_isspace(slice.text[cited.to - 1]))
+            cited.to--;
+        ReduceEntry entry = entry_at(&slice, cited, place, json_string(number));
         entry.figure = *figure;
         g_array_append_val(entries, entry);
     }

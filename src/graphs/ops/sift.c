@@ -2,8 +2,10 @@
 // what gets a yes. Shown a passage, a small model finds an answer whether or not one is there. Its
 // odds of "yes" for one thing at a time tell the two apart.
 #include "base/limits.h"
+#include "base/pattern.h"
 #include "graphs/scheduler.h"
 #include "read/findings/question.h"
+#include "read/findings/words.h"
 
 #include <math.h>
 
@@ -86,12 +88,40 @@ static void choose_by_words(const Job *job, const GPtrArray *sentences, bool *ch
     chosen[best] |= scores[best] > 0;
 }
 
+static bool adds_up_whatever_the_numbers(const Job *job) {
+    g_autofree char *question = scope_other_fields(job_scope(job));
+    g_auto(GStrv) words = words_list(question);
+    for (char **word = words; *word; word++)
+        if (word_names_number(*word))
+            return false;
+    return graph_has(&job->run->search->spec, OP_TOTALS) &&
+           question_wants(question) == WANTS_TOTAL && !question_counts_things(question);
+}
+
+// Of four lines "Amount due from Acme: $N", a model may pass over the one with the smallest amount.
+// So where most of the sentences that differ only in their numbers go on, all of them do.
+static void choose_alike(const GPtrArray *sentences, bool *chosen) {
+    PATTERN(number, " *\\d+(?:[.,:/-]\\d+)*");
+    g_auto(GStrv) shapes = g_new0(char *, sentences->len + 1);
+    g_autoptr(GHashTable) leads = g_hash_table_new(g_str_hash, g_str_equal); // of yes over no
+    for (guint i = 0; i < sentences->len; i++) {
+        shapes[i] = g_strchomp(g_strdup(scope_text_to_cut(sentences->pdata[i], NULL)));
+        pattern_replace(&number, &shapes[i], "0");
+        int lead = GPOINTER_TO_INT(g_hash_table_lookup(leads, shapes[i]));
+        g_hash_table_insert(leads, shapes[i], GINT_TO_POINTER(lead + (chosen[i] ? 1 : -1)));
+    }
+    for (guint i = 0; i < sentences->len; i++)
+        chosen[i] |= GPOINTER_TO_INT(g_hash_table_lookup(leads, shapes[i])) > 0;
+}
+
 static void pass_on_sentences(Job *job) {
     const SiftSettings *sift = job->op->settings;
     g_autoptr(GPtrArray) sentences = scope_sentences(job_scope(job));
     g_autofree bool *chosen = choose(job);
     if (sift->most)
         choose_by_words(job, sentences, chosen);
+    else if (adds_up_whatever_the_numbers(job))
+        choose_alike(sentences, chosen);
     GPtrArray *cut = g_ptr_array_new();
     for (guint i = 0; i < sentences->len; i++)
         if (chosen[i])

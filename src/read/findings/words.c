@@ -1,5 +1,6 @@
 #include "read/findings/words.h"
 
+#include "base/pattern.h"
 #include "base/text.h"
 
 #include <string.h>
@@ -92,6 +93,14 @@ bool word_is_stop_word(const char *word) {
         "then there these they this those to us was we were what when where which who whom whose "
         "why will with would you your",
         word);
+}
+
+bool word_names_number(const char *word) {
+    PATTERN(number, "\\d|\\A(?:jan|feb|apr|aug|sept?|oct|nov|dec|january|february|march|april|may|"
+                    "june|july|august|(?:septem|octo|novem|decem)ber|first|second|third|"
+                    "(?:four|fif|six|seven|eigh|nin|ten)th|one|two|three|four|five|six|seven|eight|"
+                    "nine|ten)\\z");
+    return pattern_matches(&number, word);
 }
 
 GStrv words_with_content(const char *text) {

@@ -14,6 +14,9 @@ GStrv words_list(const char *text);
 // Such as "the" or "which". The list is English; in other languages a word's frequency has to do.
 bool word_is_stop_word(const char *word);
 
+// Whether a text might have it in figures: it has a digit, or is such as "third" or "march".
+bool word_names_number(const char *word);
+
 // The words that are not stop words, each once, in order.
 GStrv words_with_content(const char *text);
 
