@@ -170,6 +170,10 @@ prompts:
 
   label_only: Reply with one word only.
 
+  # These stand for {{input}} and {{steps}} where the judge goes on from a chat's own messages.
+  earlier_turns: The conversation above, up to the assistant's last reply.
+  last_reply: The assistant's last reply.
+
   rate: |
     {{description}}
     Judge the answer below, briefly. End with a rating from 0 to 10 for each quality, on a line of

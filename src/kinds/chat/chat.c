@@ -241,10 +241,12 @@ static bool judges_in_place(const Search *search, const Conversation *conversati
 // prompt has worked examples.
 static Request *judge_in_place(const Problem *problem, const Bindings *bindings) {
     const Conversation *conversation = problem->state;
+    g_autofree char *earlier = prompt_text(problem, task_prompt(problem->task, "earlier_turns"));
+    g_autofree char *reply = prompt_text(problem, task_prompt(problem->task, "last_reply"));
     Problem above = *problem;
-    above.text = "The conversation above, up to the assistant's last reply.";
+    above.text = earlier;
     Bindings last = *bindings;
-    last.steps = last.state = last.draft = "The assistant's last reply.";
+    last.steps = last.state = last.draft = reply;
     g_autoptr(Request) question = prompt_request(&above, PROMPT_VALUE, &last);
     if (question->messages->len !=
         2) // the system's message, which asks for one word, and the user's
