@@ -84,6 +84,11 @@ def test_a_row_that_adds_up_the_others_is_kept_with_no_answer(batch, reckon, las
     assert done.code == 0 or not is_total
 
 
+def test_the_word_total_in_a_table_of_words_is_answered(batch, reckon):
+    batch("word,note\nAn invoice,\nTotal,\nSum,\n", *ASK)
+    assert all(any(row[2:]) for row in table(reckon))
+
+
 @pytest.mark.parametrize(("chosen", "answered"), [("1-7", "xx-xx--"), ("5-7", "x--")])
 def test_subtotals_get_no_answer_whichever_rows_are_chosen(batch, reckon, chosen, answered):
     lines = ["An invoice;1,5", "An invoice;2", "Subtotal;3,5", "An invoice;4", "An invoice;5"]

@@ -80,6 +80,13 @@ static bool holds_bare_sums(const RunningTotals *totals, const TableRecord *row)
            filled && count_sums(totals, row).sums == filled;
 }
 
+static bool has_any_sum(const RunningTotals *totals) {
+    for (guint i = 0; i < totals->width; i++)
+        if (totals->sums[i].whole[DECIMAL_POINT] != 0)
+            return true;
+    return false;
+}
+
 // A row with no number, under nothing but the word "Total", has formulas that were never worked
 // out.
 static RowRole role_of(const RunningTotals *totals, const TableRecord *row) {
@@ -92,7 +99,7 @@ static RowRole role_of(const RunningTotals *totals, const TableRecord *row) {
     guint filled = table_record_filled(row);
     if (count.sums && (is_bare || (totals->rows > 1 && filled <= count.numbers + 1)))
         return ROW_TOTAL;
-    if (is_bare && filled == 1 && totals->width > 1)
+    if (is_bare && filled == 1 && has_any_sum(totals) && totals->width > 1)
         return ROW_TOTAL;
     return is_bare && count.numbers ? ROW_FALSE_TOTAL : ROW_DATA;
 }
