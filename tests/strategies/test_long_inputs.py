@@ -399,6 +399,23 @@ def test_figures_in_several_parts_are_merged_only_as_asked(
     assert cause in result["notes"][0]
 
 
+@pytest.mark.parametrize(
+    ("stated", "answer"),
+    [
+        ("A name should be brief, and under 80 letters.", "80"),
+        ("A name may not be longer than 80 letters.", "80"),
+        ("One name was under 80 letters.", None),
+    ],
+)
+def test_a_rule_that_sets_a_bound_states_a_maximum(reckon, serve, stated, answer):
+    server = serve(
+        lambda r: f"Quote: {stated}\nAnswer: 80" if stated in r.prompt else "Answer: none"
+    )
+    words = ["What is the maximum length of a name?", "--context", 2000, "--json", *server.flags]
+    result = reckon("solve", "ask", *words, "--field", f"document={document(20_000, [stated])}")
+    assert result["answer"] == answer
+
+
 @pytest.mark.parametrize("words", [[], ["--context", 2000], ["-s", "got:graph=total"]])
 def test_a_dry_run_gives_no_fewer_calls_than_the_run(reckon, serve, words):
     server, text = serve(limited(reader)), document(30_000, facts(1))

@@ -153,7 +153,9 @@ bool question_compares_figures(const char *question) {
 bool question_is_met_by(const char *question, const char *passage) {
     PATTERN(average, "(?i)\\b(?:" AVERAGE "|avg)\\b");
     PATTERN(extreme, "(?i)\\b(?:" EXTREME "|peaked|limit(?:ed)?|capped|up to|at (?:most|least)|"
-                     "not exceed|no (?:more|less|fewer) than)\\b");
+                     "not exceed|no (?:more|less|fewer) than)\\b|"
+                     "\\b(?:must|shall|should|may|can(?:not)?)\\b[^.]*"
+                     "\\b(?:under|below|over|above|within|exceed|than)\\s+\\p{Sc}?\\d");
     return pattern_matches(pattern_matches(&average, question) ? &average : &extreme, passage);
 }
 

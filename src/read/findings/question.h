@@ -31,7 +31,8 @@ bool question_asks_for_state(const char *question);
 
 // "What is the average rent?" or "Which ship is the longest?": no one figure answers it.
 bool question_compares_figures(const char *question);
-// Whether a passage itself speaks of the average or the extreme that such a question asks for.
+// Whether a passage itself speaks of the average or the extreme that such a question asks for, as a
+// rule that sets a bound does.
 bool question_is_met_by(const char *question, const char *passage);
 
 // "How many grants", but not "How many km" or "How many millions".
