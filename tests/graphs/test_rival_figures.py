@@ -16,6 +16,7 @@ INVOICES = {
 }
 LEDGER = "Acme, order 1: 500 due.\nBirch, order 2: 70 due.\nAcme, order 3: 25 due.\n"
 MANUAL = "Timeout\nHow long to wait.\nThe default is 30.\n\nRetries\nThe default is 5.\n"
+LOG = "2026-03-09: it was 24 degrees.\n2026-09-03: it was 19 degrees.\n"
 PRICES = "Bolts 1-99: 5\nBolts 100-499: 4\nBolts 500-999: 3\n"
 
 
@@ -56,6 +57,7 @@ def test_one_of_several_figures_is_no_answer(find, files, question, quote, answe
         (INVOICES, "How much is Acme's invoice of April?", "$310.50", "$310.50"),
         ({"a.txt": LEDGER}, "How much does Birch owe?", "order 2: 70 due", "70"),
         ({"a.txt": MANUAL}, "What is the default timeout?", "The default is 30.", "30"),
+        ({"a.txt": LOG}, "How many degrees on 2026-03-09?", "it was 24 degrees", "24"),
         ({"a.txt": PRICES}, "What do bolts cost if I buy 250?", "Bolts 100-499: 4", "4"),
         (dict.fromkeys(["a.txt", "b.txt"], "The fee is $5."), "What is the fee?", "fee is $5", "5"),
     ],

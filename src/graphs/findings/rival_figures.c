@@ -18,7 +18,9 @@ typedef struct {
     Slice slice;
     const InputText *file;
     Range statement, figure;
-    GStrv asked; // the question's words that stand near it
+    const char *question;
+    const char *nearby; // the text around the statement
+    GStrv asked;        // the question's words that are in that text
 } Cited;
 
 static Range range_of(const InputText *file) {
@@ -106,22 +108,37 @@ static bool differs_in_figure(const Cited *cited, Range other) {
     }
 }
 
-// With those of the file's name and the headings over `place`.
-static GStrv words_in(Slice slice, Range range, gsize place) {
+// With the file's name and the headings over `place`.
+static char *text_in(Slice slice, Range range, gsize place) {
     g_autofree char *lead = slice_lead(slice, place);
     g_autofree char *own = slice_copy(slice, range);
-    g_autofree char *both = g_strconcat(lead, "\n", own, NULL);
-    return words_list(both);
+    return g_strconcat(lead, "\n", own, NULL);
+}
+
+static char *text_near_figure(const Cited *cited) {
+    Range near = range_of(cited->file);
+    near.from = MAX(near.from, cited->figure.from - MIN(cited->figure.from, LONGEST_RECORD));
+    near.to = MIN(near.to, cited->figure.from + LONGEST_RECORD);
+    return text_in(cited->slice, near, cited->figure.from);
+}
+
+// Numbers are compared whole too, since 2026-03-09 has the words of 2026-09-03.
+static bool fits_question(const Cited *cited, const char *text) {
+    for (const char *at = cited->question; (at = strpbrk(at, G_CSET_DIGITS));
+         at += number_length(at)) {
+        g_autofree char *key = number_key(at);
+        if (!has_number(text, key) && has_number(cited->nearby, key))
+            return false;
+    }
+    g_auto(GStrv) words = words_list(text);
+    return words_share(cited->asked, words) == 1;
 }
 
 // NULL if the question picks a record in a way that only the model can follow, as "in March" does
 // where the date is in figures, or "for 250 units" in a table of ranges.
-static GStrv words_asked_nearby(const Cited *cited, const char *question) {
-    Range near = range_of(cited->file);
-    near.from = MAX(near.from, cited->figure.from - MIN(cited->figure.from, LONGEST_RECORD));
-    near.to = MIN(near.to, cited->figure.from + LONGEST_RECORD);
-    g_auto(GStrv) nearby = words_in(cited->slice, near, cited->figure.from);
-    g_auto(GStrv) words = words_with_content(question);
+static GStrv words_asked_nearby(const Cited *cited) {
+    g_auto(GStrv) nearby = words_list(cited->nearby);
+    g_auto(GStrv) words = words_with_content(cited->question);
     g_autoptr(GStrvBuilder) asked = g_strv_builder_new();
     for (char **word = words; *word; word++)
         if (g_strv_contains((const char *const *)nearby, *word))
@@ -139,8 +156,8 @@ static void add_rivals_in(const Cited *cited, const InputText *file, GArray *riv
         at = other.to;
         if (!differs_in_figure(cited, other))
             continue;
-        g_auto(GStrv) words = words_in(cited->slice, is_record ? whole : other, other.from);
-        if (words_share(cited->asked, words) == 1)
+        g_autofree char *text = text_in(cited->slice, is_record ? whole : other, other.from);
+        if (fits_question(cited, text))
             g_array_append_val(rivals, ((SourceRange){cited->slice.field, other}));
         else if (is_record)
             return;
@@ -161,7 +178,7 @@ bool rival_figures_add(Findings *findings, const Thought *answer, Scope *whole) 
     GArray *sources = list && list->len ? g_array_index(list, Finding, 0).sources : NULL;
     g_autofree char *others = scope_other_fields(whole);
     const char *question = *others ? others : findings->search->task->description;
-    Cited cited = {scope_slice(whole, NULL)};
+    Cited cited = {scope_slice(whole, NULL), .question = question};
     for (guint i = 0; sources && i < sources->len && !cited.figure.to; i++) {
         const SourceRange *source = &g_array_index(sources, SourceRange, i);
         if (g_str_equal(source->field, cited.slice.field))
@@ -172,7 +189,9 @@ bool rival_figures_add(Findings *findings, const Thought *answer, Scope *whole) 
     cited.statement = statement_around(cited.slice.text, cited.figure.from, range_of(cited.file));
     if (cited.statement.from == cited.figure.from && cited.statement.to == cited.figure.to)
         return false; // a page's number would be its rival
-    g_auto(GStrv) asked = cited.asked = words_asked_nearby(&cited, question);
+    g_autofree char *nearby = text_near_figure(&cited);
+    cited.nearby = nearby;
+    g_auto(GStrv) asked = cited.asked = words_asked_nearby(&cited);
     g_autoptr(GArray) rivals = sources_new();
     for (guint i = 0; asked && i < cited.slice.texts->len; i++)
         add_rivals_in(&cited, cited.slice.texts->pdata[i], rivals);
